@@ -1,0 +1,42 @@
+import type { JsonObject } from './json.js';
+
+export const AUDIT_EVENT_TYPES = [
+  'workspace.created',
+  'key.created',
+  'key.revoked',
+  'assistant.installed',
+  'assistant.refused',
+  'integration.connected',
+  'integration.refreshed',
+  'integration.refresh_failed',
+  'integration.revoked',
+  'operation.accepted',
+  'operation.retried',
+  'operation.settled',
+  'attempt.started',
+  'provider.call',
+  'provider.reply',
+  'provider.refused',
+] as const;
+export type AuditEventType = (typeof AUDIT_EVENT_TYPES)[number];
+
+/** One fact for a workspace's audit chain. It never holds a body, a query value or a secret. */
+export interface AuditEvent {
+  /** Given when the event is emitted, so that a second delivery collapses into the first. */
+  id: string;
+  workspace_id: string;
+  type: AuditEventType;
+  /** ISO 8601, to the millisecond. */
+  at: string;
+  operation_id: string | null;
+  details: JsonObject;
+}
+
+export function auditEvent(
+  workspace_id: string,
+  type: AuditEventType,
+  details: JsonObject,
+  operation_id: string | null = null,
+): AuditEvent {
+  return { id: crypto.randomUUID(), workspace_id, type, at: new Date().toISOString(), operation_id, details };
+}

@@ -1,0 +1,113 @@
+export const AUTHORIZATIONS = ['approval', 'auth:password', 'auth:totp', 'auth:passkey'] as const;
+export type Authorization = (typeof AUTHORIZATIONS)[number];
+
+export const TEXT_INPUT_KINDS = ['input:text', 'input:textarea', 'input:password', 'input:phone'] as const;
+export const REQUEST_KINDS = [
+  ...AUTHORIZATIONS,
+  ...TEXT_INPUT_KINDS,
+  'input:select',
+  'input:choice',
+  'input:choices',
+] as const;
+export type RequestKind = (typeof REQUEST_KINDS)[number];
+
+export function isAuthorization(kind: string): kind is Authorization {
+  return (AUTHORIZATIONS as readonly string[]).includes(kind);
+}
+
+export interface StringSchema {
+  type: 'string';
+  description?: string;
+  enum?: string[];
+  minLength?: number;
+  maxLength?: number;
+  pattern?: string;
+}
+
+export interface NumberSchema {
+  type: 'integer' | 'number';
+  description?: string;
+  minimum?: number;
+  maximum?: number;
+}
+
+export interface BooleanSchema {
+  type: 'boolean';
+  description?: string;
+}
+
+export interface ArraySchema {
+  type: 'array';
+  description?: string;
+  items: ValueSchema;
+  minItems?: number;
+  maxItems?: number;
+  uniqueItems?: boolean;
+}
+
+export interface ObjectSchema {
+  type: 'object';
+  description?: string;
+  properties: Record<string, ValueSchema>;
+  required: string[];
+  additionalProperties: false;
+}
+
+/** The subset of JSON Schema that an Action's types can produce. */
+export type ValueSchema = StringSchema | NumberSchema | BooleanSchema | ArraySchema | ObjectSchema;
+
+export type Binding = { source: 'operation_id' } | { source: 'input'; pointer: string };
+
+export interface Verifier {
+  action: string;
+  /** By the verifier's own input names. */
+  input: Record<string, Binding>;
+  /** JSON pointers into the verifier's result. */
+  outcome: string;
+  result: string;
+}
+
+export interface Idempotency {
+  /** One of the allowed hosts. */
+  provider: string;
+  key: { location: 'header' | 'query' | 'body'; name: string };
+  scope: 'account' | 'endpoint';
+  retention_seconds: number;
+  same_payload_required: boolean;
+}
+
+export interface ActionContract {
+  id: string;
+  description: string;
+  integrations: string[];
+  stored_inputs: string[];
+  /** The name of the parameter that takes a file, if there is one. */
+  input_files: string[];
+  human_requests: RequestKind[];
+  effect: 'read_only' | 'mutating';
+  input_schema: ObjectSchema;
+  output_schema: ObjectSchema;
+  verifier?: Verifier;
+  idempotency?: Idempotency;
+}
+
+export interface MessageParam {
+  name: string;
+  kind: 'integer' | 'domain' | 'dns_name' | 'identifier';
+  /** For an integer, its digits. */
+  max_length: number;
+}
+
+export interface Message {
+  /** The SHA-256 hex of `msgid`. */
+  id: string;
+  msgid: string;
+  max_length: number;
+  params: MessageParam[];
+}
+
+export interface Contract {
+  version: 1;
+  actions: ActionContract[];
+  messages: Message[];
+}

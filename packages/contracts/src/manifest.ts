@@ -1,0 +1,44 @@
+export const HTTP_METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
+export type HttpMethod = (typeof HTTP_METHODS)[number];
+
+export interface StoredInputRoute {
+  method: HttpMethod;
+  /** `*` stands for one path segment. */
+  path: string;
+  /** Pins each named query parameter to the listed values. */
+  query?: Record<string, string[]>;
+}
+
+export interface StoredInput {
+  kind: 'password';
+  label: string;
+  description: string;
+  host: string;
+  /** Exactly one of `header` and `query` is set. */
+  header?: string;
+  scheme?: string;
+  query?: string;
+  help_url?: string;
+  /** Another Stored Input: place the hex HMAC-SHA256 of its value, keyed by this one. */
+  hmac?: string;
+  routes?: StoredInputRoute[];
+}
+
+/** A valid `shimpz.toml`. The two optional tables are present even when the file omits them. */
+export interface Manifest {
+  shimpz: {
+    spec: 1;
+    id: string;
+    version: string;
+    name: string;
+    summary: string;
+    description: string;
+    creators: string[];
+    github: string;
+    genesis: string;
+    links?: Partial<Record<'site' | 'github' | 'x' | 'youtube' | 'linkedin' | 'instagram', string>>;
+  };
+  network: { allowed_hosts: string[] };
+  integrations: Record<string, { scopes: string[] }>;
+  stored_inputs: Record<string, StoredInput>;
+}

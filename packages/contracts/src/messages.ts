@@ -1,0 +1,71 @@
+import type { AuditEvent } from './audit.js';
+import type { Authorization, Contract } from './contract.js';
+import type { Checked } from './diagnostic.js';
+import type { AttemptOutcome } from './operation.js';
+
+// What travels on the queues. None of it is secret, and all of it is signed.
+
+interface GrantBase {
+  workspace_id: string;
+  /** Of the Assistant's package. */
+  digest: string;
+  /** Seconds since the epoch. */
+  exp: number;
+}
+
+/** The Controller's leave to derive one package's contract. */
+export interface DeriveGrant extends GrantBase {
+  purpose: 'derive';
+}
+
+/** The Controller's leave to run one attempt. It is all that Team and the broker go by. */
+export interface AttemptGrant extends GrantBase {
+  purpose: 'attempt';
+  assistant: string;
+  action: string;
+  operation_id: string;
+  attempt: number;
+  /** The SHA-256 hex of the job's `invocation`. */
+  invocation_digest: string;
+  /** The connection that may be used for each declared Integration, by provider. */
+  connections: Record<string, string>;
+  /** The sealed value that may be used for each held Stored Input, by its id in the manifest. */
+  stored_inputs: Record<string, string>;
+  /** What a person gave for this operation. */
+  authorization: Authorization | null;
+  /** How long the attempt may take once it has started. */
+  time_limit_ms: number;
+}
+
+export type Grant = DeriveGrant | AttemptGrant;
+
+export interface InvocationJob {
+  /** A signed {@link Grant}. */
+  grant: string;
+  /** For an attempt, the JSON of an invocation frame with any file's content withheld. */
+  invocation?: string;
+}
+
+export interface AttemptReport {
+  purpose: 'attempt';
+  workspace_id: string;
+  operation_id: string;
+  attempt: number;
+  /** Tells apart two workers that were handed the same attempt. */
+  runner_id: string;
+  outcome: AttemptOutcome;
+  /** Whether a call that may write can have reached a provider. */
+  wrote: boolean;
+  /** Every event of the attempt, so that its trail is whole by the time its result shows. */
+  events: AuditEvent[];
+}
+
+export interface DeriveReport {
+  purpose: 'derive';
+  workspace_id: string;
+  digest: string;
+  contract: Checked<Contract>;
+}
+
+export type Report = AttemptReport | DeriveReport;
+
