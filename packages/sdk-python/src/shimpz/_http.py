@@ -1,0 +1,69 @@
+"""A provider call, as the Action asks for it and as it comes back."""
+
+import base64
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from shimpz._json import strict_loads
+
+FetchErrorCode = Literal["refused", "credential-missing", "unavailable", "failed"]
+Headers = Mapping[str, str] | Iterable[tuple[str, str]]
+
+_MAX_BODY_BYTES = 256 * 1024
+_MAX_TIMEOUT_MS = 30_000
+
+
+class FetchError(Exception):
+    """A call gave no response. After `failed` it may have reached the provider; after the others it has not."""
+
+    def __init__(self, code: FetchErrorCode) -> None:
+        super().__init__(code)
+        self.code = code
+
+
+@dataclass(frozen=True)
+class Response:
+    """A provider's reply, whatever its status. Redirects are not followed."""
+
+    status: int
+    headers: tuple[tuple[str, str], ...]
+    body: bytes
+
+    def header(self, name: str) -> str | None:
+        """The first header of this name, in any letter case."""
+        return next((value for key, value in self.headers if key.lower() == name.lower()), None)
+
+    def text(self) -> str:
+        return self.body.decode()
+
+    def json(self) -> Any:
+        return strict_loads(self.body)
+
+
+def fetch_frame(
+    method: str, url: str, headers: Headers, body: bytes | str | None, timeout_ms: int | None
+) -> dict[str, Any]:
+    pairs = [[name, value] for name, value in (headers.items() if isinstance(headers, Mapping) else headers)]
+    if not all(isinstance(part, str) for pair in ([method, url], *pairs) for part in pair):
+        raise TypeError("the method, the URL and each header's name and value must be strings")
+    frame: dict[str, Any] = {"type": "fetch", "method": method, "url": url, "headers": pairs}
+    if body is not None:
+        if not isinstance(body, str | bytes | bytearray):
+            raise TypeError("body must be bytes or a string; for JSON, pass json.dumps(value)")
+        content = body.encode() if isinstance(body, str) else body
+        if len(content) > _MAX_BODY_BYTES:
+            raise ValueError(f"body must be at most {_MAX_BODY_BYTES} bytes")
+        frame["body"] = base64.b64encode(content).decode()
+    if timeout_ms is not None:
+        if type(timeout_ms) is not int or not 1 <= timeout_ms <= _MAX_TIMEOUT_MS:
+            raise ValueError(f"timeout_ms must be a whole number from 1 to {_MAX_TIMEOUT_MS}")
+        frame["timeout_ms"] = timeout_ms
+    return frame
+
+
+def read_reply(reply: dict[str, Any]) -> Response:
+    if "error" in reply:
+        raise FetchError(reply["error"])
+    headers = tuple((name, value) for name, value in reply["headers"])
+    return Response(reply["status"], headers, base64.b64decode(reply["body"]))
