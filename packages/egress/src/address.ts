@@ -1,0 +1,32 @@
+import type { LookupAddress } from 'node:dns';
+import { isIP, type LookupFunction } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import { EgressError } from './error.js';
+
+/** Gives every address of a host, as `dns.promises.lookup` does with `all`. */
+export type Resolver = (hostname: string) => Promise<LookupAddress[]>;
+
+const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
+
+/** IPv6 forms that wrap an IPv4 address (mapped, NAT64, 6to4, Teredo) are never public, whatever they wrap. */
+export function isPublicAddress(text: string): boolean {
+  if (!isIP(text) || !ipaddr.isValid(text)) return false;
+  const address = ipaddr.parse(text);
+  return address.range() === 'unicast' && (address.kind() === 'ipv4' || address.match(GLOBAL_IPV6));
+}
+
+/** A socket's `lookup`. The socket dials the very addresses that were checked, so no second answer can differ. */
+export function publicLookup(resolve: Resolver): LookupFunction {
+  return (hostname, options, callback) => {
+    resolve(hostname).then(
+      (addresses) => {
+        const [first] = addresses;
+        if (!first || !addresses.every(({ address }) => isPublicAddress(address))) {
+          callback(new EgressError('address_not_public', false), []);
+        } else if (options.all) callback(null, addresses);
+        else callback(null, first.address, first.family);
+      },
+      (error: Error) => callback(error, []),
+    );
+  };
+}

@@ -1,0 +1,52 @@
+// Servers differ in which names they take to be the same, so names are compared as the most lenient would read them.
+
+export const HOP_BY_HOP_HEADERS = new Set([
+  'connection',
+  'keep-alive',
+  'te',
+  'trailer',
+  'transfer-encoding',
+  'upgrade',
+]);
+
+const RESERVED_HEADERS = new Set([
+  ...HOP_BY_HOP_HEADERS,
+  'host',
+  'content-length',
+  'expect',
+  // An encoded or partial reply could carry a credential past the echo check.
+  'accept-encoding',
+  'range',
+  'request-range',
+  // Some servers route by these instead of the path that was judged.
+  'x-original-url',
+  'x-rewrite-url',
+]);
+
+const METHOD_OVERRIDE = /method[-_]?override|http[-_]?method|^(x[-_]|_)method$/;
+
+/** CGI and its heirs read `X_Api.Key` as `X-Api-Key`. */
+export function headerKey(name: string): string {
+  return name.toLowerCase().replace(/[^a-z0-9]/g, '-');
+}
+
+/** PHP and Rack read `api.key` or `api_key[]` as `api_key`. */
+export function parameterKey(name: string): string {
+  return name
+    .toLowerCase()
+    .replace(/(?<=.)\[.*/s, '')
+    .replace(/[ .]/g, '_');
+}
+
+/** The key of each query parameter, counting those that only a server which splits at `;` would see. */
+export function parameterKeys(url: URL): string[] {
+  return [...new URLSearchParams(url.search.replaceAll(';', '&')).keys()].map(parameterKey);
+}
+
+export function isReservedHeader(key: string): boolean {
+  return RESERVED_HEADERS.has(key) || key.startsWith('proxy-') || METHOD_OVERRIDE.test(key);
+}
+
+export function isReservedParameter(key: string): boolean {
+  return METHOD_OVERRIDE.test(key);
+}

@@ -1,0 +1,94 @@
+import type { Catalog, Provider, Route } from '@tokenward/catalog';
+import type { ActionContract, Authorization, Manifest } from '@tokenward/contracts';
+import { isSafeMethod, type ParsedCall } from './frame.js';
+import { matchesPath } from './paths.js';
+import { refuse, type Verdict } from './refusal.js';
+
+export interface IntegrationUse {
+  provider: string;
+  /** The declared scopes that open the route and whose gate is met. The caller checks that one was granted. */
+  scopes: string[];
+}
+
+type ScopedRoute = Route & { scope: string };
+
+/** The Integration whose bearer goes on the call. There is none unless the Action declares one for the host. */
+export function chooseIntegration(
+  call: ParsedCall,
+  { manifest, action, catalog }: { manifest: Manifest; action: ActionContract; catalog: Catalog },
+  held: Authorization | undefined,
+): Verdict<IntegrationUse | undefined> {
+  const verdicts = action.integrations.flatMap((id) => {
+    const provider = catalog.get(id);
+    if (!provider?.api_hosts.includes(call.url.hostname)) return [];
+    return judge(call, provider, manifest.integrations[id]?.scopes ?? [], action, held);
+  });
+  return verdicts.find((verdict) => verdict.ok) ?? verdicts[0] ?? { ok: true, value: undefined };
+}
+
+export function mayWrite(call: ParsedCall, catalog: Catalog): boolean {
+  const routes = [...catalog.values()].flatMap((provider) => matchingRoutes(call, provider));
+  return routes.length > 0 ? routes.some((route) => route.access === 'write') : !isSafeMethod(call.method);
+}
+
+function judge(
+  call: ParsedCall,
+  provider: Provider,
+  declaredScopes: string[],
+  action: ActionContract,
+  held: Authorization | undefined,
+): Verdict<IntegrationUse> {
+  const opened = (routes: ScopedRoute[]) =>
+    ({ ok: true, value: { provider: provider.id, scopes: scopesOf(routes) } }) as const;
+
+  const known = matchingRoutes(call, provider);
+  if (known.length === 0) {
+    return refuse('route_not_allowed', `No reviewed route of ${provider.name} has this method and path.`);
+  }
+  const declared = known.filter((route) => declaredScopes.includes(route.scope));
+  if (declared.length === 0) {
+    return refuse(
+      'scope_not_declared',
+      `The manifest must declare the scope ${scopesOf(known).join(' or ')}.`,
+    );
+  }
+
+  // The bearer carries every declared scope, so a read route never excuses a write route that also matches.
+  const writes = declared.filter((route) => route.access === 'write');
+  if (writes.length === 0) return opened(declared);
+  if (action.effect !== 'mutating')
+    return refuse('read_only_action', 'A read_only Action cannot call a write route.');
+
+  const met = writes.filter(
+    ({ authorization }) => held && (authorization === 'approval' || authorization === held),
+  );
+  if (met.length > 0) return opened(met);
+  const gates = new Set(writes.map((route) => route.authorization));
+  return refuse(
+    'write_not_authorized',
+    `The Action must declare and obtain ${[...gates].join(' or ')} first.`,
+  );
+}
+
+function matchingRoutes(call: ParsedCall, provider: Provider): ScopedRoute[] {
+  const host = call.url.hostname;
+  if (!provider.api_hosts.includes(host) || isOAuthEndpoint(call, provider)) return [];
+  return Object.entries(provider.scopes).flatMap(([scope, { routes }]) =>
+    routes
+      .filter((route) => route.method === call.method && (route.host ?? host) === host)
+      .filter((route) => matchesPath(route.path, call.segments))
+      .map((route) => ({ ...route, scope })),
+  );
+}
+
+/** Servers may ignore letter case, `;parameters` and a `.json` suffix, so each of those counts as the endpoint. */
+function isOAuthEndpoint({ url, segments = [] }: ParsedCall, { oauth }: Provider): boolean {
+  const target = `${url.origin}/${segments.map((segment) => segment.split(';')[0]).join('/')}.`.toLowerCase();
+  return [oauth.authorization_url, oauth.token_url, oauth.revocation_url].some(
+    (endpoint) => endpoint !== undefined && target.startsWith(`${endpoint.toLowerCase()}.`),
+  );
+}
+
+function scopesOf(routes: ScopedRoute[]): string[] {
+  return [...new Set(routes.map((route) => route.scope))];
+}

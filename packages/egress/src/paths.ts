@@ -1,0 +1,26 @@
+const DOT_SEGMENT = /^\.\.?(;|$)/;
+/** In a decoded segment: a separator, a control character, or what a second decoding would turn into a separator. */
+const AMBIGUOUS = /[/\\\p{Cc}]|%(2e|2f|5c|25)/iu;
+
+/**
+ * The decoded segments of a path as it was written, or nothing if servers could disagree on where it leads.
+ * `URL.pathname` will not do: it has already resolved dot segments and backslashes.
+ */
+export function plainSegments(rawPath: string): string[] | undefined {
+  if (rawPath === '' || rawPath === '/') return [];
+  let segments: string[];
+  try {
+    segments = rawPath.slice(1).split('/').map(decodeURIComponent);
+  } catch {
+    return undefined;
+  }
+  const plain = segments.every((part) => part !== '' && !DOT_SEGMENT.test(part) && !AMBIGUOUS.test(part));
+  return plain ? segments : undefined;
+}
+
+/** In `pattern`, `*` stands for one segment. */
+export function matchesPath(pattern: string, segments: string[] | undefined): boolean {
+  const parts = plainSegments(pattern);
+  if (!parts || parts.length !== segments?.length) return false;
+  return parts.every((part, index) => part === '*' || part === segments[index]);
+}

@@ -1,0 +1,110 @@
+import type { Catalog } from '@tokenward/catalog';
+import {
+  isAuthorization,
+  type ActionContract,
+  type Authorization,
+  type FetchFrame,
+  type HeaderPairs,
+  type HttpMethod,
+  type Manifest,
+  type StoredInput,
+} from '@tokenward/contracts';
+import { headerKey, isReservedHeader, isReservedParameter, parameterKey, parameterKeys } from './fields.js';
+import { parseFrame, type ParsedCall } from './frame.js';
+import { chooseIntegration, mayWrite, type IntegrationUse } from './integration-routes.js';
+import { refuse, type Refused } from './refusal.js';
+import { chooseStoredInputs } from './stored-input-routes.js';
+
+const MAX_HOST_LENGTH = 253;
+
+export interface CallContext {
+  manifest: Manifest;
+  action: ActionContract;
+  catalog: Catalog;
+  /** What the person gave. */
+  authorization: Authorization | null;
+}
+
+export interface PlannedCall {
+  method: HttpMethod;
+  url: URL;
+  headers: HeaderPairs;
+  body: Buffer | undefined;
+  timeoutMs: number;
+  /** The Integration whose bearer goes on the call. */
+  integration: IntegrationUse | undefined;
+  /** Ids of the Stored Inputs whose values this call needs, an HMAC's subject included. */
+  storedInputs: string[];
+  /** Matches a catalog write route, or is uncatalogued and neither GET nor HEAD. */
+  mayWrite: boolean;
+}
+
+/** Judges an Action's call by every rule that needs neither a credential nor the network. */
+export function planCall(frame: FetchFrame, context: CallContext): { ok: true; call: PlannedCall } | Refused {
+  const parsed = parseFrame(frame);
+  if (!parsed.ok) return parsed;
+  const call = parsed.value;
+
+  const host = call.url.hostname;
+  if (!context.manifest.network.allowed_hosts.includes(host)) {
+    return refuse('host_not_allowed', `${host.slice(0, MAX_HOST_LENGTH)} is not in allowed_hosts.`);
+  }
+
+  const authorization = context.action.human_requests.find(isAuthorization);
+  if (authorization && authorization !== context.authorization) {
+    return refuse('authorization_missing', `The Action must obtain ${authorization} before its first call.`);
+  }
+
+  const integration = chooseIntegration(call, context, authorization);
+  if (!integration.ok) return integration;
+  const hasBearer = integration.value !== undefined;
+  const storedInputs = chooseStoredInputs(call, context, hasBearer);
+  if (!storedInputs.ok) return storedInputs;
+
+  const collision = findCollision(call, [...storedInputs.value.values()], hasBearer);
+  if (collision) return collision;
+
+  const { segments, ...request } = call;
+  return {
+    ok: true,
+    call: {
+      ...request,
+      integration: integration.value,
+      storedInputs: [...storedInputs.value.keys()],
+      mayWrite: mayWrite(call, context.catalog),
+    },
+  };
+}
+
+function findCollision(
+  call: ParsedCall,
+  storedInputs: StoredInput[],
+  hasBearer: boolean,
+): Refused | undefined {
+  const placedHeaders = storedInputs.flatMap(({ header }) => (header ? headerKey(header) : []));
+  const placedParameters = storedInputs.flatMap(({ query }) => (query ? parameterKey(query) : []));
+  if (hasBearer) {
+    if (placedHeaders.includes('authorization')) {
+      return refuse(
+        'credential_conflict',
+        'A Stored Input and an Integration both need the Authorization header.',
+      );
+    }
+    placedHeaders.push('authorization');
+  }
+
+  for (const [name] of call.headers) {
+    const key = headerKey(name);
+    if (isReservedHeader(key) || placedHeaders.includes(key)) {
+      return refuse('reserved_header', `An Action cannot set the header ${name} on this call.`);
+    }
+  }
+  for (const key of parameterKeys(call.url)) {
+    if (isReservedParameter(key))
+      return refuse('reserved_parameter', 'A query parameter cannot override the method.');
+    if (placedParameters.includes(key)) {
+      return refuse('reserved_parameter', `The query parameter ${key} is kept for a Stored Input.`);
+    }
+  }
+  return undefined;
+}
