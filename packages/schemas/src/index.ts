@@ -1,2 +1,11 @@
+export { admit, type Admitted, type Locator } from './admit.js';
 export * from './canonical.js';
+export { type Layout, readLayout } from './layout.js';
+export { type Language, LANGUAGES, type Translations } from './locales.js';
+export { type CatalogView, readManifest } from './manifest.js';
+export { buildMessages, translationProblem } from './messages.js';
 export * from './parser.js';
+export { resolvePointer } from './pointer.js';
+export { renderMessage } from './render.js';
+export { isPublicText } from './text.js';
+export { validateValue } from './value.js';

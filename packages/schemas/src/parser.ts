@@ -14,7 +14,9 @@ export function closed<P extends TProperties>(properties: P, options: { title?: 
 export function parser<S extends TSchema>(schema: S, root = 'value'): (value: unknown) => Parsed<Static<S>> {
   return (value) => {
     const validate = ajv.compile<Static<S>>(schema);
-    return validate(value) ? { ok: true, value } : { ok: false, problem: describeError(validate.errors?.[0], root) };
+    return validate(value)
+      ? { ok: true, value }
+      : { ok: false, problem: describeError(validate.errors?.[0], root) };
   };
 }
 

@@ -1,0 +1,144 @@
+import { posix } from 'node:path';
+import {
+  type Checked,
+  type Diagnostic,
+  LIMITS,
+  MANIFEST_FILE,
+  type ProjectFiles,
+} from '@tokenward/contracts';
+
+export type EntryKind = 'file' | 'folder' | 'link' | 'special';
+
+type Code =
+  | 'archive_invalid'
+  | 'duplicate_path'
+  | 'enclosing_folder'
+  | 'link_refused'
+  | 'manifest_missing'
+  | 'package_too_large'
+  | 'path_conflict'
+  | 'special_file'
+  | 'too_many_files'
+  | 'unreadable'
+  | 'unsafe_path';
+
+const MAX_PATH_BYTES = 255;
+const MAX_DIAGNOSTICS = 50;
+const IGNORED_NAME = /^(\..*|#.*#|__pycache__|node_modules|__MACOSX|Thumbs\.db|desktop\.ini)$/is;
+const IGNORED_ENDING = /(~|\.(sw[op]|bak|orig|rej|pyc))$/i;
+const UNSAFE_CHARACTER = /[\\\p{Cc}\p{Bidi_Control}\uFFFD]/gu;
+
+export const ROOT = '.';
+
+export function isIgnored(name: string): boolean {
+  return IGNORED_NAME.test(name) || IGNORED_ENDING.test(name);
+}
+
+export function mebibytes(bytes: number): string {
+  return `${bytes / 2 ** 20} MiB`;
+}
+
+function diagnostic(path: string, code: Code, message: string): Diagnostic {
+  return { file: path.slice(0, MAX_PATH_BYTES).replace(UNSAFE_CHARACTER, '?'), line: 1, code, message };
+}
+
+export function refusal(path: string, code: Code, message: string): Checked<never> {
+  return { ok: false, diagnostics: [diagnostic(path, code, message)] };
+}
+
+/** Decides, entry by entry, what belongs to a project, so that a folder and its archive give the same files. */
+export class Intake {
+  readonly files = new Map<string, Uint8Array>();
+  /** Once set, no further entry is taken and the reader can stop. */
+  stopped = false;
+  readonly #diagnostics: Diagnostic[] = [];
+  readonly #filePaths = new Set<string>();
+  readonly #folderPaths = new Set<string>();
+  #bytes = 0;
+
+  /** The entry's path from the project's root, unless it is ignored or refused. */
+  accept(name: string, kind: EntryKind, size: number): string | undefined {
+    if (this.stopped) return undefined;
+    const segments = name.split('/').filter((segment) => segment !== '' && segment !== '.');
+    if (/^(\/|[a-z]:)/i.test(name) || segments.includes('..')) {
+      return this.refuse(
+        name,
+        'unsafe_path',
+        'this path leaves the project; use a relative path without `..`',
+      );
+    }
+    if (segments.length === 0 || segments.some(isIgnored)) return undefined;
+
+    const path = segments.join('/');
+    if (Buffer.byteLength(path) > MAX_PATH_BYTES || path.search(UNSAFE_CHARACTER) >= 0) {
+      const rule = `at most ${MAX_PATH_BYTES} bytes of UTF-8, without backslashes or control characters`;
+      return this.refuse(path, 'unsafe_path', `a path is ${rule}; rename this one`);
+    }
+    switch (kind) {
+      case 'link':
+        return this.refuse(path, 'link_refused', 'a package holds no links; replace this one with a copy');
+      case 'special':
+        return this.refuse(path, 'special_file', 'a package holds only plain files and folders; remove this');
+      case 'folder':
+        this.#folderPaths.add(path);
+        return path;
+      case 'file':
+        return this.#acceptFile(path, size);
+    }
+  }
+
+  refuse(path: string, code: Code, message: string): undefined {
+    if (this.#diagnostics.push(diagnostic(path, code, message)) >= MAX_DIAGNOSTICS) this.stopped = true;
+  }
+
+  finish(): Checked<ProjectFiles> {
+    for (const path of this.#filePaths) {
+      if (this.#folderPaths.has(path)) {
+        this.refuse(path, 'path_conflict', 'this path is both a file and a folder; rename one of them');
+      }
+    }
+    if (this.#diagnostics.length > 0) return { ok: false, diagnostics: this.#diagnostics };
+    if (this.files.has(MANIFEST_FILE)) return { ok: true, value: this.files };
+
+    const nested = [...this.files.keys()].find((path) => posix.basename(path) === MANIFEST_FILE);
+    if (nested === undefined) return manifestMissing();
+    const folder = posix.dirname(nested);
+    return refusal(
+      nested,
+      'enclosing_folder',
+      `this is an archive of the enclosing folder; pack the contents instead: tar czf assistant.tgz -C ${folder} .`,
+    );
+  }
+
+  #acceptFile(path: string, size: number): string | undefined {
+    if (this.#filePaths.has(path)) {
+      return this.refuse(path, 'duplicate_path', 'this path is in the archive twice; pack each file once');
+    }
+    this.#filePaths.add(path);
+    for (let folder = posix.dirname(path); folder !== ROOT; folder = posix.dirname(folder)) {
+      this.#folderPaths.add(folder);
+    }
+    this.#bytes += size;
+
+    if (this.#filePaths.size > LIMITS.packageFiles) {
+      return this.#overflow(path, 'too_many_files', `${LIMITS.packageFiles} files`);
+    }
+    if (this.#bytes > LIMITS.packageBytes) {
+      return this.#overflow(path, 'package_too_large', mebibytes(LIMITS.packageBytes));
+    }
+    return path;
+  }
+
+  #overflow(path: string, code: Code, limit: string): undefined {
+    this.stopped = true;
+    this.refuse(path, code, `a package holds at most ${limit}; move out what the Actions do not need`);
+  }
+}
+
+export function manifestMissing(): Checked<never> {
+  return refusal(
+    MANIFEST_FILE,
+    'manifest_missing',
+    `there is no ${MANIFEST_FILE} here; an Assistant has one at its root`,
+  );
+}

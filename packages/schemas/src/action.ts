@@ -1,0 +1,185 @@
+import { type ActionContract, isAuthorization, LIMITS, REQUEST_KINDS } from '@tokenward/contracts';
+import Type from 'typebox';
+import { canonicalJson } from './canonical.js';
+import { FORMATS, formatted } from './formats.js';
+import type { CatalogView, ManifestReading } from './manifest.js';
+import { isAscending } from './messages.js';
+import { closed } from './parser.js';
+import type { PatternChecker } from './pattern.js';
+import { own } from './pointer.js';
+import { type Report, suggest } from './report.js';
+import { checkSchema } from './schema-subset.js';
+import { checkShape } from './shape.js';
+import { checkHost } from './stored-inputs.js';
+import { quote } from './text.js';
+import { VerifierShape } from './verifier.js';
+
+const FILE_SCHEMA = canonicalJson({
+  type: 'string',
+  minLength: 32,
+  maxLength: 32,
+  pattern: '^[0-9a-f]{32}$',
+});
+
+const names = (maxItems: number) => Type.Array(Type.String(), { maxItems, uniqueItems: true });
+
+const Entry = closed({
+  id: formatted('id'),
+  description: formatted('copy', 80),
+  integrations: names(LIMITS.integrationsPerAction),
+  stored_inputs: names(LIMITS.storedInputsPerAction),
+  input_files: names(1),
+  human_requests: Type.Array(Type.Enum([...REQUEST_KINDS]), {
+    maxItems: LIMITS.requestKindsPerAction,
+    uniqueItems: true,
+  }),
+  effect: Type.Enum(['read_only', 'mutating']),
+  input_schema: Type.Unknown(),
+  output_schema: Type.Unknown(),
+  verifier: Type.Optional(VerifierShape),
+  idempotency: Type.Optional(
+    closed({
+      provider: Type.String(),
+      key: closed({
+        location: Type.Enum(['header', 'query', 'body']),
+        name: Type.String({ maxLength: 128 }),
+      }),
+      scope: Type.Enum(['account', 'endpoint']),
+      retention_seconds: Type.Integer({ minimum: 60, maximum: 31_536_000 }),
+      same_payload_required: Type.Boolean(),
+    }),
+  ),
+});
+
+type Declaration = Omit<ActionContract, 'input_schema' | 'output_schema'>;
+
+export interface Surroundings {
+  declared: ManifestReading;
+  catalog: CatalogView;
+  checkPattern: PatternChecker;
+}
+
+/** Checks one untrusted entry, all but what its verifier says of other Actions. Returns it if it can be read as an Action. */
+export function checkAction(
+  entry: unknown,
+  { declared, catalog, checkPattern }: Surroundings,
+  report: Report,
+): ActionContract | undefined {
+  if (!checkShape(Entry, entry, [], report)) return undefined;
+  checkCredentials(entry, declared, catalog, report);
+  checkRequests(entry, report);
+  checkEffect(entry, declared.hosts, report);
+
+  const { input_schema, output_schema } = entry;
+  const hasInput = checkSchema(input_schema, ['input_schema'], checkPattern, report);
+  const hasOutput = checkSchema(output_schema, ['output_schema'], checkPattern, report);
+  if (hasInput) checkInputs({ ...entry, input_schema }, report);
+  return hasInput && hasOutput ? { ...entry, input_schema, output_schema } : undefined;
+}
+
+function checkCredentials(
+  action: Declaration,
+  { integrations, storedInputs }: ManifestReading,
+  catalog: CatalogView,
+  report: Report,
+): void {
+  for (const id of action.integrations.slice(0, LIMITS.integrationsPerAction)) {
+    if (!integrations || integrations.includes(id)) continue;
+    const mend = suggest(id, integrations, `add ${quote(`[integrations.${id}]`)} with its scopes`);
+    report(
+      ['integrations'],
+      'undeclared_integration',
+      `the manifest has no Integration ${quote(id)}; ${mend}`,
+    );
+  }
+
+  const at = ['stored_inputs'];
+  const bearerHosts = action.integrations.flatMap((id) => catalog.get(id)?.api_hosts ?? []);
+  for (const id of action.stored_inputs.slice(0, LIMITS.storedInputsPerAction)) {
+    if (storedInputs && !storedInputs.has(id)) {
+      const mend = suggest(id, [...storedInputs.keys()], `add ${quote(`[stored_inputs.${id}]`)}`);
+      report(at, 'undeclared_stored_input', `the manifest has no Stored Input ${quote(id)}; ${mend}`);
+    }
+    const input = storedInputs?.get(id);
+    if (input?.hmac !== undefined && !action.stored_inputs.includes(input.hmac)) {
+      report(at, 'undeclared_stored_input', `${quote(id)} signs ${quote(input.hmac)}; list that one too`);
+    }
+    if (input?.header?.toLowerCase() === 'authorization' && bearerHosts.includes(input.host)) {
+      report(
+        at,
+        'field_collision',
+        `${quote(id)} and an Integration both fill \`Authorization\` on ${quote(input.host)}; list only one of them`,
+      );
+    }
+  }
+}
+
+function checkRequests(action: Declaration, report: Report): void {
+  const at = ['human_requests'];
+  const authorizations = [...new Set(action.human_requests.filter(isAuthorization))];
+  if (authorizations.length > 1) {
+    report(
+      at,
+      'multiple_authorizations',
+      `an Action has at most one authorization; keep one of ${authorizations.map(quote).join(', ')}`,
+    );
+  }
+  if (action.input_files.length > 0 && authorizations.length === 0) {
+    report(
+      at,
+      'missing_human_request',
+      'a file is delivered only after an authorization; add `approval` or an `auth:` kind to the human requests',
+    );
+  }
+  if (action.stored_inputs.length > 0 && !action.human_requests.includes('input:password')) {
+    report(
+      ['stored_inputs'],
+      'missing_human_request',
+      'a person must be asked for a Stored Input; add `input:password` to the human requests',
+    );
+  }
+  for (const list of ['stored_inputs', 'human_requests'] as const) {
+    if (!isAscending([...new Set(action[list])])) report([list], 'not_canonical', `sort \`${list}\``);
+  }
+}
+
+function checkEffect(action: Declaration, hosts: string[] | undefined, report: Report): void {
+  for (const member of ['verifier', 'idempotency'] as const) {
+    if (action.effect === 'read_only' && action[member]) {
+      report(
+        [member],
+        'read_only_conflict',
+        `a \`read_only\` Action has no ${member}; remove it, or make the Action mutating`,
+      );
+    }
+  }
+  if (!action.idempotency) return;
+  const { provider, key } = action.idempotency;
+  if (hosts) checkHost(provider, hosts, ['idempotency', 'provider'], report);
+  const format = key.location === 'header' ? FORMATS.header : FORMATS.parameter;
+  const problem = format.problem(key.name);
+  if (problem) report(['idempotency', 'key', 'name'], format.code, `the idempotency key's name ${problem}`);
+}
+
+function checkInputs(
+  { input_schema, input_files }: Omit<ActionContract, 'output_schema'>,
+  report: Report,
+): void {
+  const required = new Set(input_schema.required);
+  for (const name of Object.keys(input_schema.properties).filter((name) => !required.has(name))) {
+    report(
+      ['input_schema', 'properties', name],
+      'invalid_schema',
+      `the input ${quote(name)} is optional; make it required, or move it into a nested object`,
+    );
+  }
+  for (const name of input_files) {
+    if (canonicalJson({ ...own(input_schema.properties, name), description: undefined }) !== FILE_SCHEMA) {
+      report(
+        ['input_files'],
+        'invalid_file_input',
+        `${quote(name)} must be a direct parameter typed \`File\`, with no bounds of its own`,
+      );
+    }
+  }
+}

@@ -1,0 +1,155 @@
+import {
+  type ActionContract,
+  type Checked,
+  type Contract,
+  type Diagnostic,
+  LIMITS,
+  type Manifest,
+  MANIFEST_FILE,
+  type ProjectFiles,
+  type SourceLanguage,
+} from '@tokenward/contracts';
+import Type from 'typebox';
+import { checkAction, type Surroundings } from './action.js';
+import { jsonProblem } from './json.js';
+import { ACTIONS_FOLDER, inspectLayout, type Layout } from './layout.js';
+import { readLocales, type Translations } from './locales.js';
+import { type CatalogView, inspectManifest, type ManifestReading } from './manifest.js';
+import { buildMessages, checkMessages, isAscending } from './messages.js';
+import { closed } from './parser.js';
+import { patternChecker } from './pattern.js';
+import { inReadingOrder, type Place, type Report, reporter } from './report.js';
+import { checkShape, isTable } from './shape.js';
+import { quote } from './text.js';
+import { checkVerifier } from './verifier.js';
+
+/** Where something came from, so that a diagnostic can point at the creator's line. */
+export interface Locator {
+  /** `path` is into the Action's entry. Where there is no answer, its parents are asked in turn. */
+  action(id: string, path: readonly string[]): Place | undefined;
+  message(msgid: string): Place | undefined;
+}
+
+export interface Admitted {
+  manifest: Manifest;
+  language: SourceLanguage;
+  contract: Contract;
+  translations: Translations;
+  warnings: Diagnostic[];
+}
+
+const WHOLE_CONTRACT: Place = { file: ACTIONS_FOLDER, line: 1 };
+/** Well past the deepest valid schema, so that one a little too deep is refused at its own line. */
+const MAX_JSON_DEPTH = 8 * LIMITS.schemaDepth;
+
+const Envelope = closed({
+  version: Type.Enum([1]),
+  actions: Type.Array(Type.Unknown()),
+  messages: Type.Array(Type.Unknown(), { maxItems: LIMITS.messages }),
+});
+
+/** Checks a project's manifest, layout and translations, and a contract from a builder that is not trusted. */
+export function admit(
+  files: ProjectFiles,
+  contract: unknown,
+  catalog: CatalogView,
+  locator?: Locator,
+): Checked<Admitted> {
+  const faults: Diagnostic[] = [];
+  const warnings: Diagnostic[] = [];
+  const refused = (): Checked<Admitted> => ({ ok: false, diagnostics: inReadingOrder(faults) });
+  const declared = inspectManifest(files, catalog, faults);
+  const layout = inspectLayout(files, faults);
+
+  const report = reporter(faults, () => WHOLE_CONTRACT);
+  const problem = jsonProblem(contract, 'contract', MAX_JSON_DEPTH, LIMITS.contractBytes);
+  if (problem) report([], 'invalid_contract', problem);
+  if (problem || !checkShape(Envelope, contract, ['contract'], report)) return refused();
+
+  const fileOf = new Map(layout.actions.map(({ id, file }) => [id, file]));
+  const placeOf = (id: string, path: readonly string[]): Place =>
+    locator?.action(id, path) ??
+    (path.length > 0 ? placeOf(id, path.slice(0, -1)) : { file: fileOf.get(id) ?? ACTIONS_FOLDER, line: 1 });
+  const reportFor = (id: string): Report => reporter(faults, (path) => placeOf(id, path));
+
+  // Whatever lies past a limit is already refused, by the layout or the envelope.
+  const entries = contract.actions.slice(0, Math.max(LIMITS.actions, layout.actions.length) + 1);
+  const actions = checkActions(
+    entries,
+    layout,
+    { declared, catalog, checkPattern: patternChecker() },
+    reportFor,
+  );
+  if (actions.length >= layout.actions.length && actions.length > 0)
+    checkUse(actions, declared, reporter(faults, declared.locate));
+
+  const expected = buildMessages(
+    declared.manifest,
+    actions.map(({ description }) => description),
+    [],
+  );
+  const messages = checkMessages(contract.messages.slice(0, 2 * LIMITS.messages), expected, (msgid) =>
+    reporter(faults, () => {
+      const described = actions.find(({ description }) => description === msgid);
+      return (
+        locator?.message(msgid) ??
+        (described ? placeOf(described.id, ['description']) : { file: MANIFEST_FILE, line: 1 })
+      );
+    }),
+  );
+  const translations = readLocales(files, messages, faults, warnings);
+
+  const { manifest } = declared;
+  if (!manifest || faults.length > 0) return refused();
+  return {
+    ok: true,
+    value: {
+      manifest,
+      language: layout.language,
+      contract: { version: 1, actions, messages },
+      translations,
+      warnings,
+    },
+  };
+}
+
+/** The entries that can be read as Actions. */
+function checkActions(
+  entries: unknown[],
+  layout: Layout,
+  surroundings: Surroundings,
+  reportFor: (id: string) => Report,
+): ActionContract[] {
+  const ids = entries.map((entry) => (isTable(entry) && typeof entry.id === 'string' ? entry.id : ''));
+  const byId = new Map<string, ActionContract | undefined>(layout.actions.map(({ id }) => [id, undefined]));
+  for (const id of byId.keys()) {
+    if (!ids.includes(id))
+      reportFor(id)([], 'action_missing', `the contract lacks the Action ${quote(id)}; derive it again`);
+  }
+  if (!isAscending(ids)) reportFor('')([], 'not_canonical', 'list each Action once, sorted by id');
+
+  for (const [index, id] of ids.entries()) {
+    const report = reportFor(id);
+    if (!byId.has(id))
+      report(
+        [],
+        'unknown_action',
+        `no file in actions/ gives the id ${quote(id)}; derive the contract again`,
+      );
+    byId.set(id, checkAction(entries[index], surroundings, report));
+  }
+  const actions = [...byId.values()].filter((action) => action !== undefined);
+  for (const action of actions) checkVerifier(action, byId, reportFor(action.id));
+  return actions;
+}
+
+function checkUse(actions: ActionContract[], { integrations = [] }: ManifestReading, report: Report): void {
+  const used = new Set(actions.flatMap((action) => action.integrations));
+  for (const id of integrations.filter((id) => !used.has(id))) {
+    report(
+      ['integrations', id],
+      'unused_integration',
+      `no Action uses ${quote(id)}; list it in an Action's \`integrations\`, or remove this table`,
+    );
+  }
+}

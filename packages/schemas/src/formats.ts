@@ -1,0 +1,141 @@
+import Type, { type TString } from 'typebox';
+import type { Code } from './report.js';
+import { publicTextProblem, quote } from './text.js';
+
+const MAX_ID_LENGTH = 64;
+const RESERVED_IDS = ['postgres', 'assistant-egress', 'shimpz-assistant-egress'];
+const PRIVATE_SUFFIXES =
+  'arpa example home internal invalid lan local localdomain localhost onion test'.split(' ');
+const HEADER_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+const RESERVED_HEADER =
+  /^(host|connection|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*|content-length|accept-encoding|range)$/i;
+const DNS_LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+const ROUTE_SEGMENT = /^(\*|(?!\.\.?$)[\w.~!$&'()+,;=:@-]+)$/;
+
+export const MAX_DNS_NAME_LENGTH = 253;
+export const ID_RULE = `lowercase letters, digits and single inner dashes, a letter first, at most ${MAX_ID_LENGTH} in all`;
+
+export function isId(text: string): boolean {
+  return text.length <= MAX_ID_LENGTH && /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/.test(text);
+}
+
+export function isDomain(text: string): boolean {
+  const labels = text.split('.');
+  // A URL parser reads a name that ends in a number, decimal or hex, as an IPv4 address.
+  const isAddress = /\.(\d+|0x[0-9a-f]*)$/.test(text);
+  return (
+    text.length <= MAX_DNS_NAME_LENGTH &&
+    labels.length > 1 &&
+    !isAddress &&
+    labels.every((label) => DNS_LABEL.test(label))
+  );
+}
+
+function hostProblem(host: string): string | undefined {
+  if (!isDomain(host)) {
+    return `must be an exact lowercase DNS name such as \`api.example.com\`, without scheme, port, path, wildcard or IP address, not ${quote(host)}`;
+  }
+  const suffix = host.slice(host.lastIndexOf('.') + 1);
+  return PRIVATE_SUFFIXES.includes(suffix)
+    ? `must be a public host, and \`.${suffix}\` names are not`
+    : undefined;
+}
+
+/** The host of a plain https URL on a public name. */
+export function hostOfUrl(url: string): string | undefined {
+  const host = /^https:\/\/([^/?#]+)/.exec(url)?.[1];
+  const isPlain = /^[!-~]+$/.test(url) && !url.includes('\\') && URL.canParse(url);
+  return isPlain && host && !hostProblem(host) ? host : undefined;
+}
+
+interface Format {
+  code: Code;
+  /** Completes a sentence that begins with the value's name. */
+  problem(text: string): string | undefined;
+}
+
+function must(code: Code, test: (text: string) => boolean, rule: string): Format {
+  return { code, problem: (text) => (test(text) ? undefined : `must be ${rule}, not ${quote(text)}`) };
+}
+
+function matching(code: Code, pattern: RegExp, rule: string): Format {
+  return must(code, (text) => pattern.test(text), rule);
+}
+
+/** The forms that a string in a manifest or a contract can be held to. */
+export const FORMATS = {
+  id: must('invalid_id', isId, ID_RULE),
+  assistant_id: {
+    code: 'invalid_id',
+    problem: (id) => {
+      if (RESERVED_IDS.includes(id)) return `cannot be ${quote(id)}, which is reserved; choose another`;
+      return isId(id)
+        ? undefined
+        : `must be lowercase letters, digits and single inner dashes, a letter first, not ${quote(id)}`;
+    },
+  },
+  version: matching(
+    'invalid_version',
+    /^(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}$/,
+    'MAJOR.MINOR.PATCH with no suffix, such as `1.0.0`',
+  ),
+  public_text: { code: 'invalid_text', problem: publicTextProblem },
+  /** Public text that joins the message catalog, where a brace opens a placeholder. */
+  copy: {
+    code: 'invalid_text',
+    problem: (text) => publicTextProblem(text) ?? (/[{}]/.test(text) ? 'must not contain braces' : undefined),
+  },
+  prose: {
+    code: 'invalid_text',
+    problem: (text) =>
+      text.trim() === '' || /(?![\t\n\r])[\p{Cc}\p{Cs}]/u.test(text)
+        ? 'must be text that is not blank, without control characters'
+        : undefined,
+  },
+  creator: matching(
+    'invalid_creator',
+    /^@[a-z0-9][a-z0-9-]{1,30}[a-z0-9]$/,
+    '`@` and 3 to 32 lowercase letters, digits or inner dashes',
+  ),
+  repository: matching(
+    'invalid_url',
+    /^https:\/\/github\.com\/[A-Za-z0-9][A-Za-z0-9-]{0,38}\/(?!\.\.?$)[\w.-]{1,100}$/,
+    '`https://github.com/OWNER/REPO`',
+  ),
+  url: must(
+    'invalid_url',
+    (url) => hostOfUrl(url) !== undefined,
+    'an https URL on a public lowercase host, without user or port',
+  ),
+  host: { code: 'invalid_host', problem: hostProblem },
+  header: {
+    code: 'invalid_header',
+    problem: (name) => {
+      if (RESERVED_HEADER.test(name))
+        return `cannot be ${quote(name)}, which belongs to the connection; name the header that carries the key`;
+      return HEADER_TOKEN.test(name)
+        ? undefined
+        : `must be a header name such as \`X-Api-Key\`, not ${quote(name)}`;
+    },
+  },
+  scheme: matching('invalid_header', HEADER_TOKEN, 'one word such as `Bearer`'),
+  parameter: matching('invalid_value', /^[\w.~$[\]-]+$/, 'a parameter name such as `api_key`'),
+  route: must(
+    'invalid_route',
+    (path) =>
+      path === '/' ||
+      (path.startsWith('/') &&
+        path
+          .slice(1)
+          .split('/')
+          .every((segment) => ROUTE_SEGMENT.test(segment))),
+    'a path such as `/v1/*/messages`, where `*` is one whole segment, without empty, dot or encoded segments',
+  ),
+  pointer: matching('invalid_verifier', /^(\/([^/~]|~[01])*)*$/, 'a JSON pointer such as `/record/id`'),
+} satisfies Record<string, Format>;
+
+export type FormatName = keyof typeof FORMATS;
+
+export function formatted(format: FormatName, maxLength?: number): TString {
+  return Type.String(maxLength === undefined ? { format } : { format, maxLength });
+}

@@ -1,0 +1,44 @@
+import { _, type Ajv, Name, type SchemaValidateFunction } from 'ajv';
+import { canonicalJson } from './canonical.js';
+
+const uniqueItems: SchemaValidateFunction = (wanted: boolean, items: unknown[]) => {
+  if (!wanted) return true;
+  const seen = new Map<string, number>();
+  for (const [index, value] of items.entries()) {
+    const key = canonicalJson(value);
+    const first = seen.get(key);
+    if (first !== undefined) {
+      const params = { index, item: typeof value === 'string' ? value : key };
+      uniqueItems.errors = [
+        {
+          keyword: 'uniqueItems',
+          params,
+          message: `must not repeat an item (${first} and ${index} are equal)`,
+        },
+      ];
+      return false;
+    }
+    seen.set(key, index);
+  }
+  return true;
+};
+
+/** Ajv's own `uniqueItems` compares every pair of objects, and overlooks a repeated "__proto__". */
+export function withLinearUniqueItems(ajv: Ajv): Ajv {
+  return ajv
+    .removeKeyword('uniqueItems')
+    .addKeyword({ keyword: 'uniqueItems', type: 'array', validate: uniqueItems });
+}
+
+/** Adds `maxErrors`, which ends validation early. `allErrors` alone makes an error per item and missing member. */
+export function withMaxErrors(ajv: Ajv): Ajv {
+  return ajv.addKeyword({
+    keyword: 'maxErrors',
+    trackErrors: true,
+    code({ gen, errsCount, schema, it }) {
+      gen.if(_`${errsCount} > ${schema}`, () =>
+        gen.assign(_`${it.validateName}.errors`, new Name('vErrors')).return(false),
+      );
+    },
+  });
+}

@@ -1,0 +1,135 @@
+import { type Diagnostic, LIMITS, type Message, type ProjectFiles } from '@tokenward/contracts';
+import { translationProblem } from './messages.js';
+import { type Path, type Place, reporter, suggest } from './report.js';
+import { isTable } from './shape.js';
+import { decode, quote, visible } from './text.js';
+
+export const LANGUAGES = ['en', 'ar', 'de', 'es', 'fr', 'ja', 'pt', 'zh'] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+/** For each language, from the English template to its translation. */
+export type Translations = Partial<Record<Language, Record<string, string>>>;
+
+const FOLDER = 'locales';
+const MAX_LOCALE_BYTES = 2 * LIMITS.contractBytes;
+
+const fileOf = (language: Language): string => `${FOLDER}/${language}.json`;
+
+export function readLocales(
+  files: ProjectFiles,
+  messages: Message[],
+  faults: Diagnostic[],
+  warnings: Diagnostic[],
+): Translations {
+  const known = LANGUAGES.map(fileOf);
+  for (const file of files.keys()) {
+    if (file.startsWith(`${FOLDER}/`) && file.endsWith('.json') && !known.includes(file)) {
+      reporter(faults, () => ({ file, line: 1 }))(
+        [],
+        'unknown_language',
+        `name this file after one of the languages ${LANGUAGES.join(', ')}, or remove it`,
+      );
+    }
+  }
+
+  const translations: Translations = {};
+  for (const language of LANGUAGES) {
+    const bytes = files.get(fileOf(language));
+    if (bytes) translations[language] = readLocale(language, bytes, messages, faults, warnings);
+  }
+
+  const absent = LANGUAGES.filter((language) => language !== 'en' && !translations[language]);
+  if (absent.length > 0) {
+    const message = `people who read ${absent.join(', ')} will see English; add ${FOLDER}/<language>.json to translate`;
+    reporter(warnings, () => ({ file: FOLDER, line: 1 }))([], 'translation_missing', message);
+  }
+  return translations;
+}
+
+function readLocale(
+  language: Language,
+  bytes: Uint8Array,
+  messages: Message[],
+  faults: Diagnostic[],
+  warnings: Diagnostic[],
+): Record<string, string> {
+  const file = fileOf(language);
+  const parsed = parseLocale(bytes);
+  if ('problem' in parsed) {
+    reporter(faults, () => ({ file, line: parsed.line }))([], 'invalid_locale', parsed.problem);
+    return {};
+  }
+
+  const locate = ([msgid = '']: Path): Place => ({ file, line: parsed.lines.get(msgid) ?? 1 });
+  const refuse = reporter(faults, locate);
+  const warn = reporter(warnings, locate);
+  const byTemplate = new Map(messages.map((message) => [message.msgid, message]));
+  const accepted = new Map<string, string>();
+  const unused: string[] = [];
+
+  for (const [msgid, translation] of Object.entries(parsed.table)) {
+    const message = byTemplate.get(msgid);
+    if (typeof translation !== 'string') {
+      refuse([msgid], 'invalid_translation', `the translation of ${quote(msgid)} must be a string`);
+    } else if (!message) {
+      unused.push(msgid);
+    } else {
+      const problem = translationProblem(message, translation);
+      if (problem) refuse([msgid], 'invalid_translation', `the translation of ${quote(msgid)} ${problem}`);
+      else accepted.set(msgid, translation);
+    }
+  }
+
+  const missing = [...byTemplate.keys()].filter((msgid) => !accepted.has(msgid));
+  if (unused[0] !== undefined) {
+    warn(
+      [unused[0]],
+      'translation_unused',
+      `no message reads ${firstOf(unused)}; ${suggest(unused[0], missing, 'remove what is stale')}`,
+    );
+  }
+  if (missing.length > 0 && language !== 'en') {
+    warn(
+      [],
+      'translation_missing',
+      `add a translation of ${firstOf(missing)}; until then people see English`,
+    );
+  }
+  return Object.fromEntries(accepted);
+}
+
+function firstOf([first = '', ...rest]: string[]): string {
+  return quote(first) + (rest.length > 0 ? ` (and ${rest.length} more)` : '');
+}
+
+function parseLocale(
+  bytes: Uint8Array,
+): { table: Record<string, unknown>; lines: Map<string, number> } | { problem: string; line: number } {
+  if (bytes.length > MAX_LOCALE_BYTES)
+    return { problem: `shorten this file to ${MAX_LOCALE_BYTES / 1024} KiB`, line: 1 };
+  let source = '';
+  try {
+    source = decode(bytes);
+    const table: unknown = JSON.parse(source);
+    if (isTable(table)) return { table, lines: keyLines(source) };
+    return { problem: 'write one JSON object that maps each English template to its translation', line: 1 };
+  } catch (error) {
+    const { message } = error as Error;
+    const position = Number(/at position (\d+)/.exec(message)?.[1] ?? 0);
+    return {
+      problem: `this is not valid JSON: ${visible(message, 200)}`,
+      line: source.slice(0, position).split('\n').length,
+    };
+  }
+}
+
+/** A string in valid JSON never spans lines, so each line can be scanned alone. */
+function keyLines(json: string): Map<string, number> {
+  const lines = new Map<string, number>();
+  for (const [index, line] of json.split('\n').entries()) {
+    for (const [, literal = '', colon] of line.matchAll(/("(?:[^"\\]|\\.)*")(\s*:)?/g)) {
+      if (colon) lines.set(JSON.parse(literal), index + 1);
+    }
+  }
+  return lines;
+}

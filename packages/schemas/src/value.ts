@@ -1,0 +1,98 @@
+import { type JsonObject, LIMITS, type ObjectSchema, type ValueSchema } from '@tokenward/contracts';
+import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
+import { LRUCache } from 'lru-cache';
+import { jsonProblem } from './json.js';
+import { withLinearUniqueItems, withMaxErrors } from './keywords.js';
+import { describeError, type Parsed } from './parser.js';
+import { compilePattern } from './pattern.js';
+import { visible } from './text.js';
+
+type Root = 'input' | 'result';
+type Validator = (value: unknown, root: Root) => Parsed<JsonObject>;
+
+const MAX_BYTES = { input: LIMITS.inputBytes, result: LIMITS.resultBytes };
+const MAX_FAULTS = 8;
+const MAX_FAULT_LENGTH = 600;
+/** Characters matched times the size of the pattern's program, summed over one value. */
+const MAX_PATTERN_WORK = 2 ** 26;
+
+class PatternWorkExceeded extends Error {}
+
+const validators = new LRUCache<string, Validator>({
+  max: 1024,
+  maxSize: 8 * LIMITS.contractBytes,
+  sizeCalculation: (_validator, schemaJson) => schemaJson.length,
+});
+
+/** Checks a value against an admitted schema, and changes nothing in it. The problem never quotes a member's value. */
+export function validateValue(schema: ObjectSchema, value: unknown, root: Root): Parsed<JsonObject> {
+  const problem = jsonProblem(value, root, LIMITS.schemaDepth, MAX_BYTES[root]);
+  if (problem) return { ok: false, problem };
+
+  const key = JSON.stringify(schema);
+  const validator = validators.get(key) ?? compile(schema);
+  validators.set(key, validator);
+  return validator(value, root);
+}
+
+function compile(schema: ObjectSchema): Validator {
+  let work = 0;
+  const regExp = (pattern: string) => {
+    const program = compilePattern(pattern);
+    const test = (text: string): boolean => {
+      work += text.length * program.programSize();
+      if (work > MAX_PATTERN_WORK) throw new PatternWorkExceeded();
+      return program.test(text);
+    };
+    // Ajv tells patterns apart by their string form.
+    return { test, toString: () => pattern };
+  };
+  // An Ajv instance keeps all it has compiled, so each schema gets its own, which goes when the cache drops it.
+  const ajv = new Ajv({
+    strict: false,
+    meta: false,
+    validateSchema: false,
+    ownProperties: true,
+    allErrors: true,
+    code: { regExp: Object.assign(regExp, { code: 're2js' }), optimize: false },
+  });
+  const validate = withMaxErrors(withLinearUniqueItems(ajv)).compile<JsonObject>(forAjv(schema));
+
+  return (value, root) => {
+    work = 0;
+    try {
+      return validate(value)
+        ? { ok: true, value }
+        : { ok: false, problem: describeAll(validate.errors ?? [], root) };
+    } catch (error) {
+      if (!(error instanceof PatternWorkExceeded)) throw error;
+      return {
+        ok: false,
+        problem: `${root} has too much text to check against its patterns; make it shorter`,
+      };
+    } finally {
+      validate.errors = null;
+    }
+  };
+}
+
+function forAjv(schema: ValueSchema): SchemaObject {
+  if (schema.type === 'array')
+    return { ...schema, items: { ...forAjv(schema.items), maxErrors: MAX_FAULTS } };
+  if (schema.type !== 'object') return schema;
+  const members = Object.entries(schema.properties).map(([name, member]) => [name, forAjv(member)] as const);
+  // Ajv skips this one name in `properties`.
+  const proto = members.find(([name]) => name === '__proto__');
+  return {
+    ...schema,
+    properties: Object.fromEntries(members),
+    ...(proto && { patternProperties: { '^__proto__$': proto[1] } }),
+  };
+}
+
+function describeAll(errors: ErrorObject[], root: Root): string {
+  const faults = errors
+    .slice(0, MAX_FAULTS)
+    .map((error) => visible(describeError(error, root), MAX_FAULT_LENGTH));
+  return [...faults, ...(errors.length > MAX_FAULTS ? ['and more'] : [])].join('; ');
+}

@@ -1,0 +1,148 @@
+import type { ActionContract, Binding, ObjectSchema, ValueSchema, Verifier } from '@tokenward/contracts';
+import Type from 'typebox';
+import { canonicalJson } from './canonical.js';
+import { formatted } from './formats.js';
+import { closed } from './parser.js';
+import { own, pointerPath } from './pointer.js';
+import { type Path, type Report, suggest } from './report.js';
+import { quote } from './text.js';
+import { validateValue } from './value.js';
+
+const OUTCOMES = ['inconclusive', 'not_occurred', 'occurred'];
+const SAMPLE_OPERATION_ID = '0f1e2d3c-4b5a-4978-8695-a4b3c2d1e0f9';
+
+const Pointer = formatted('pointer', 256);
+const BindingShape = closed({
+  source: Type.Enum(['operation_id', 'input']),
+  pointer: Type.Optional(Pointer),
+});
+
+export const VerifierShape = closed({
+  action: Type.String(),
+  input: Type.Unsafe<Record<string, Binding>>({
+    type: 'object',
+    minProperties: 1,
+    maxProperties: 16,
+    additionalProperties: BindingShape,
+  }),
+  outcome: Pointer,
+  result: Pointer,
+});
+
+type Refuse = (path: Path, message: string) => void;
+
+/** `actions` holds every id of the contract, with its entry where that could be read. */
+export function checkVerifier(
+  action: ActionContract,
+  actions: ReadonlyMap<string, ActionContract | undefined>,
+  report: Report,
+): void {
+  const { verifier } = action;
+  if (!verifier) return;
+  const refuse: Refuse = (path, message) => report(['verifier', ...path], 'invalid_verifier', message);
+  const name = quote(verifier.action);
+  if (!actions.has(verifier.action)) {
+    return refuse(
+      ['action'],
+      `there is no Action ${name}; ${suggest(verifier.action, [...actions.keys()], 'name a `read_only` Action of this Assistant')}`,
+    );
+  }
+  const target = actions.get(verifier.action);
+  if (!target) return;
+
+  if (target.effect !== 'read_only') refuse(['action'], `the verifier ${name} must be \`read_only\``);
+  // Holding a Stored Input obliges an Action to declare `input:password`, though a held one asks nothing.
+  const asked = target.human_requests.filter(
+    (kind) => kind !== 'input:password' || target.stored_inputs.length === 0,
+  );
+  if (asked[0])
+    refuse(['action'], `a verifier asks a person for nothing; remove ${quote(asked[0])} from ${name}`);
+  checkBindings(verifier, action.input_schema, target.input_schema, refuse);
+
+  const outcome = schemaAt(target.output_schema, verifier.outcome, 'required');
+  if (
+    outcome?.type !== 'string' ||
+    canonicalJson(outcome.enum?.toSorted() ?? []) !== canonicalJson(OUTCOMES)
+  ) {
+    refuse(
+      ['outcome'],
+      `point \`outcome\` at a required \`VerificationOutcome\` (${OUTCOMES.join(', ')}) in the result of ${name}`,
+    );
+  }
+  if (!areEqual(schemaAt(target.output_schema, verifier.result, 'optional'), action.output_schema)) {
+    refuse(
+      ['result'],
+      `point \`result\` at a field in the result of ${name} that has exactly this Action's result type`,
+    );
+  }
+}
+
+function checkBindings(
+  { input }: Verifier,
+  original: ObjectSchema,
+  wanted: ObjectSchema,
+  refuse: Refuse,
+): void {
+  for (const name of wanted.required.filter((name) => !Object.hasOwn(input, name))) {
+    refuse(['input'], `the verifier's input ${quote(name)} has no value; add a binding for it`);
+  }
+  for (const [name, binding] of Object.entries(input)) {
+    const schema = own(wanted.properties, name);
+    const problem = schema
+      ? bindingProblem(binding, schema, original)
+      : `is for no input of the verifier; ${suggest(name, wanted.required)}`;
+    if (problem) refuse(['input', name], `the binding ${quote(name)} ${problem}`);
+  }
+
+  const bindings = Object.values(input);
+  if (bindings.some(({ source }) => source === 'operation_id')) return;
+  const bound = new Set(
+    bindings.map((binding) => canonicalJson('pointer' in binding ? pointerPath(binding.pointer) : [])),
+  );
+  const unbound = original.required.find((name) => !bound.has(canonicalJson([name])));
+  if (unbound !== undefined) {
+    refuse(
+      ['input'],
+      `the verifier cannot tell this operation from another; bind the operation id, or every input, ${quote(unbound)} included`,
+    );
+  }
+}
+
+function bindingProblem(binding: Binding, schema: ValueSchema, original: ObjectSchema): string | undefined {
+  if (binding.source === 'operation_id') {
+    if ('pointer' in binding) return 'takes the operation id; remove its pointer';
+    const holder: ObjectSchema = {
+      type: 'object',
+      properties: { id: schema },
+      required: [],
+      additionalProperties: false,
+    };
+    const fits = !('enum' in schema) && validateValue(holder, { id: SAMPLE_OPERATION_ID }, 'input').ok;
+    return fits ? undefined : 'takes the operation id; make that input a string that can hold any UUID';
+  }
+  if (!Object.hasOwn(binding, 'pointer')) return 'needs a pointer into the input';
+  const source = schemaAt(original, binding.pointer, 'required');
+  if (!source) return `must point at a required input, and ${quote(binding.pointer)} is not one`;
+  return areEqual(source, schema)
+    ? undefined
+    : `must have the same type, bounds and description as ${quote(binding.pointer)}`;
+}
+
+/** Goes through objects only, since no schema promises that a list has a given item. */
+function schemaAt(
+  root: ObjectSchema,
+  pointer: string,
+  presence: 'required' | 'optional',
+): ValueSchema | undefined {
+  return pointerPath(pointer).reduce<ValueSchema | undefined>(
+    (parent, name) =>
+      parent?.type === 'object' && (presence === 'optional' || parent.required.includes(name))
+        ? own(parent.properties, name)
+        : undefined,
+    root,
+  );
+}
+
+function areEqual(a: ValueSchema | undefined, b: ValueSchema): boolean {
+  return a !== undefined && canonicalJson(a) === canonicalJson(b);
+}
