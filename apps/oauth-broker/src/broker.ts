@@ -1,0 +1,85 @@
+import { loadCatalog } from '@tokenward/catalog';
+import { Database } from '@tokenward/database';
+import { GuardedClient } from '@tokenward/egress';
+import { type QueueBackend, Queues, redisBackend } from '@tokenward/queue';
+import {
+  createApp,
+  createLog,
+  doorGuard,
+  type Env,
+  HealthController,
+  listen,
+  type RunningApp,
+} from '@tokenward/service';
+import { Audit } from './audit/audit.js';
+import { ClientsController } from './clients/clients.controller.js';
+import { Clients } from './clients/clients.js';
+import { Providers } from './clients/providers.js';
+import { ConnectionsController } from './connections/connections.controller.js';
+import { Connections } from './connections/connections.js';
+import { ConsentsController } from './consents/consents.controller.js';
+import { Consents } from './consents/consents.js';
+import { Grants } from './grants/grants.js';
+import { OAuth } from './oauth/oauth.js';
+import { readSettings } from './settings.js';
+import { Refresher } from './tokens/refresher.js';
+import { TokensController } from './tokens/tokens.controller.js';
+import { Tokens } from './tokens/tokens.js';
+import { Vault } from './vault/vault.js';
+
+const BODY_BYTES = 64 * 1024;
+
+/** Starts the broker on a database that is already migrated. */
+export async function startBroker(env: Env, backend?: QueueBackend): Promise<RunningApp> {
+  const settings = readSettings(env);
+  const log = createLog('oauth-broker', env);
+  const providers = new Providers(loadCatalog());
+  const http = new GuardedClient({ proxy: settings.proxy });
+  const db = new Database(settings.databaseUrl.reveal());
+  const queues = new Queues(backend ?? redisBackend(...env.redis()), (err) =>
+    log.error({ err }, 'The queue failed.'),
+  );
+  const disconnect = () => Promise.all([queues.close(), http.close(), db.$disconnect()]);
+
+  try {
+    // A database that is missing or not migrated stops the start, not the first call.
+    await db.oAuthClient.count();
+    const app = await createApp(
+      {
+        controllers: [
+          HealthController,
+          ClientsController,
+          ConsentsController,
+          ConnectionsController,
+          TokensController,
+        ],
+        providers: [
+          { provide: Database, useValue: db },
+          { provide: Vault, useValue: settings.vault },
+          { provide: Providers, useValue: providers },
+          { provide: Grants, useValue: new Grants(settings.grantKey) },
+          { provide: OAuth, useValue: new OAuth(http) },
+          { provide: Audit, useValue: new Audit(queues, settings.controllerSecret, log) },
+          Clients,
+          Consents,
+          Connections,
+          Refresher,
+          Tokens,
+        ],
+      },
+      log,
+      { bodyLimit: BODY_BYTES },
+    );
+    app.useGlobalGuards(doorGuard({ team: settings.teamSecret, controller: settings.controllerSecret }));
+    return {
+      url: await listen(app, settings.address),
+      async close() {
+        await app.close();
+        await disconnect();
+      },
+    };
+  } catch (error) {
+    await disconnect();
+    throw error;
+  }
+}

@@ -1,0 +1,24 @@
+import { Body, Controller, HttpCode, Post } from '@nestjs/common';
+import { closed } from '@tokenward/schemas';
+import { fits } from '@tokenward/service';
+import Type from 'typebox';
+import { type BodyOf, Name, Printable } from '../door.js';
+import { Clients } from './clients.js';
+
+const Put = closed({
+  provider: Name,
+  client_id: Printable,
+  client_secret: Printable,
+  enabled_scopes: Type.Optional(Type.Array(Name)),
+});
+
+@Controller('controller/clients')
+export class ClientsController {
+  constructor(private readonly clients: Clients) {}
+
+  @Post('put')
+  @HttpCode(200)
+  put(@Body(fits(Put)) body: BodyOf<'/controller/clients/put'>) {
+    return this.clients.put(body);
+  }
+}

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { Secret } from '@tokenward/contracts';
+import { Database } from '@tokenward/database';
+import { Problem } from '@tokenward/service';
+import type { BodyOf, ReplyOf } from '../door.js';
+import type { Client } from '../oauth/oauth.js';
+import { enabledScopes } from '../oauth/scopes.js';
+import { type Place, Vault } from '../vault/vault.js';
+import { Providers } from './providers.js';
+
+@Injectable()
+export class Clients {
+  constructor(
+    private readonly db: Database,
+    private readonly vault: Vault,
+    private readonly providers: Providers,
+  ) {}
+
+  async put(body: BodyOf<'/controller/clients/put'>): Promise<ReplyOf<'/controller/clients/put'>> {
+    const { provider, client_id, client_secret, enabled_scopes: listed = [] } = body;
+    const enabled_scopes = enabledScopes(this.providers.get(provider, listed), listed);
+    const sealed_secret = this.vault.seal(placeOf(provider), new Secret(client_secret));
+    const row = { provider, client_id, sealed_secret, enabled_scopes };
+    await this.db.oAuthClient.upsert({ where: { provider }, create: row, update: row });
+    // Refreshes that failed on the old secret need not wait any longer.
+    await this.db.connection.updateMany({
+      where: { provider, failures: { gt: 0 } },
+      data: { failures: 0, retry_at: null },
+    });
+    return { enabled_scopes };
+  }
+
+  async get(provider: string, scopes: readonly string[] = []): Promise<Client> {
+    const entry = this.providers.get(provider, scopes);
+    const row = await this.db.oAuthClient.findUnique({ where: { provider } });
+    if (!row)
+      throw new Problem(
+        'client_not_configured',
+        `The operator has not set up an OAuth client for ${entry.name}.`,
+      );
+    return {
+      provider: entry,
+      id: row.client_id,
+      secret: this.vault.open(placeOf(provider), row.sealed_secret),
+      enabledScopes: enabledScopes(entry, row.enabled_scopes),
+    };
+  }
+}
+
+function placeOf(provider: string): Place {
+  return ['oauth_clients', provider];
+}

@@ -1,0 +1,16 @@
+import type { Catalog, Provider } from '@tokenward/catalog';
+import { Problem } from '@tokenward/service';
+
+export class Providers {
+  constructor(private readonly catalog: Catalog) {}
+
+  /** Refuses a provider, or any of `scopes`, that the catalog does not have. */
+  get(id: string, scopes: readonly string[] = []): Provider {
+    const provider = this.catalog.get(id);
+    if (!provider) throw new Problem('not_found', `The catalog has no provider ${JSON.stringify(id)}.`);
+    const unknown = scopes.find((scope) => !Object.hasOwn(provider.scopes, scope));
+    if (unknown)
+      throw new Problem('invalid_request', `${provider.name} has no scope ${JSON.stringify(unknown)}.`);
+    return provider;
+  }
+}

@@ -1,0 +1,18 @@
+import { Body, Controller, HttpCode, Post } from '@nestjs/common';
+import { closed } from '@tokenward/schemas';
+import { fits } from '@tokenward/service';
+import { type BodyOf, INTEGRATION, PersonId } from '../door.js';
+import { Connections } from './connections.js';
+
+const Revoke = closed({ ...INTEGRATION, person_id: PersonId });
+
+@Controller('controller/connections')
+export class ConnectionsController {
+  constructor(private readonly connections: Connections) {}
+
+  @Post('revoke')
+  @HttpCode(200)
+  revoke(@Body(fits(Revoke)) body: BodyOf<'/controller/connections/revoke'>) {
+    return this.connections.revoke(body);
+  }
+}

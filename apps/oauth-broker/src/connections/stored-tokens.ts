@@ -1,0 +1,55 @@
+import { LIMITS, Secret } from '@tokenward/contracts';
+import type { Connection } from '@tokenward/database';
+import type { IssuedTokens, TokenPair } from '../oauth/oauth.js';
+import type { Place, Vault } from '../vault/vault.js';
+
+/** Team keeps a token for the length of an attempt. */
+const REFRESH_MARGIN_MS = LIMITS.attemptTimeMs + 30_000;
+/** Keeps an absurd `expires_in` within what a date can hold. */
+const LONGEST_LIFE_MS = 10 * 365 * 86_400_000;
+
+export type Identity = Pick<Connection, 'id' | 'workspace_id' | 'assistant' | 'provider'>;
+
+export const NO_LEASE = { lease_holder: null, lease_until: null };
+
+/** The columns of a connection that holds newly issued tokens. */
+export function tokenColumns(vault: Vault, connection: Identity, issued: IssuedTokens) {
+  const pair = JSON.stringify({ access: issued.access.reveal(), refresh: issued.refresh?.reveal() });
+  return {
+    sealed_tokens: vault.seal(placeOf(connection), new Secret(pair)),
+    granted_scopes: issued.scopes,
+    ...scheduleOf(issued),
+    ...NO_LEASE,
+    broken: false,
+    failures: 0,
+    retry_at: null,
+  };
+}
+
+export function openTokens(
+  vault: Vault,
+  connection: Identity & Pick<Connection, 'sealed_tokens'>,
+): TokenPair {
+  const pair = vault.open(placeOf(connection), connection.sealed_tokens).reveal();
+  const { access, refresh } = JSON.parse(pair) as { access: string; refresh?: string };
+  return { access: new Secret(access), refresh: refresh ? new Secret(refresh) : undefined };
+}
+
+/** A token is used for at least half its life, or a short-lived one would be refreshed on every call. */
+function scheduleOf({
+  issuedAt,
+  lifeSeconds,
+  refresh,
+}: IssuedTokens): Pick<Connection, 'expires_at' | 'refresh_at'> {
+  if (lifeSeconds === undefined) return { expires_at: null, refresh_at: null };
+  const life = Math.min(lifeSeconds * 1000, LONGEST_LIFE_MS);
+  const end = issuedAt + life;
+  return {
+    expires_at: new Date(end),
+    refresh_at: refresh ? new Date(end - Math.min(REFRESH_MARGIN_MS, life / 2)) : null,
+  };
+}
+
+function placeOf({ id, workspace_id, assistant, provider }: Identity): Place {
+  return ['connections', id, workspace_id, assistant, provider];
+}

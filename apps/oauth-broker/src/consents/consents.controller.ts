@@ -1,0 +1,31 @@
+import { Body, Controller, HttpCode, Post } from '@nestjs/common';
+import { closed } from '@tokenward/schemas';
+import { fits } from '@tokenward/service';
+import Type from 'typebox';
+import { type BodyOf, INTEGRATION, Name, PersonId, Printable } from '../door.js';
+import { Consents } from './consents.js';
+
+const Begin = closed({
+  ...INTEGRATION,
+  scopes: Type.Array(Name, { minItems: 1, uniqueItems: true }),
+  person_id: PersonId,
+  redirect_uri: Printable,
+});
+const Complete = closed({ person_id: PersonId, query: Type.String() });
+
+@Controller('controller/consents')
+export class ConsentsController {
+  constructor(private readonly consents: Consents) {}
+
+  @Post('begin')
+  @HttpCode(200)
+  begin(@Body(fits(Begin)) body: BodyOf<'/controller/consents/begin'>) {
+    return this.consents.begin(body);
+  }
+
+  @Post('complete')
+  @HttpCode(200)
+  complete(@Body(fits(Complete)) body: BodyOf<'/controller/consents/complete'>) {
+    return this.consents.complete(body);
+  }
+}

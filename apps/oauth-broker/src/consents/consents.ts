@@ -1,0 +1,85 @@
+import { Injectable } from '@nestjs/common';
+import { type Consent, Database } from '@tokenward/database';
+import { sha256 } from '@tokenward/schemas';
+import { Log, Problem } from '@tokenward/service';
+import { Clients } from '../clients/clients.js';
+import { Connections } from '../connections/connections.js';
+import type { BodyOf, ReplyOf } from '../door.js';
+import { OAuth } from '../oauth/oauth.js';
+import { type Place, Vault } from '../vault/vault.js';
+
+const CONSENT_LIFE_MS = 10 * 60_000;
+
+@Injectable()
+export class Consents {
+  constructor(
+    private readonly db: Database,
+    private readonly vault: Vault,
+    private readonly clients: Clients,
+    private readonly oauth: OAuth,
+    private readonly connections: Connections,
+    private readonly log: Log,
+  ) {}
+
+  async begin(body: BodyOf<'/controller/consents/begin'>): Promise<ReplyOf<'/controller/consents/begin'>> {
+    const client = await this.clients.get(body.provider, body.scopes);
+    const off = body.scopes.filter((scope) => !client.enabledScopes.includes(scope));
+    if (off.length > 0) {
+      const detail = `The operator has not enabled ${off.join(', ')} on the OAuth client for ${client.provider.name}.`;
+      throw new Problem('scope_not_enabled', detail);
+    }
+
+    const { url, state, verifier } = await this.oauth.authorize(client, body.scopes, body.redirect_uri);
+    const consent = {
+      ...body,
+      state_hash: sha256(state),
+      expires_at: new Date(Date.now() + CONSENT_LIFE_MS),
+    };
+    await this.db.consent.deleteMany({ where: { expires_at: { lt: new Date() } } });
+    await this.db.consent.create({
+      data: { ...consent, sealed_verifier: this.vault.seal(placeOf(consent), verifier) },
+    });
+    return { url };
+  }
+
+  async complete(
+    body: BodyOf<'/controller/consents/complete'>,
+  ): Promise<ReplyOf<'/controller/consents/complete'>> {
+    const callback = new URLSearchParams(body.query);
+    const state = callback.get('state') ?? '';
+    const consent = await this.#take(state, body.person_id);
+    const { workspace_id, assistant, provider, scopes, redirect_uri: redirectUri } = consent;
+    const client = await this.clients.get(provider);
+    const verifier = this.vault.open(placeOf(consent), consent.sealed_verifier);
+
+    const issued = await this.oauth.exchange(client, { scopes, redirectUri, state, verifier }, callback);
+    if (!issued.ok) {
+      const { reason } = issued;
+      if (reason === 'access_denied')
+        throw new Problem('consent_denied', `Access was declined at ${client.provider.name}.`);
+      this.log.warn({ workspace_id, assistant, provider, reason }, 'An authorization failed.');
+      throw new Problem(
+        'provider_error',
+        `${client.provider.name} did not complete the authorization (${reason}).`,
+      );
+    }
+    const missing_scopes = await this.connections.connect(consent, issued.value);
+    return { workspace_id, assistant, provider, missing_scopes };
+  }
+
+  /** Uses up the state, but only for the person who began it. */
+  async #take(state: string, personId: string): Promise<Consent> {
+    const [consent] = await this.db.$queryRaw<Consent[]>`
+      DELETE FROM consents WHERE state_hash = ${sha256(state)} AND person_id = ${personId}::uuid RETURNING *`;
+    if (consent && consent.expires_at > new Date()) return consent;
+    throw new Problem(
+      'invalid_state',
+      'This authorization has expired, was already used, or was begun by somebody else.',
+    );
+  }
+}
+
+function placeOf(consent: Omit<Consent, 'sealed_verifier'>): Place {
+  const { state_hash, person_id, workspace_id, assistant, provider } = consent;
+  return ['consents', state_hash, person_id, workspace_id, assistant, provider];
+}

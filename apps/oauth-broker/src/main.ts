@@ -1,0 +1,4 @@
+import { runAlone } from '@tokenward/service';
+import { startBroker } from './broker.js';
+
+await runAlone(startBroker);

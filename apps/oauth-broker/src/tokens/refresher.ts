@@ -1,0 +1,151 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { type Connection, Database } from '@tokenward/database';
+import { Log, Problem } from '@tokenward/service';
+import { Audit } from '../audit/audit.js';
+import { Clients } from '../clients/clients.js';
+import { NO_LEASE, openTokens, tokenColumns } from '../connections/stored-tokens.js';
+import { isGrantGone } from '../oauth/failure.js';
+import { type Client, type IssuedTokens, OAuth, OAUTH_TIMEOUT_MS } from '../oauth/oauth.js';
+import { Vault } from '../vault/vault.js';
+import { fromNow, isAhead, isPast } from './times.js';
+
+/** Outlasts the request and the saving of its reply, with room for clocks that differ. */
+const LEASE_MS = 2 * OAUTH_TIMEOUT_MS;
+const LEASE_WAIT_MS = OAUTH_TIMEOUT_MS + 2_000;
+const LEASE_POLL_MS = 50;
+const SAVE_PAUSES_MS = [100, 400, 1_500];
+const FIRST_BACKOFF_MS = 2_000;
+const LONGEST_BACKOFF_MS = 60_000;
+
+export function mustReconnect(provider: string, what: string): Problem {
+  return new Problem(
+    'credential_missing',
+    `The connection to ${provider} ${what}. A person must connect again.`,
+  );
+}
+
+/**
+ * Redeems a refresh token once, however many calls and brokers want it: redeeming it twice can end the grant.
+ * Every write names the id and generation that it started from, so it cannot touch a connection made since.
+ */
+@Injectable()
+export class Refresher implements OnApplicationShutdown {
+  readonly #flights = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly vault: Vault,
+    private readonly clients: Clients,
+    private readonly oauth: OAuth,
+    private readonly audit: Audit,
+    private readonly log: Log,
+  ) {}
+
+  /** Resolves once some broker has tried to replace this generation of the tokens. The row tells how that went. */
+  refresh(stale: Connection, operationId: string): Promise<void> {
+    const key = `${stale.id} ${stale.generation}`;
+    const flight =
+      this.#flights.get(key) ?? this.#fly(stale, operationId).finally(() => this.#flights.delete(key));
+    this.#flights.set(key, flight);
+    return flight;
+  }
+
+  /** A reply that is on its way may hold the only refresh token that still works. */
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.allSettled(this.#flights.values());
+  }
+
+  async #fly(stale: Connection, operationId: string): Promise<void> {
+    const token = openTokens(this.vault, stale).refresh;
+    // An Action can provoke a dead-token reply, so that alone does not end a connection.
+    if (!token && !isPast(stale.expires_at))
+      throw mustReconnect(stale.provider, 'was refused and cannot be refreshed');
+    const client = await this.clients.get(stale.provider);
+    // The lease is given only on the generation that was read, and a generation's tokens never change.
+    const leased = await this.#lease(stale);
+    if (!leased) return;
+    if (!token) return this.#fail(leased, { reason: 'no_refresh_token', broken: true }, operationId);
+
+    const issued = await this.oauth.refresh(client, token, leased.granted_scopes);
+    if (!issued.ok)
+      return this.#fail(leased, { reason: issued.reason, broken: isGrantGone(issued) }, operationId);
+    const saved = await this.#save(leased, issued.value, operationId);
+    if (saved) await this.audit.record('integration.refreshed', saved, {}, operationId);
+    else await this.#discard(client, leased, issued.value);
+  }
+
+  /** The row with its lease, or nothing if another broker has done the work or is taking too long over it. */
+  async #lease({ id, generation }: Connection): Promise<Connection | undefined> {
+    const current = { id, generation, broken: false };
+    const deadline = fromNow(LEASE_WAIT_MS);
+    while (isAhead(deadline)) {
+      const now = new Date();
+      const [leased] = await this.db.connection.updateManyAndReturn({
+        where: {
+          ...current,
+          AND: [
+            { OR: [{ lease_until: null }, { lease_until: { lte: now } }] },
+            { OR: [{ retry_at: null }, { retry_at: { lte: now } }] },
+          ],
+        },
+        data: { lease_holder: randomUUID(), lease_until: fromNow(LEASE_MS) },
+      });
+      if (leased) return leased;
+      await sleep(LEASE_POLL_MS);
+      const row = await this.db.connection.findFirst({ where: current, select: { retry_at: true } });
+      if (!row || isAhead(row.retry_at)) break;
+    }
+    return undefined;
+  }
+
+  /** Saves even if the lease has lapsed, as the old refresh token is spent either way. */
+  async #save(
+    leased: Connection,
+    issued: IssuedTokens,
+    operationId: string,
+  ): Promise<Connection | undefined> {
+    const { id, generation } = leased;
+    const data = { ...tokenColumns(this.vault, leased, issued), generation: generation + 1 };
+    for (let tries = 0; ; tries++) {
+      try {
+        return (await this.db.connection.updateManyAndReturn({ where: { id, generation }, data }))[0];
+      } catch (err) {
+        this.log.error({ err, connection: id }, 'Refreshed tokens could not be saved.');
+        if (tries === SAVE_PAUSES_MS.length) break;
+        await sleep(SAVE_PAUSES_MS[tries]);
+      }
+    }
+    await this.#fail(leased, { reason: 'not_saved', broken: false }, operationId).catch((err: unknown) =>
+      this.log.error({ err, connection: id }, 'A lease could not be given back.'),
+    );
+    throw mustReconnect(leased.provider, 'was refreshed, but its new tokens could not be saved');
+  }
+
+  async #fail(
+    leased: Connection,
+    failure: { reason: string; broken: boolean },
+    operationId: string,
+  ): Promise<void> {
+    const { id, generation, lease_holder, failures, provider } = leased;
+    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** failures, LONGEST_BACKOFF_MS);
+    const { count } = await this.db.connection.updateMany({
+      where: { id, generation, lease_holder },
+      data: { ...NO_LEASE, broken: failure.broken, failures: failures + 1, retry_at: fromNow(backoff) },
+    });
+    if (count === 0) return;
+    this.log.warn({ connection: id, provider, operation_id: operationId, ...failure }, 'A refresh failed.');
+    await this.audit.record('integration.refresh_failed', leased, failure, operationId);
+  }
+
+  /** Tokens that arrive after a revocation are revoked too. After a new consent they are not: that can end its grant. */
+  async #discard(
+    client: Client,
+    { workspace_id, assistant, provider }: Connection,
+    issued: IssuedTokens,
+  ): Promise<void> {
+    const successors = await this.db.connection.count({ where: { workspace_id, assistant, provider } });
+    if (successors === 0) await this.oauth.revoke(client, issued);
+  }
+}
