@@ -54,7 +54,7 @@ class Context:
             raise RuntimeError(f"an attempt makes at most {_MAX_FETCHES} provider calls")
         self._require_answers_used()
         self._fetches += 1
-        return read_reply(self._channel.exchange(frame))
+        return read_reply(await self._channel.exchange(frame))
 
     def request_approval(self, *, title: Text, description: Text) -> None:
         """Returns once a person has approved."""

@@ -12,7 +12,7 @@ def failure_frame(error: BaseException, secrets: set[str]) -> dict[str, Any]:
     message = _redact(written, secrets)
     failure = {
         "error_type": type(error).__name__[:128],
-        "message": message[:_MAX_MESSAGE_LENGTH],
+        "message": _well_formed(message)[:_MAX_MESSAGE_LENGTH],
         "provider": None,
         "http_status": None,
         "response_excerpt": None,
@@ -25,20 +25,22 @@ def failure_frame(error: BaseException, secrets: set[str]) -> dict[str, Any]:
 def creator_traceback(error: BaseException, root: str, secrets: set[str]) -> str:
     """The frames that are in the project, with paths from its root."""
     prefix = root + "/"
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(prefix)]
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(prefix)
+    ]
     lines = [
         "Traceback (most recent call last):\n",
         *traceback.format_list(frames[-_MAX_FRAMES:]),
         *traceback.format_exception_only(error),
     ]
-    return _redact("".join(lines), secrets).replace(prefix, "")[:_MAX_MESSAGE_LENGTH]
+    return _well_formed(_redact("".join(lines), secrets)).replace(prefix, "")[:_MAX_MESSAGE_LENGTH]
 
 
 def _message(error: BaseException) -> str:
     if isinstance(error, BaseExceptionGroup):
         return "; ".join(f"{type(inner).__name__}: {_message(inner)}" for inner in error.exceptions)
     try:
-        return str(error).encode(errors="replace").decode()
+        return str(error)
     except Exception:
         return ""
 
@@ -49,3 +51,7 @@ def _redact(text: str, secrets: set[str]) -> str:
     for form in sorted(forms, key=len, reverse=True):
         text = text.replace(form, "[redacted]")
     return text
+
+
+def _well_formed(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -84,7 +84,9 @@ def _picked_members(request: InputRequest) -> dict[str, Any]:
     values = {option.value for option in request.options}
     if len(values) != len(request.options) or not 2 <= len(values) <= 32:
         raise ValueError("options must be 2 to 32, each with its own value")
-    if not all(isinstance(value, str) and 0 < len(value) <= 128 and value == value.strip() for value in values):
+    if not all(
+        isinstance(value, str) and 0 < len(value) <= 128 and value == value.strip() for value in values
+    ):
         raise ValueError("an option's value must be a trimmed string of 1 to 128 characters")
     options = [
         {

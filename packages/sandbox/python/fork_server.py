@@ -1,0 +1,85 @@
+"""Forks single-use children. It never imports an Assistant's code and never sees an invocation.
+
+Standard input brings `fork ID` and `end ID`. Standard output answers `ready` once, then `ID STATUS` for each child
+that is gone. A child is reaped only at its `end`, so its process id cannot have passed to another when it is
+killed. The end of standard input means that the parent is gone, however it went.
+"""
+
+import contextlib
+import gc
+import importlib
+import json
+import os
+import signal
+import sys
+
+import child
+import confinement
+
+# Imported once here, so that no attempt pays for them.
+_COMMON_MODULES = """
+    base64 collections.abc contextlib dataclasses datetime decimal enum functools hashlib hmac ipaddress itertools
+    json math re string textwrap time typing unicodedata urllib.parse uuid encodings.idna
+"""
+
+# The parent reads this exit status as "the reason is on standard error".
+_EXIT_CANNOT_CONFINE = 3
+
+
+def prepare(settings: child.Settings) -> confinement.Confinement | None:
+    for name in _COMMON_MODULES.split():
+        importlib.import_module(name)
+    # The first two are this folder and the SDK's. The rest is the standard library.
+    del sys.path[:2]
+    os.chdir("/")
+    # Keeps the number free for each child's channel.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), confinement.CHANNEL)
+    if not settings["confined"]:
+        return None
+    if reason := confinement.obstacle():
+        print(reason, file=sys.stderr)
+        sys.exit(_EXIT_CANNOT_CONFINE)
+    return confinement.Confinement(settings["folder"], settings["libraries"])
+
+
+def serve(settings: child.Settings, jail: confinement.Confinement | None, children: dict[bytes, int]) -> None:
+    server = os.getpid()
+    os.write(1, b"ready\n")
+    with open(0, "rb", closefd=False) as commands:
+        for line in commands:
+            command, name = line.split()
+            if command == b"end":
+                if name in children:
+                    os.write(1, b"%b %d\n" % (name, end(children.pop(name))))
+                continue
+            try:
+                children[name] = os.fork()
+            except OSError as error:
+                os.write(1, b"%b %d\n" % (name, error.errno or 1))
+                continue
+            if children[name] == 0:
+                child.live(name, server, settings, jail)
+
+
+def end(pid: int) -> int:
+    os.kill(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def main() -> None:
+    settings: child.Settings = json.loads(sys.argv.pop())
+    jail = prepare(settings)
+    child.rehearse()
+    # A collection in a child would otherwise copy every page that it shares with this process.
+    gc.collect()
+    gc.freeze()
+    children: dict[bytes, int] = {}
+    with contextlib.suppress(BrokenPipeError):
+        serve(settings, jail, children)
+    for pid in children.values():
+        end(pid)
+    importlib.import_module("shutil").rmtree(settings["folder"], ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""The system call allowlist, as classic BPF. See seccomp(2). Whatever is not allowed fails with EPERM."""
+
+import ctypes
+import errno
+import os
+import socket
+import struct
+
+import kernel
+from syscalls import ALLOWED, CONDITIONAL
+
+# For each machine: its column in the tables, and its AUDIT_ARCH value.
+MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
+
+_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_NUMBER_AT, _ARCHITECTURE_AT, _ARGUMENTS_AT = 0, 4, 16
+_KILL, _ERRNO, _ALLOW = 0x80000000, 0x00050000, 0x7FFF0000
+_MODE_FILTER = 2
+
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+_CLONE_THREAD = 0x00010000
+_CLONE_NAMESPACES = 0x7E020000
+_SOCKET_TYPE = 0xF
+_F_GETFD, _F_SETFD, _F_GETFL, _F_SETFL, _F_DUPFD_CLOEXEC = 1, 2, 3, 4, 1030
+_FIONBIO, _FIONCLEX, _FIOCLEX = 0x5421, 0x5450, 0x5451
+
+
+def _op(code: int, value: int, if_true: int = 0, if_false: int = 0) -> bytes:
+    return struct.pack("=HBBI", code, if_true, if_false, value)
+
+
+def _require(argument: int, *values: int, mask: int = 0xFFFFFFFF) -> list[bytes]:
+    """Denies the call unless the argument's low word, masked, is one of `values`."""
+    jumps = [_op(_JUMP_IF_EQUAL, value, if_true=len(values) - index) for index, value in enumerate(values)]
+    return [
+        _op(_LOAD, _ARGUMENTS_AT + 8 * argument),
+        _op(_AND, mask),
+        *jumps,
+        _op(_RETURN, _ERRNO | errno.EPERM),
+    ]
+
+
+_CONDITIONS = {
+    "open": _require(1, 0, mask=_WRITING),
+    "openat": _require(2, 0, mask=_WRITING),
+    "clone": _require(0, _CLONE_THREAD, mask=_CLONE_THREAD | _CLONE_NAMESPACES),
+    # Its flags are out of a filter's reach. ENOSYS makes the C library use clone.
+    "clone3": [_op(_RETURN, _ERRNO | errno.ENOSYS)],
+    # Unlike a stream, a datagram socket can send to any address.
+    "socketpair": _require(0, socket.AF_UNIX) + _require(1, socket.SOCK_STREAM, mask=_SOCKET_TYPE),
+    "fcntl": _require(1, _F_GETFD, _F_SETFD, _F_GETFL, _F_SETFL, _F_DUPFD_CLOEXEC),
+    "ioctl": _require(1, _FIONBIO, _FIONCLEX, _FIOCLEX),
+}
+
+
+def assemble(machine: str) -> bytes:
+    column, architecture = MACHINES[machine]
+    program = [
+        _op(_LOAD, _ARCHITECTURE_AT),
+        _op(_JUMP_IF_EQUAL, architecture, if_true=1),
+        _op(_RETURN, _KILL),
+        _op(_LOAD, _NUMBER_AT),
+    ]
+    for name, numbers in CONDITIONAL.items():
+        if (number := numbers[column]) is not None:
+            block = [*_CONDITIONS[name], _op(_RETURN, _ALLOW)]
+            program += [_op(_JUMP_IF_EQUAL, number, if_false=len(block)), *block]
+    allowed = [number for numbers in ALLOWED.values() if (number := numbers[column]) is not None]
+    program += [_op(_JUMP_IF_EQUAL, number, if_true=len(allowed) - at) for at, number in enumerate(allowed)]
+    return b"".join([*program, _op(_RETURN, _ERRNO | errno.EPERM), _op(_RETURN, _ALLOW)])
+
+
+class Filter:
+    def __init__(self, machine: str) -> None:
+        program = assemble(machine)
+        self._instructions = ctypes.create_string_buffer(program)
+        self._header = struct.pack("HP", len(program) // 8, ctypes.addressof(self._instructions))
+
+    def install(self) -> None:
+        kernel.prctl(kernel.PR_SET_SECCOMP, _MODE_FILTER, self._header)

@@ -1,0 +1,55 @@
+import { GuestError } from './errors.js';
+
+export interface TimeLimits {
+  /** Milliseconds since the epoch. */
+  deadline: number;
+  ownTimeMs: number;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function pastDeadline(): GuestError {
+  return new GuestError('timed_out', 'The attempt ran past its deadline.');
+}
+
+/** A guest's two time limits. Its own time stands still while it waits for a reply; the deadline does not. */
+export class Clock {
+  #ownTimeLeft: number;
+  #since = 0;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly limits: TimeLimits,
+    private readonly onExpiry: (error: GuestError) => void,
+  ) {
+    this.#ownTimeLeft = limits.ownTimeMs;
+  }
+
+  guestsTurn(): void {
+    this.#since = performance.now();
+    this.#arm(this.#ownTimeLeft);
+  }
+
+  hostsTurn(): void {
+    this.#ownTimeLeft -= performance.now() - this.#since;
+    this.#arm(LONGEST_TIMER_MS);
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer);
+  }
+
+  #arm(ownTimeLeft: number): void {
+    this.stop();
+    const untilDeadline = this.limits.deadline - Date.now();
+    const expire = () => this.onExpiry(untilDeadline <= ownTimeLeft ? pastDeadline() : this.#outOfOwnTime());
+    this.#timer = setTimeout(expire, Math.max(0, Math.min(untilDeadline, ownTimeLeft)));
+  }
+
+  #outOfOwnTime(): GuestError {
+    return new GuestError(
+      'timed_out',
+      `The Action's own code ran for more than ${this.limits.ownTimeMs} ms.`,
+    );
+  }
+}

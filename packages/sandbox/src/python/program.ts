@@ -1,0 +1,100 @@
+import type { AttemptOutcome, ProjectFiles } from '@tokenward/contracts';
+import { parser } from '@tokenward/schemas';
+import { posix } from 'node:path';
+import Type from 'typebox';
+import { runAttempt } from '../attempt.js';
+import { GuestError } from '../errors.js';
+import { forwardPrints } from '../prints.js';
+import type { Attempt, Program } from '../runtime.js';
+import type { Child } from './fork-server.js';
+import { assign, report } from './jobs.js';
+import { remove, writeFiles } from './project-folder.js';
+
+const ACTION_FILE = /^actions\/([\w-]+)\.py$/;
+const IMPORTABLE = /^(actions|lib)\/.*\.py$/;
+
+const parseBytecode = parser(Type.Record(Type.String(), Type.String()));
+
+/** A project in its folder. Its files are not kept in memory. */
+export class PythonProgram implements Program {
+  readonly #modules = new Map<string, string>();
+  readonly #needsEventLoop: boolean;
+  readonly #running = new Set<Promise<unknown>>();
+  #disposed = false;
+
+  constructor(
+    private readonly root: string,
+    files: ProjectFiles,
+    private readonly takeChild: () => Promise<Child>,
+  ) {
+    for (const path of files.keys()) {
+      const name = ACTION_FILE.exec(path)?.[1];
+      if (name) this.#modules.set(name.replaceAll('_', '-'), `actions.${name}`);
+    }
+    this.#needsEventLoop = [...files].some(
+      ([path, source]) => IMPORTABLE.test(path) && Buffer.from(source).includes('asyncio'),
+    );
+  }
+
+  async run(attempt: Attempt): Promise<AttemptOutcome> {
+    const running = this.#run(attempt);
+    this.#running.add(running);
+    const outcome = await running;
+    this.#running.delete(running);
+    return outcome;
+  }
+
+  async dispose(): Promise<void> {
+    this.#disposed = true;
+    await Promise.all(this.#running);
+    await remove(this.root);
+  }
+
+  async #run(attempt: Attempt): Promise<AttemptOutcome> {
+    let printed: Promise<void> | undefined;
+    const outcome = await runAttempt(attempt, async (ownTimeMs) => {
+      if (this.#disposed)
+        throw new GuestError('attempt_lost', 'The Assistant was unloaded before the attempt.');
+      const module = this.#modules.get(attempt.action);
+      if (!module) throw new GuestError('action_failed', `The Assistant has no Action ${attempt.action}.`);
+
+      const child = await this.takeChild();
+      const prints = attempt.onPrint && child.prints();
+      const wanted = { prints: Boolean(prints), traceback: Boolean(attempt.onTraceback) };
+      assign(
+        child,
+        { job: 'attempt', root: this.root, module, event_loop: this.#needsEventLoop, ...wanted },
+        ownTimeMs,
+      );
+      if (prints) printed = forwardPrints(await prints, (text) => attempt.onPrint?.(text));
+      return child;
+    });
+    await printed;
+    return outcome;
+  }
+}
+
+/**
+ * Has a confined child compile the sources, which runs none of them, and writes the bytecode beside them. No attempt
+ * can write there. A project that defeats the compiler just goes without.
+ */
+export async function cacheBytecode(
+  child: Child,
+  root: string,
+  files: ProjectFiles,
+  version: string,
+): Promise<void> {
+  const sources = [...files.keys()].filter((path) => IMPORTABLE.test(path));
+  const bytecode = parseBytecode(
+    await report(child, { job: 'compile', root, sources }).catch(() => undefined),
+  );
+  if (!bytecode.ok) return;
+  const tag = `cpython-${version.split('.', 2).join('')}`;
+  const cache = new Map<string, Uint8Array>();
+  for (const source of sources) {
+    const { dir, name } = posix.parse(source);
+    const code = bytecode.value[source];
+    if (code) cache.set(`${dir}/__pycache__/${name}.${tag}.pyc`, Buffer.from(code, 'base64'));
+  }
+  await writeFiles(root, cache);
+}

@@ -1,0 +1,129 @@
+import type { OperationError, ProjectFiles } from '@tokenward/contracts';
+import { mkdtemp, realpath, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { RuntimeUnavailableError, toOperationError } from '../errors.js';
+import type { Program, Runtime } from '../runtime.js';
+import { cannotConfine, type Child, ForkServer, type ForkServerOptions } from './fork-server.js';
+import { findInterpreter } from './interpreter.js';
+import { report } from './jobs.js';
+import { cacheBytecode, PythonProgram } from './program.js';
+import { remove, writeProject } from './project-folder.js';
+import { Switchboard } from './switchboard.js';
+
+export interface PythonOptions {
+  command: string;
+  confined: boolean;
+  spares: number;
+}
+
+export type Description =
+  | { ok: true; report: unknown }
+  /** `at` is the file that was being imported. */
+  | { ok: false; error: OperationError; at?: string };
+
+/** Keeps one fork server going. A start that fails is tried again at the next need. */
+export class PythonRuntime implements Runtime {
+  /** Outlives a fork server, so that loaded programs do too. */
+  #home: ForkServerOptions | undefined;
+  #server: ForkServer | undefined;
+  #starting: Promise<ForkServer> | undefined;
+  #closed = false;
+
+  constructor(private readonly options: PythonOptions) {}
+
+  async start(): Promise<{ confined: boolean; version: string }> {
+    const { confined, interpreter } = (await this.#running()).options;
+    return { confined, version: interpreter.version };
+  }
+
+  async load(files: ProjectFiles): Promise<Program> {
+    const { folder, interpreter } = (await this.#running()).options;
+    const root = await writeProject(folder, files);
+    try {
+      await cacheBytecode(await this.#takeChild(), root, files, interpreter.version);
+    } catch (error) {
+      await remove(root);
+      throw error;
+    }
+    return new PythonProgram(root, files, this.#takeChild);
+  }
+
+  async describe(files: ProjectFiles): Promise<Description> {
+    let root: string | undefined;
+    let at: string | undefined;
+    try {
+      root = await writeProject((await this.#running()).options.folder, files);
+      const found = await report(await this.#takeChild(), { job: 'describe', root }, (file) => (at = file));
+      return { ok: true, report: found };
+    } catch (error) {
+      return { ok: false, error: toOperationError(error), ...(at && { at }) };
+    } finally {
+      if (root) await remove(root);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#starting?.catch(() => undefined);
+    await this.#server?.close();
+    await this.#leaveHome();
+  }
+
+  readonly #takeChild = async (): Promise<Child> => (await this.#running()).take();
+
+  async #running(): Promise<ForkServer> {
+    if (this.#closed) throw new RuntimeUnavailableError('The sandbox has been closed.');
+    if (this.#server?.alive) return this.#server;
+    return (this.#starting ??= this.#startServer().finally(() => (this.#starting = undefined)));
+  }
+
+  async #startServer(): Promise<ForkServer> {
+    let server: ForkServer | undefined;
+    try {
+      server = new ForkServer(this.#home ?? (await this.#makeHome()));
+      await server.ready;
+      if (this.options.confined) await selfTest(server);
+      return (this.#server = server);
+    } catch (error) {
+      await server?.kill();
+      if (!this.#server) await this.#leaveHome();
+      if (error instanceof RuntimeUnavailableError) throw error;
+      throw new RuntimeUnavailableError(`Cannot start the Python runtime: ${(error as Error).message}`);
+    }
+  }
+
+  async #makeHome(): Promise<ForkServerOptions> {
+    const { command, confined, spares } = this.options;
+    const interpreter = await findInterpreter(command);
+    const folder = await mkdtemp(join(await realpath(tmpdir()), 'tokenward-python-'));
+    const socket = join(folder, 'socket');
+    this.#home = { interpreter, folder, socket, switchboard: new Switchboard(), confined, spares };
+    await this.#home.switchboard.listen(socket);
+    return this.#home;
+  }
+
+  async #leaveHome(): Promise<void> {
+    const home = this.#home;
+    if (!home) return;
+    this.#home = undefined;
+    await home.switchboard.close();
+    await remove(home.folder);
+  }
+}
+
+/** Has a child try what must be denied, since a kernel or a container may accept a rule and not enforce it. */
+async function selfTest(server: ForkServer): Promise<void> {
+  const { folder } = server.options;
+  const canary = join(folder, 'canary');
+  await writeFile(canary, '');
+  const root = await writeProject(folder, new Map());
+  try {
+    const allowed = await report(await server.take(), { job: 'self_test', root, canary }).catch(() => {
+      throw cannotConfine('a process could not lock itself with Landlock and seccomp');
+    });
+    if (String(allowed)) throw cannotConfine(`a locked process could still ${String(allowed)}`);
+  } finally {
+    await remove(root);
+  }
+}
