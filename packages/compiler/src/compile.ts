@@ -1,0 +1,86 @@
+import type { Checked, Manifest, ProjectFiles, SourceLanguage } from '@tokenward/contracts';
+import type { Sandbox } from '@tokenward/sandbox';
+import {
+  admit,
+  type Admitted,
+  buildMessages,
+  type CatalogView,
+  readLayout,
+  readManifest,
+} from '@tokenward/schemas';
+import { tidy } from './diagnostics.js';
+import { type Draft, draftContract } from './draft.js';
+import { PYTHON } from './python.js';
+import { type FrontEnd, parseReport } from './report.js';
+
+export interface CompileContext {
+  sandbox: Sandbox;
+  catalog: CatalogView;
+}
+
+const FRONT_ENDS: Partial<Record<SourceLanguage, FrontEnd>> = { python: PYTHON };
+
+/** Derives and admits an Assistant's contract. Bad source never throws: every fault comes back in one run. */
+export async function compile(
+  files: ProjectFiles,
+  { sandbox, catalog }: CompileContext,
+): Promise<Checked<Admitted>> {
+  const read = readManifest(files, catalog);
+  const manifest = read.ok ? read.value : undefined;
+  const drafted = await draft(files, manifest, sandbox);
+  const { contract, locator, diagnostics } = drafted.ok
+    ? drafted.value
+    : {
+        ...drafted,
+        contract: { version: 1, actions: [], messages: buildMessages(manifest, [], []) },
+        locator: undefined,
+      };
+
+  const admitted = admit(files, contract, catalog, locator);
+  if (admitted.ok && diagnostics.length === 0) return admitted;
+
+  // An Action that could not be read is left out of the draft. Admission's word on that adds nothing to the cause.
+  const refusals = admitted.ok ? [] : admitted.diagnostics;
+  const causes = [...diagnostics, ...refusals.filter(({ code }) => code !== 'action_missing')];
+  return { ok: false, diagnostics: tidy(causes.length > 0 ? causes : refusals) };
+}
+
+async function draft(
+  files: ProjectFiles,
+  manifest: Manifest | undefined,
+  sandbox: Sandbox,
+): Promise<Checked<Draft>> {
+  // Admission names the files that the layout refuses. The others are still read.
+  const whole = readLayout(files);
+  const misplaced = new Set(whole.ok ? [] : whole.diagnostics.map(({ file }) => file));
+  const layout = whole.ok ? whole : readLayout(new Map([...files].filter(([file]) => !misplaced.has(file))));
+  const first = layout.ok ? layout.value.actions[0]?.file : undefined;
+  if (!layout.ok || first === undefined) return { ok: false, diagnostics: [] };
+
+  const refused = (code: string, message: string): Checked<Draft> => ({
+    ok: false,
+    diagnostics: [{ file: first, line: 1, code, message }],
+  });
+  const { language, actions } = layout.value;
+  const frontEnd = FRONT_ENDS[language];
+  if (!frontEnd)
+    return refused(
+      'runtime_unavailable',
+      `this build cannot compile ${language}; write the Actions in Python`,
+    );
+
+  const described = await frontEnd.describe(files, sandbox, first);
+  if (!described.ok) return described;
+  const report = parseReport(described.value, files);
+  if (!report.ok) {
+    return refused(
+      'invalid_report',
+      `the source could not be described (${report.problem}); remove any code that alters the SDK`,
+    );
+  }
+  const drafted = draftContract(report.value, actions, manifest, frontEnd.wording);
+  return {
+    ok: true,
+    value: { ...drafted, diagnostics: drafted.diagnostics.filter(({ file }) => !misplaced.has(file)) },
+  };
+}

@@ -1,0 +1,32 @@
+import type { Diagnostic } from '@tokenward/contracts';
+
+const MAX_DIAGNOSTICS = 500;
+const MAX_MESSAGE_LENGTH = 1000;
+const SCHEMA_PATH = /`(?:input|output)_schema[^`]*`/g;
+
+/** In reading order, each fault once, and safe for a terminal, since messages quote the Assistant's own words. */
+export function tidy(diagnostics: Diagnostic[]): Diagnostic[] {
+  const distinct = new Map<string, Diagnostic>();
+  for (const { file, line, code, message } of diagnostics) {
+    if (distinct.size === MAX_DIAGNOSTICS) {
+      distinct.set('', {
+        file,
+        line,
+        code: 'too_many_diagnostics',
+        message: 'more faults follow; mend these and check again',
+      });
+      break;
+    }
+    const shown = message.slice(0, MAX_MESSAGE_LENGTH).replace(/[\p{C}\p{Zl}\p{Zp}]+/gu, ' ');
+    // A shared type is refused once for each schema that it is in.
+    const key = JSON.stringify([file, line, code, shown.replace(SCHEMA_PATH, '')]);
+    if (!distinct.has(key)) distinct.set(key, { file, line, code, message: shown });
+  }
+  return [...distinct.values()].sort(
+    (a, b) => compare(a.file, b.file) || a.line - b.line || compare(a.code, b.code),
+  );
+}
+
+function compare(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}

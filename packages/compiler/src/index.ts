@@ -1,0 +1,1 @@
+export { compile, type CompileContext } from './compile.js';

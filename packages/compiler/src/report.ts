@@ -1,0 +1,177 @@
+import type { Checked, ProjectFiles } from '@tokenward/contracts';
+import type { Sandbox } from '@tokenward/sandbox';
+import { closed, parser, type Parsed } from '@tokenward/schemas';
+import Type, { type Static, type TSchema } from 'typebox';
+
+// What a language front end found in an Assistant's source. It comes out of the sandbox, so it is
+// untrusted. It is flat, so that neither checking nor reading it depends on how deep the types go.
+
+/** `Type.Record` would leave unchecked a member whose name holds a line break. */
+const table = <S extends TSchema>(member: S) =>
+  Type.Unsafe<Record<string, Static<S>>>({ type: 'object', additionalProperties: member });
+
+const Line = Type.Integer({ minimum: 1, maximum: 2 ** 31 });
+const Place = closed({ file: Type.String(), line: Line });
+export type Place = Static<typeof Place>;
+
+const Detail = Type.String({ maxLength: 300 });
+
+/** `null` stands for a value that is not a literal, or that JSON cannot carry exactly. */
+const Scalar = Type.Union([Type.String(), Type.Number(), Type.Boolean(), Type.Null()]);
+const Text = Type.Union([Type.String(), Type.Null()]);
+const Scalars = table(Scalar);
+
+/** An index into the report's `types`. */
+const TypeIndex = Type.Integer({ minimum: 0 });
+
+/** Where a type or field is written, when it has a place of its own. */
+const at = Type.Optional(Place);
+
+const Field = closed({ name: Type.String(), type: TypeIndex, optional: Type.Boolean(), at });
+export type Field = Static<typeof Field>;
+
+/** A description, some bounds, or `null` for anything else. */
+const Note = Type.Union([Text, Scalars]);
+export type Note = Static<typeof Note>;
+
+const Form = Type.Enum([
+  'missing',
+  'unresolved',
+  'union',
+  'null',
+  'tuple',
+  'dictionary',
+  'any',
+  'bare_list',
+  'presence',
+  'context',
+  'other',
+]);
+export type Form = Static<typeof Form>;
+
+const TypeNode = Type.Union([
+  closed({ kind: Type.Enum(['string', 'integer', 'number', 'boolean', 'file']), at }),
+  closed({ kind: Type.Literal('alias'), type: TypeIndex, notes: Type.Array(Note), at }),
+  closed({ kind: Type.Literal('object'), fields: Type.Array(Field), at }),
+  closed({ kind: Type.Literal('array'), items: TypeIndex, at }),
+  closed({ kind: Type.Literal('choice'), values: Type.Array(Scalar), at }),
+  closed({ kind: Type.Literal('unsupported'), form: Form, detail: Detail, at }),
+]);
+export type TypeNode = Static<typeof TypeNode>;
+
+const List = Type.Union([Type.Array(Scalar), Type.Null()]);
+const Members = Type.Union([table(Type.Union([Scalar, table(Type.Union([Scalar, Scalars]))])), Type.Null()]);
+
+/** Under the contract's names, with the values as given: admission judges them. */
+const Declaration = closed({
+  integrations: List,
+  stored_inputs: List,
+  human_requests: List,
+  effect: Scalar,
+  verifier: Type.Optional(Members),
+  idempotency: Type.Optional(Members),
+});
+
+const Definition = closed({
+  declaration: Declaration,
+  parameters: Type.Array(Field),
+  result: closed({ at: Place, type: TypeIndex }),
+});
+export type Definition = Static<typeof Definition>;
+
+const ReportedAction = closed({
+  at: Place,
+  description: Text,
+  /** Where each member of the declaration is written. */
+  lines: table(Line),
+  /** Absent when a finding says why the Action could not be read. */
+  definition: Type.Optional(Definition),
+});
+export type ReportedAction = Static<typeof ReportedAction>;
+
+const ReportedTemplate = closed({
+  at: Place,
+  text: Text,
+  /** The request argument that the call is written in. */
+  slot: Type.Union([
+    Type.Enum(['title', 'label', 'placeholder', 'option_description', 'description']),
+    Type.Null(),
+  ]),
+  max_length: Type.Optional(Scalar),
+  params: Type.Array(
+    closed({
+      at: Place,
+      name: Type.String(),
+      kind: Type.Union([Type.Enum(['integer', 'domain', 'dns_name', 'identifier']), Type.Null()]),
+      max_length: Type.Optional(Scalar),
+    }),
+  ),
+});
+export type ReportedTemplate = Static<typeof ReportedTemplate>;
+
+const Finding = closed({
+  at: Place,
+  code: Type.Enum([
+    'syntax_error',
+    'newer_runtime_needed',
+    'third_party_import',
+    'module_not_found',
+    'import_failed',
+    'import_exited',
+    'action_missing',
+    'action_not_named_run',
+    'action_not_async',
+    'action_replaced',
+    'extra_action',
+    'description_missing',
+    'description_not_literal',
+    'parameter_default',
+    'parameter_positional_only',
+    'parameter_variadic',
+    'context_not_keyword_only',
+    'choice_repeated',
+  ]),
+  detail: Detail,
+});
+export type Finding = Static<typeof Finding>;
+
+const Report = closed({
+  actions: Type.Array(ReportedAction),
+  types: Type.Array(TypeNode),
+  templates: Type.Array(ReportedTemplate),
+  findings: Type.Array(Finding),
+});
+export type Report = Static<typeof Report>;
+
+const parseShape = parser(Report, 'report');
+
+export function parseReport(value: unknown, files: ProjectFiles): Parsed<Report> {
+  const parsed = parseShape(value);
+  if (!parsed.ok) return parsed;
+  const { actions, types, templates, findings } = parsed.value;
+  const placed = [
+    actions,
+    actions.flatMap(({ definition }) => (definition ? [...definition.parameters, definition.result] : [])),
+    types,
+    types.flatMap((node) => (node.kind === 'object' ? node.fields : [])),
+    templates,
+    templates.flatMap(({ params }) => params),
+    findings,
+  ];
+  const isInProject = placed.flat().every(({ at }) => !at || files.has(at.file));
+  return isInProject ? parsed : { ok: false, problem: 'report names a file that is not in the project' };
+}
+
+/** How one language words what the shared rules refuse. */
+export interface Wording {
+  finding(finding: Finding): string;
+  unsupported(form: Form, detail: string): string;
+  /** Its name for an object type. */
+  objectType: string;
+}
+
+export interface FrontEnd {
+  /** The report, not yet parsed. A fault with no file of its own is put on `firstAction`. */
+  describe(files: ProjectFiles, sandbox: Sandbox, firstAction: string): Promise<Checked<unknown>>;
+  wording: Wording;
+}
