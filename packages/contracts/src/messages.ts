@@ -46,11 +46,15 @@ export interface InvocationJob {
   invocation?: string;
 }
 
-export interface AttemptReport {
-  purpose: 'attempt';
-  workspace_id: string;
+/** Sent only for an attempt that is slow enough for anybody to see it `running`. */
+export interface StartReport {
+  purpose: 'start';
   operation_id: string;
   attempt: number;
+}
+
+export interface AttemptReport extends Pick<AttemptGrant, 'workspace_id' | 'digest' | 'action' | 'operation_id' | 'attempt'> {
+  purpose: 'attempt';
   /** Tells apart two workers that were handed the same attempt. */
   runner_id: string;
   outcome: AttemptOutcome;
@@ -67,5 +71,5 @@ export interface DeriveReport {
   contract: Checked<Contract>;
 }
 
-export type Report = AttemptReport | DeriveReport;
+export type Report = StartReport | AttemptReport | DeriveReport;
 

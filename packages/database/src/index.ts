@@ -1,0 +1,5 @@
+export * from './database.js';
+export * from './generated/enums.js';
+export type * from './generated/client.js';
+export { Prisma } from './generated/client.js';
+export * from './migrate.js';

@@ -1,0 +1,52 @@
+import type { AddressInfo } from 'node:net';
+import { Controller, Get, Module, type ModuleMetadata } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyServerOptions } from 'fastify';
+import type { Address } from './env.js';
+import { Log } from './log.js';
+import { ProblemFilter } from './problem.js';
+
+export interface RunningApp {
+  url: string;
+  close(): Promise<void>;
+}
+
+@Module({})
+class AppModule {}
+
+/** A Nest app on Fastify that answers errors with problem documents. `Log` can be injected. */
+export async function createApp(
+  metadata: ModuleMetadata,
+  log: Log,
+  options: Pick<FastifyServerOptions, 'bodyLimit' | 'trustProxy'> = {},
+): Promise<NestFastifyApplication> {
+  const app = await NestFactory.create<NestFastifyApplication>(
+    { ...metadata, module: AppModule, providers: [{ provide: Log, useValue: log }, ...(metadata.providers ?? [])] },
+    new FastifyAdapter({ requestTimeout: 120_000, ...options }),
+    // Without Nest's parsers no route takes a form, so another site's page cannot post one.
+    { logger: false, abortOnError: false, bodyParser: false },
+  );
+  return app.useGlobalFilters(new ProblemFilter(log));
+}
+
+/** Starts the app and returns its address. An app that cannot start is closed. */
+export async function listen(app: NestFastifyApplication, { host, port }: Address): Promise<string> {
+  try {
+    await app.listen(port, host);
+  } catch (error) {
+    await app.close();
+    if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+    throw new Error(`Port ${port} is taken by another program.`, { cause: error });
+  }
+  return `http://${host}:${(app.getHttpServer().address() as AddressInfo).port}`;
+}
+
+/** `/healthz` for the apps that have no public API. */
+@Controller()
+export class HealthController {
+  @Get('healthz')
+  health(): { ok: true } {
+    return { ok: true };
+  }
+}

@@ -1,0 +1,9 @@
+import 'reflect-metadata';
+
+export * from './app.js';
+export * from './door-client.js';
+export * from './door.js';
+export * from './env.js';
+export * from './log.js';
+export * from './problem.js';
+export * from './process.js';

@@ -1,0 +1,88 @@
+import { STATUS_CODES } from 'node:http';
+import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, type PipeTransform } from '@nestjs/common';
+import { parser } from '@tokenward/schemas';
+import type { FastifyReply } from 'fastify';
+import type { TSchema } from 'typebox';
+import type { Log } from './log.js';
+
+/** Every error code of the HTTP APIs, with its status. */
+export const PROBLEM_STATUS = {
+  bad_request: 400,
+  invalid_state: 400,
+  consent_denied: 400,
+  unauthenticated: 401,
+  wrong_credentials: 401,
+  forbidden: 403,
+  invalid_grant: 403,
+  not_found: 404,
+  already_exists: 409,
+  client_not_configured: 409,
+  scope_not_enabled: 409,
+  integration_not_connected: 409,
+  credential_missing: 409,
+  too_large: 413,
+  unsupported_media_type: 415,
+  invalid_request: 422,
+  invalid_input: 422,
+  invalid_assistant: 422,
+  idempotency_key_reused: 422,
+  rate_limited: 429,
+  queue_full: 429,
+  internal: 500,
+  provider_error: 502,
+  provider_unavailable: 503,
+  unavailable: 503,
+} as const;
+export type ProblemCode = keyof typeof PROBLEM_STATUS;
+
+/** A refusal that the caller may see, sent as an RFC 9457 problem document. */
+export class Problem extends Error {
+  constructor(
+    readonly code: ProblemCode,
+    detail: string,
+    readonly members: { retry_after?: number; [member: string]: unknown } = {},
+  ) {
+    super(detail);
+  }
+}
+
+/** Turns anything that is not a `Problem` or the framework's own 4xx into a bare 500. */
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  constructor(private readonly log: Log) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    const { code, message, members } = this.problemOf(error);
+    const status = PROBLEM_STATUS[code];
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    if (members.retry_after) reply.header('retry-after', members.retry_after);
+    if (status === 401) reply.header('www-authenticate', 'Bearer');
+    reply
+      .status(status)
+      .type('application/problem+json')
+      .send({ type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message, ...members });
+  }
+
+  private problemOf(error: unknown): Problem {
+    if (error instanceof Problem) return error;
+    const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
+    if (status === 404) return new Problem('not_found', 'There is no such route.');
+    if (status === 413) return new Problem('too_large', "The body is over this route's limit.");
+    if (status === 415) return new Problem('unsupported_media_type', 'This route does not take that Content-Type.');
+    if (status && status < 500) return new Problem('bad_request', 'The request is malformed, or its body is not valid JSON.');
+    this.log.error({ err: error }, 'A request failed.');
+    return new Problem('internal', 'Something went wrong. The log has the details.');
+  }
+}
+
+/** A pipe that refuses what does not fit the schema. */
+export function fits(schema: TSchema, root = 'body'): PipeTransform {
+  const parse = parser(schema, root);
+  return {
+    transform(value: unknown) {
+      const parsed = parse(value);
+      if (!parsed.ok) throw new Problem('invalid_request', `${parsed.problem}.`);
+      return parsed.value;
+    },
+  };
+}
