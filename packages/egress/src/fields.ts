@@ -23,30 +23,32 @@ const RESERVED_HEADERS = new Set([
   'x-rewrite-url',
 ]);
 
-const METHOD_OVERRIDE = /method[-_]?override|http[-_]?method|^(x[-_]|_)method$/;
+const METHOD_OVERRIDE = /method[-_]?override|http[-_]?method|^(x[-_]|_)method($|\[)/;
 
 /** CGI and its heirs read `X_Api.Key` as `X-Api-Key`. */
 export function headerKey(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, '-');
 }
 
-/** PHP and Rack read `api.key` or `api_key[]` as `api_key`. */
-export function parameterKey(name: string): string {
-  return name
-    .toLowerCase()
-    .replace(/(?<=.)\[.*/s, '')
-    .replace(/[ .]/g, '_');
+/** The name of each query parameter, counting those that only a server which splits at `;` would see. */
+export function parameterNames(url: URL): string[] {
+  return [...new URLSearchParams(url.search.replaceAll(';', '&')).keys()];
 }
 
-/** The key of each query parameter, counting those that only a server which splits at `;` would see. */
-export function parameterKeys(url: URL): string[] {
-  return [...new URLSearchParams(url.search.replaceAll(';', '&')).keys()].map(parameterKey);
+/** PHP and Rack let `api.key` or `api_key[]` replace `api_key`, and `filter` replace `filter[kind]`. */
+export function isSameParameter(one: string, other: string): boolean {
+  const [a, b] = [`${parameterKey(one)}[`, `${parameterKey(other)}[`];
+  return a.startsWith(b) || b.startsWith(a);
 }
 
 export function isReservedHeader(key: string): boolean {
   return RESERVED_HEADERS.has(key) || key.startsWith('proxy-') || METHOD_OVERRIDE.test(key);
 }
 
-export function isReservedParameter(key: string): boolean {
-  return METHOD_OVERRIDE.test(key);
+export function isReservedParameter(name: string): boolean {
+  return METHOD_OVERRIDE.test(parameterKey(name));
+}
+
+function parameterKey(name: string): string {
+  return name.trim().toLowerCase().replace(/[ .]/g, '_');
 }

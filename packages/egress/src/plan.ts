@@ -9,7 +9,13 @@ import {
   type Manifest,
   type StoredInput,
 } from '@tokenward/contracts';
-import { headerKey, isReservedHeader, isReservedParameter, parameterKey, parameterKeys } from './fields.js';
+import {
+  headerKey,
+  isReservedHeader,
+  isReservedParameter,
+  isSameParameter,
+  parameterNames,
+} from './fields.js';
 import { parseFrame, type ParsedCall } from './frame.js';
 import { chooseIntegration, mayWrite, type IntegrationUse } from './integration-routes.js';
 import { refuse, type Refused } from './refusal.js';
@@ -82,7 +88,7 @@ function findCollision(
   hasBearer: boolean,
 ): Refused | undefined {
   const placedHeaders = storedInputs.flatMap(({ header }) => (header ? headerKey(header) : []));
-  const placedParameters = storedInputs.flatMap(({ query }) => (query ? parameterKey(query) : []));
+  const placedParameters = storedInputs.flatMap(({ query }) => query ?? []);
   if (hasBearer) {
     if (placedHeaders.includes('authorization')) {
       return refuse(
@@ -99,12 +105,12 @@ function findCollision(
       return refuse('reserved_header', `An Action cannot set the header ${name} on this call.`);
     }
   }
-  for (const key of parameterKeys(call.url)) {
-    if (isReservedParameter(key))
+  for (const name of parameterNames(call.url)) {
+    if (isReservedParameter(name))
       return refuse('reserved_parameter', 'A query parameter cannot override the method.');
-    if (placedParameters.includes(key)) {
-      return refuse('reserved_parameter', `The query parameter ${key} is kept for a Stored Input.`);
-    }
+    const taken = placedParameters.find((placed) => isSameParameter(placed, name));
+    if (taken)
+      return refuse('reserved_parameter', `The query parameter ${taken} is kept for a Stored Input.`);
   }
   return undefined;
 }

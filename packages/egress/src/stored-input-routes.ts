@@ -1,5 +1,5 @@
 import type { ActionContract, Manifest, StoredInput, StoredInputRoute } from '@tokenward/contracts';
-import { parameterKey, parameterKeys } from './fields.js';
+import { isSameParameter, parameterNames } from './fields.js';
 import type { ParsedCall } from './frame.js';
 import { matchesPath } from './paths.js';
 import { refuse, type Verdict } from './refusal.js';
@@ -46,10 +46,6 @@ function matches(route: StoredInputRoute, call: ParsedCall): boolean {
 /** Left out, the parameter would take the provider's default; given twice, whichever value the provider prefers. */
 function isPinned(url: URL, name: string, values: string[]): boolean {
   const given = url.searchParams.get(name);
-  const key = parameterKey(name);
-  return (
-    given !== null &&
-    values.includes(given) &&
-    parameterKeys(url).filter((other) => other === key).length === 1
-  );
+  const rivals = parameterNames(url).filter((other) => isSameParameter(name, other));
+  return given !== null && values.includes(given) && rivals.length === 1;
 }

@@ -1,0 +1,100 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, it } from '@jest/globals';
+import fc from 'fast-check';
+import { isDeadTokenReply, isWriteScope, loadCatalog } from './index.js';
+
+const SOURCE = readFileSync(new URL('../providers/cloudflare.json', import.meta.url), 'utf8');
+const cloudflare = loadCatalog().get('cloudflare')!;
+
+function load(files: Record<string, string>) {
+  const folder = mkdtempSync(join(tmpdir(), 'catalog-'));
+  try {
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    return loadCatalog(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+describe('Cloudflare', () => {
+  it('has four scopes, of which only dns.write writes', () => {
+    const scopes = Object.entries(cloudflare.scopes).map(([name, scope]) => [name, isWriteScope(scope)]);
+    expect(Object.fromEntries(scopes)).toEqual({
+      'zone.read': false,
+      'dns.read': false,
+      'dns.write': true,
+      offline_access: false,
+    });
+  });
+
+  it('asks for a password on every route but a GET', () => {
+    const routes = Object.values(cloudflare.scopes).flatMap((scope) => scope.routes);
+    const gates = routes
+      .filter(({ method }) => method !== 'GET')
+      .map((route) => route.access === 'write' && route.authorization);
+    expect([...new Set(gates)]).toEqual(['auth:password']);
+  });
+});
+
+describe('loadCatalog', () => {
+  it('names a provider after its file, and minds no BOM, CRLF or stray file', () => {
+    const text = `\uFEFF${SOURCE.replaceAll('\n', '\r\n')}`;
+    const catalog = load({ 'acme.json': text, 'acme.json~': '', '._acme.json': '', 'README.md': '' });
+    expect([...catalog]).toEqual([['acme', { ...cloudflare, id: 'acme' }]]);
+  });
+
+  it.each([
+    ['"name"', '"title"', 'provider.name is required'],
+    ['"name"', '"extra": 1, "name"', 'provider has the unknown member "extra"'],
+    [
+      'https://dash.cloudflare.com/oauth2/token',
+      'http://example.com/token',
+      'provider.oauth.token_url must match',
+    ],
+    ['"basic"', '"none"', 'provider.oauth.client_auth must be one of'],
+    ['"api.cloudflare.com"', '"*.cloudflare.com"', 'provider.api_hosts.0 must match'],
+    ['/client/v4/zones"', '/client/../zones"', 'provider.scopes.zone.read.routes.0.path must match'],
+    ['"access": "read"', '"access": "write"', 'provider.scopes.zone.read.routes.0.authorization must be set'],
+    ['"access": "write"', '"access": "read"', 'provider.scopes.dns.write.routes.0.authorization must be set'],
+    [
+      '"access"',
+      '"host": "example.com", "access"',
+      'provider.scopes.zone.read.routes.0.host must be in api_hosts',
+    ],
+    ['{', '', 'SyntaxError'],
+  ])('names the file and field when %s becomes %s', (from, to, problem) => {
+    expect(() => load({ 'acme.json': SOURCE.replace(from, to) })).toThrow(
+      `acme.json is not valid: ${problem}`,
+    );
+  });
+
+  it('refuses a file name that no manifest could use', () => {
+    expect(() => load({ 'Acme copy.json': SOURCE })).toThrow('Acme copy.json is not valid: its name');
+  });
+});
+
+describe('isDeadTokenReply', () => {
+  it.each([
+    [401, '', true],
+    [403, '{"errors":[{"code":9109}]}', true],
+    [403, '{"errors":[{"code":10000}]}', false],
+    [403, '{"errors":null}', false],
+    [403, '<html>', false],
+    [200, '{"errors":[{"code":9109}]}', false],
+  ])('takes %d %j for a dead token: %s', (status, body, dead) => {
+    expect(isDeadTokenReply(cloudflare, status, Buffer.from(body))).toBe(dead);
+  });
+
+  it('reads any body without throwing', () => {
+    const bodies = fc.oneof(
+      fc.uint8Array(),
+      fc.jsonValue().map((errors) => Buffer.from(JSON.stringify({ errors }))),
+    );
+    fc.assert(
+      fc.property(bodies, (body) => !isDeadTokenReply(cloudflare, 403, body)),
+      { seed: 1 },
+    );
+  });
+});

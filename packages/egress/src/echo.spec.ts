@@ -1,0 +1,128 @@
+import { describe, expect, it } from '@jest/globals';
+import { LIMITS, Secret, type HeaderPairs } from '@tokenward/contracts';
+import fc from 'fast-check';
+import { containsSecret, replyEchoes } from './index.js';
+
+const TOKEN = 'cf_Zk3/q+9X~p?>T0.w-Lm8v>>?A=';
+const OTHER = 'cf_Zk3/q+9X~p?>U0.w-Lm8v>>?A=';
+const RUNS = { seed: 1, numRuns: 500 };
+
+const holds = (data: string | Uint8Array, secret = TOKEN) => containsSecret(data, [new Secret(secret)]);
+const hex = (text: string) => Buffer.from(text).toString('hex');
+const base64 = (text: string) => Buffer.from(text).toString('base64');
+const percent = (text: string) => hex(text).replace(/../g, '%$&');
+const form = (text: string) => new URLSearchParams({ a: text }).toString();
+const json = (text: string) => JSON.stringify(text).slice(1, -1).replaceAll('/', '\\/');
+const unicode = (text: string) =>
+  text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+const wrap = (text: string, by: string) => text.replace(/.{7}/g, `$&${by}`);
+
+const ENCODINGS: Record<string, (text: string) => string | Buffer> = {
+  clear: (text) => text,
+  'upper case': (text) => text.toUpperCase(),
+  'JSON escapes': json,
+  'unicode escapes': unicode,
+  'JSON inside JSON': (text) => json(unicode(text)),
+  'percent encoding': percent,
+  'double percent encoding': (text) => percent(percent(text)),
+  'form encoding': form,
+  'a URL inside JSON inside JSON': (text) => json(unicode(form(text))),
+  hex,
+  'upper-case hex': (text) => hex(text).toUpperCase(),
+  'UTF-16': (text) => Buffer.from(text, 'utf16le'),
+  'the base64 of a URL': (text) => base64(`/next?${form(text)}`),
+};
+for (const before of ['', 'a', 'ab']) {
+  const encode = (text: string) => base64(`${before}${text}!`);
+  Object.assign(ENCODINGS, {
+    [`base64 at offset ${before.length}`]: encode,
+    [`base64url at offset ${before.length}`]: (text: string) =>
+      Buffer.from(before + text).toString('base64url'),
+    [`wrapped base64 at offset ${before.length}`]: (text: string) => wrap(encode(text), '\r\n  '),
+    [`wrapped base64 in JSON at offset ${before.length}`]: (text: string) => json(wrap(encode(text), '\n')),
+    [`wrapped base64 in a form at offset ${before.length}`]: (text: string) => form(wrap(encode(text), '\n')),
+  });
+}
+
+const secrets = fc.oneof(
+  fc.string({ minLength: 8, maxLength: 400, size: 'max' }),
+  fc.string({ unit: fc.constantFrom(...'%\\"/+ un41aF'), minLength: 16, maxLength: 30 }),
+  fc.string({ unit: 'binary', minLength: 8 }),
+);
+
+describe('containsSecret', () => {
+  it.each(Object.entries(ENCODINGS))('finds the token, and not its near twin, in %s', (_, encode) => {
+    expect(holds(encode(TOKEN))).toBe(true);
+    expect(holds(encode(OTHER))).toBe(false);
+  });
+
+  it.each([
+    ['JSON escapes', [json, unicode]],
+    ['percent and form encoding', [percent, encodeURIComponent, (text: string) => form(text).slice(2)]],
+  ])('finds any secret under any mix of %s', (_, encoders) => {
+    const choices = fc.infiniteStream(fc.constantFrom(...encoders));
+    fc.assert(
+      fc.property(fc.string(), secrets, fc.string(), choices, (before, secret, after, choice) => {
+        const text = [...(before + secret + after)]
+          .map((character) => choice.next().value(character))
+          .join('');
+        return holds(text, secret);
+      }),
+      RUNS,
+    );
+  });
+
+  it('finds any secret among any bytes, as they are, in hex or in either base64', () => {
+    const encodings = fc.constantFrom('latin1', 'hex', 'base64', 'base64url');
+    fc.assert(
+      fc.property(fc.uint8Array(), secrets, fc.uint8Array(), encodings, (before, secret, after, encoding) => {
+        const text = Buffer.concat([before, Buffer.from(secret), after]).toString(encoding);
+        return holds(Buffer.from(text, 'latin1'), secret);
+      }),
+      RUNS,
+    );
+  });
+
+  it('finds nothing in unrelated data, broken escapes included', () => {
+    const noise = fc.string({ unit: fc.constantFrom(...'%\\u0dD8"n é'), size: 'medium' });
+    fc.assert(
+      fc.property(fc.oneof(noise, fc.uint8Array()), (data) => !holds(data)),
+      RUNS,
+    );
+  });
+
+  it('is not thrown off by a stray escape character just before the secret', () => {
+    expect(holds(`100%${json('ab/cdefgh')}`, 'ab/cdefgh')).toBe(true);
+    expect(holds(`C:\\${encodeURIComponent('n/abcdefgh')}`, 'n/abcdefgh')).toBe(true);
+  });
+
+  it('checks every secret, and takes an empty one for none', () => {
+    expect(containsSecret(TOKEN, [new Secret(OTHER), new Secret(TOKEN)])).toBe(true);
+    expect(containsSecret(TOKEN, [new Secret('')])).toBe(false);
+    expect(containsSecret(TOKEN, [])).toBe(false);
+  });
+
+  it('reads to the end of the largest reply, even one made of escapes', () => {
+    const filler = Buffer.alloc(LIMITS.responseBodyBytes - 1024, '%2525\\\\u005c');
+    expect(holds(filler)).toBe(false);
+    expect(holds(Buffer.concat([filler, Buffer.from(` ${unicode(base64(TOKEN))}`)]))).toBe(true);
+  });
+});
+
+describe('replyEchoes', () => {
+  const echoes = (headers: HeaderPairs, body = '', secret = TOKEN) =>
+    replyEchoes({ status: 500, headers, body: Buffer.from(body) }, [new Secret(secret)]);
+
+  it('looks in header names, header values and the body', () => {
+    expect(echoes([[`x-${hex(TOKEN)}`, '1']])).toBe(true);
+    expect(echoes([['location', `/login?${form(TOKEN)}`]])).toBe(true);
+    expect(echoes([], `{"error":"bad token ${json(TOKEN)}"}`)).toBe(true);
+    expect(echoes([['x-seen', OTHER]], OTHER)).toBe(false);
+  });
+
+  it('finds a secret with accents in a header, in Latin-1 or UTF-8', () => {
+    const secret = 'mot-de-passe-élevé';
+    expect(echoes([['x-seen', secret]], '', secret)).toBe(true);
+    expect(echoes([['x-seen', Buffer.from(secret).toString('latin1')]], '', secret)).toBe(true);
+  });
+});
