@@ -232,10 +232,10 @@ async def ask(ctx, zone, n):
     ]);
   });
 
-  test('is the same with a BOM, CRLF and editor litter', async () => {
+  test('is the same with a BOM and CRLF', async () => {
     const source = action({ parameters: 'word: Annotated[str, "Größe"]' });
-    const littered = { 'actions/a.py': `\uFEFF${source.replaceAll('\n', '\r\n')}`, 'actions/.#a.py': '(' };
-    expect(canonicalJson(await contractOf(littered))).toBe(
+    const windows = { 'actions/a.py': `\uFEFF${source.replaceAll('\n', '\r\n')}` };
+    expect(canonicalJson(await contractOf(windows))).toBe(
       canonicalJson(await contractOf({ 'actions/a.py': source })),
     );
   });
@@ -360,7 +360,7 @@ class Odd(Base):
   test('put what admission refuses on the line that declares it', async () => {
     const found = await diagnosticsOf({
       'actions/a.py': action({
-        declare: '\n integrations=["github"],\n effect="harmless"',
+        declare: '\n integrations=["github"],\n human_requests=["approval", "auth:totp"]',
         body: 'text("Hello {name}", max_length=80)',
       }),
     });

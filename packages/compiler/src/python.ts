@@ -1,5 +1,5 @@
-import { type OperationError, type ProjectFiles, type Checked, type Diagnostic } from '@tokenward/contracts';
-import { RuntimeUnavailableError, type Sandbox } from '@tokenward/sandbox';
+import type { Checked, Diagnostic, OperationError, ProjectFiles } from '@tokenward/contracts';
+import type { Sandbox } from '@tokenward/sandbox';
 import type { Finding, Form, FrontEnd, Wording } from './report.js';
 
 const FINDINGS: Record<Finding['code'], (detail: string) => string> = {
@@ -64,26 +64,13 @@ async function describe(
   sandbox: Sandbox,
   firstAction: string,
 ): Promise<Checked<unknown>> {
-  const refused = (file: string, fault: Fault): Checked<unknown> => ({
-    ok: false,
-    diagnostics: [{ file, line: 1, ...fault }],
-  });
-  try {
-    const described = await sandbox.describePython(files);
-    if (described.ok) return { ok: true, value: described.report };
-    return refused(
-      described.at && files.has(described.at) ? described.at : firstAction,
-      faultOf(described.error),
-    );
-  } catch (error) {
-    if (!(error instanceof RuntimeUnavailableError)) throw error;
-    return refused(firstAction, { code: 'runtime_unavailable', message: error.message });
-  }
+  const described = await sandbox.describePython(files);
+  if (described.ok) return { ok: true, value: described.report };
+  const file = described.at && files.has(described.at) ? described.at : firstAction;
+  return { ok: false, diagnostics: [{ file, line: 1, ...faultOf(described.error) }] };
 }
 
-type Fault = Pick<Diagnostic, 'code' | 'message'>;
-
-function faultOf({ code, message }: OperationError): Fault {
+function faultOf({ code, message }: OperationError): Pick<Diagnostic, 'code' | 'message'> {
   const mend = 'move the work into `run`';
   switch (code) {
     case 'runtime_unavailable':

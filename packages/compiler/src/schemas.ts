@@ -15,6 +15,8 @@ const BOUNDS = {
 
 const FILE_ID = { type: 'string', minLength: 32, maxLength: 32, pattern: '^[0-9a-f]{32}$' } as const;
 
+const MAX_ALIASES = 64;
+
 /** What all the Actions of one report share. */
 export interface Drafting {
   types: TypeNode[];
@@ -31,6 +33,7 @@ interface Walk {
   /** The containers being expanded, outermost first. */
   open: TypeNode[];
   values: number;
+  isTooDeep?: true;
 }
 
 interface Resolved {
@@ -88,7 +91,8 @@ export function isOverBudget(drafting: Drafting): boolean {
 }
 
 function settle(walk: Walk, schema: DraftSchema, at: Place, name: string): DraftSchema {
-  if (walk.values <= LIMITS.schemaValues) return schema.type === 'object' ? schema : emptyObject();
+  if (walk.values <= LIMITS.schemaValues)
+    return schema.type === 'object' && !walk.isTooDeep ? schema : emptyObject();
   const message = `the ${name} expands to more than ${LIMITS.schemaValues} schema values; use fewer or flatter types`;
   refuse(walk, at, 'type_too_large', message);
   return emptyObject();
@@ -117,7 +121,8 @@ function resolve(walk: Walk, index: number, use: Place): Resolved | undefined {
       return undefined;
     }
     at = node.at ?? at;
-    if (Math.max(aliases.size, walk.open.length) > LIMITS.schemaDepth) {
+    if (aliases.size > MAX_ALIASES || walk.open.length >= LIMITS.schemaDepth) {
+      walk.isTooDeep = true;
       refuse(
         walk,
         at,
@@ -220,7 +225,9 @@ function annotate(walk: Walk, schema: DraftSchema, note: Note, at: Place): void 
   for (const [name, value] of bounds) {
     spend(walk, value);
     if (isSpent(walk)) return;
-    if (allowed.includes(name)) schema[name] = value;
+    if (value === null)
+      invalid(`\`${name}\` must be a plain string, a boolean, or a finite number below 2^53`);
+    else if (allowed.includes(name)) schema[name] = value;
     else if (allowed.length === 0) invalid(`the type ${schema.type} takes no bounds; remove them`);
     else invalid(`\`${name}\` is not a bound of the type ${schema.type}; use ${allowed.join(', ')}`);
   }

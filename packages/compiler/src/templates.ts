@@ -10,14 +10,15 @@ const DEFAULT_PARAM_BOUNDS: Partial<Record<MessageParam['kind'], number>> = { do
 /** The template, if all of it is written as literals. Admission judges its wording and its length. */
 export function readTemplate(reported: ReportedTemplate, diagnostics: Diagnostic[]): Template | undefined {
   const { at, text } = reported;
-  if (text === null) {
+  const isLiteral = text !== null && text.isWellFormed();
+  if (!isLiteral) {
     const message =
-      'a template is read before the code runs; pass `text()` one string literal, with `{name}` for each value';
+      'a template is read before the code runs; pass `text()` one string literal of whole characters, with `{name}` for each value';
     diagnostics.push({ ...at, code: 'template_not_literal', message });
   }
   const max_length = readBound(reported, diagnostics);
   const params = reported.params.flatMap((param) => readParam(param, diagnostics) ?? []);
-  const isWhole = text !== null && max_length !== undefined && params.length === reported.params.length;
+  const isWhole = isLiteral && max_length !== undefined && params.length === reported.params.length;
   return isWhole ? { at, msgid: text, max_length, params } : undefined;
 }
 

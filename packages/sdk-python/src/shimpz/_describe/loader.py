@@ -78,7 +78,9 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             if frame.f_code.co_filename in self._by_path:
                 source, line = self._by_path[frame.f_code.co_filename], number or 1
         at: Place = {"file": source.file, "line": line}
-        if isinstance(error, ImportError) and any(found["at"] == at for found in self._project.findings):
+        # A refused import or a bare `@action` is already in the report.
+        is_known = any(found["at"] == at for found in self._project.findings)
+        if is_known and isinstance(error, ImportError | TypeError):
             return
         if isinstance(error, NameError) and (needed := _forward_reference(source, line, error.name)):
             self._project.report(at, "newer_runtime_needed", needed)

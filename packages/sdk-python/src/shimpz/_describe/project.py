@@ -1,17 +1,20 @@
 """An Assistant's modules as syntax trees. Nothing here runs them."""
 
 import ast
+import typing
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType
 
+import shimpz
+
 from .report import Finding, Place, explain, shorten
 from .versions import newer_syntax
 
 PACKAGES = ("actions", "lib")
-_IGNORED_FOLDERS = ("__pycache__", "node_modules")
+_EXPORTS = {"shimpz": shimpz.__all__, "typing": typing.__all__}
 _ALIAS_HOPS = 32
 
 
@@ -72,9 +75,10 @@ class Project:
         if parts[0] in names:
             return None
         modules = [module for name, module in names.items() if name.startswith("*")]
-        own = [module for module in modules if parts[0] in self._names.get(module, ())]
-        sdk = [module for module in modules if module == "shimpz"]
-        return next((".".join([module, *parts]) for module in own + sdk + modules), None)
+        exporting = [m for m in modules if parts[0] in self._names.get(m, _EXPORTS.get(m, ()))]
+        # One of the project's modules may itself have the name from a star import.
+        own = [module for module in modules if module in self._names]
+        return next((".".join([module, *parts]) for module in exporting[::-1] + own), None)
 
     def _parse(self, module: str, file: str) -> None:
         path = self.root / file
@@ -95,11 +99,9 @@ class Project:
             self.sources[module] = Source(file, module, tree, list(ast.walk(tree)), code)
 
 
-def _python_files(root: Path) -> Iterator[str]:
-    for path in sorted([*root.glob("actions/*.py"), *root.glob("lib/**/*.py")]):
-        parts = path.relative_to(root).parts
-        if path.is_file() and not any(part.startswith(".") or part in _IGNORED_FOLDERS for part in parts):
-            yield "/".join(parts)
+def _python_files(root: Path) -> list[str]:
+    paths = [*root.glob("actions/*.py"), *root.glob("lib/**/*.py")]
+    return sorted(path.relative_to(root).as_posix() for path in paths if path.is_file())
 
 
 def _module_name(file: str) -> str:

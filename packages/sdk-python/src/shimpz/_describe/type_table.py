@@ -112,7 +112,7 @@ class TypeTable:
             return {"kind": kind}
         base = origin or hint
         form = next((form for known, form in _FORMS if base is known), "other")
-        name = str(getattr(base, "__name__", type(base).__name__))
+        name = str(getattr(base, "__name__", f"{type(base).__name__}(...)"))
         return _unsupported(form, f"{name}[...]" if origin else name)
 
     def _alias(self, target: object, scope: Source, notes: tuple[object, ...] = ()) -> Json:
