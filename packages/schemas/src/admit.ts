@@ -39,8 +39,8 @@ export interface Admitted {
 }
 
 const WHOLE_CONTRACT: Place = { file: ACTIONS_FOLDER, line: 1 };
-/** Well past the deepest valid schema, so that one a little too deep is refused at its own line. */
-const MAX_JSON_DEPTH = 8 * LIMITS.schemaDepth;
+/** Depth and numbers are held loosely here, so that the schema rules can refuse them at the creator's own line. */
+const JSON_LIMITS = { depth: 8 * LIMITS.schemaDepth, bytes: LIMITS.contractBytes, number: Number.MAX_VALUE };
 
 const Envelope = closed({
   version: Type.Enum([1]),
@@ -62,9 +62,14 @@ export function admit(
   const layout = inspectLayout(files, faults);
 
   const report = reporter(faults, () => WHOLE_CONTRACT);
-  const problem = jsonProblem(contract, 'contract', MAX_JSON_DEPTH, LIMITS.contractBytes);
-  if (problem) report([], 'invalid_contract', problem);
-  if (problem || !checkShape(Envelope, contract, ['contract'], report)) return refused();
+  const problem = jsonProblem(contract, 'contract', JSON_LIMITS);
+  if (problem) {
+    report([], 'invalid_contract', problem);
+    return refused();
+  }
+  // What is checked is exactly what will be stored, and the caller keeps no reference into it.
+  const copy: unknown = JSON.parse(JSON.stringify(contract));
+  if (!checkShape(Envelope, copy, ['contract'], report)) return refused();
 
   const fileOf = new Map(layout.actions.map(({ id, file }) => [id, file]));
   const placeOf = (id: string, path: readonly string[]): Place =>
@@ -73,22 +78,23 @@ export function admit(
   const reportFor = (id: string): Report => reporter(faults, (path) => placeOf(id, path));
 
   // Whatever lies past a limit is already refused, by the layout or the envelope.
-  const entries = contract.actions.slice(0, Math.max(LIMITS.actions, layout.actions.length) + 1);
+  const entries = copy.actions.slice(0, Math.max(LIMITS.actions, layout.actions.length) + 1);
   const actions = checkActions(
     entries,
     layout,
     { declared, catalog, checkPattern: patternChecker() },
     reportFor,
   );
-  if (actions.length >= layout.actions.length && actions.length > 0)
-    checkUse(actions, declared, reporter(faults, declared.locate));
+  // An Action that is absent may be the one that uses an Integration.
+  if (entries.length >= Math.max(1, layout.actions.length))
+    checkUse(entries, declared, reporter(faults, declared.locate));
 
   const expected = buildMessages(
     declared.manifest,
     actions.map(({ description }) => description),
     [],
   );
-  const messages = checkMessages(contract.messages.slice(0, 2 * LIMITS.messages), expected, (msgid) =>
+  const messages = checkMessages(copy.messages.slice(0, 2 * LIMITS.messages), expected, (msgid) =>
     reporter(faults, () => {
       const described = actions.find(({ description }) => description === msgid);
       return (
@@ -143,8 +149,8 @@ function checkActions(
   return actions;
 }
 
-function checkUse(actions: ActionContract[], { integrations = [] }: ManifestReading, report: Report): void {
-  const used = new Set(actions.flatMap((action) => action.integrations));
+function checkUse(entries: unknown[], { integrations = [] }: ManifestReading, report: Report): void {
+  const used = new Set(entries.flatMap((entry) => (isTable(entry) ? entry.integrations : [])));
   for (const id of integrations.filter((id) => !used.has(id))) {
     report(
       ['integrations', id],

@@ -1,13 +1,15 @@
 import { visible } from './text.js';
 
-/** Why a value is not JSON that every language reads alike, within a depth and a size. */
-export function jsonProblem(
-  value: unknown,
-  root: string,
-  maxDepth: number,
-  maxBytes: number,
-): string | undefined {
-  const tooLarge = `${root} is over ${maxBytes / 1024} KiB as JSON; make it smaller`;
+interface JsonLimits {
+  depth: number;
+  bytes: number;
+  /** The largest magnitude of a number. */
+  number: number;
+}
+
+/** Why a value is not JSON that every language reads alike, within limits. */
+export function jsonProblem(value: unknown, root: string, limits: JsonLimits): string | undefined {
+  const tooLarge = `${root} is over ${limits.bytes / 1024} KiB as JSON; make it smaller`;
   const path = [root];
   const at = (problem: string): string => `${path.map((key) => visible(key)).join('.')} ${problem}`;
   // A lower bound on the size, which ends the walk of a huge value early.
@@ -15,16 +17,14 @@ export function jsonProblem(
 
   const visit = (node: unknown): string | undefined => {
     bytes += typeof node === 'string' ? node.length + 1 : 1;
-    if (bytes > maxBytes) return tooLarge;
+    if (bytes > limits.bytes) return tooLarge;
     switch (typeof node) {
       case 'boolean':
         return undefined;
       case 'string':
         return node.isWellFormed() ? undefined : at('has a lone surrogate; send whole characters');
       case 'number':
-        return Math.abs(node) <= Number.MAX_SAFE_INTEGER
-          ? undefined
-          : at(`must be a number within ±${Number.MAX_SAFE_INTEGER}`);
+        return Math.abs(node) <= limits.number ? undefined : at(`must be a number within ±${limits.number}`);
       case 'object':
         return node === null ? undefined : visitMembers(node);
       default:
@@ -33,8 +33,9 @@ export function jsonProblem(
   };
 
   const visitMembers = (node: object): string | undefined => {
-    if (path.length > maxDepth) return `${root} nests over ${maxDepth} levels deep`;
+    if (path.length > limits.depth) return `${root} nests over ${limits.depth} levels deep`;
     for (const [key, member] of Array.isArray(node) ? node.entries() : Object.entries(node)) {
+      if (member === undefined && typeof key === 'string') continue;
       path.push(String(key));
       const problem = (typeof key === 'string' ? visit(key) : undefined) ?? visit(member);
       if (problem) return problem;
@@ -43,5 +44,5 @@ export function jsonProblem(
     return undefined;
   };
 
-  return visit(value) ?? (Buffer.byteLength(JSON.stringify(value)) > maxBytes ? tooLarge : undefined);
+  return visit(value) ?? (Buffer.byteLength(JSON.stringify(value)) > limits.bytes ? tooLarge : undefined);
 }

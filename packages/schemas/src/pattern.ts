@@ -21,6 +21,7 @@ export function patternChecker(): PatternChecker {
   const problemOf: PatternChecker = (pattern) => {
     if (pattern.length > MAX_PATTERN_LENGTH)
       return `is too long; keep it to ${MAX_PATTERN_LENGTH} characters`;
+    total += compileCost(pattern);
     if (total <= MAX_CONTRACT_PROGRAM_SIZE) {
       try {
         const size = compilePattern(pattern).programSize();
@@ -30,11 +31,20 @@ export function patternChecker(): PatternChecker {
         return `is not valid RE2 (${visible((error as Error).message, 160)}); write it without lookarounds, backreferences or counts over 1000`;
       }
     }
-    return 'makes the patterns too large to run; replace counted repeats such as {1,900} with `maxLength`';
+    return 'makes the patterns too large to run; replace counted repeats such as {1,900} with `maxLength`, and use fewer Unicode classes';
   };
 
   return (pattern) => {
     if (!problems.has(pattern)) problems.set(pattern, problemOf(pattern));
     return problems.get(pattern);
   };
+}
+
+/** Program size misses the time spent copying Unicode tables and case-folding wide ranges, letter by letter. */
+function compileCost(pattern: string): number {
+  const classes = pattern.match(/\\p/gi)?.length ?? 0;
+  const foldedRanges = /\(\?[a-zA-Z]*i/.test(pattern)
+    ? (pattern.match(/-(\P{ASCII}|\\[xu])/gu)?.length ?? 0)
+    : 0;
+  return 50 * classes + 1000 * foldedRanges;
 }

@@ -68,9 +68,10 @@ export type Place = Pick<Diagnostic, 'file' | 'line'>;
 /** Records a fault of the value at a path. */
 export type Report = (path: Path, code: Code, message: string) => void;
 
-const MAX_DIAGNOSTICS = 500;
+export const MAX_DIAGNOSTICS = 500;
 const MAX_CHOICES = 12;
-const MAX_TYPO_LENGTH = 256;
+const MAX_COMPARED = 128;
+const MAX_TYPO_LENGTH = 128;
 
 /** Reports into a list, which hostile input cannot make endless. */
 export function reporter(diagnostics: Diagnostic[], locate: (path: Path) => Place): Report {
@@ -96,7 +97,10 @@ export function dotted(path: Path): string {
 /** The mend for a word that is not among the choices: the one it resembles, or else the list. */
 export function suggest(word: string, choices: readonly string[], otherwise?: string): string {
   const typo = word.slice(0, MAX_TYPO_LENGTH);
-  const near = closest(typo, choices.slice(0, MAX_TYPO_LENGTH));
+  const near = closest(
+    typo,
+    choices.slice(0, MAX_COMPARED).map((choice) => choice.slice(0, MAX_TYPO_LENGTH)),
+  );
   if (choices.length > 0 && distance(typo, near) <= Math.max(2, near.length / 4))
     return `did you mean ${quote(near)}?`;
   if (otherwise !== undefined || choices.length === 0) return otherwise ?? 'remove it';

@@ -7,7 +7,9 @@ import { checkShape, isTable } from './shape.js';
 import { quote } from './text.js';
 
 const Count = Type.Optional(Type.Integer({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER }));
-const Bound = Type.Optional(Type.Number());
+const Bound = Type.Optional(
+  Type.Number({ minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER }),
+);
 const common = { type: Type.String(), description: Type.Optional(Type.String()) };
 
 const StringNode = closed({

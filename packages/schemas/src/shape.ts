@@ -3,7 +3,7 @@ import type { Static, TSchema } from 'typebox';
 import { type FormatName, FORMATS } from './formats.js';
 import { withLinearUniqueItems } from './keywords.js';
 import { pointerPath } from './pointer.js';
-import { type Code, dotted, type Path, type Report, suggest } from './report.js';
+import { type Code, dotted, MAX_DIAGNOSTICS, type Path, type Report, suggest } from './report.js';
 import { lengthOf, quote } from './text.js';
 
 const ajv = withLinearUniqueItems(
@@ -48,7 +48,7 @@ export function checkShape<S extends TSchema>(
   const errors = validate.errors ?? [];
   // The compiled function would otherwise keep the refused value alive.
   validate.errors = null;
-  for (const error of errors) {
+  for (const error of errors.slice(0, MAX_DIAGNOSTICS + 1)) {
     const path = [...at, ...pointerPath(error.instancePath)];
     const [code, message, key] = explain(error, path.length > 0 ? dotted(path) : 'the top level');
     report(key === undefined ? path : [...path, key], code, message);

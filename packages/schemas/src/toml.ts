@@ -5,6 +5,21 @@ import { decode, visible } from './text.js';
 
 const MAX_DEPTH = 16;
 
+/** TOML that parses but that no manifest has a use for. */
+class UnwantedToml extends Error {
+  constructor(
+    message: string,
+    readonly line: number,
+  ) {
+    super(message);
+  }
+}
+
+interface Outline {
+  line: number;
+  members: Map<string, Outline>;
+}
+
 export type Toml =
   | { ok: true; table: Record<string, unknown>; lineOf(path: Path): number }
   | { ok: false; line: number; problem: string };
@@ -14,36 +29,51 @@ export function readToml(bytes: Uint8Array): Toml {
   try {
     const source = decode(bytes);
     const table = parse(source, { maxDepth: MAX_DEPTH });
-    const lines = linesOf(parseTOML(source, { tomlVersion: '1.1' }));
-    const lineOf = (path: Path): number =>
-      lines.get(JSON.stringify(path)) ?? (path.length > 0 ? lineOf(path.slice(0, -1)) : 1);
-    return { ok: true, table, lineOf };
+    const root = outline(parseTOML(source, { tomlVersion: '1.1' }));
+    return { ok: true, table, lineOf: (path) => lineOf(root, path) };
   } catch (error) {
-    const line = error instanceof TomlError ? error.line : error instanceof ParseError ? error.lineNumber : 1;
+    const line =
+      error instanceof TomlError || error instanceof UnwantedToml
+        ? error.line
+        : error instanceof ParseError
+          ? error.lineNumber
+          : 1;
     const [problem = ''] = (error as Error).message.replace('Invalid TOML document: ', '').split('\n');
     return { ok: false, line, problem: visible(problem, 200) };
   }
 }
 
-function linesOf(program: AST.TOMLProgram): Map<string, number> {
-  const lines = new Map<string, number>();
+/** The line of the value at a path, or of its nearest parent that exists. */
+function lineOf({ line, members }: Outline, [key, ...rest]: Path): number {
+  const member = key === undefined ? undefined : members.get(key);
+  return member ? lineOf(member, rest) : line;
+}
 
-  const visit = (node: AST.TOMLTable | AST.TOMLKeyValue | AST.TOMLContentNode, parent: Path): void => {
-    const path = [...parent, ...keysOf(node)];
-    if (path.length > MAX_DEPTH) throw new RangeError(`keys nest too deeply on line ${node.loc.start.line}`);
-    for (let length = path.length; length > 0; length--) {
-      const key = JSON.stringify(path.slice(0, length));
-      if (lines.has(key)) break;
-      lines.set(key, node.loc.start.line);
+function outline(program: AST.TOMLProgram): Outline {
+  const visit = (node: AST.TOMLNode, parent: Outline, depth: number, keys = keysOf(node)): void => {
+    const { line } = node.loc.start;
+    const level = depth + keys.length;
+    if (level > MAX_DEPTH) throw new UnwantedToml('these keys nest too deeply', line);
+    // A date would pass for an empty table.
+    if (node.type === 'TOMLValue' && node.value instanceof Date) {
+      throw new UnwantedToml('no key takes a date; put it in quotes', line);
     }
-    if (node.type === 'TOMLKeyValue') visit(node.value, path);
-    else if (node.type === 'TOMLArray')
-      node.elements.forEach((item, index) => visit(item, [...path, String(index)]));
-    else if (node.type !== 'TOMLValue') node.body.forEach((member) => visit(member, path));
+
+    let here = parent;
+    for (const key of keys) {
+      const member: Outline = here.members.get(key) ?? { line, members: new Map() };
+      here.members.set(key, member);
+      here = member;
+    }
+    if (node.type === 'TOMLKeyValue') visit(node.value, here, level);
+    if (node.type === 'TOMLArray')
+      node.elements.forEach((item, index) => visit(item, here, level, [String(index)]));
+    if ('body' in node) node.body.forEach((member) => visit(member, here, level));
   };
 
-  for (const node of program.body[0].body) visit(node, []);
-  return lines;
+  const root: Outline = { line: 1, members: new Map() };
+  visit(program, root, 0);
+  return root;
 }
 
 function keysOf(node: AST.TOMLNode): string[] {

@@ -13,10 +13,11 @@ type Validator = (value: unknown, root: Root) => Parsed<JsonObject>;
 const MAX_BYTES = { input: LIMITS.inputBytes, result: LIMITS.resultBytes };
 const MAX_FAULTS = 8;
 const MAX_FAULT_LENGTH = 600;
-/** Characters matched times the size of the pattern's program, summed over one value. */
-const MAX_PATTERN_WORK = 2 ** 26;
+/** Steps for one value: a character against one instruction of a pattern is a step. */
+const MAX_WORK = 2 ** 26;
+const STEPS_PER_MEMBER = 4;
 
-class PatternWorkExceeded extends Error {}
+class WorkExceeded extends Error {}
 
 const validators = new LRUCache<string, Validator>({
   max: 1024,
@@ -26,7 +27,11 @@ const validators = new LRUCache<string, Validator>({
 
 /** Checks a value against an admitted schema, and changes nothing in it. The problem never quotes a member's value. */
 export function validateValue(schema: ObjectSchema, value: unknown, root: Root): Parsed<JsonObject> {
-  const problem = jsonProblem(value, root, LIMITS.schemaDepth, MAX_BYTES[root]);
+  const problem = jsonProblem(value, root, {
+    depth: LIMITS.schemaDepth,
+    bytes: MAX_BYTES[root],
+    number: Number.MAX_SAFE_INTEGER,
+  });
   if (problem) return { ok: false, problem };
 
   const key = JSON.stringify(schema);
@@ -37,11 +42,15 @@ export function validateValue(schema: ObjectSchema, value: unknown, root: Root):
 
 function compile(schema: ObjectSchema): Validator {
   let work = 0;
+  const charge = (steps: number): true => {
+    work += steps;
+    if (work > MAX_WORK) throw new WorkExceeded();
+    return true;
+  };
   const regExp = (pattern: string) => {
     const program = compilePattern(pattern);
     const test = (text: string): boolean => {
-      work += text.length * program.programSize();
-      if (work > MAX_PATTERN_WORK) throw new PatternWorkExceeded();
+      charge(text.length * program.programSize());
       return program.test(text);
     };
     // Ajv tells patterns apart by their string form.
@@ -56,6 +65,7 @@ function compile(schema: ObjectSchema): Validator {
     allErrors: true,
     code: { regExp: Object.assign(regExp, { code: 're2js' }), optimize: false },
   });
+  ajv.addKeyword({ keyword: 'steps', errors: false, validate: charge });
   const validate = withMaxErrors(withLinearUniqueItems(ajv)).compile<JsonObject>(forAjv(schema));
 
   return (value, root) => {
@@ -65,10 +75,10 @@ function compile(schema: ObjectSchema): Validator {
         ? { ok: true, value }
         : { ok: false, problem: describeAll(validate.errors ?? [], root) };
     } catch (error) {
-      if (!(error instanceof PatternWorkExceeded)) throw error;
+      if (!(error instanceof WorkExceeded)) throw error;
       return {
         ok: false,
-        problem: `${root} has too much text to check against its patterns; make it shorter`,
+        problem: `${root} is too much to check against its schema; send less text or fewer items`,
       };
     } finally {
       validate.errors = null;
@@ -85,6 +95,8 @@ function forAjv(schema: ValueSchema): SchemaObject {
   const proto = members.find(([name]) => name === '__proto__');
   return {
     ...schema,
+    // Every declared member is looked for, even in an empty object.
+    steps: members.length * STEPS_PER_MEMBER,
     properties: Object.fromEntries(members),
     ...(proto && { patternProperties: { '^__proto__$': proto[1] } }),
   };

@@ -6,10 +6,10 @@ import { closed } from './parser.js';
 import { own, pointerPath } from './pointer.js';
 import { type Path, type Report, suggest } from './report.js';
 import { quote } from './text.js';
-import { validateValue } from './value.js';
 
+const MAX_BINDINGS = 16;
 const OUTCOMES = ['inconclusive', 'not_occurred', 'occurred'];
-const SAMPLE_OPERATION_ID = '0f1e2d3c-4b5a-4978-8695-a4b3c2d1e0f9';
+const UUID_LENGTH = 36;
 
 const Pointer = formatted('pointer', 256);
 const BindingShape = closed({
@@ -22,7 +22,7 @@ export const VerifierShape = closed({
   input: Type.Unsafe<Record<string, Binding>>({
     type: 'object',
     minProperties: 1,
-    maxProperties: 16,
+    maxProperties: MAX_BINDINGS,
     additionalProperties: BindingShape,
   }),
   outcome: Pointer,
@@ -86,7 +86,7 @@ function checkBindings(
   for (const name of wanted.required.filter((name) => !Object.hasOwn(input, name))) {
     refuse(['input'], `the verifier's input ${quote(name)} has no value; add a binding for it`);
   }
-  for (const [name, binding] of Object.entries(input)) {
+  for (const [name, binding] of Object.entries(input).slice(0, MAX_BINDINGS)) {
     const schema = own(wanted.properties, name);
     const problem = schema
       ? bindingProblem(binding, schema, original)
@@ -111,14 +111,12 @@ function checkBindings(
 function bindingProblem(binding: Binding, schema: ValueSchema, original: ObjectSchema): string | undefined {
   if (binding.source === 'operation_id') {
     if ('pointer' in binding) return 'takes the operation id; remove its pointer';
-    const holder: ObjectSchema = {
-      type: 'object',
-      properties: { id: schema },
-      required: [],
-      additionalProperties: false,
-    };
-    const fits = !('enum' in schema) && validateValue(holder, { id: SAMPLE_OPERATION_ID }, 'input').ok;
-    return fits ? undefined : 'takes the operation id; make that input a string that can hold any UUID';
+    const fits =
+      schema.type === 'string' &&
+      !schema.enum &&
+      (schema.minLength ?? 0) <= UUID_LENGTH &&
+      (schema.maxLength ?? Infinity) >= UUID_LENGTH;
+    return fits ? undefined : 'takes the operation id; make that input a string that can hold a UUID';
   }
   if (!Object.hasOwn(binding, 'pointer')) return 'needs a pointer into the input';
   const source = schemaAt(original, binding.pointer, 'required');
