@@ -100,7 +100,7 @@ export function inspectManifest(
   if (bytes.length > MAX_MANIFEST_BYTES)
     return unread('file_too_large', `shorten the manifest to ${MAX_MANIFEST_BYTES / 1024} KiB`);
   const toml = readToml(bytes);
-  if (!toml.ok) return unread('toml_syntax', `cannot read this TOML:  ${toml.problem}`, toml.line);
+  if (!toml.ok) return unread('toml_syntax', `cannot read this TOML: ${toml.problem}`, toml.line);
 
   const faultsBefore = diagnostics.length;
   const locate = (path: Path): Place => ({ file: MANIFEST_FILE, line: toml.lineOf(path) });
