@@ -5,7 +5,7 @@ import Type from 'typebox';
 import { type BodyOf, Name, Printable } from '../door.js';
 import { Clients } from './clients.js';
 
-const Put = closed({
+export const Put = closed({
   provider: Name,
   client_id: Printable,
   client_secret: Printable,

@@ -1,0 +1,197 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { type AttemptGrant, type AuditEvent, type Grant, Secret } from '@tokenward/contracts';
+import { embeddedBackend, Queues, redisBackend } from '@tokenward/queue';
+import { generateGrantKeys, readPrivateKey, signGrant } from '@tokenward/signing';
+import { type Interceptor, startStandIn } from '@tokenward/stand-in';
+import { freshDatabase, HAS_SERVERS, query } from '../support/servers.js';
+import { type BrokerProcess, spawnBroker, until } from './process.js';
+
+export const PERSON = randomUUID();
+export const SCOPES = ['zone.read', 'offline_access'];
+export const TOKEN_ENDPOINT = { path: '/oauth2/token' };
+
+export type World = Awaited<ReturnType<typeof startWorld>>;
+export type Integration = ReturnType<World['integration']>;
+
+export interface Answer {
+  status: number;
+  body: { [member: string]: unknown; url: string; access_token: string; generation: number };
+}
+
+export function refusal(status: number, code: string) {
+  return { status, body: { code } };
+}
+
+export function jsonReply(status: number, body: unknown) {
+  return { status, headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+}
+
+/** Changes members of the provider's real reply. `undefined` removes one. */
+export function amend(changes: object): Interceptor {
+  return async (_request, next) => {
+    const reply = await next();
+    return jsonReply(reply.status, { ...JSON.parse(String(reply.body)), ...changes });
+  };
+}
+
+/** A broker process with its database and provider. The test plays the Controller and Team. */
+export async function startWorld() {
+  const [database, standIn] = await Promise.all([freshDatabase(), startStandIn()]);
+  const keys = generateGrantKeys();
+  const secrets = { team: randomBytes(32).toString('hex'), controller: randomBytes(32).toString('hex') };
+  const env = {
+    ...standIn.env,
+    DATABASE_URL: database.url,
+    REDIS_URL: process.env.REDIS_URL,
+    TOKENWARD_REDIS_PREFIX: `test-${randomUUID()}`,
+    TOKENWARD_VAULT_KEY: randomBytes(32).toString('base64'),
+    TOKENWARD_GRANT_PUBLIC_KEY: keys.publicKey,
+    TOKENWARD_TEAM_BROKER_SECRET: secrets.team,
+    TOKENWARD_CONTROLLER_BROKER_SECRET: secrets.controller,
+  };
+
+  const output: string[] = [];
+  const events: AuditEvent[] = [];
+  const backend = HAS_SERVERS
+    ? redisBackend(new Secret(env.REDIS_URL!), env.TOKENWARD_REDIS_PREFIX)
+    : await embeddedBackend(database.url);
+  const queues = new Queues(backend, (error) => output.push(error.message));
+  await queues.on('audit', [new Secret(secrets.controller)], async (batch) => void events.push(...batch));
+
+  const brokers: BrokerProcess[] = [];
+  async function addBroker(): Promise<BrokerProcess> {
+    const broker = await spawnBroker(env, (text) => output.push(text));
+    brokers.push(broker);
+    return broker;
+  }
+  const first = await addBroker();
+
+  const refusals: unknown[] = [];
+  async function post(
+    path: string,
+    body: object,
+    options: { broker?: BrokerProcess; secret?: string } = {},
+  ): Promise<Answer> {
+    const { broker = first, secret = path.startsWith('/team/') ? secrets.team : secrets.controller } =
+      options;
+    const response = await fetch(broker.url + path, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${secret}`, 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    });
+    const answer = { status: response.status, body: (await response.json()) as Answer['body'] };
+    if (!response.ok) refusals.push(answer.body);
+    return answer;
+  }
+
+  const sql = (text: string, values?: unknown[]) => query(database.url, text, values);
+  const putClient = (changes: object = {}) =>
+    post('/controller/clients/put', { provider: 'cloudflare', ...standIn.cloudflare.client, ...changes });
+
+  /** One Assistant's use of Cloudflare, in a workspace of its own. */
+  function integration() {
+    const key = { workspace_id: `w-${randomUUID()}`, assistant: 'zones', provider: 'cloudflare' };
+    const row = async () =>
+      (await sql('SELECT * FROM connections WHERE workspace_id = $1', [key.workspace_id]))[0];
+    const begin = (scopes = SCOPES) =>
+      post('/controller/consents/begin', {
+        ...key,
+        scopes,
+        person_id: PERSON,
+        redirect_uri: 'http://localhost:7400/oauth/callback',
+      });
+    const callback = async (scopes = SCOPES, choice = {}) =>
+      new URL(await standIn.cloudflare.consent((await begin(scopes)).body.url, choice)).search;
+    const complete = (query: string, person_id = PERSON) =>
+      post('/controller/consents/complete', { person_id, query });
+
+    async function grant(changes: Partial<Grant> = {}, privateKey = keys.privateKey): Promise<string> {
+      const attempt: AttemptGrant = {
+        purpose: 'attempt',
+        workspace_id: key.workspace_id,
+        assistant: key.assistant,
+        digest: 'digest',
+        action: 'list-zones',
+        operation_id: randomUUID(),
+        attempt: 1,
+        invocation_digest: 'digest',
+        connections: { cloudflare: (await row()).id },
+        stored_inputs: {},
+        authorization: null,
+        time_limit_ms: 60_000,
+        exp: Math.floor(Date.now() / 1000) + 300,
+      };
+      return signGrant({ ...attempt, ...changes } as Grant, readPrivateKey(privateKey));
+    }
+
+    const set = (columns: string) =>
+      sql(`UPDATE connections SET ${columns} WHERE workspace_id = $1`, [key.workspace_id]);
+    return {
+      key,
+      row,
+      set,
+      begin,
+      callback,
+      complete,
+      grant,
+      connect: async (scopes = SCOPES, choice = {}) => complete(await callback(scopes, choice)),
+      revoke: (person_id = PERSON) => post('/controller/connections/revoke', { ...key, person_id }),
+      token: async ({
+        broker,
+        ...body
+      }: { grant?: string; dead_generation?: number; broker?: BrokerProcess } = {}) =>
+        post(
+          '/team/token',
+          { provider: key.provider, ...body, grant: body.grant ?? (await grant()) },
+          { broker },
+        ),
+      expire: () => set(`expires_at = '2000-01-01', refresh_at = '2000-01-01'`),
+      event: (type: string) =>
+        until(() => events.find((event) => event.workspace_id === key.workspace_id && event.type === type)),
+    };
+  }
+
+  /** The secrets that can be read in the database, the log, an audit event or a refusal. */
+  async function leaks(candidates = standIn.cloudflare.secrets()): Promise<string[]> {
+    const tables = await Promise.all(
+      ['oauth_clients', 'consents', 'connections'].map((table) => sql(`SELECT * FROM ${table}`)),
+    );
+    const everything = JSON.stringify([tables, output.join(''), events, refusals]);
+    return candidates.filter((secret) =>
+      (['utf8', 'base64url', 'hex'] as const).some((form) =>
+        everything.includes(Buffer.from(secret).toString(form)),
+      ),
+    );
+  }
+
+  const interceptions: (() => void)[] = [];
+  return {
+    env,
+    secrets,
+    standIn,
+    output,
+    addBroker,
+    post,
+    putClient,
+    sql,
+    integration,
+    leaks,
+    /** Lasts until it is removed or the world is reset. */
+    intercept(interceptor: Interceptor, match = TOKEN_ENDPOINT): () => void {
+      const remove = standIn.intercept(match, interceptor);
+      interceptions.push(remove);
+      return remove;
+    },
+    async reset() {
+      for (const remove of interceptions.splice(0)) remove();
+      Object.assign(standIn.cloudflare, { accessTokenSeconds: 3600, refreshes: 0, revocations: 0 });
+      standIn.requests.length = 0;
+      await putClient();
+    },
+    async close() {
+      await Promise.all(brokers.map((broker) => broker.stop()));
+      await queues.close();
+      await Promise.all([standIn.close(), database.close()]);
+    },
+  };
+}
