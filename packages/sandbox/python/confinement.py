@@ -1,8 +1,8 @@
 """What stands between an Action and the machine.
 
-Files are limited by two Landlock layers, and a read must pass both. The fork server takes on the first, once: a
-few hundred rules that name the runtime exactly, and the folder of all projects. Each child adds the second: a
-handful of rules that name the runtime roughly, and its own project.
+Files are limited by two Landlock layers, and a read must pass both. The fork server takes on the first,
+once: a few hundred rules that name the runtime exactly, and the folder of all projects. Each child adds the
+second: a handful of rules that name the runtime roughly, and its own project.
 """
 
 import os

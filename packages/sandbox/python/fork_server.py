@@ -1,8 +1,8 @@
 """Forks single-use children. It never imports an Assistant's code and never sees an invocation.
 
-Standard input brings `fork ID` and `end ID`. Standard output answers `ready` once, then `ID STATUS` for each child
-that is gone. A child is reaped only at its `end`, so its process id cannot have passed to another when it is
-killed. The end of standard input means that the parent is gone, however it went.
+Standard input brings `fork ID` and `end ID`. Standard output answers `ready` once, then `ID STATUS` for each
+child that is gone. A child is reaped only at its `end`, so its process id cannot have passed to another when
+it is killed. The end of standard input means that the parent is gone, however it went.
 """
 
 import contextlib
@@ -18,8 +18,8 @@ import confinement
 
 # Imported once here, so that no attempt pays for them.
 _COMMON_MODULES = """
-    base64 collections.abc contextlib dataclasses datetime decimal enum functools hashlib hmac ipaddress itertools
-    json math re string textwrap time typing unicodedata urllib.parse uuid encodings.idna
+    base64 collections.abc contextlib dataclasses datetime decimal enum functools hashlib hmac ipaddress
+    itertools json math re string textwrap time typing unicodedata urllib.parse uuid encodings.idna
 """
 
 # The parent reads this exit status as "the reason is on standard error".

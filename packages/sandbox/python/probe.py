@@ -1,6 +1,6 @@
 """Prints which interpreter this really is, and the shared libraries that its standard library needs.
 
-Any Python may be asked to run this file, so it keeps to old syntax and reports even a version that is refused.
+It keeps to old syntax, so that it can report even a version that is refused.
 """
 
 import contextlib

@@ -6,6 +6,7 @@ import { runAttempt } from '../attempt.js';
 import { GuestError } from '../errors.js';
 import { forwardPrints } from '../prints.js';
 import type { Attempt, Program } from '../runtime.js';
+import { track } from '../track.js';
 import type { Child } from './fork-server.js';
 import { assign, report } from './jobs.js';
 import { remove, writeFiles } from './project-folder.js';
@@ -36,12 +37,8 @@ export class PythonProgram implements Program {
     );
   }
 
-  async run(attempt: Attempt): Promise<AttemptOutcome> {
-    const running = this.#run(attempt);
-    this.#running.add(running);
-    const outcome = await running;
-    this.#running.delete(running);
-    return outcome;
+  run(attempt: Attempt): Promise<AttemptOutcome> {
+    return track(this.#running, this.#run(attempt));
   }
 
   async dispose(): Promise<void> {

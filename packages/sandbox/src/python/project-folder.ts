@@ -8,8 +8,8 @@ export async function writeProject(parent: string, files: ProjectFiles): Promise
   const root = join(parent, randomUUID());
   await mkdir(root);
   try {
-    // Bytecode that came with a project could differ from the source that was reviewed.
-    await writeFiles(root, new Map([...files].filter(([path]) => !path.endsWith('.pyc'))));
+    // Compiled code that came with a project could differ from the source that was reviewed.
+    await writeFiles(root, new Map([...files].filter(([path]) => !/\.(pyc|so)$/.test(path))));
   } catch (error) {
     await remove(root);
     throw error;

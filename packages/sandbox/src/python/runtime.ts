@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { RuntimeUnavailableError, toOperationError } from '../errors.js';
 import type { Program, Runtime } from '../runtime.js';
+import { track } from '../track.js';
 import { cannotConfine, type Child, ForkServer, type ForkServerOptions } from './fork-server.js';
 import { findInterpreter } from './interpreter.js';
 import { report } from './jobs.js';
@@ -28,6 +29,8 @@ export class PythonRuntime implements Runtime {
   #home: ForkServerOptions | undefined;
   #server: ForkServer | undefined;
   #starting: Promise<ForkServer> | undefined;
+  /** Work that writes into the folder, which `close` must see finished before it removes that. */
+  readonly #writers = new Set<Promise<unknown>>();
   #closed = false;
 
   constructor(private readonly options: PythonOptions) {}
@@ -37,7 +40,15 @@ export class PythonRuntime implements Runtime {
     return { confined, version: interpreter.version };
   }
 
-  async load(files: ProjectFiles): Promise<Program> {
+  load(files: ProjectFiles): Promise<Program> {
+    return track(this.#writers, this.#load(files));
+  }
+
+  describe(files: ProjectFiles): Promise<Description> {
+    return track(this.#writers, this.#describe(files));
+  }
+
+  async #load(files: ProjectFiles): Promise<Program> {
     const { folder, interpreter } = (await this.#running()).options;
     const root = await writeProject(folder, files);
     try {
@@ -49,7 +60,7 @@ export class PythonRuntime implements Runtime {
     return new PythonProgram(root, files, this.#takeChild);
   }
 
-  async describe(files: ProjectFiles): Promise<Description> {
+  async #describe(files: ProjectFiles): Promise<Description> {
     let root: string | undefined;
     let at: string | undefined;
     try {
@@ -67,6 +78,7 @@ export class PythonRuntime implements Runtime {
     this.#closed = true;
     await this.#starting?.catch(() => undefined);
     await this.#server?.close();
+    await Promise.allSettled(this.#writers);
     await this.#leaveHome();
   }
 

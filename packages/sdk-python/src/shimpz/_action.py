@@ -1,6 +1,6 @@
-"""What an Action declares. Nothing is checked here: the compiler holds the rules and reports them together."""
+"""What an Action declares. Nothing is checked here: the compiler holds the rules."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -29,7 +29,7 @@ def from_operation_id() -> Binding:
 
 @dataclass(frozen=True)
 class Verifier:
-    """A read-only Action that tells whether a write occurred. `outcome` and `result` point into its result."""
+    """A read-only Action that tells if a write occurred. `outcome` and `result` point into its result."""
 
     action: str
     inputs: Mapping[str, Binding]
@@ -60,18 +60,18 @@ class Mutating:
 @dataclass(frozen=True)
 class Declaration:
     description: str
-    integrations: Iterable[str]
-    stored_inputs: Iterable[str]
-    human_requests: Iterable[str]
+    integrations: Sequence[str]
+    stored_inputs: Sequence[str]
+    human_requests: Sequence[str]
     effect: Literal["read_only", "mutating"] | Mutating
 
 
 def action(
     *,
     description: str,
-    integrations: Iterable[str] = (),
-    stored_inputs: Iterable[str] = (),
-    human_requests: Iterable[str] = (),
+    integrations: Sequence[str] = (),
+    stored_inputs: Sequence[str] = (),
+    human_requests: Sequence[str] = (),
     effect: Literal["read_only", "mutating"] | Mutating = "mutating",
 ) -> Callable[[_Run], _Run]:
     """Marks the asynchronous function `run` as its file's Action."""

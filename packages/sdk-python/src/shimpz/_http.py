@@ -15,7 +15,7 @@ _MAX_TIMEOUT_MS = 30_000
 
 
 class FetchError(Exception):
-    """A call gave no response. After `failed` it may have reached the provider; after the others it has not."""
+    """A call gave no response. Only after `failed` may it have reached the provider."""
 
     def __init__(self, code: FetchErrorCode) -> None:
         super().__init__(code)

@@ -1,0 +1,96 @@
+import { afterAll, describe } from '@jest/globals';
+import type { AttemptOutcome, FetchReply, InvocationFrame, ProjectFiles } from '@tokenward/contracts';
+import { readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import { type Attempt, type Program, Sandbox, type SandboxOptions } from '../src/index.js';
+
+export const python = process.env.TOKENWARD_PYTHON ?? 'python3';
+export const OPERATION_ID = '3f2b8c1e-5d4a-4b6f-9c7d-0a1b2c3d4e5f';
+
+const probe = new Sandbox({ python });
+const status = await probe.status('python');
+await probe.close();
+
+/** Skips with the reason where Python cannot be confined, except in CI. */
+export function describeConfined(title: string, body: () => void): void {
+  if (status.available || process.env.CI) describe(title, body);
+  else describe.skip(`${title} (${status.reason})`, body);
+}
+
+/** A sandbox that closes after the enclosing tests. */
+export function useSandbox(options: SandboxOptions = {}): Sandbox {
+  const sandbox = new Sandbox({ python, ...options });
+  afterAll(() => sandbox.close());
+  return sandbox;
+}
+
+export function project(files: Record<string, string>): ProjectFiles {
+  return new Map(Object.entries(files).map(([path, text]) => [path, Buffer.from(text)]));
+}
+
+export interface Shape {
+  parameters?: string;
+  declares?: string;
+  /** Code at the top of the module. */
+  top?: string;
+  files?: Record<string, string>;
+}
+
+/** A project whose Action `try-it` has this body. */
+export function pythonAction(body: string, { parameters = '', declares = '', top = '', files }: Shape = {}) {
+  const lines = body.split('\n').filter((line) => line.trim());
+  const margin = Math.min(...lines.map((line) => line.search(/\S/)));
+  const source = [
+    'import json, os, sys, time',
+    'from shimpz import *',
+    top,
+    `@action(description="Try it.", ${declares})`,
+    `async def run(${parameters && `${parameters}, `}*, ctx: Context):`,
+    ...lines.map((line) => `    ${line.slice(margin)}`),
+  ];
+  return project({ 'actions/try_it.py': source.join('\n'), ...files });
+}
+
+export type Overrides = Partial<Omit<Attempt, 'invocation'>> & { invocation?: Partial<InvocationFrame> };
+
+export function reply(body: string): FetchReply {
+  return { status: 200, headers: [['Content-Type', 'text/plain']], body: Buffer.from(body).toString('base64') };
+}
+
+export function run(program: Program, { invocation, ...rest }: Overrides = {}): Promise<AttemptOutcome> {
+  return program.run({
+    action: 'try-it',
+    invocation: { input: {}, stored_inputs: [], files: {}, operation_id: OPERATION_ID, ...invocation },
+    deadline: Date.now() + 30_000,
+    onFetch: async (frame) => reply(frame.url),
+    ...rest,
+  });
+}
+
+export async function runPython(sandbox: Sandbox, body: string, options: Shape & Overrides = {}) {
+  const program = await sandbox.load(pythonAction(body, options), 'python');
+  return run(program, options).finally(() => program.dispose());
+}
+
+export function resultOf(outcome: AttemptOutcome) {
+  if (outcome.type !== 'result') throw new Error(`Expected a result, got ${JSON.stringify(outcome)}`);
+  return outcome.result;
+}
+
+/** Matches a failed outcome, for `toMatchObject`. */
+export function failure(code: string, message?: unknown) {
+  return { type: 'failure', error: message === undefined ? { code } : { code, message } };
+}
+
+export function isRunning(pid: number): boolean {
+  try {
+    return !readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
+  } catch {
+    return false;
+  }
+}
+
+export async function eventually(condition: () => boolean): Promise<boolean> {
+  for (let tries = 0; tries < 500 && !condition(); tries++) await setTimeout(20);
+  return condition();
+}
