@@ -54,7 +54,11 @@ export function pythonAction(body: string, { parameters = '', declares = '', top
 export type Overrides = Partial<Omit<Attempt, 'invocation'>> & { invocation?: Partial<InvocationFrame> };
 
 export function reply(body: string): FetchReply {
-  return { status: 200, headers: [['Content-Type', 'text/plain']], body: Buffer.from(body).toString('base64') };
+  return {
+    status: 200,
+    headers: [['Content-Type', 'text/plain']],
+    body: Buffer.from(body).toString('base64'),
+  };
 }
 
 export function run(program: Program, { invocation, ...rest }: Overrides = {}): Promise<AttemptOutcome> {
