@@ -42,8 +42,7 @@ export async function startBroker(env: Env, backend?: QueueBackend): Promise<Run
   const disconnect = () => Promise.all([queues.close(), http.close(), db.$disconnect()]);
 
   try {
-    // A database that is missing or not migrated stops the start, not the first call.
-    await db.oAuthClient.count();
+    await checkDatabase(db);
     const app = await createApp(
       {
         controllers: [
@@ -84,4 +83,13 @@ export async function startBroker(env: Env, backend?: QueueBackend): Promise<Run
     await disconnect();
     throw error;
   }
+}
+
+/** A database that is missing or not migrated stops the start, not the first call. */
+async function checkDatabase(db: Database): Promise<void> {
+  await db.oAuthClient.count().catch((cause: Error) => {
+    // Prisma's reason is the last line of its message.
+    const reason = cause.message.trimEnd().split('\n').at(-1);
+    throw new Error(`The database cannot be used: ${reason}`, { cause });
+  });
 }
