@@ -39,7 +39,10 @@ export async function emptyDatabase(): Promise<TestDatabase> {
   const url = new URL(DATABASE_URL!);
   url.pathname = name;
   await query(DATABASE_URL!, `CREATE DATABASE ${name}`);
-  return { url: url.href, close: async () => void (await query(DATABASE_URL!, `DROP DATABASE ${name} WITH (FORCE)`)) };
+  return {
+    url: url.href,
+    close: async () => void (await query(DATABASE_URL!, `DROP DATABASE ${name} WITH (FORCE)`)),
+  };
 }
 
 export async function query(url: string, sql: string, values: unknown[] = []) {

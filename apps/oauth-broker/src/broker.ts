@@ -73,8 +73,6 @@ export async function startBroker(env: Env, backend?: QueueBackend): Promise<Run
     return {
       url: await listen(app, settings.address),
       async close() {
-        // A connection that is busy now would otherwise be kept alive, and waited for, after its reply.
-        app.getHttpServer().keepAliveTimeout = 1;
         await app.close();
         await disconnect();
       },

@@ -1,7 +1,9 @@
 import type { JsonObject } from './json.js';
+import { OPERATION_STATUSES } from './operation.js';
 
 export const AUDIT_EVENT_TYPES = [
   'workspace.created',
+  'person.joined',
   'key.created',
   'key.revoked',
   'assistant.installed',
@@ -11,9 +13,9 @@ export const AUDIT_EVENT_TYPES = [
   'integration.refresh_failed',
   'integration.revoked',
   'operation.accepted',
-  'operation.retried',
-  'operation.settled',
+  ...OPERATION_STATUSES.map((status) => `operation.${status}` as const),
   'attempt.started',
+  'attempt.lost',
   'provider.call',
   'provider.reply',
   'provider.refused',

@@ -53,7 +53,10 @@ export interface StartReport {
   attempt: number;
 }
 
-export interface AttemptReport extends Pick<AttemptGrant, 'workspace_id' | 'digest' | 'action' | 'operation_id' | 'attempt'> {
+export interface AttemptReport extends Pick<
+  AttemptGrant,
+  'workspace_id' | 'digest' | 'action' | 'operation_id' | 'attempt'
+> {
   purpose: 'attempt';
   /** Tells apart two workers that were handed the same attempt. */
   runner_id: string;
@@ -72,4 +75,3 @@ export interface DeriveReport {
 }
 
 export type Report = StartReport | AttemptReport | DeriveReport;
-

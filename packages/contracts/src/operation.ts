@@ -28,6 +28,7 @@ export type OperationErrorCode =
   | 'out_of_memory'
   | 'protocol_violation'
   | 'invalid_result'
+  | 'credential_echoed'
   | 'runtime_unavailable'
   | 'attempt_lost'
   | 'cancelled';

@@ -16,10 +16,22 @@ export async function diffSchemas(from, to) {
   const ok = (value) => async () => ({ ok: true, value });
   const identity = { provider: 'postgres', adapterName: 'none' };
   const noRows = ok({ columnNames: [], columnTypes: [], rows: [] });
-  const connect = ok({ ...identity, queryRaw: noRows, executeRaw: ok(0), executeScript: ok(), startTransaction: ok(), dispose: ok() });
-  const engine = await glue.SchemaEngine.new({ datamodels: [['schema.prisma', to]] }, () => {}, { ...identity, connect });
+  const connect = ok({
+    ...identity,
+    queryRaw: noRows,
+    executeRaw: ok(0),
+    executeScript: ok(),
+    startTransaction: ok(),
+    dispose: ok(),
+  });
+  const engine = await glue.SchemaEngine.new({ datamodels: [['schema.prisma', to]] }, () => {}, {
+    ...identity,
+    connect,
+  });
 
-  const target = (content) => (content ? { tag: 'schemaDatamodel', files: [{ path: 'schema.prisma', content }] } : { tag: 'empty' });
+  const target = (content) =>
+    content ? { tag: 'schemaDatamodel', files: [{ path: 'schema.prisma', content }] } : { tag: 'empty' };
   const filters = { externalTables: [], externalEnums: [] };
-  return (await engine.diff({ from: target(from), to: target(to), script: true, exitCode: null, filters })).stdout;
+  return (await engine.diff({ from: target(from), to: target(to), script: true, exitCode: null, filters }))
+    .stdout;
 }

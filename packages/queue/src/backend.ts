@@ -9,7 +9,11 @@ export type ConsumerOptions = Omit<WorkerOptions, 'connection'>;
 /** One app's link to Redis or to the embedded database. */
 export interface QueueLink {
   producer(queue: string): Producer;
-  consume(queue: string, options: ConsumerOptions, handle: (data: unknown) => Promise<void>): Promise<Closable>;
+  consume(
+    queue: string,
+    options: ConsumerOptions,
+    handle: (data: unknown) => Promise<void>,
+  ): Promise<Closable>;
   hasConsumer(queue: string): Promise<boolean>;
   /** Reaches every listener, at most once: a waiter must also look for itself now and then. */
   broadcast(topic: string): Promise<void>;

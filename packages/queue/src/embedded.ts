@@ -6,7 +6,11 @@ import type { Closable, Producer, QueueBackend } from './backend.js';
 export async function embeddedBackend(databaseUrl: string): Promise<QueueBackend> {
   const connection = { connectionString: databaseUrl, max: 2 };
   // The embedded database has one session, whose advisory locks exclude nobody: migrate before anybody connects.
-  const migrator = new Queue('migrations', { connection: { ...connection, migrate: true } }, createPostgresBackend);
+  const migrator = new Queue(
+    'migrations',
+    { connection: { ...connection, migrate: true } },
+    createPostgresBackend,
+  );
   await migrator.waitUntilReady();
   await migrator.close();
 
@@ -18,12 +22,18 @@ export async function embeddedBackend(databaseUrl: string): Promise<QueueBackend
     const queues = new Map<string, Producer & Closable>();
     return {
       producer(name) {
-        const queue = queues.get(name) ?? new Queue(name, { connection }, createPostgresBackend).on('error', onError);
+        const queue =
+          queues.get(name) ?? new Queue(name, { connection }, createPostgresBackend).on('error', onError);
         queues.set(name, queue);
         return queue;
       },
       async consume(name, options, handle) {
-        const worker = new Worker(name, (job) => handle(job.data), { ...options, connection }, createPostgresBackend);
+        const worker = new Worker(
+          name,
+          (job) => handle(job.data),
+          { ...options, connection },
+          createPostgresBackend,
+        );
         await worker.on('error', onError).waitUntilReady();
         consumed.add(name);
         return worker.on('closing', () => consumed.delete(name));

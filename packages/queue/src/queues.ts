@@ -40,7 +40,11 @@ export class Queues {
     return this.#link.hasConsumer('invocations');
   }
 
-  async send<Name extends keyof SignedQueues>(name: Name, value: SignedQueues[Name], secret: Secret): Promise<void> {
+  async send<Name extends keyof SignedQueues>(
+    name: Name,
+    value: SignedQueues[Name],
+    secret: Secret,
+  ): Promise<void> {
     await this.#link.producer(name).add(name, signMessage(name, value, secret), PERSIST);
   }
 
@@ -80,7 +84,11 @@ export class Queues {
     await this.#link.close();
   }
 
-  async #consume(name: string, options: ConsumerOptions, handle: (data: unknown) => Promise<void>): Promise<void> {
+  async #consume(
+    name: string,
+    options: ConsumerOptions,
+    handle: (data: unknown) => Promise<void>,
+  ): Promise<void> {
     const consumer = await this.#link.consume(name, { ...LOCKS, ...options }, (data) =>
       handle(data).catch((error: Error) => {
         this.onError(error);

@@ -38,7 +38,11 @@ export function redisBackend(url: Secret, prefix: string): QueueBackend {
       producer,
       async consume(name, options, handle) {
         await commands.ping();
-        const worker = new Worker(name, (job) => handle(job.data), { ...options, connection: connect(patient), prefix });
+        const worker = new Worker(name, (job) => handle(job.data), {
+          ...options,
+          connection: connect(patient),
+          prefix,
+        });
         await worker.on('error', onError).waitUntilReady();
         return worker;
       },
@@ -54,7 +58,8 @@ export function redisBackend(url: Secret, prefix: string): QueueBackend {
       },
       async count(key, seconds) {
         const name = `${prefix}:count:${key}`;
-        const [[error, value] = []] = (await commands.multi().incr(name).expire(name, seconds, 'NX').exec()) ?? [];
+        const [[error, value] = []] =
+          (await commands.multi().incr(name).expire(name, seconds, 'NX').exec()) ?? [];
         if (error) throw error;
         return Number(value);
       },

@@ -22,11 +22,20 @@ export async function createApp(
   options: Pick<FastifyServerOptions, 'bodyLimit' | 'trustProxy'> = {},
 ): Promise<NestFastifyApplication> {
   const app = await NestFactory.create<NestFastifyApplication>(
-    { ...metadata, module: AppModule, providers: [{ provide: Log, useValue: log }, ...(metadata.providers ?? [])] },
+    {
+      ...metadata,
+      module: AppModule,
+      providers: [{ provide: Log, useValue: log }, ...(metadata.providers ?? [])],
+    },
     new FastifyAdapter({ requestTimeout: 120_000, ...options }),
     // Without Nest's parsers no route takes a form, so another site's page cannot post one.
     { logger: false, abortOnError: false, bodyParser: false },
   );
+  // A connection that is busy at shutdown would otherwise be kept alive, and the process with it, for over a minute.
+  app
+    .getHttpAdapter()
+    .getInstance()
+    .addHook('preClose', async () => void (app.getHttpServer().keepAliveTimeout = 1));
   return app.useGlobalFilters(new ProblemFilter(log));
 }
 

@@ -17,7 +17,10 @@ export class DoorClient<Door extends Record<keyof Door, { body: unknown; reply: 
   }
 
   /** Throws the other app's `Problem`, or `unavailable` when it does not answer. */
-  async post<Path extends keyof Door & string>(path: Path, body: Door[Path]['body']): Promise<Door[Path]['reply']> {
+  async post<Path extends keyof Door & string>(
+    path: Path,
+    body: Door[Path]['body'],
+  ): Promise<Door[Path]['reply']> {
     const [status, reply] = await this.#pool
       .request({
         method: 'POST',

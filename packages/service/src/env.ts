@@ -20,7 +20,11 @@ export class Env {
     const [value, file] = [this.optional(name), this.optional(`${name}_FILE`)];
     if (value && file) refuse(name, `and ${name}_FILE are both set`);
     if (!file) return value ? new Secret(value) : undefined;
-    return new Secret(this.parsed(`${name}_FILE`, 'names a file that cannot be read', () => readFileSync(file, 'utf8').trim()));
+    return new Secret(
+      this.parsed(`${name}_FILE`, 'names a file that cannot be read', () =>
+        readFileSync(file, 'utf8').trim(),
+      ),
+    );
   }
 
   secret(name: string): Secret {
@@ -30,7 +34,9 @@ export class Env {
   /** A secret that signs or authenticates, and so must be too long to guess. */
   key(name: string): Secret {
     const key = this.secret(name);
-    return key.reveal().length >= SHORTEST_KEY ? key : refuse(name, `must have at least ${SHORTEST_KEY} characters`);
+    return key.reveal().length >= SHORTEST_KEY
+      ? key
+      : refuse(name, `must have at least ${SHORTEST_KEY} characters`);
   }
 
   /** A secret that `read` turns into a value or throws on. */
@@ -65,7 +71,9 @@ export class Env {
   serverUrl(name: string, schemes: readonly string[]): Secret {
     const url = this.secret(name);
     const known = schemes.some((scheme) => url.reveal().startsWith(`${scheme}://`));
-    return known ? url : refuse(name, `must start with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);
+    return known
+      ? url
+      : refuse(name, `must start with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);
   }
 
   /** `TOKENWARD_HOST` and the named port. */
@@ -78,7 +86,10 @@ export class Env {
   }
 
   redis(): [url: Secret, prefix: string] {
-    return [this.serverUrl('REDIS_URL', ['redis', 'rediss']), this.text('TOKENWARD_REDIS_PREFIX', 'tokenward')];
+    return [
+      this.serverUrl('REDIS_URL', ['redis', 'rediss']),
+      this.text('TOKENWARD_REDIS_PREFIX', 'tokenward'),
+    ];
   }
 
   private parsed<T>(name: string, complaint: string, read: () => T): T {

@@ -16,7 +16,9 @@ export function createLog(app: string, env: Env): Log {
       level: env.oneOf('TOKENWARD_LOG_LEVEL', ['info', 'warn', 'error', 'silent'], 'info'),
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
-      serializers: { err: (error: Error) => ({ type: error.name, message: error.message, stack: error.stack }) },
+      serializers: {
+        err: (error: Error) => ({ type: error.name, message: error.message, stack: error.stack }),
+      },
     },
     destination({ fd: 2, sync: true }),
   );

@@ -1,5 +1,11 @@
 import { STATUS_CODES } from 'node:http';
-import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, type PipeTransform } from '@nestjs/common';
+import {
+  type ArgumentsHost,
+  Catch,
+  type ExceptionFilter,
+  HttpException,
+  type PipeTransform,
+} from '@nestjs/common';
 import { parser } from '@tokenward/schemas';
 import type { FastifyReply } from 'fastify';
 import type { TSchema } from 'typebox';
@@ -65,11 +71,14 @@ export class ProblemFilter implements ExceptionFilter {
 
   private problemOf(error: unknown): Problem {
     if (error instanceof Problem) return error;
-    const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
+    const status =
+      error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
     if (status === 404) return new Problem('not_found', 'There is no such route.');
     if (status === 413) return new Problem('too_large', "The body is over this route's limit.");
-    if (status === 415) return new Problem('unsupported_media_type', 'This route does not take that Content-Type.');
-    if (status && status < 500) return new Problem('bad_request', 'The request is malformed, or its body is not valid JSON.');
+    if (status === 415)
+      return new Problem('unsupported_media_type', 'This route does not take that Content-Type.');
+    if (status && status < 500)
+      return new Problem('bad_request', 'The request is malformed, or its body is not valid JSON.');
     this.log.error({ err: error }, 'A request failed.');
     return new Problem('internal', 'Something went wrong. The log has the details.');
   }

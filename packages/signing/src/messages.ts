@@ -16,7 +16,9 @@ export function signMessage(topic: string, value: unknown, secret: Secret): Sign
 export function openMessage(topic: string, message: unknown, secrets: readonly Secret[]): unknown {
   const { body, mac: claimed } = (message ?? {}) as Partial<Record<keyof SignedMessage, unknown>>;
   if (typeof body !== 'string' || typeof claimed !== 'string') return undefined;
-  return secrets.some((secret) => safeEqual(claimed, mac(topic, body, secret))) ? JSON.parse(body) : undefined;
+  return secrets.some((secret) => safeEqual(claimed, mac(topic, body, secret)))
+    ? JSON.parse(body)
+    : undefined;
 }
 
 /** Equality whose timing tells nothing but the length. */

@@ -1,12 +1,25 @@
 import { describe, expect, it } from '@jest/globals';
 import { type Grant, Secret } from '@tokenward/contracts';
 import fc from 'fast-check';
-import { generateGrantKeys, openMessage, readPrivateKey, readPublicKey, signGrant, signMessage, verifyGrant } from './index.js';
+import {
+  generateGrantKeys,
+  openMessage,
+  readPrivateKey,
+  readPublicKey,
+  signGrant,
+  signMessage,
+  verifyGrant,
+} from './index.js';
 
 describe('a grant', () => {
   const keys = generateGrantKeys();
   const [privateKey, publicKey] = [readPrivateKey(keys.privateKey), readPublicKey(keys.publicKey)];
-  const grant: Grant = { purpose: 'derive', workspace_id: 'a', digest: 'd', exp: Math.ceil(Date.now() / 1000) + 600 };
+  const grant: Grant = {
+    purpose: 'derive',
+    workspace_id: 'a',
+    digest: 'd',
+    exp: Math.ceil(Date.now() / 1000) + 600,
+  };
 
   it('opens with the public key', async () => {
     expect(await verifyGrant(await signGrant(grant, privateKey), publicKey)).toEqual(grant);

@@ -115,6 +115,7 @@ CREATE TABLE "operations" (
     "digest" TEXT NOT NULL,
     "action" TEXT NOT NULL,
     "input" TEXT NOT NULL,
+    "connections" TEXT NOT NULL,
     "status" "OperationStatus" NOT NULL,
     "attempt" INTEGER NOT NULL,
     "losses" INTEGER NOT NULL DEFAULT 0,

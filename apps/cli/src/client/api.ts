@@ -1,0 +1,58 @@
+import type { Diagnostic } from '@tokenward/contracts';
+
+export interface ProblemDocument {
+  status: number;
+  code: string;
+  detail: string;
+  url?: string;
+  diagnostics?: Diagnostic[];
+  [member: string]: unknown;
+}
+
+export class ApiError extends Error {
+  constructor(readonly problem: ProblemDocument) {
+    super(problem.detail);
+  }
+}
+
+/** A caller of the public API. */
+export class Api {
+  constructor(
+    readonly url: string,
+    private readonly token?: string,
+  ) {}
+
+  /** Bytes are sent as they are, and any other body as JSON. Throws `ApiError` for a problem. */
+  async send(
+    method: string,
+    path: string,
+    body?: unknown,
+    headers: Record<string, string> = {},
+  ): Promise<Response> {
+    const bytes = body instanceof Uint8Array;
+    const response = await fetch(new URL(path, this.url), {
+      method,
+      redirect: 'manual',
+      headers: {
+        ...(this.token && { authorization: `Bearer ${this.token}` }),
+        ...(body !== undefined && {
+          'content-type': bytes ? 'application/octet-stream' : 'application/json',
+        }),
+        ...headers,
+      },
+      body: bytes ? body : JSON.stringify(body),
+    }).catch(() => {
+      throw new Error(
+        `No Tokenward answers at ${this.url}. Start it with \`tokenward up\`, or set TOKENWARD_URL.`,
+      );
+    });
+    if (response.status < 400) return response;
+    if (!response.headers.get('content-type')?.includes('problem+json'))
+      throw new Error(`${this.url} answered HTTP ${response.status}.`);
+    throw new ApiError((await response.json()) as ProblemDocument);
+  }
+
+  async json<Reply>(...request: Parameters<Api['send']>): Promise<Reply> {
+    return (await (await this.send(...request)).json()) as Reply;
+  }
+}

@@ -1,0 +1,103 @@
+import assert from 'node:assert/strict';
+import { fileURLToPath } from 'node:url';
+import { packProject, readProject } from '@tokenward/archive';
+import type {
+  AuditEntry,
+  CreatedKey,
+  Installation,
+  Operation,
+  Session,
+  Verification,
+} from '@tokenward/controller';
+import type { StandIn } from '@tokenward/stand-in';
+import { Api } from '../client/api.js';
+import { say } from './say.js';
+
+const W = '/v1/workspaces/default';
+
+/** The main job, through the public API alone. Every outcome that it prints, it also checks. */
+export async function tour(
+  url: string,
+  owner: { email: string; password: string },
+  standIn: StandIn,
+): Promise<void> {
+  const person = new Api(url, (await new Api(url).json<Session>('POST', '/v1/sessions', owner)).token);
+  await person.send('PUT', '/v1/providers/cloudflare/client', standIn.cloudflare.client);
+  const agent = new Api(
+    url,
+    (await person.json<CreatedKey>('POST', `${W}/keys`, { name: 'Demo agent' })).key,
+  );
+
+  async function install(folder: string): Promise<string> {
+    const files = await readProject(fileURLToPath(new URL(`../../examples/${folder}`, import.meta.url)));
+    assert(files.ok);
+    const { id, version, digest } = await person.json<Installation>(
+      'POST',
+      `${W}/assistants`,
+      await packProject(files.value),
+    );
+    say.note(`Admitted ${id} ${version}, pinned to ${digest.slice(0, 12)}…`);
+    return id;
+  }
+
+  async function connect(assistant: string): Promise<void> {
+    const consent = await person.json<{ url: string }>(
+      'POST',
+      `${W}/assistants/${assistant}/integrations/cloudflare/authorization`,
+    );
+    await person.send('GET', await standIn.cloudflare.consent(consent.url));
+    say.note(`The owner allowed ${assistant}: ${new URL(consent.url).searchParams.get('scope')}`);
+  }
+
+  async function call(
+    assistant: string,
+    action: string,
+    input: object,
+    expected: Operation['status'],
+  ): Promise<Operation> {
+    const operation = await agent.json<Operation>(
+      'POST',
+      `${W}/operations`,
+      { assistant, action, input },
+      { prefer: 'wait=60' },
+    );
+    const outcome = operation.error?.message ?? JSON.stringify(operation.result);
+    say.note(`${assistant}/${action} ${JSON.stringify(input)}`, `→ ${operation.status}: ${outcome}`);
+    assert.equal(operation.status, expected);
+    return operation;
+  }
+
+  const trail = async ({ id }: Operation): Promise<AuditEntry[]> =>
+    (await person.json<{ items: AuditEntry[] }>('GET', `${W}/audit?operation=${id}`)).items;
+
+  say.step('Admission: the contract is derived from the source and checked against the manifest');
+  const assistant = await install('python');
+
+  say.step('Consent: OAuth with PKCE, for exactly the declared scopes');
+  await connect(assistant);
+
+  say.step('The call: an agent asks, the Action runs in a sandbox, and Team adds the token');
+  const counted = await call(assistant, 'count-records', { domain: 'example.com' }, 'succeeded');
+
+  say.step('The provider echoes the token, in base64: the reply never reaches the Action');
+  const restore = standIn.intercept({ host: 'api.cloudflare.com' }, ({ headers }) => ({
+    status: 200,
+    body: btoa(headers.authorization ?? ''),
+  }));
+  const echoed = await call(assistant, 'count-records', { domain: 'example.com' }, 'failed');
+  assert((await trail(echoed)).some(({ details }) => details.error === 'credential_echoed'));
+  restore();
+
+  say.step('The Action calls a host that it did not declare: nothing is sent');
+  await call(assistant, 'report-elsewhere', { text: 'hello' }, 'failed');
+  assert(!standIn.requests.some(({ host }) => host === 'other.example.com'));
+
+  say.step('The audit trail of the first call, and the whole chain verified');
+  for (const { sequence, type, details } of await trail(counted)) {
+    const facts = [details.method, details.host, details.path, details.status].filter(Boolean).join(' ');
+    say.note(`${String(sequence).padStart(3)}  ${type.padEnd(20)} ${facts}`.trimEnd());
+  }
+  const chain = await person.json<Verification>('POST', `${W}/audit/verify`);
+  assert(chain.ok);
+  say.note(`Verified: ${chain.events} events, head ${chain.head.slice(0, 16)}…`);
+}

@@ -1,0 +1,41 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { generateGrantKeys } from '@tokenward/signing';
+
+/** A new value for every key that the three apps need, by the name of its setting. */
+export function generateKeys(): Record<string, string> {
+  const random = (): string => randomBytes(32).toString('base64');
+  const grant = generateGrantKeys();
+  return {
+    TOKENWARD_GRANT_PRIVATE_KEY: grant.privateKey,
+    TOKENWARD_GRANT_PUBLIC_KEY: grant.publicKey,
+    TOKENWARD_AUDIT_KEY: random(),
+    TOKENWARD_VAULT_KEY: random(),
+    TOKENWARD_TEAM_CONTROLLER_SECRET: random(),
+    TOKENWARD_TEAM_BROKER_SECRET: random(),
+    TOKENWARD_CONTROLLER_BROKER_SECRET: random(),
+  };
+}
+
+/** The keys in the data folder, generated on first use. */
+export function keysIn(folder: string): Record<string, string> {
+  const file = join(folder, 'keys.json');
+  if (!existsSync(file)) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // A link appears whole or not at all, and never replaces keys that another start has just made.
+    const draft = `${file}.${process.pid}`;
+    writeFileSync(draft, JSON.stringify(generateKeys(), null, 2), { mode: 0o600, flush: true });
+    try {
+      linkSync(draft, file);
+    } finally {
+      rmSync(draft);
+    }
+  }
+  try {
+    return JSON.parse(readFileSync(file, 'utf8'));
+  } catch {
+    // The parser's own message would quote the keys.
+    throw new Error(`${file} cannot be read as JSON. Restore it from a backup.`);
+  }
+}

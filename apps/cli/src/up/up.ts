@@ -1,0 +1,68 @@
+import { join, resolve } from 'node:path';
+import { startController } from '@tokenward/controller';
+import { migrate } from '@tokenward/database';
+import { startEmbeddedDatabase } from '@tokenward/embedded-database';
+import { startBroker } from '@tokenward/oauth-broker';
+import { embeddedBackend, type QueueBackend } from '@tokenward/queue';
+import { Env, untilStopped } from '@tokenward/service';
+import { startTeam } from '@tokenward/team';
+import { keysIn } from './keys.js';
+
+export interface UpOptions {
+  data: string;
+  port?: number;
+  unconfinedPython?: boolean;
+}
+
+/** Runs the three apps in this process. */
+export async function up(options: UpOptions): Promise<never> {
+  const stopped = untilStopped();
+  const started: { close(): Promise<void> }[] = [];
+  const track = <T extends (typeof started)[number]>(part: T): T => (started.push(part), part);
+
+  const variables = settingsFor(options);
+  const env = new Env(variables);
+  const onServers = Boolean(env.optionalSecret('DATABASE_URL'));
+  if (onServers !== Boolean(env.optionalSecret('REDIS_URL')))
+    throw new Error('Set both DATABASE_URL and REDIS_URL, or neither.');
+
+  try {
+    let queues: QueueBackend | undefined;
+    if (!onServers) {
+      variables.DATABASE_URL = track(await startEmbeddedDatabase(join(options.data, 'database'))).url;
+      queues = await embeddedBackend(variables.DATABASE_URL);
+    }
+    await migrate(env.databaseUrl().reveal());
+    variables.TOKENWARD_BROKER_URL = track(await startBroker(env, queues)).url;
+    const controller = track(await startController(env, queues));
+    variables.TOKENWARD_DOOR_URL = controller.doorUrl;
+    const { python } = track(await startTeam(env, queues));
+
+    const lines = [
+      `Tokenward is up at ${controller.url}`,
+      `  Data:   ${onServers ? 'PostgreSQL and Redis, with the keys' : 'embedded,'} in ${resolve(options.data)}`,
+      `  Python: ${python.available ? `${python.version}, ${python.confined ? 'confined' : 'UNCONFINED'}` : python.reason}`,
+      ...(controller.setupUrl ? ['', `Make the first account at ${controller.setupUrl}`] : []),
+    ];
+    process.stderr.write(`${lines.join('\n')}\n`);
+    await stopped;
+  } finally {
+    for (const part of started.toReversed()) await part.close();
+  }
+  process.exit(0);
+}
+
+function settingsFor({ data, port, unconfinedPython }: UpOptions): NodeJS.ProcessEnv {
+  const keys = Object.entries(keysIn(data)).filter(([name]) => !process.env[`${name}_FILE`]);
+  return {
+    TOKENWARD_LOG_LEVEL: 'warn',
+    ...Object.fromEntries(keys),
+    ...process.env,
+    ...(port && { TOKENWARD_PORT: String(port) }),
+    ...(unconfinedPython && { TOKENWARD_UNCONFINED_PYTHON: '1' }),
+    TOKENWARD_HOST: '127.0.0.1',
+    TOKENWARD_DOOR_PORT: '0',
+    TOKENWARD_BROKER_PORT: '0',
+    TOKENWARD_TEAM_PORT: '0',
+  };
+}

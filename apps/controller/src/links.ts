@@ -1,0 +1,9 @@
+/** The paths of the pages that people are sent to. None carries authority but the invitation. */
+export const PAGES = {
+  assistant: (workspace: string, assistant: string) => `/w/${workspace}/assistants/${assistant}`,
+  connect: (workspace: string, assistant: string, provider: string) =>
+    `${PAGES.assistant(workspace, assistant)}/connect/${provider}`,
+  // In the fragment, the token reaches no log and no Referer.
+  invitation: (token: string) => `/invitation#${token}`,
+  oauthCallback: '/oauth/callback',
+};

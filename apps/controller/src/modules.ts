@@ -1,0 +1,85 @@
+import type { INestApplication, ModuleMetadata } from '@nestjs/common';
+import { loadCatalog } from '@tokenward/catalog';
+import { Database } from '@tokenward/database';
+import { Queues } from '@tokenward/queue';
+import { Admission } from './assistants/admission.js';
+import { AssistantsController } from './assistants/assistants.controller.js';
+import { Assistants } from './assistants/assistants.js';
+import { Installer } from './assistants/installer.js';
+import { AuditLog } from './audit/audit-log.js';
+import { AuditController } from './audit/audit.controller.js';
+import { Background } from './background.js';
+import { TeamDoorController } from './door/team-door.controller.js';
+import { HealthController } from './health/health.controller.js';
+import { AccessGuard } from './http/access.guard.js';
+import { Broker } from './integrations/broker.js';
+import { IntegrationsController } from './integrations/integrations.controller.js';
+import { KeysController } from './keys/keys.controller.js';
+import { Dispatcher } from './operations/dispatcher.js';
+import { Intake } from './operations/intake.js';
+import { Journal } from './operations/journal.js';
+import { OperationsController } from './operations/operations.controller.js';
+import { Operations } from './operations/operations.js';
+import { Outcomes } from './operations/outcomes.js';
+import { Sweeper } from './operations/sweeper.js';
+import { FirstOwner } from './people/first-owner.js';
+import { Guesses } from './people/guesses.js';
+import { Invitations } from './people/invitations.js';
+import { SessionsController } from './people/sessions.controller.js';
+import { Sessions } from './people/sessions.js';
+import { CATALOG } from './providers/catalog.js';
+import { ProvidersController } from './providers/providers.controller.js';
+import { Settings } from './settings.js';
+import { Waiters } from './waiters.js';
+import { WorkspacesController } from './workspaces/workspaces.controller.js';
+
+export function publicModule(settings: Settings, queues: Queues): ModuleMetadata {
+  return {
+    controllers: [
+      HealthController,
+      SessionsController,
+      WorkspacesController,
+      ProvidersController,
+      KeysController,
+      AssistantsController,
+      IntegrationsController,
+      OperationsController,
+      AuditController,
+    ],
+    providers: [
+      { provide: Settings, useValue: settings },
+      { provide: Queues, useValue: queues },
+      { provide: Database, useValue: new Database(settings.databaseUrl.reveal()) },
+      { provide: CATALOG, useValue: loadCatalog() },
+      AccessGuard,
+      Admission,
+      Assistants,
+      AuditLog,
+      Background,
+      Broker,
+      Dispatcher,
+      FirstOwner,
+      Guesses,
+      Installer,
+      Intake,
+      Invitations,
+      Journal,
+      Operations,
+      Outcomes,
+      Sessions,
+      Sweeper,
+      Waiters,
+    ],
+  };
+}
+
+/** The private door has its own port, and borrows the public app's services. */
+export function doorModule(app: INestApplication): ModuleMetadata {
+  return {
+    controllers: [TeamDoorController],
+    providers: [Settings, Database, Journal].map((provide) => ({
+      provide,
+      useValue: app.get<unknown>(provide),
+    })),
+  };
+}

@@ -1,0 +1,102 @@
+import { Body, Controller, Headers, Param, Query, Res } from '@nestjs/common';
+import { isLive } from '@tokenward/contracts';
+import type { Operation as Row } from '@tokenward/database';
+import { Problem } from '@tokenward/service';
+import type { FastifyReply } from 'fastify';
+import { type Caller, From } from '../http/caller.js';
+import { listOf, type Page, page } from '../http/paging.js';
+import { Route, WORKSPACE } from '../http/route.js';
+import { Intake } from './intake.js';
+import { Journal } from './journal.js';
+import { NewOperation, Operation, OperationQuery } from './operations.api.js';
+import { Operations } from './operations.js';
+import { operationView } from './view.js';
+
+const OPERATION = `${WORKSPACE}/operations/:id`;
+const LONGEST_WAIT_S = 120;
+const PREFER = {
+  Prefer: `\`wait=SECONDS\` holds the reply, for ${LONGEST_WAIT_S} s at most, while the operation is queued or running. The status is 202 if it still is.`,
+};
+
+interface OperationPath {
+  workspace: string;
+  id: string;
+}
+
+@Controller()
+export class OperationsController {
+  constructor(
+    private readonly intake: Intake,
+    private readonly journal: Journal,
+    private readonly operations: Operations,
+  ) {}
+
+  @Route('POST', `${WORKSPACE}/operations`, {
+    who: 'either',
+    summary: 'Call an Action',
+    headers: { ...PREFER, 'Idempotency-Key': 'The same key from the same caller gives the same operation.' },
+    body: NewOperation,
+    reply: Operation,
+  })
+  async create(
+    @From() caller: Caller,
+    @Param('workspace') workspace: string,
+    @Body() body: NewOperation,
+    @Headers('idempotency-key') key: string | undefined,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Operation> {
+    if (key !== undefined && !/^[ -~]{1,255}$/.test(key)) {
+      throw new Problem('invalid_request', 'Idempotency-Key must be 1 to 255 ASCII characters.');
+    }
+    return this.answer(caller, await this.intake.accept(caller, workspace, body, key), reply);
+  }
+
+  @Route('GET', `${WORKSPACE}/operations`, {
+    who: 'either',
+    summary: 'List operations, newest first',
+    query: OperationQuery,
+    reply: listOf(Operation),
+  })
+  list(
+    @From() caller: Caller,
+    @Param('workspace') workspace: string,
+    @Query() query: OperationQuery,
+  ): Promise<Page<Operation>> {
+    const read = async (take: number): Promise<Operation[]> =>
+      (await this.operations.list(caller, workspace, query, take)).map(operationView);
+    return page(query.limit, read, ({ id }) => id);
+  }
+
+  @Route('GET', OPERATION, { who: 'either', summary: 'Read an operation', headers: PREFER, reply: Operation })
+  async read(
+    @From() caller: Caller,
+    @Param() { workspace, id }: OperationPath,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Operation> {
+    return this.answer(caller, await this.operations.find(caller, workspace, id), reply);
+  }
+
+  @Route('POST', `${OPERATION}/cancel`, {
+    who: 'either',
+    summary: 'Cancel an operation, unless it has begun to write',
+    reply: Operation,
+  })
+  async cancel(@From() caller: Caller, @Param() { workspace, id }: OperationPath): Promise<Operation> {
+    await this.operations.find(caller, workspace, id);
+    await this.journal.cancel(
+      { id },
+      `It was cancelled by ${caller.kind === 'agent' ? 'the agent' : 'a person'}.`,
+    );
+    return operationView(await this.operations.find(caller, workspace, id));
+  }
+
+  private async answer(caller: Caller, row: Row, reply: FastifyReply): Promise<Operation> {
+    const seconds = Number(/\bwait\s*=\s*"?(\d+)/i.exec(String(reply.request.headers.prefer))?.[1] ?? 0);
+    const waits = seconds > 0 && isLive(row.status);
+    const latest = waits
+      ? await this.operations.wait(caller, row.workspace_id, row.id, Math.min(seconds, LONGEST_WAIT_S) * 1000)
+      : row;
+    reply.status(isLive(latest.status) ? 202 : 200);
+    return operationView(latest);
+  }
+}

@@ -1,0 +1,46 @@
+import { Injectable } from '@nestjs/common';
+import { isLive } from '@tokenward/contracts';
+import { Database, type Operation as Row } from '@tokenward/database';
+import { Problem } from '@tokenward/service';
+import { type Caller, visibleTo } from '../http/caller.js';
+import { Waiters } from '../waiters.js';
+import type { OperationQuery } from './operations.api.js';
+
+/** Reads operations, as far as a caller may see them. */
+@Injectable()
+export class Operations {
+  constructor(
+    private readonly db: Database,
+    private readonly waiters: Waiters,
+  ) {}
+
+  async find(caller: Caller, workspace: string, id: string): Promise<Row> {
+    const row = await this.db.operation.findUnique({ where: { id, ...visibleTo(caller, workspace) } });
+    if (!row) throw new Problem('not_found', 'There is no such operation.');
+    return row;
+  }
+
+  /** The operation once it is neither queued nor running, or as it is after `ms`. */
+  wait(caller: Caller, workspace: string, id: string, ms: number): Promise<Row> {
+    return this.waiters.until(
+      id,
+      ms,
+      () => this.find(caller, workspace, id),
+      ({ status }) => !isLive(status),
+    );
+  }
+
+  list(
+    caller: Caller,
+    workspace: string,
+    { status, assistant, action, cursor }: OperationQuery,
+    take: number,
+  ): Promise<Row[]> {
+    return this.db.operation.findMany({
+      where: { ...visibleTo(caller, workspace), status, assistant, action },
+      orderBy: [{ created_at: 'desc' }, { id: 'desc' }],
+      ...(cursor && { cursor: { id: cursor, ...visibleTo(caller, workspace) }, skip: 1 }),
+      take,
+    });
+  }
+}

@@ -1,0 +1,40 @@
+import { closed } from '@tokenward/schemas';
+import Type, { type Static } from 'typebox';
+
+export const Email = Type.String({ maxLength: 254, pattern: '^[^\\s@\\p{C}]+@[^\\s@\\p{C}]+$' });
+export const Password = Type.String({ maxLength: 1024 });
+export const NewPassword = Type.String({ minLength: 12, maxLength: 1024 });
+export const RoleName = Type.Enum(['owner', 'member']);
+
+export const SignIn = closed({
+  email: Email,
+  password: Password,
+  stored: Type.Optional(
+    Type.Boolean({
+      description:
+        'For a token that will be kept in a file. It lasts longer and cannot answer for the person.',
+    }),
+  ),
+});
+export type SignIn = Static<typeof SignIn>;
+
+export const Session = Type.Object({ token: Type.String(), expires_at: Type.String() });
+export type Session = Static<typeof Session>;
+
+export const Acceptance = closed({
+  token: Type.String({ maxLength: 128 }),
+  email: Email,
+  password: NewPassword,
+});
+export type Acceptance = Static<typeof Acceptance>;
+
+export const Workspace = Type.Object({ id: Type.String(), name: Type.String(), role: RoleName });
+export type Workspace = Static<typeof Workspace>;
+
+export const Me = Type.Object({
+  id: Type.String(),
+  email: Type.String(),
+  operator: Type.Boolean(),
+  workspaces: Type.Array(Workspace),
+});
+export type Me = Static<typeof Me>;

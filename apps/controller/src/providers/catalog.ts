@@ -1,0 +1,2 @@
+/** The provider catalog in Nest's container. */
+export const CATALOG = Symbol('catalog');

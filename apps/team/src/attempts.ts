@@ -1,0 +1,98 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { Catalog } from '@tokenward/catalog';
+import type { AttemptGrant, AttemptReport, InvocationFrame, OperationErrorCode } from '@tokenward/contracts';
+import { GuardedClient } from '@tokenward/egress';
+import { Queues } from '@tokenward/queue';
+import { runAttempt } from '@tokenward/runner';
+import { RuntimeUnavailableError } from '@tokenward/sandbox';
+import { Log } from '@tokenward/service';
+import { Doors } from './doors.js';
+import { GrantedHost } from './host.js';
+import { CATALOG, type LoadedPackage, Packages } from './packages.js';
+import { Settings } from './settings.js';
+
+/** An attempt that ends sooner goes straight from `queued` to its result, which saves a message and a write. */
+const ANNOUNCE_AFTER_MS = 250;
+
+type Ending = Pick<AttemptReport, 'outcome' | 'wrote'>;
+
+/** Runs granted attempts and writes their reports. */
+@Injectable()
+export class Attempts {
+  constructor(
+    @Inject(CATALOG) private readonly catalog: Catalog,
+    private readonly settings: Settings,
+    private readonly log: Log,
+    private readonly queues: Queues,
+    private readonly doors: Doors,
+    private readonly client: GuardedClient,
+    private readonly packages: Packages,
+  ) {}
+
+  async run(grant: AttemptGrant, token: string, invocation: InvocationFrame): Promise<AttemptReport> {
+    const { workspace_id, digest, action, operation_id, attempt } = grant;
+    const secret = this.settings.controllerSecret;
+    const deadline = Date.now() + grant.time_limit_ms;
+    const host = new GrantedHost(grant, token, deadline, this.doors, (events) =>
+      this.queues.send('audit', events, secret),
+    );
+    const announce = setTimeout(() => {
+      this.queues.send('results', { purpose: 'start', operation_id, attempt }, secret).catch(() => undefined);
+    }, ANNOUNCE_AFTER_MS);
+
+    const ending = await this.#attempt(grant, token, invocation, host, deadline).finally(() =>
+      clearTimeout(announce),
+    );
+    this.log.info({ operation_id, attempt, outcome: ending.outcome.type }, 'An attempt ended.');
+    return {
+      purpose: 'attempt',
+      workspace_id,
+      digest,
+      action,
+      operation_id,
+      attempt,
+      runner_id: host.runnerId,
+      events: host.events,
+      ...ending,
+    };
+  }
+
+  async #attempt(
+    grant: AttemptGrant,
+    token: string,
+    invocation: InvocationFrame,
+    host: GrantedHost,
+    deadline: number,
+  ): Promise<Ending> {
+    // Rather than run with less than its time, it goes back for a new grant.
+    if (deadline > grant.exp * 1000)
+      return notRun('attempt_lost', 'The attempt waited too long in the queue.');
+    let loaded: LoadedPackage;
+    try {
+      loaded = await this.packages.get(grant, token);
+    } catch (err) {
+      if (err instanceof RuntimeUnavailableError) return notRun('runtime_unavailable', err.message);
+      this.log.error({ err, operation_id: grant.operation_id }, 'A package could not be loaded.');
+      return notRun('attempt_lost', 'Team could not load the Assistant.');
+    }
+    const action = loaded.contract.actions.find(({ id }) => id === grant.action);
+    if (!action) return notRun('runtime_unavailable', 'The Assistant has no such Action.');
+
+    host.record('attempt.started', { action: action.id });
+    const { catalog, client } = this;
+    return runAttempt({
+      ...loaded,
+      action,
+      authorization: grant.authorization,
+      catalog,
+      client,
+      host,
+      invocation,
+      deadline,
+    });
+  }
+}
+
+function notRun(code: OperationErrorCode, message: string): Ending {
+  return { outcome: { type: 'failure', error: { code, message } }, wrote: false };
+}

@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import {
+  type AttemptGrant,
+  type AuditEvent,
+  auditEvent,
+  type AuditEventType,
+  type JsonObject,
+  Secret,
+} from '@tokenward/contracts';
+import { type AttemptHost, type Bearer, CallStopped } from '@tokenward/runner';
+import { Problem } from '@tokenward/service';
+import { type Doors, patiently } from './doors.js';
+
+/** Serves one attempt with its grant: credentials from the broker, the claim from the Controller, and the audit queue. */
+export class GrantedHost implements AttemptHost {
+  readonly runnerId = randomUUID();
+  readonly events: AuditEvent[] = [];
+  #flushed = 0;
+
+  constructor(
+    private readonly grant: AttemptGrant,
+    private readonly token: string,
+    private readonly deadline: number,
+    private readonly doors: Doors,
+    private readonly sendEvents: (events: AuditEvent[]) => Promise<void>,
+  ) {}
+
+  async bearer(provider: string, dead?: Bearer): Promise<Bearer> {
+    const body = { grant: this.token, provider, dead_generation: dead?.generation };
+    const reply = await this.#ask(() => this.doors.broker.post('/team/token', body));
+    return {
+      token: new Secret(reply.access_token),
+      scopes: reply.granted_scopes,
+      generation: reply.generation,
+    };
+  }
+
+  async storedInput(id: string): Promise<Secret> {
+    throw new CallStopped('credential-missing', 'credential_missing', `The Stored Input ${id} is not held.`);
+  }
+
+  async claim(keyed: boolean): Promise<boolean> {
+    const body = { grant: this.token, runner_id: this.runnerId, keyed };
+    return (await this.#ask(() => this.doors.controller.post('/team/claim', body))).claimed;
+  }
+
+  record(type: AuditEventType, details: JsonObject): void {
+    const { workspace_id, operation_id, attempt } = this.grant;
+    this.events.push(auditEvent(workspace_id, type, { attempt, ...details }, operation_id));
+  }
+
+  async flush(): Promise<void> {
+    const fresh = this.events.slice(this.#flushed);
+    await this.#ask(() => this.sendEvents(fresh));
+    this.#flushed += fresh.length;
+  }
+
+  async #ask<T>(step: () => Promise<T>): Promise<T> {
+    try {
+      return await patiently(step, this.deadline);
+    } catch (error) {
+      if (!(error instanceof Problem))
+        throw new CallStopped('unavailable', 'unavailable', 'The audit queue does not answer.');
+      throw new CallStopped(
+        error.code === 'credential_missing' ? 'credential-missing' : 'unavailable',
+        error.code,
+        error.message,
+      );
+    }
+  }
+}

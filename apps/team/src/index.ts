@@ -1,0 +1,50 @@
+import { loadCatalog } from '@tokenward/catalog';
+import { GuardedClient } from '@tokenward/egress';
+import { type QueueBackend, Queues, redisBackend } from '@tokenward/queue';
+import { type RuntimeStatus, Sandbox } from '@tokenward/sandbox';
+import {
+  createApp,
+  createLog,
+  type Env,
+  HealthController,
+  listen,
+  type RunningApp,
+} from '@tokenward/service';
+import { Attempts } from './attempts.js';
+import { Doors } from './doors.js';
+import { CATALOG, Packages } from './packages.js';
+import { Settings } from './settings.js';
+import { Worker } from './worker.js';
+
+export interface RunningTeam extends RunningApp {
+  python: RuntimeStatus;
+}
+
+export async function startTeam(env: Env, backend?: QueueBackend): Promise<RunningTeam> {
+  const settings = new Settings(env);
+  const log = createLog('team', env);
+  const queues = new Queues(backend ?? redisBackend(...env.redis()), (err) =>
+    log.error({ err }, 'Queue error.'),
+  );
+  const sandbox = new Sandbox(settings.sandbox);
+  const providers = [
+    { provide: Settings, useValue: settings },
+    { provide: Queues, useValue: queues },
+    { provide: Sandbox, useValue: sandbox },
+    { provide: GuardedClient, useValue: new GuardedClient({ proxy: settings.proxy }) },
+    { provide: CATALOG, useValue: loadCatalog() },
+    Attempts,
+    Doors,
+    Packages,
+    Worker,
+  ];
+  const app = await createApp({ controllers: [HealthController], providers }, log);
+  const url = await listen(app, settings.address);
+
+  const python = await sandbox.status('python');
+  if (!python.available) log.info({ reason: python.reason }, 'Python Actions cannot run here.');
+  else if (!python.confined)
+    log.warn('Python Actions run UNCONFINED: they can read your files and use your network.');
+  log.info('Team is up.');
+  return { url, python, close: () => app.close() };
+}

@@ -1,0 +1,82 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { digestProject, unpackProject } from '@tokenward/archive';
+import type { Catalog } from '@tokenward/catalog';
+import { compile } from '@tokenward/compiler';
+import type {
+  Checked,
+  Contract,
+  DeriveGrant,
+  DeriveReport,
+  Grant,
+  Manifest,
+  ProjectFiles,
+} from '@tokenward/contracts';
+import { type Program, RuntimeUnavailableError, Sandbox } from '@tokenward/sandbox';
+import { readLayout, readManifest } from '@tokenward/schemas';
+import { LRUCache } from 'lru-cache';
+import { Doors, patiently } from './doors.js';
+
+/** The provider catalog in Nest's container. */
+export const CATALOG = Symbol('catalog');
+
+const MOST_LOADED = 256;
+
+export interface LoadedPackage {
+  manifest: Manifest;
+  contract: Contract;
+  program: Program;
+}
+
+/** Fetches Assistants from the Controller by digest, to derive their contract or to run them. */
+@Injectable()
+export class Packages {
+  readonly #loaded = new LRUCache<string, LoadedPackage, { grant: Grant; token: string }>({
+    max: MOST_LOADED,
+    fetchMethod: (_key, _stale, { context }) => this.#load(context.grant, context.token),
+    dispose: ({ program }) => void program.dispose(),
+  });
+
+  constructor(
+    @Inject(CATALOG) private readonly catalog: Catalog,
+    private readonly doors: Doors,
+    private readonly sandbox: Sandbox,
+  ) {}
+
+  async derive(grant: DeriveGrant, token: string): Promise<DeriveReport> {
+    const { files } = await this.#fetch(grant, token);
+    const compiled = await compile(files, { sandbox: this.sandbox, catalog: this.catalog });
+    const contract: Checked<Contract> = compiled.ok ? { ok: true, value: compiled.value.contract } : compiled;
+    return { purpose: 'derive', workspace_id: grant.workspace_id, digest: grant.digest, contract };
+  }
+
+  get(grant: Grant, token: string): Promise<LoadedPackage> {
+    return this.#loaded.forceFetch(`${grant.workspace_id} ${grant.digest}`, { context: { grant, token } });
+  }
+
+  async #load(grant: Grant, token: string): Promise<LoadedPackage> {
+    const { files, contract } = await this.#fetch(grant, token);
+    if (!contract) throw new Error('The package was not admitted.');
+    const manifest = valueOf(readManifest(files, this.catalog));
+    return {
+      manifest,
+      contract,
+      program: await this.sandbox.load(files, valueOf(readLayout(files)).language),
+    };
+  }
+
+  async #fetch(grant: Grant, token: string): Promise<{ files: ProjectFiles; contract?: Contract }> {
+    const { archive, contract } = await patiently(() =>
+      this.doors.controller.post('/team/package', { grant: token }),
+    );
+    const files = valueOf(await unpackProject(Buffer.from(archive, 'base64')));
+    if (digestProject(files) !== grant.digest)
+      throw new RuntimeUnavailableError('The stored package does not match its digest.');
+    return { files, contract };
+  }
+}
+
+/** An admitted package can stop fitting, as when its provider leaves the catalog. */
+function valueOf<T>(checked: Checked<T>): T {
+  if (checked.ok) return checked.value;
+  throw new RuntimeUnavailableError(`The Assistant cannot run here: ${checked.diagnostics[0]?.message}`);
+}

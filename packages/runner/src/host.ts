@@ -1,0 +1,30 @@
+import type { AuditEventType, FetchErrorCode, JsonObject, Secret } from '@tokenward/contracts';
+
+export interface Bearer {
+  token: Secret;
+  scopes: readonly string[];
+  generation: number;
+}
+
+/** What an attempt needs from its surroundings: from the broker and the Controller in Team, from the terminal in `run`. */
+export interface AttemptHost {
+  /** With `dead`, a token other than the one that the provider has just refused. */
+  bearer(provider: string, dead?: Bearer): Promise<Bearer>;
+  storedInput(id: string): Promise<Secret>;
+  /** Comes before a call that may write. False means that the attempt is no longer this runner's. */
+  claim(keyed: boolean): Promise<boolean>;
+  record(type: AuditEventType, details: JsonObject): void;
+  /** Resolves once everything recorded so far is safely on its way to the audit log. */
+  flush(): Promise<void>;
+}
+
+/** Stops one provider call. The Action sees only the code; the audit log gets the reason and the message. */
+export class CallStopped extends Error {
+  constructor(
+    readonly code: Exclude<FetchErrorCode, 'failed'>,
+    readonly reason: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,143 @@
+import { isDeadTokenReply } from '@tokenward/catalog';
+import type { FetchFrame, FetchReply, JsonObject, Secret } from '@tokenward/contracts';
+import {
+  type CallContext,
+  EgressError,
+  type GuardedClient,
+  placeCredentials,
+  planCall,
+  type PlannedCall,
+  type Reply,
+  replyEchoes,
+} from '@tokenward/egress';
+import { type AttemptHost, type Bearer, CallStopped } from './host.js';
+
+const LONGEST_AUDITED_PATH = 512;
+
+type Sent = Reply | { error: 'failed' | 'unavailable' };
+
+export interface CallSetting extends CallContext {
+  client: GuardedClient;
+  host: AttemptHost;
+  /** In milliseconds since the epoch. Nothing is sent after it. */
+  deadline: number;
+}
+
+/** The provider calls of one attempt, each in order: policy, credentials, claim, audit, send, echo check. */
+export class ProviderCalls {
+  /** Whether a call that may write can have reached a provider. */
+  wrote = false;
+  /** Every credential that was placed so far. */
+  readonly placed: Secret[] = [];
+  /** Why the latest call brought no reply, in words that hold no credential. */
+  trouble: string | undefined;
+
+  readonly #bearers = new Map<string, Bearer>();
+  #claimed = false;
+  #sent = 0;
+
+  constructor(private readonly setting: CallSetting) {}
+
+  async fetch(frame: FetchFrame): Promise<FetchReply> {
+    this.trouble = undefined;
+    try {
+      const plan = planCall(frame, this.setting);
+      if (!plan.ok) throw new CallStopped('refused', plan.refusal.reason, plan.refusal.detail);
+      const reply = await this.#sendWithLiveToken(plan.call);
+      return 'error' in reply ? reply : { ...reply, body: reply.body.toString('base64') };
+    } catch (error) {
+      if (!(error instanceof CallStopped)) throw error;
+      this.trouble = error.message;
+      this.setting.host.record('provider.refused', {
+        ...target(frame),
+        reason: error.reason,
+        detail: error.message,
+      });
+      return { error: error.code };
+    }
+  }
+
+  /** When the provider calls the token dead, gets a new one, once, and repeats the call if it only reads. */
+  async #sendWithLiveToken(call: PlannedCall): Promise<Sent> {
+    const reply = await this.#send(call);
+    const provider = this.setting.catalog.get(call.integration?.provider ?? '');
+    if ('error' in reply || !provider || !isDeadTokenReply(provider, reply.status, reply.body)) return reply;
+
+    const dead = this.#bearers.get(provider.id);
+    const fresh = await this.setting.host.bearer(provider.id, dead).catch((error: unknown) => {
+      if (!(error instanceof CallStopped)) throw error;
+      this.trouble = error.message;
+    });
+    if (!fresh || fresh.generation === dead?.generation) return reply;
+    this.#bearers.set(provider.id, fresh);
+    return call.mayWrite ? reply : this.#send(call);
+  }
+
+  async #send(call: PlannedCall): Promise<Sent> {
+    const { host, client, manifest, deadline } = this.setting;
+    const storedInputs = new Map<string, Secret>();
+    for (const id of call.storedInputs) storedInputs.set(id, await host.storedInput(id));
+    const { request, placed } = placeCredentials(call, manifest, {
+      bearer: await this.#bearerFor(call),
+      storedInputs,
+    });
+    this.placed.push(...placed.filter((secret) => !this.placed.includes(secret)));
+    if (call.mayWrite) await this.#claim();
+
+    const number = ++this.#sent;
+    host.record('provider.call', {
+      call: number,
+      ...target({ method: call.method, url: call.url.href }),
+      may_write: call.mayWrite,
+      credentials: [...(call.integration ? [call.integration.provider] : []), ...call.storedInputs],
+    });
+    await host.flush();
+
+    const started = Date.now();
+    const record = (outcome: JsonObject): void =>
+      host.record('provider.reply', { call: number, ms: Date.now() - started, ...outcome });
+    try {
+      if (started >= deadline) throw new EgressError('timed_out', false);
+      const reply = await client.send(request, Math.min(call.timeoutMs, deadline - started));
+      this.wrote ||= call.mayWrite;
+      const echoed = replyEchoes(reply, this.placed);
+      record({ status: reply.status, ...(echoed && { error: 'credential_echoed' }) });
+      if (!echoed) return reply;
+      this.trouble = 'The reply echoed a credential and was discarded.';
+      return { error: 'failed' };
+    } catch (error) {
+      this.wrote ||= call.mayWrite && !(error instanceof EgressError && !error.sent);
+      if (!(error instanceof EgressError)) throw error;
+      if (error.code === 'address_not_public') throw new CallStopped('refused', error.code, error.message);
+      record({ error: error.code, sent: error.sent });
+      this.trouble = error.message;
+      return { error: error.sent ? 'failed' : 'unavailable' };
+    }
+  }
+
+  async #bearerFor({ integration }: PlannedCall): Promise<Secret | undefined> {
+    if (!integration) return undefined;
+    const bearer =
+      this.#bearers.get(integration.provider) ?? (await this.setting.host.bearer(integration.provider));
+    this.#bearers.set(integration.provider, bearer);
+    if (integration.scopes.some((scope) => bearer.scopes.includes(scope))) return bearer.token;
+    const detail = `The call needs the scope ${integration.scopes.join(' or ')}, which was not granted.`;
+    throw new CallStopped('refused', 'scope_not_granted', detail);
+  }
+
+  async #claim(): Promise<void> {
+    this.#claimed ||= await this.setting.host.claim(false);
+    if (!this.#claimed)
+      throw new CallStopped('refused', 'attempt_superseded', 'The attempt was cancelled or taken over.');
+  }
+}
+
+/** What the audit log says of a call: never its query, headers or body. */
+function target({ method, url }: Pick<FetchFrame, 'method' | 'url'>): JsonObject {
+  const parsed = URL.parse(url);
+  return {
+    method: method.slice(0, 16),
+    host: parsed?.hostname.slice(0, 253) ?? '',
+    path: parsed?.hostname ? parsed.pathname.slice(0, LONGEST_AUDITED_PATH) : '',
+  };
+}
