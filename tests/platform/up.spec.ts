@@ -1,0 +1,103 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { Client } from '../support/client.js';
+import { type Child, CLI, freePort, inRepo, runToEnd, start } from '../support/processes.js';
+import { emptyDatabase, HAS_SERVERS, type TestDatabase } from '../support/servers.js';
+import { OWNER } from '../support/world.js';
+
+describe('tokenward up', () => {
+  const folder = mkdtempSync(join(tmpdir(), 'tw-'));
+  const data = join(folder, 'data');
+  let database: TestDatabase | undefined;
+  let env: NodeJS.ProcessEnv = {};
+  let port: number;
+  let up: Child;
+  const command = (dir: string, on: number) => [CLI, 'up', '--data', dir, '--port', String(on)];
+
+  beforeAll(async () => {
+    database = HAS_SERVERS ? await emptyDatabase() : undefined;
+    if (database)
+      env = {
+        DATABASE_URL: database.url,
+        REDIS_URL: process.env.REDIS_URL,
+        TOKENWARD_REDIS_PREFIX: `test-up-${process.pid}`,
+      };
+    port = await freePort();
+    up = start(command(data, port), env);
+    await up.said('Make the first account');
+  });
+  afterAll(async () => {
+    await up.stop();
+    await database?.close();
+    rmSync(folder, { recursive: true });
+  });
+
+  it('is ready, keeps its keys private, and prints a set-up link that works once', async () => {
+    const anyone = new Client(`http://localhost:${port}`);
+    expect(await anyone.ok('GET', '/readyz')).toEqual({ ok: true });
+    expect(statSync(join(data, 'keys.json')).mode & 0o077).toBe(0);
+    const token = /invitation#(\S+)/.exec(up.stderr)![1];
+    expect(
+      await anyone.refusal('POST', '/v1/invitations/acceptance', { token, ...OWNER, password: 'short' }),
+    ).toBe('422 invalid_request');
+    const session = await anyone.ok('POST', '/v1/invitations/acceptance', { token, ...OWNER });
+    expect(await new Client(anyone.url, session.token).ok('GET', '/v1/me')).toMatchObject({
+      operator: true,
+      workspaces: [{ id: 'default', role: 'owner' }],
+    });
+    expect(await anyone.refusal('POST', '/v1/invitations/acceptance', { token, ...OWNER })).toBe(
+      '404 not_found',
+    );
+  });
+
+  it('says in one line that the port is taken', async () => {
+    const second = await runToEnd(command(HAS_SERVERS ? data : join(folder, 'other'), port), env);
+    expect(second).toMatchObject({ code: 1, stderr: `Port ${port} is taken by another program.\n` });
+  });
+
+  it(`says in one line that ${HAS_SERVERS ? 'the database has other keys' : 'the data folder is in use'}`, async () => {
+    const second = await runToEnd(command(HAS_SERVERS ? join(folder, 'other') : data, await freePort()), env);
+    expect(second).toMatchObject({ code: 1, stderr: expect.stringMatching(/^.*(in use|other keys).*\n$/) });
+  });
+
+  it('takes both server URLs or neither', async () => {
+    const half = await runToEnd(command(data, port), { REDIS_URL: 'redis://127.0.0.1:1' });
+    expect(half).toMatchObject({ code: 1, stderr: 'Set both DATABASE_URL and REDIS_URL, or neither.\n' });
+  });
+
+  it('leaves no process behind at Ctrl-C', async () => {
+    const processes = () =>
+      execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='])
+        .toString()
+        .trim()
+        .split('\n')
+        .map((line) => line.trim().split(/\s+/));
+    const family = [String(up.pid)];
+    for (const parent of family)
+      family.push(...processes().flatMap(([pid, ppid]) => (ppid === parent ? [pid!] : [])));
+    process.kill(-up.pid, 'SIGINT');
+    expect(await up.exited).toBe(0);
+    expect(processes().filter(([pid, , state]) => family.includes(pid!) && !state!.startsWith('Z'))).toEqual(
+      [],
+    );
+  });
+});
+
+it.each(['controller', 'team', 'oauth-broker'])(
+  '%s, run alone, names the setting that it lacks',
+  async (app) => {
+    expect(await runToEnd([inRepo(`apps/${app}/dist/main.js`)], {})).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^[A-Z_]+ is not set.*\n$/),
+    });
+  },
+);
+
+it('tokenward demo shows every step and exits 0', async () => {
+  const { code, stdout, stderr } = await runToEnd([CLI, 'demo'], {});
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(stdout).toMatch(/stand-in.*Admitted.*allowed.*succeeded.*echoed.*allowed_hosts.*Verified/s);
+});

@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtemp, readdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Redis } from 'ioredis';
+import { generateKeys } from '../../apps/cli/src/up/keys.js';
+import { type Child, CLI, freePort, inRepo, start } from './processes.js';
+import { freshDatabase, HAS_SERVERS } from './servers.js';
+
+export type AppName = 'controller' | 'team' | 'oauth-broker';
+
+export interface Platform {
+  url: string;
+  databaseUrl(): Promise<string>;
+  /** Every setting that any app got. */
+  settings: Record<string, string>;
+  /** Everything that any process has printed. */
+  logs(): string;
+  restart(): Promise<void>;
+  close(): Promise<void>;
+  /** On real servers only: the apps' processes, and a way to start more. */
+  apps: Record<AppName, Child[]>;
+  add(app: AppName): Promise<Child>;
+}
+
+/** The settings that each app may see. Team gets no database, and only the broker gets the vault key. */
+const WITHHELD: Record<AppName, RegExp> = {
+  controller: /VAULT_KEY|TEAM_BROKER/,
+  team: /DATABASE_URL|VAULT_KEY|PRIVATE_KEY|AUDIT_KEY|CONTROLLER_BROKER|OWNER/,
+  'oauth-broker': /PRIVATE_KEY|AUDIT_KEY|TEAM_CONTROLLER|OWNER/,
+};
+
+/** Embedded, one `tokenward up`. On real servers, each app as its own process with only its own settings. */
+export async function startPlatform(extra: Record<string, string>): Promise<Platform> {
+  const folder = await mkdtemp(join(tmpdir(), 'tw-'));
+  const [port, door, broker] = [await freePort(), await freePort(), await freePort()];
+  const database = HAS_SERVERS ? await freshDatabase() : undefined;
+  const settings: Record<string, string> = {
+    TMPDIR: folder,
+    TOKENWARD_LOG_LEVEL: 'info',
+    TOKENWARD_PORT: String(port),
+    ...generateKeys(),
+    ...(database && {
+      DATABASE_URL: database.url,
+      REDIS_URL: process.env.REDIS_URL!,
+      TOKENWARD_REDIS_PREFIX: `test-${randomUUID()}`,
+      TOKENWARD_DOOR_PORT: String(door),
+      TOKENWARD_DOOR_URL: `http://127.0.0.1:${door}`,
+      TOKENWARD_BROKER_PORT: String(broker),
+      TOKENWARD_BROKER_URL: `http://127.0.0.1:${broker}`,
+      TOKENWARD_TEAM_PORT: '0',
+    }),
+    ...extra,
+  };
+  const children: Child[] = [];
+  const apps: Platform['apps'] = { controller: [], team: [], 'oauth-broker': [] };
+
+  async function launch(args: string[], env: NodeJS.ProcessEnv) {
+    const child = start(args, env);
+    children.push(child);
+    await child.said(database ? 'is up' : 'Tokenward is up');
+    return child;
+  }
+  async function add(app: AppName) {
+    const own = Object.entries(settings).filter(([name]) => !WITHHELD[app].test(name));
+    const child = await launch([inRepo(`apps/${app}/dist/main.js`)], Object.fromEntries(own));
+    apps[app].push(child);
+    return child;
+  }
+  const boot = () =>
+    database
+      ? Promise.all([add('controller'), add('team'), add('oauth-broker')])
+      : launch([CLI, 'up', '--data', join(folder, 'data')], settings);
+  const stop = () => Promise.all(children.map((child) => child.stop()));
+
+  const platform: Platform = {
+    url: `http://localhost:${port}`,
+    settings,
+    apps,
+    add,
+    logs: () => children.map(({ stdout, stderr }) => stdout + stderr).join(''),
+    async databaseUrl() {
+      const socket = (await readdir(folder)).find((name) => name.startsWith('tokenward-db-'));
+      return database?.url ?? `postgresql://postgres@localhost/postgres?host=${join(folder, socket!)}`;
+    },
+    restart: async () => void (await stop().then(boot as () => Promise<unknown>)),
+    async close() {
+      await stop();
+      await database?.close();
+      if (database) await forgetRedis(settings.TOKENWARD_REDIS_PREFIX!);
+      await rm(folder, { recursive: true, force: true });
+    },
+  };
+  await boot().catch(async (error) => {
+    await platform.close();
+    throw error;
+  });
+  return platform;
+}
+
+/** Removes one installation's keys, as a flush would. */
+export async function forgetRedis(prefix: string) {
+  const redis = new Redis(process.env.REDIS_URL!);
+  const keys = await redis.keys(`${prefix}:*`);
+  if (keys.length > 0) await redis.del(keys);
+  redis.disconnect();
+}

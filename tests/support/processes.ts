@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import getPort from 'get-port';
+
+export const inRepo = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const CLI = inRepo('apps/cli/bin/tokenward.js');
+
+/** What a child needs of this process's environment, and none of its servers or settings. */
+export const BASE_ENV = {
+  PATH: process.env.PATH,
+  HOME: process.env.HOME,
+  TOKENWARD_PYTHON: process.env.TOKENWARD_PYTHON,
+};
+
+export const freePort = () => getPort({ host: '127.0.0.1' });
+
+export type Child = ReturnType<typeof start>;
+
+/** A Node process that leads a process group of its own, as a command in a terminal does. */
+export function start(args: string[], env: NodeJS.ProcessEnv, cwd?: string) {
+  const child = spawn(process.execPath, args, { env: { ...BASE_ENV, ...env }, cwd, detached: true });
+  const self = {
+    pid: child.pid!,
+    stdin: child.stdin,
+    stdout: '',
+    stderr: '',
+    exited: once(child, 'close').then(([code]) => code as number | null),
+    signal: (signal: NodeJS.Signals) => void child.kill(signal),
+    stop: (signal: NodeJS.Signals = 'SIGTERM') => (child.kill(signal), self.exited),
+    /** Waits for the process to print this on stderr. */
+    said: (text: string) =>
+      until(() => {
+        if (self.stderr.includes(text)) return true;
+        if (child.exitCode !== null) throw new Error(`It ended without saying "${text}": ${self.stderr}`);
+        return false;
+      }),
+  };
+  child.stdout.setEncoding('utf8').on('data', (text) => (self.stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (self.stderr += text));
+  return self;
+}
+
+export async function runToEnd(...command: Parameters<typeof start>) {
+  const child = start(...command);
+  child.stdin.end();
+  return { code: await child.exited, stdout: child.stdout, stderr: child.stderr };
+}
+
+export async function until<T>(look: () => T | Promise<T>): Promise<NonNullable<T>> {
+  for (let tries = 0; tries < 2_000; tries++) {
+    const found = await look();
+    if (found) return found;
+    await sleep(25);
+  }
+  throw new Error('What was awaited never happened.');
+}

@@ -1,0 +1,93 @@
+import { afterAll, beforeAll, expect } from '@jest/globals';
+import { type ConsentOptions, type StandIn, startStandIn } from '@tokenward/stand-in';
+import { Client, type Files } from './client.js';
+import { type Platform, startPlatform } from './platform.js';
+import { query } from './servers.js';
+
+export const OWNER = { email: 'owner@example.com', password: 'a long enough password' };
+export const ZONES = 'https://api.cloudflare.com/client/v4/zones';
+
+/** A running platform, the provider stand-in, the signed-in first owner and an agent key. */
+export class World {
+  standIn!: StandIn;
+  platform!: Platform;
+  anyone!: Client;
+  owner!: Client;
+  agent!: Client;
+
+  async start(settings: Record<string, string> = {}) {
+    this.standIn = await startStandIn();
+    this.platform = await startPlatform({
+      ...this.standIn.env,
+      TOKENWARD_OWNER_EMAIL: OWNER.email,
+      TOKENWARD_OWNER_PASSWORD: OWNER.password,
+      ...settings,
+    });
+    this.anyone = new Client(this.platform.url);
+    this.owner = await this.signIn(OWNER);
+    this.agent = await this.owner.newKey({ rate_limit: 1_000_000 });
+    await this.owner.ok('PUT', '/v1/providers/cloudflare/client', this.standIn.cloudflare.client);
+  }
+
+  async close() {
+    await this.platform?.close();
+    await this.standIn?.close();
+  }
+
+  async signIn(account: object) {
+    return new Client(this.platform.url, (await this.anyone.ok('POST', '/v1/sessions', account)).token);
+  }
+
+  async install(files: Files, person = this.owner) {
+    const reply = await person.install(files);
+    expect(reply).toMatchObject({ status: 201 });
+    return reply.body;
+  }
+
+  /** Goes through consent, and gives the address that the browser would end at. */
+  async connect(assistant: string, options?: ConsentOptions, person = this.owner) {
+    const { url } = await person.ok(
+      'POST',
+      `W/assistants/${assistant}/integrations/cloudflare/authorization`,
+    );
+    const reply = await person.send('GET', await this.standIn.cloudflare.consent(url, options));
+    expect(reply).toMatchObject({ status: 303 });
+    return reply.headers.get('location');
+  }
+
+  async sql(text: string, values?: unknown[]) {
+    return query(await this.platform.databaseUrl(), text, values);
+  }
+
+  /** Every row of every table, as text. */
+  async dump() {
+    const tables = await this.sql(
+      `SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables WHERE schemaname IN ('public', 'bullmq')`,
+    );
+    return JSON.stringify(
+      await this.sql(tables.map(({ name }) => `SELECT t::text FROM ${name} t`).join(' UNION ALL ')),
+    );
+  }
+
+  /** Runs `during` with an interceptor in place. */
+  async intercepting<T>(
+    match: Parameters<StandIn['intercept']>[0],
+    reply: Parameters<StandIn['intercept']>[1],
+    during: () => Promise<T>,
+  ) {
+    const restore = this.standIn.intercept(match, reply);
+    try {
+      return await during();
+    } finally {
+      restore();
+    }
+  }
+}
+
+/** One world for the enclosing suite. */
+export function useWorld(settings?: Record<string, string>): World {
+  const world = new World();
+  beforeAll(() => world.start(settings), 120_000);
+  afterAll(() => world.close());
+  return world;
+}
