@@ -1,0 +1,88 @@
+import type { Handler, StandInReply, StandInRequest } from '../exchange.js';
+import type { Account, DnsRecord, Zone } from './account.js';
+import { ApiError, success } from './envelope.js';
+import { list, RECORDS, ZONES } from './listing.js';
+import { buildRecord, parseBody } from './records.js';
+import type { TokenStore } from './token-store.js';
+
+const ROUTE = /^\/client\/v4\/zones(?:\/([^/]+)(\/dns_records(?:\/([^/]+))?)?)?$/;
+const BEARER = /^Bearer (.+)$/i;
+
+export function createApi(account: Account, tokens: TokenStore): Handler {
+  return (request) => {
+    try {
+      return route(account, tokens, request);
+    } catch (error) {
+      if (error instanceof ApiError) return error.reply;
+      throw error;
+    }
+  };
+}
+
+function route(account: Account, tokens: TokenStore, request: StandInRequest): StandInReply {
+  const { method, path, query, headers } = request;
+  const [matched, zoneId, onRecords, recordId] = ROUTE.exec(path) ?? [];
+  if (!matched) throw new ApiError('noRoute');
+  if (!onRecords && method !== 'GET') throw new ApiError('badMethod');
+
+  const scopes = tokens.scopesOf(BEARER.exec(headers.authorization ?? '')?.[1] ?? '');
+  if (!scopes) throw new ApiError(onRecords ? 'deadTokenOnRecords' : 'deadTokenOnZones');
+  const recordScope = method === 'GET' ? 'dns.read' : 'dns.write';
+  if (!scopes.includes(onRecords ? recordScope : 'zone.read')) throw new ApiError('missingScope');
+
+  if (!zoneId) return list(account.zones, ZONES, query);
+  const zone = account.zones.find(({ id }) => id === zoneId);
+  if (!zone) throw new ApiError('noRoute');
+  if (!onRecords) return success(zone);
+
+  const reply = recordId ? onRecord(account, zone, recordId, request) : onCollection(account, zone, request);
+  if (method !== 'GET') account.writes.push({ method, path });
+  return reply;
+}
+
+function onCollection(
+  { records }: Account,
+  zone: Zone,
+  { method, query, body }: StandInRequest,
+): StandInReply {
+  if (method === 'GET') {
+    const inZone = records.filter(({ zone_id }) => zone_id === zone.id);
+    return list(inZone, RECORDS, query, show);
+  }
+  if (method !== 'POST') throw new ApiError('badMethod');
+  const record = buildRecord(parseBody(body), zone, records);
+  records.push(record);
+  return success(show(record));
+}
+
+function onRecord(
+  { records }: Account,
+  zone: Zone,
+  id: string,
+  { method, body }: StandInRequest,
+): StandInReply {
+  const index = records.findIndex((record) => record.id === id && record.zone_id === zone.id);
+  const record = records[index];
+  if (!record) throw new ApiError('missingRecord');
+
+  switch (method) {
+    case 'GET':
+      return success(show(record));
+    case 'PUT':
+    case 'PATCH': {
+      const input = { ...(method === 'PATCH' ? record : {}), ...parseBody(body) };
+      const changed = buildRecord(input, zone, records, record);
+      records[index] = changed;
+      return success(show(changed));
+    }
+    case 'DELETE':
+      records.splice(index, 1);
+      return success({ id });
+    default:
+      throw new ApiError('badMethod');
+  }
+}
+
+function show({ zone_id, ...shown }: DnsRecord): Omit<DnsRecord, 'zone_id'> {
+  return shown;
+}
