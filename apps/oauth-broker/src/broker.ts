@@ -70,8 +70,10 @@ export async function startBroker(env: Env, backend?: QueueBackend): Promise<Run
       { bodyLimit: BODY_BYTES },
     );
     app.useGlobalGuards(doorGuard({ team: settings.teamSecret, controller: settings.controllerSecret }));
+    const url = await listen(app, settings.address);
+    log.info('The OAuth broker is up.');
     return {
-      url: await listen(app, settings.address),
+      url,
       async close() {
         await app.close();
         await disconnect();
