@@ -29,6 +29,9 @@ const LISTENED = message(FromServer.commandComplete, 'LISTEN\0');
 /**
  * PGlite has one session. A client owns it from its first message until the engine reports that it is idle,
  * and the others wait in order of arrival, so no one's statement lands in another's transaction.
+ *
+ * Settings, advisory locks and LISTEN channels belong to that one session, and so to every client.
+ * `COPY FROM STDIN` is not supported: the engine cannot wait for input, and its failure ends the process.
  */
 export class SharedSession {
   readonly #engine: PGlite;
