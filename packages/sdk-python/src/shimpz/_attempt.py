@@ -18,17 +18,16 @@ class InvalidResultError(Exception):
 def run_attempt(channel: Channel, module: str, *, event_loop: bool) -> NoReturn:
     """An event loop costs more than most Actions do, so one is started only for code that may need it."""
     invocation = channel.receive()
-    run = importlib.import_module(module).run
-    context = Context(channel, invocation, run.__shimpz_action__)
-    call = _call(channel, run, _arguments(run, invocation, context), context)
+    call = call_action(channel, importlib.import_module(module).run, invocation)
     if event_loop:
         asyncio.new_event_loop().run_until_complete(call)
     while True:
         call.send(None)
 
 
-async def _call(channel: Channel, run: Any, arguments: dict[str, Any], context: Context) -> NoReturn:
-    result = await run(**arguments)
+async def call_action(channel: Channel, run: Any, invocation: dict[str, Any]) -> NoReturn:
+    context = Context(channel, invocation, run.__shimpz_action__)
+    result = await run(**_arguments(run, invocation, context))
     context._require_answers_used()
     try:
         channel.end({"type": "result", "result": result})

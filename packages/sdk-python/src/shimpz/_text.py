@@ -68,10 +68,18 @@ def identifier(value: str, *, max_length: int) -> Param:
     return Param("identifier", value, max_length)
 
 
-def reference(copy: object, field: str) -> dict[str, Any]:
+class Reference(dict[str, Any]):
+    """Copy as a frame holds it. The template stays out of the JSON; the test kit renders from it."""
+
+    def __init__(self, copy: Text) -> None:
+        super().__init__(
+            message=hashlib.sha256(copy.template.encode()).hexdigest(),
+            params={name: param.value for name, param in copy.params},
+        )
+        self.template = copy.template
+
+
+def reference(copy: object, field: str) -> Reference:
     if not isinstance(copy, Text):
         raise TypeError(f'{field} must be written as text("…"), so that it can be reviewed and translated')
-    return {
-        "message": hashlib.sha256(copy.template.encode()).hexdigest(),
-        "params": {name: param.value for name, param in copy.params},
-    }
+    return Reference(copy)
