@@ -1,0 +1,69 @@
+import type { Json, JsonObject } from './frames.js';
+
+const ALL_BUT_COLONS = /(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^":]+)/g;
+
+/** Deeper than any result that a schema admits. It ends a cycle. */
+const MAX_DEPTH = 64;
+
+/** The Action returned something that JSON cannot hold. Team knows this error by its name. */
+class InvalidResultError extends Error {
+  override name = 'InvalidResultError';
+}
+
+/**
+ * Parses JSON, and refuses duplicate keys and numbers that are not finite. Nothing checks that the value is a `T`.
+ * As with `JSON.parse`, an integer beyond 2^53 is rounded.
+ */
+export function strictLoads<T = unknown>(text: string): T {
+  const value = JSON.parse(text) as Json;
+  // Outside strings, each colon is one member as written.
+  if (countMembers(value) !== text.replace(ALL_BUT_COLONS, '').length) {
+    throw new SyntaxError('the JSON has a duplicate key');
+  }
+  return value as T;
+}
+
+function countMembers(value: Json): number {
+  if (typeof value === 'number' && !Number.isFinite(value)) {
+    throw new SyntaxError('the JSON has a number that is not finite');
+  }
+  if (typeof value !== 'object' || value === null) return 0;
+  const inner = Object.values(value);
+  let count = Array.isArray(value) ? 0 : inner.length;
+  for (const each of inner) if (typeof each !== 'string') count += countMembers(each);
+  return count;
+}
+
+/** With sorted keys and no spaces. */
+export function canonicalJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  const members = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  return `{${members.map(([name, inner]) => `${JSON.stringify(name)}:${canonicalJson(inner)}`).join(',')}}`;
+}
+
+/** Copies a result, and refuses what `JSON.stringify` would quietly change. An undefined member is left out. */
+export function toResult(value: unknown): JsonObject {
+  if (kindOf(value) !== 'Object') throw new InvalidResultError('the result must be an object');
+  return toJson(value, 0) as JsonObject;
+}
+
+function toJson(value: unknown, depth: number): Json {
+  if (typeof value === 'string' || typeof value === 'boolean' || value === null) return value;
+  if (typeof value === 'number') return Number.isFinite(value) ? value : refuse(String(value));
+  if (depth === MAX_DEPTH) return refuse(`a cycle, or more than ${MAX_DEPTH} levels of nesting`);
+  if (Array.isArray(value)) return Array.from(value, (item) => toJson(item, depth + 1));
+  if (kindOf(value) !== 'Object') return refuse(`a value of type ${kindOf(value)}`);
+  const members = Object.entries(value as object).filter((member) => member[1] !== undefined);
+  for (const member of members) member[1] = toJson(member[1], depth + 1);
+  return Object.fromEntries(members) as JsonObject;
+}
+
+function refuse(what: string): never {
+  throw new InvalidResultError(`the result is not JSON: it holds ${what}`);
+}
+
+/** Unlike `instanceof`, this holds across realms, such as Jest's. */
+export function kindOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice('[object '.length, -1);
+}
