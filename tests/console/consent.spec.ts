@@ -8,7 +8,7 @@ withChromium('in a real browser', () => {
   const world = useWorld();
 
   it('a person signs in, consents at the provider and comes back connected', async () => {
-    await world.install(await project('probe-python'));
+    await world.install(await project('probe'));
     const connection = async () => (await world.owner.ok('GET', 'W/assistants/probe')).integrations[0];
     const browser = await chromium.launch({
       executablePath: CHROMIUM,

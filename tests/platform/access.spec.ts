@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { Client, project } from '../support/client.js';
-import { withPython } from '../support/needs.js';
 import { OWNER, useWorld } from '../support/world.js';
 
 const world = useWorld();
@@ -65,12 +64,12 @@ describe('every route', () => {
   });
 });
 
-withPython('two workspaces', () => {
+describe('two workspaces', () => {
   let second: Client;
   beforeAll(async () => {
     await world.owner.ok('POST', '/v1/workspaces', { id: 'second' });
     second = world.owner.in('second');
-    await world.install(await project('probe-python'));
+    await world.install(await project('probe'));
     await world.connect('probe');
   });
 
@@ -84,7 +83,7 @@ withPython('two workspaces', () => {
     expect(await second.refusal('DELETE', `W/keys/${key.id}`)).toBe('404 not_found');
     expect(await second.trail(id)).toEqual([]);
 
-    await world.install(await project('probe-python'), second);
+    await world.install(await project('probe'), second);
     expect(await second.refusal('POST', 'W/operations', call)).toBe('409 integration_not_connected');
   });
 
@@ -99,7 +98,7 @@ withPython('two workspaces', () => {
   it('keep the installed version when an upload is refused', async () => {
     const { digest } = await world.owner.ok('GET', 'W/assistants/probe');
     const refused = await world.owner.install(
-      await project('probe-python', { 'shimpz.toml': (text) => text.replace('dns.read', 'dns.raed') }),
+      await project('probe', { 'shimpz.toml': (text) => text.replace('dns.read', 'dns.raed') }),
     );
     expect(refused.body).toMatchObject({
       status: 422,
@@ -113,7 +112,7 @@ withPython('two workspaces', () => {
   });
 
   it('cannot ask for a write scope that the operator has not enabled', async () => {
-    const files = await project('probe-python', {
+    const files = await project('probe', {
       'shimpz.toml': (text) => text.replace('"probe"', '"writer"').replace('dns.read', 'dns.write'),
     });
     await world.install(files);

@@ -1,4 +1,4 @@
-import { beforeAll, expect, it } from '@jest/globals';
+import { beforeAll, describe, expect, it } from '@jest/globals';
 import { Redis } from 'ioredis';
 import { Client, project } from '../support/client.js';
 import { withPython } from '../support/needs.js';
@@ -6,14 +6,14 @@ import { until } from '../support/processes.js';
 import { HAS_SERVERS } from '../support/servers.js';
 import { useWorld, ZONES } from '../support/world.js';
 
-withPython('a call', () => {
+describe('a call', () => {
   const world = useWorld({ TOKENWARD_ATTEMPT_SECONDS: '4', TOKENWARD_QUEUE_LIMIT: '60' });
   const API = { host: 'api.cloudflare.com' };
   const read = (...calls: string[]) => world.agent.call('probe/read', { calls });
   const lastRequest = () => world.standIn.requests.at(-1)!;
   const redisTraffic: string[] = [];
 
-  beforeAll(async () => void (await world.install(await project('probe-python'))));
+  beforeAll(async () => void (await world.install(await project('probe'))));
 
   it('is refused, with a link for the person, until the Integration is connected', async () => {
     const reply = await world.agent.send('POST', 'W/operations', {
@@ -149,6 +149,29 @@ withPython('a call', () => {
     const lied = await read('lie');
     expect(lied).toMatchObject({ status: 'failed', error: { code: 'invalid_result' } });
     expect(lied.result).toBeUndefined();
+  });
+
+  withPython('in Python', () => {
+    const python = (...calls: string[]) => world.agent.call('probe-python/read', { calls });
+
+    it('has the same contract and the same result, on a connection of its own', async () => {
+      const { contract } = await world.install(await project('probe-python'));
+      expect(contract.actions).toEqual((await world.install(await project('probe'))).contract.actions);
+      await expect(python()).rejects.toThrow('integration_not_connected');
+      await world.connect('probe-python');
+      const calls = [`GET ${ZONES}`, 'GET https://other.example.com/'];
+      expect((await python(...calls)).result).toEqual((await read(...calls)).result);
+    });
+
+    it('fails alone when it loops or hogs memory', async () => {
+      const [loop, hog, fine] = await Promise.all([python('loop'), python('hog'), python(`GET ${ZONES}`)]);
+      expect([loop.error.code, hog.error.code, fine.status]).toEqual([
+        'timed_out',
+        'out_of_memory',
+        'succeeded',
+      ]);
+      expect((await python(`GET ${ZONES}`)).status).toBe('succeeded');
+    });
   });
 
   it('fails alone when it loops or hogs memory', async () => {

@@ -1,15 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { type AttemptGrant, auditEvent, Secret } from '@tokenward/contracts';
 import { embeddedBackend, Queues, redisBackend } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
 import { generateGrantKeys, readPrivateKey, signGrant } from '@tokenward/signing';
 import { project } from '../support/client.js';
-import { withPython } from '../support/needs.js';
 import { until } from '../support/processes.js';
 import { useWorld } from '../support/world.js';
 
-withPython('write access to the queues', () => {
+describe('write access to the queues', () => {
   const world = useWorld();
   const wrongSecret = new Secret('x'.repeat(32));
   let queues: Queues;
@@ -21,7 +20,7 @@ withPython('write access to the queues', () => {
       ? redisBackend(new Secret(REDIS_URL), TOKENWARD_REDIS_PREFIX!)
       : await embeddedBackend(await world.platform.databaseUrl());
     queues = new Queues(backend, () => {});
-    ({ digest } = await world.install(await project('probe-python')));
+    ({ digest } = await world.install(await project('probe')));
   });
   afterAll(() => queues.close());
 

@@ -4,7 +4,7 @@ import { describe } from '@jest/globals';
 import { Sandbox } from '@tokenward/sandbox';
 
 /** `describe`, or a skip that gives the reason. CI never skips. */
-function unless(reason: string | undefined) {
+export function unless(reason: string | undefined) {
   return (name: string, suite: () => void) =>
     reason && !process.env.CI ? describe.skip(`${name} (skipped: ${reason})`, suite) : describe(name, suite);
 }

@@ -1,4 +1,4 @@
-import type { Authorization, RequestKind, TEXT_INPUT_KINDS } from './contract.js';
+import { type Authorization, isAuthorization, type RequestKind, type TEXT_INPUT_KINDS } from './contract.js';
 import type { JsonObject } from './json.js';
 
 // The JSON lines that Team and an Action exchange: one invocation in, `fetch` exchanges, one terminal frame out.
@@ -52,6 +52,11 @@ export interface Answer {
   ordinal: number;
   fingerprint: string;
   value: true | string | string[];
+}
+
+/** The authorization that a person has given among these answers. */
+export function authorizationIn(answers: readonly Answer[]): Authorization | null {
+  return answers.map(({ kind }) => kind).find(isAuthorization) ?? null;
 }
 
 export interface FileMetadata {

@@ -7,5 +7,6 @@ export { buildMessages, translationProblem } from './messages.js';
 export * from './parser.js';
 export { resolvePointer } from './pointer.js';
 export { renderMessage } from './render.js';
-export { isPublicText } from './text.js';
+export { isPublicText, visible } from './text.js';
 export { validateValue } from './value.js';
+export * from './request.js';

@@ -11,7 +11,7 @@ export interface ProblemDocument {
 
 export class ApiError extends Error {
   constructor(readonly problem: ProblemDocument) {
-    super(problem.detail);
+    super(problem.url ? `${problem.detail} ${problem.url}` : problem.detail);
   }
 }
 

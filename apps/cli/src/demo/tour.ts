@@ -10,6 +10,7 @@ import type {
   Verification,
 } from '@tokenward/controller';
 import type { StandIn } from '@tokenward/stand-in';
+import { localSandbox } from '../authoring/project.js';
 import { Api } from '../client/api.js';
 import { say } from './say.js';
 
@@ -71,13 +72,27 @@ export async function tour(
     (await person.json<{ items: AuditEntry[] }>('GET', `${W}/audit?operation=${id}`)).items;
 
   say.step('Admission: the contract is derived from the source and checked against the manifest');
-  const assistant = await install('python');
+  const assistant = await install('typescript');
 
   say.step('Consent: OAuth with PKCE, for exactly the declared scopes');
   await connect(assistant);
 
   say.step('The call: an agent asks, the Action runs in a sandbox, and Team adds the token');
   const counted = await call(assistant, 'count-records', { domain: 'example.com' }, 'succeeded');
+
+  say.step('The same Action in Python, confined by Landlock and seccomp');
+  const sandbox = localSandbox({});
+  const python = await sandbox.status('python').finally(() => sandbox.close());
+  if (python.available && python.confined) {
+    const twin = await install('python');
+    await connect(twin);
+    assert.deepEqual(
+      (await call(twin, 'count-records', { domain: 'example.com' }, 'succeeded')).result,
+      counted.result,
+    );
+  } else {
+    say.note(`Skipped. ${python.available ? 'The demo runs no unconfined code.' : python.reason}`);
+  }
 
   say.step('The provider echoes the token, in base64: the reply never reaches the Action');
   const restore = standIn.intercept({ host: 'api.cloudflare.com' }, ({ headers }) => ({

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { AnyObject, Strings } from '../http/shapes.js';
+import { AnyObject, nullable, Strings } from '../http/shapes.js';
 
 export const Action = Type.Object({
   assistant: Type.String(),
@@ -20,6 +20,7 @@ export const Integration = Type.Object({
   scopes: Strings,
   state: Type.Enum(['connected', 'not_connected', 'needs_reconnect']),
   missing_scopes: Type.Array(Type.String(), { description: 'Declared, but not granted by the person.' }),
+  connected_at: nullable(Type.String()),
   connect_url: Type.String({ description: 'A page of ours where a person connects it.' }),
 });
 export type Integration = Static<typeof Integration>;

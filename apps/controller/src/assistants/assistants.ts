@@ -13,7 +13,7 @@ export interface Release extends Admitted {
 
 export type ConnectionState = Pick<
   Connection,
-  'id' | 'provider' | 'requested_scopes' | 'granted_scopes' | 'broken'
+  'id' | 'provider' | 'requested_scopes' | 'granted_scopes' | 'broken' | 'connected_at'
 >;
 
 const CACHE_BYTES = 32 * 1024 * 1024;
@@ -54,7 +54,14 @@ export class Assistants {
   connections({ workspace, manifest }: Release): Promise<ConnectionState[]> {
     return this.db.connection.findMany({
       where: { workspace_id: workspace, assistant: manifest.shimpz.id },
-      select: { id: true, provider: true, requested_scopes: true, granted_scopes: true, broken: true },
+      select: {
+        id: true,
+        provider: true,
+        requested_scopes: true,
+        granted_scopes: true,
+        broken: true,
+        connected_at: true,
+      },
     });
   }
 }

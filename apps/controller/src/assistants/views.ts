@@ -39,6 +39,7 @@ export function assistantView(
       scopes,
       state: !connection ? 'not_connected' : serves(connection, release) ? 'connected' : 'needs_reconnect',
       missing_scopes: connection ? scopes.filter((scope) => !connection.granted_scopes.includes(scope)) : [],
+      connected_at: connection?.connected_at.toISOString() ?? null,
       connect_url: publicUrl + PAGES.connect(release.workspace, shimpz.id, provider),
     };
   };

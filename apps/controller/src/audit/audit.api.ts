@@ -13,6 +13,9 @@ export const AuditQuery = closed({
 });
 export type AuditQuery = Static<typeof AuditQuery>;
 
+export const ExportQuery = closed({ format: Type.Optional(Type.Enum(['jsonl', 'csv'])) });
+export type ExportQuery = Static<typeof ExportQuery>;
+
 export const AuditEntry = Type.Object({
   id: Type.String(),
   sequence: Type.Integer(),

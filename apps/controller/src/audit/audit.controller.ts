@@ -1,10 +1,12 @@
-import { Controller, Param, Query } from '@nestjs/common';
-import { type AuditEvent as Row, Database } from '@tokenward/database';
+import type { Writable } from 'node:stream';
+import { Controller, Param, Query, StreamableFile } from '@nestjs/common';
+import { Database } from '@tokenward/database';
 import { listOf, type Page, page } from '../http/paging.js';
 import { Route, WORKSPACE } from '../http/route.js';
 import { Settings } from '../settings.js';
 import { AuditLog } from './audit-log.js';
-import { AuditEntry, AuditQuery, Verification } from './audit.api.js';
+import { AuditEntry, AuditQuery, ExportQuery, Verification } from './audit.api.js';
+import { entryView, exportChain, MEDIA_TYPES } from './export.js';
 import { verifyChain } from './verify.js';
 
 @Controller()
@@ -39,9 +41,27 @@ export class AuditController {
         orderBy: { sequence: newest ? 'desc' : 'asc' },
         take,
       });
-      return rows.map(view);
+      return rows.map(entryView);
     };
     return page(query.limit, read, ({ sequence }) => String(sequence));
+  }
+
+  @Route('GET', `${WORKSPACE}/audit/export`, {
+    who: 'person',
+    summary: 'Export the whole audit log',
+    query: ExportQuery,
+  })
+  async export(
+    @Param('workspace') workspace: string,
+    @Query() { format = 'jsonl' }: ExportQuery,
+  ): Promise<StreamableFile> {
+    await this.audit.caughtUp(workspace);
+    const disposition = `attachment; filename="audit-${workspace}.${format}"`;
+    return (
+      new StreamableFile(exportChain(this.db, workspace, format), { type: MEDIA_TYPES[format], disposition })
+        // A file that is cut short must not look whole.
+        .setErrorHandler((_error, response) => (response as unknown as Writable).destroy())
+    );
   }
 
   @Route('POST', `${WORKSPACE}/audit/verify`, {
@@ -53,17 +73,4 @@ export class AuditController {
     await this.audit.caughtUp(workspace);
     return verifyChain(this.db, this.settings.auditKey, workspace);
   }
-}
-
-function view({ id, sequence, type, at, operation_id, workspace_id, details, hash }: Row): AuditEntry {
-  return {
-    id,
-    sequence: Number(sequence),
-    type,
-    at: at.toISOString(),
-    operation_id,
-    workspace: workspace_id,
-    details: JSON.parse(details),
-    hash,
-  };
 }

@@ -6,7 +6,7 @@ import { EMPTY, extend, type Head } from './chain.js';
 const BATCH = 2_000;
 
 /** A workspace's events up to `last`, in order, a batch in memory at a time. */
-export async function* readChain(db: Database, workspace_id: string, last: number): AsyncGenerator<Row> {
+export async function* readChain(db: Database, workspace_id: string, last?: number): AsyncGenerator<Row> {
   let rows: Row[] = [];
   do {
     rows = await db.auditEvent.findMany({

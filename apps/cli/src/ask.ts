@@ -1,0 +1,58 @@
+import * as clack from '@clack/prompts';
+import type { Answer, HumanRequest } from '@tokenward/contracts';
+import { answerProblem } from '@tokenward/schemas';
+import { Exit, inert } from './terminal.js';
+
+const output = process.stderr;
+
+export const hasPerson = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+
+async function given<T>(prompt: () => Promise<T>): Promise<Exclude<T, symbol>> {
+  if (!hasPerson())
+    throw new Exit(1, 'This needs an answer from a person, and there is no terminal to ask at.');
+  const value = await prompt();
+  if (clack.isCancel(value)) throw new Exit(1, 'Cancelled.');
+  return value as Exclude<T, symbol>;
+}
+
+export const ask = {
+  text: (message: string): Promise<string> => given(() => clack.text({ message, output })),
+  hidden: (message: string): Promise<string> => given(() => clack.password({ message, output })),
+  confirm: (message: string): Promise<boolean> =>
+    given(() => clack.confirm({ message, initialValue: false, output })),
+};
+
+/** Shows a request with the facts beside it, and gives the person's answer, or `undefined` for a denial. */
+export async function askRequest(
+  request: HumanRequest<string>,
+  facts: string[],
+): Promise<Answer['value'] | undefined> {
+  clack.note(inert([request.description, '', ...facts].join('\n')), request.title, { output });
+  if (!('label' in request)) return (await ask.confirm('Allow this?')) || undefined;
+  for (;;) {
+    const value = await askField(request);
+    const problem = answerProblem(request, value);
+    if (!problem) return value;
+    clack.log.error(problem, { output });
+  }
+}
+
+function askField(request: Extract<HumanRequest<string>, { label: string }>): Promise<string | string[]> {
+  const message = request.label;
+  if ('options' in request) {
+    const options = request.options.map(({ value, label, description }) => ({
+      value,
+      label,
+      hint: description ?? undefined,
+    }));
+    if (request.kind === 'input:choices')
+      return given(() => clack.multiselect({ message, options, required: false, output }));
+    const none = request.required ? [] : [{ value: '', label: 'None' }];
+    return given(() => clack.select({ message, options: [...options, ...none], output }));
+  }
+  if (request.kind === 'input:password') return ask.hidden(message);
+  const prompt = request.kind === 'input:textarea' ? clack.multiline : clack.text;
+  return given(() =>
+    prompt({ message, placeholder: request.placeholder ?? undefined, defaultValue: '', output }),
+  );
+}

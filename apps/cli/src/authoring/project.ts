@@ -1,0 +1,47 @@
+import { readProject } from '@tokenward/archive';
+import { type Catalog, loadCatalog } from '@tokenward/catalog';
+import { compile } from '@tokenward/compiler';
+import type { ProjectFiles } from '@tokenward/contracts';
+import { Sandbox } from '@tokenward/sandbox';
+import type { Admitted } from '@tokenward/schemas';
+import { inProgress } from '../terminal.js';
+import { refuse } from './diagnostics.js';
+
+export interface ProjectOptions {
+  json?: boolean;
+  unconfinedPython?: boolean;
+}
+
+export interface Project extends Admitted {
+  files: ProjectFiles;
+  catalog: Catalog;
+  sandbox: Sandbox;
+}
+
+export function localSandbox({ unconfinedPython }: ProjectOptions): Sandbox {
+  return new Sandbox({
+    python: process.env.TOKENWARD_PYTHON || undefined,
+    unconfinedPython: unconfinedPython || process.env.TOKENWARD_UNCONFINED_PYTHON === '1',
+    spares: 0,
+  });
+}
+
+/** Compiles and admits a folder exactly as a server would, and ends the command if it is refused. */
+export async function withProject<T>(
+  dir: string,
+  options: ProjectOptions,
+  use: (project: Project) => Promise<T>,
+): Promise<T> {
+  const read = await readProject(dir);
+  if (!read.ok) refuse(read.diagnostics, { dir }, options.json);
+  const files = read.value;
+  const catalog = loadCatalog();
+  const sandbox = localSandbox(options);
+  try {
+    const admitted = await inProgress('Checking', compile(files, { sandbox, catalog }));
+    if (!admitted.ok) refuse(admitted.diagnostics, { dir, files }, options.json);
+    return await use({ ...admitted.value, files, catalog, sandbox });
+  } finally {
+    await sandbox.close();
+  }
+}

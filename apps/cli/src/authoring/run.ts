@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import { describeFile } from '@tokenward/archive/file';
+import {
+  type ActionContract,
+  type Answer,
+  type AttemptOutcome,
+  authorizationIn,
+  type HumanRequest,
+  type InvocationFrame,
+  type JsonObject,
+  LIMITS,
+  Secret,
+} from '@tokenward/contracts';
+import { GuardedClient } from '@tokenward/egress';
+import { runAttempt } from '@tokenward/runner';
+import { renderRequest, requestProblem, validateValue } from '@tokenward/schemas';
+import { askRequest } from '../ask.js';
+import { Exit, inert, parseInput, printJson, style, tell } from '../terminal.js';
+import { type LocalFile, readLocalFile } from './local-file.js';
+import { LocalHost } from './local-host.js';
+import { type Project, type ProjectOptions, withProject } from './project.js';
+
+export interface RunOptions extends ProjectOptions {
+  dir: string;
+  input: string;
+  file?: string;
+}
+
+/** One operation with the server's own compiler, sandbox and egress rules, and the terminal in place of the rest. */
+export async function run(id: string, options: RunOptions): Promise<void> {
+  const given = parseInput(options.input);
+  await withProject(options.dir, options, async (project) => {
+    const { actions } = project.contract;
+    const action = actions.find((candidate) => candidate.id === id);
+    if (!action)
+      throw new Exit(
+        2,
+        `There is no Action ${id}. There ${actions.length === 1 ? 'is' : 'are'}: ${actions.map(({ id }) => id).join(', ')}.`,
+      );
+    if (action.input_files.length > 0 && options.file === undefined)
+      throw new Exit(2, `${id} takes a file: add --file PATH.`);
+    const file = options.file === undefined ? undefined : await readLocalFile(options.file, action);
+    const input = validateValue(
+      action.input_schema,
+      file ? { ...Object(given), [file.parameter]: file.id } : given,
+      'input',
+    );
+    if (!input.ok) throw new Exit(1, input.problem);
+
+    const client = new GuardedClient({ proxy: process.env.HTTPS_PROXY || undefined });
+    try {
+      const result = validateValue(
+        action.output_schema,
+        await operate(project, action, input.value, file, client),
+        'result',
+      );
+      if (!result.ok) throw new Exit(1, `invalid_result: ${result.problem}`);
+      printJson(result.value);
+    } finally {
+      await client.close();
+    }
+  });
+}
+
+async function operate(
+  project: Project,
+  action: ActionContract,
+  input: JsonObject,
+  file: LocalFile | undefined,
+  client: GuardedClient,
+): Promise<JsonObject> {
+  const program = await project.sandbox.load(project.files, project.language);
+  const host = new LocalHost(project.manifest);
+  const operation_id = randomUUID();
+  const responses: Answer[] = [];
+
+  for (;;) {
+    const authorization = authorizationIn(responses);
+    const files: InvocationFrame['files'] = {};
+    if (file) {
+      const content = authorization
+        ? ({ type: 'delivered', base64: file.bytes.toString('base64') } as const)
+        : ({ type: 'withheld' } as const);
+      files[file.id] = { ...(await describeFile(file.name, file.bytes)), content };
+    }
+    const stored_inputs = action.stored_inputs.filter((id) => host.storedInputs.has(id));
+    const { outcome, wrote } = await runAttempt({
+      ...project,
+      action,
+      authorization,
+      client,
+      host,
+      program,
+      invocation: { input, stored_inputs, files, operation_id, responses },
+      deadline: Date.now() + LIMITS.attemptTimeMs,
+      onPrint: (text) => process.stderr.write(inert(text)),
+      onTraceback: (text) => tell(style.dim(inert(text.trimEnd()))),
+    });
+    if (outcome.type === 'result') return outcome.result;
+    if (outcome.type !== 'request') throw new Exit(1, failureText(outcome, wrote));
+
+    const { request } = outcome;
+    const value = await answer(project, action, request, input, responses.length);
+    if ('stored_input' in request && request.stored_input)
+      host.storedInputs.set(request.stored_input, new Secret(String(value)));
+    else
+      responses.push({
+        kind: request.kind,
+        ordinal: request.ordinal,
+        fingerprint: request.fingerprint,
+        value,
+      });
+  }
+}
+
+async function answer(
+  project: Project,
+  action: ActionContract,
+  request: HumanRequest,
+  input: JsonObject,
+  answered: number,
+): Promise<Answer['value']> {
+  const rendered = renderRequest(request, project, 'en');
+  const problem = requestProblem(request, action, project, answered);
+  if (problem || !rendered.ok) throw new Exit(1, `The Action's request was refused: ${problem}.`);
+  const facts = [
+    `Input: ${JSON.stringify(input)}`,
+    `May reach: ${project.manifest.network.allowed_hosts.join(', ') || 'no host'}`,
+  ];
+  if (request.kind.startsWith('auth:'))
+    facts.push(`On a server, the person would also give their ${request.kind.slice('auth:'.length)}.`);
+  const value = await askRequest(rendered.value, facts);
+  if (value === undefined) throw new Exit(1, 'denied');
+  return value;
+}
+
+function failureText(
+  outcome: Extract<AttemptOutcome, { type: 'failure' | 'stored_input_rejected' }>,
+  wrote: boolean,
+): string {
+  const text =
+    outcome.type === 'failure'
+      ? `${outcome.error.code}: ${outcome.error.message}`
+      : `The provider refused the Stored Input ${outcome.stored_input}.`;
+  return wrote ? `${text}\nA write may have happened. Check before you run it again.` : text;
+}

@@ -1,0 +1,66 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { Me, Session } from '@tokenward/controller';
+import { ask } from '../ask.js';
+import { Exit, printJson, tell } from '../terminal.js';
+import { Api } from './api.js';
+
+const DEFAULT_URL = 'http://localhost:7400';
+
+interface Login {
+  url: string;
+  token?: string;
+  workspace?: string;
+}
+
+export interface ClientOptions {
+  workspace?: string;
+  json?: boolean;
+}
+
+const loginFile = (): string =>
+  join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'tokenward', 'login.json');
+
+/** From the environment, or else from `login`. A stored token goes only to the server that issued it. */
+export function currentLogin(wanted = process.env.TOKENWARD_URL): Login {
+  const stored: Partial<Login> = existsSync(loginFile()) ? JSON.parse(readFileSync(loginFile(), 'utf8')) : {};
+  const address = wanted || stored.url || DEFAULT_URL;
+  const url = /^https?:\/\//.test(address) && URL.parse(address)?.origin;
+  if (!url) throw new Exit(2, `${address} is not an http or https address.`);
+  const token = process.env.TOKENWARD_TOKEN;
+  return token ? { url, token } : url === stored.url ? { ...stored, url } : { url };
+}
+
+/** The API as the signed-in caller, and the path of the workspace. */
+export function signedIn(options: ClientOptions): { api: Api; W: string } {
+  const { url, token, workspace = 'default' } = currentLogin();
+  if (!token) throw new Exit(1, `Sign in to ${url} with \`tokenward login\`, or set TOKENWARD_TOKEN.`);
+  return {
+    api: new Api(url, token),
+    W: `/v1/workspaces/${encodeURIComponent(options.workspace ?? workspace)}`,
+  };
+}
+
+export async function login(
+  options: ClientOptions & { url?: string; email?: string; passwordStdin?: boolean },
+): Promise<void> {
+  const { url } = currentLogin(options.url);
+  const email = options.email ?? (await ask.text(`Your email at ${url}`));
+  const password = options.passwordStdin
+    ? (await text(process.stdin)).replace(/\r?\n$/, '')
+    : await ask.hidden('Password');
+  const { token } = await new Api(url).json<Session>('POST', '/v1/sessions', {
+    email,
+    password,
+    stored: true,
+  });
+  const me = await new Api(url, token).json<Me>('GET', '/v1/me');
+  const workspace = options.workspace ?? me.workspaces[0]?.id;
+
+  mkdirSync(dirname(loginFile()), { recursive: true, mode: 0o700 });
+  writeFileSync(loginFile(), JSON.stringify({ url, token, workspace }), { mode: 0o600 });
+  if (options.json) printJson(me);
+  else tell(`Signed in to ${url} as ${me.email}, in the workspace ${workspace}.`);
+}

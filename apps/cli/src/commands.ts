@@ -1,0 +1,146 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+
+// Each command is imported when it runs, so that `check` does not pay for loading the servers.
+export const program = new Command('tokenward')
+  .description("Lets AI agents act on people's accounts without ever holding a credential.")
+  .showHelpAfterError('(Add --help for usage.)')
+  .exitOverride();
+
+const upTo = (most: number) => (text: string) => {
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > most)
+    throw new InvalidArgumentError(`Give a number from 1 to ${most}.`);
+  return Number(text);
+};
+
+function time(text: string): string {
+  const days = /^(\d{1,4})d$/.exec(text)?.[1];
+  const date = new Date(
+    days ? Date.now() + Number(days) * 86_400_000 : /^\d{4}-\d\d-\d\d/.test(text) ? text : NaN,
+  );
+  if (Number.isNaN(date.getTime()))
+    throw new InvalidArgumentError('Give days, such as 30d, or an ISO date, such as 2030-01-31.');
+  return date.toISOString();
+}
+
+const UNCONFINED = ['--unconfined-python', 'run Python with no sandbox; for your own code only'] as const;
+const INPUT = ['--input <json>', "the Action's input", '{}'] as const;
+const FILE = ['--file <path>', "the file for the Action's file parameter"] as const;
+
+const client = (parent: Command, usage: string, description: string): Command =>
+  parent
+    .command(usage)
+    .description(description)
+    .option('--workspace <id>', 'the workspace (default: the one chosen at login)')
+    .option('--json', 'print JSON on stdout');
+
+program.commandsGroup('Write an Assistant:');
+
+program
+  .command('new <name>')
+  .description('Make an Assistant that checks, runs and passes its own test.')
+  .addOption(
+    new Option('--language <language>', "the Actions' language")
+      .choices(['typescript', 'python'])
+      .default('typescript'),
+  )
+  .action(async (name, options) => (await import('./new/new.js')).newProject(name, options));
+
+program
+  .command('check [dir]')
+  .description('Derive the contract and print every problem that admission would find.')
+  .option('--json', 'print the contract, or the diagnostics, on stdout')
+  .option(...UNCONFINED)
+  .action(async (dir = '.', options) => (await import('./authoring/check.js')).check(dir, options));
+
+program
+  .command('run <action>')
+  .description('Run one Action in the real sandbox, with no server. The result goes to stdout.')
+  .option('--dir <dir>', "the Assistant's folder", '.')
+  .option(...INPUT)
+  .option(...FILE)
+  .option('--json', 'print diagnostics as JSON too')
+  .option(...UNCONFINED)
+  .addHelpText(
+    'after',
+    `
+Credentials come from the environment, never from a flag:
+  TOKENWARD_TOKEN_<PROVIDER>  a token of your own, such as TOKENWARD_TOKEN_CLOUDFLARE
+  TOKENWARD_INPUT_<ID>        a Stored Input; without it you are asked
+
+Example:
+  tokenward run count-records --input '{"domain": "example.com"}'`,
+  )
+  .action(async (action, options) => (await import('./authoring/run.js')).run(action, options));
+
+program.commandsGroup('Run Tokenward:');
+
+program
+  .command('up')
+  .description('Run the Controller, Team and the OAuth broker on loopback, until Ctrl-C.')
+  .option('--data <dir>', 'where keys and the embedded database are kept', '.tokenward')
+  .option('--port <number>', 'the public port (default: 7400)', upTo(65_535))
+  .option(...UNCONFINED)
+  .action(async (options) => (await import('./up/up.js')).up(options));
+
+program
+  .command('demo')
+  .description('Show the main job, step by step, against a local stand-in for Cloudflare.')
+  .option('--keep', "stay up afterwards, and print the console's address and login")
+  .action(async (options) => (await import('./demo/demo.js')).demo(options));
+
+program
+  .command('doctor')
+  .description('Say what works on this machine, and how to mend the rest.')
+  .option('--json', 'print JSON on stdout')
+  .action(async (options) => (await import('./doctor.js')).doctor(options));
+
+program.commandsGroup('Use a server (TOKENWARD_URL and TOKENWARD_TOKEN override the login):');
+
+client(program, 'login', 'Sign in, and keep a token that cannot answer for you.')
+  .option('--url <url>', 'the server (default: http://localhost:7400)')
+  .option('--email <email>', 'without it you are asked')
+  .option('--password-stdin', 'read the password from stdin')
+  .action(async (options) => (await import('./client/login.js')).login(options));
+
+client(program, 'install <dir>', 'Install or upgrade an Assistant.').action(async (dir, options) =>
+  (await import('./client/install.js')).install(dir, options),
+);
+
+client(
+  program,
+  'connect <assistant> <provider>',
+  "Authorize an Assistant's Integration in the browser.",
+).action(async (assistant, provider, options) =>
+  (await import('./client/connect.js')).connect(assistant, provider, options),
+);
+
+client(program, 'invoke <assistant> <action>', 'Call an installed Action. The result goes to stdout.')
+  .option(...INPUT)
+  .action(async (assistant, action, options) =>
+    (await import('./client/invoke.js')).invoke(assistant, action, options),
+  );
+
+const keys = program.command('keys').description('Make, list and revoke agent keys.');
+client(keys, 'create <name>', 'Make a key. It is shown once.')
+  .option('--action <actions...>', 'limit it to assistant/action or assistant/*')
+  .option('--expires <when>', 'days, such as 30d, or an ISO date', time)
+  .option('--rate-limit <number>', 'operations a minute (default: 600)', upTo(1_000_000))
+  .action(async (name, options) => (await import('./client/keys.js')).createKey(name, options));
+client(keys, 'list', 'List the keys.').action(async (options) =>
+  (await import('./client/keys.js')).listKeys(options),
+);
+client(keys, 'revoke <id>', 'Revoke a key.').action(async (id, options) =>
+  (await import('./client/keys.js')).revokeKey(id, options),
+);
+
+const audit = program.command('audit').description('List, verify and export the audit log.');
+client(audit, 'list', 'List the latest events.')
+  .option('--operation <id>', "only this operation's")
+  .option('--limit <number>', 'how many', upTo(1000), 50)
+  .action(async (options) => (await import('./client/audit.js')).listAudit(options));
+client(audit, 'verify', 'Check that no event was edited, removed or reordered.').action(async (options) =>
+  (await import('./client/audit.js')).verifyAudit(options),
+);
+client(audit, 'export', 'Write the whole log to stdout.')
+  .addOption(new Option('--format <format>', 'JSON Lines or CSV').choices(['jsonl', 'csv']).default('jsonl'))
+  .action(async (options) => (await import('./client/audit.js')).exportAudit(options));

@@ -1,0 +1,126 @@
+import type { ActionContract, HumanRequest, MessageRef } from '@tokenward/contracts';
+import { LIMITS } from '@tokenward/contracts';
+import type { Admitted } from './admit.js';
+import { canonicalJson, sha256 } from './canonical.js';
+import type { Language } from './locales.js';
+import type { Parsed } from './parser.js';
+import { renderMessage } from './render.js';
+import { lengthOf } from './text.js';
+
+const COPY_BOUNDS = { title: 80, label: 80, placeholder: 120, option: 160, description: 500 };
+const LONGEST_ANSWER = {
+  'input:text': 4096,
+  'input:textarea': 16_000,
+  'input:password': 1024,
+  'input:phone': 64,
+};
+
+type Messages = Pick<Admitted, 'contract' | 'translations'>;
+
+/** Why an Action may not put this request before a person, having had `answered` answers. The SDK is not trusted. */
+export function requestProblem(
+  request: HumanRequest,
+  action: ActionContract,
+  messages: Messages,
+  answered: number,
+): string | undefined {
+  const { fingerprint, ...members } = request;
+  if (!action.human_requests.includes(request.kind)) return `the kind ${request.kind} is not declared`;
+  if (request.ordinal !== answered) return 'it is out of order';
+  if (answered >= LIMITS.requestsPerOperation)
+    return `an operation makes at most ${LIMITS.requestsPerOperation}`;
+  if (fingerprint !== sha256(canonicalJson(members))) return 'its fingerprint is wrong';
+  if ('max_length' in request) {
+    if (request.min_length > request.max_length || request.max_length > LONGEST_ANSWER[request.kind])
+      return 'its lengths are out of range';
+    if (request.stored_input !== undefined && !action.stored_inputs.includes(request.stored_input))
+      return 'its Stored Input is not declared';
+  }
+  if ('options' in request) {
+    const values = request.options.map(({ value }) => value);
+    if (new Set(values).size < values.length || values.some((value) => value !== value.trim()))
+      return 'its options are not unique and trimmed';
+  }
+  if (
+    request.kind === 'input:choices' &&
+    (request.min_selections > request.max_selections || request.max_selections > request.options.length)
+  ) {
+    return 'its selection counts are out of range';
+  }
+  const rendered = renderRequest(request, messages, 'en');
+  return rendered.ok ? undefined : rendered.problem;
+}
+
+/** The request with each message in a language. Only reviewed wording can reach a person. */
+export function renderRequest(
+  request: HumanRequest,
+  { contract, translations }: Messages,
+  language: Language,
+): Parsed<HumanRequest<string>> {
+  let problem: string | undefined;
+  const say = (ref: MessageRef, field: keyof typeof COPY_BOUNDS): string => {
+    const text = renderMessage(contract, translations, ref, language, COPY_BOUNDS[field]);
+    if (text.ok) return text.value;
+    problem ??= text.problem;
+    return '';
+  };
+  const value = {
+    ...request,
+    title: say(request.title, 'title'),
+    description: say(request.description, 'description'),
+    ...('label' in request && { label: say(request.label, 'label') }),
+    ...('placeholder' in request &&
+      request.placeholder && { placeholder: say(request.placeholder, 'placeholder') }),
+    ...('options' in request && {
+      options: request.options.map(({ value, label, description }) => ({
+        value,
+        label: say(label, 'label'),
+        description: description && say(description, 'option'),
+      })),
+    }),
+  } as HumanRequest<string>;
+  return problem === undefined ? { ok: true, value } : { ok: false, problem };
+}
+
+/** Why a value does not answer a request. The words never quote it, as it may be a secret. */
+export function answerProblem(request: HumanRequest<unknown>, value: unknown): string | undefined {
+  if (!('label' in request)) return value === true ? undefined : 'The answer must be true.';
+  if (request.kind === 'input:choices') {
+    const known = (item: unknown): boolean => request.options.some((option) => option.value === item);
+    if (!Array.isArray(value) || !value.every(known) || new Set(value).size < value.length)
+      return 'Pick distinct values from the options.';
+    if (value.length === 0 && !request.required) return undefined;
+    const [fewest, most] = [Math.max(request.min_selections, 1), request.max_selections];
+    return value.length >= fewest && value.length <= most
+      ? undefined
+      : `Pick from ${fewest} to ${most} options.`;
+  }
+
+  if (typeof value !== 'string' || !value.isWellFormed()) return 'The answer must be text.';
+  if (value === '')
+    return request.required || request.kind === 'input:password' ? 'An answer is required.' : undefined;
+  if ('options' in request)
+    return request.options.some((option) => option.value === value) ? undefined : 'Pick one of the options.';
+  if (lengthOf(value) < request.min_length || lengthOf(value) > request.max_length) {
+    return `The answer must have from ${request.min_length} to ${request.max_length} characters.`;
+  }
+  switch (request.kind) {
+    case 'input:password':
+      return storedValueProblem(value);
+    case 'input:phone':
+      return /^\+?[\d ().-]*\d[\d ().-]*$/.test(value)
+        ? undefined
+        : 'Write a phone number with digits, spaces and + ( ) - only.';
+    case 'input:text':
+      return /\p{Cc}/u.test(value) ? 'The answer must be one line.' : undefined;
+    case 'input:textarea':
+      return /(?![\t\r\n])\p{Cc}/u.test(value) ? 'The answer must not hold control characters.' : undefined;
+  }
+}
+
+/** A Stored Input goes into a header or a query, so it must be safe there. */
+export function storedValueProblem(value: string): string | undefined {
+  return /^[!-~]([ -~]*[!-~])?$/.test(value)
+    ? undefined
+    : 'The value must be printable ASCII, with no space at either end.';
+}

@@ -1,0 +1,90 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from '@jest/globals';
+import { project } from '../support/client.js';
+import { CLI, runToEnd, start } from '../support/processes.js';
+import { useFolders } from '../support/terminal.js';
+import { OWNER, useWorld, ZONES } from '../support/world.js';
+
+describe("the API's command-line clients", () => {
+  const world = useWorld();
+  const folderOf = useFolders();
+  const env = { XDG_CONFIG_HOME: folderOf() };
+  const cli = (...args: string[]) => runToEnd([CLI, ...args], env);
+  const read = ['invoke', 'probe', 'read', '--input', JSON.stringify({ calls: [`GET ${ZONES}`] })];
+
+  it('log in, keeping the token private and for that server only', async () => {
+    const login = start(
+      [CLI, 'login', '--url', world.platform.url, '--email', OWNER.email, '--password-stdin'],
+      env,
+    );
+    login.stdin.end(`${OWNER.password}\n`);
+    expect(await login.exited).toBe(0);
+    expect(statSync(join(env.XDG_CONFIG_HOME, 'tokenward/login.json')).mode & 0o077).toBe(0);
+    const elsewhere = await runToEnd([CLI, 'keys', 'list'], { ...env, TOKENWARD_URL: 'http://127.0.0.1:1' });
+    expect(elsewhere).toMatchObject({ code: 1, stderr: expect.stringContaining('tokenward login') });
+  });
+
+  it('install, connect and invoke', async () => {
+    expect(await cli('install', folderOf(await project('probe')))).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('tokenward connect probe cloudflare'),
+    });
+    expect(await cli(...read)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('/connect/cloudflare'),
+    });
+
+    const connect = start([CLI, 'connect', 'probe', 'cloudflare'], env);
+    await connect.said('/connect/cloudflare');
+    await world.connect('probe');
+    expect(await connect.exited).toBe(0);
+    expect(JSON.parse((await cli(...read)).stdout).replies[0]).toMatch(/^200 /);
+    expect(await cli('invoke', 'probe', 'read', '--input', '{"calls":["raise"]}')).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining('as asked'),
+    });
+  });
+
+  it("show a refused upload's diagnostics at their source lines", async () => {
+    const dir = folderOf(
+      await project('probe', { 'actions/read.ts': (text) => text.replace('async', 'async async') }),
+    );
+    expect(await cli('install', dir)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/read\.ts:\d+: error syntax_error.*\n +\d+ \| .*async async/),
+    });
+  });
+
+  it('make, use, list and revoke a key', async () => {
+    const { id, key } = JSON.parse(
+      (await cli('keys', 'create', 'Laptop', '--action', 'probe/read', '--expires', '30d', '--json')).stdout,
+    );
+    const asAgent = () =>
+      runToEnd([CLI, ...read], { TOKENWARD_URL: world.platform.url, TOKENWARD_TOKEN: key });
+    expect((await asAgent()).code).toBe(0);
+    expect((await cli('keys', 'list')).stdout).toMatch(new RegExp(`${id} +Laptop +probe/read +600`));
+    expect((await cli('keys', 'revoke', id)).code).toBe(0);
+    expect((await asAgent()).code).toBe(1);
+  });
+
+  it('list, export and verify the audit log', async () => {
+    expect((await cli('audit', 'list')).stdout).toMatch(/provider\.call .*host=api\.cloudflare\.com/);
+    const { events } = JSON.parse((await cli('audit', 'verify', '--json')).stdout);
+    expect(
+      (await cli('audit', 'export')).stdout
+        .trimEnd()
+        .split('\n')
+        .map((line) => JSON.parse(line)),
+    ).toHaveLength(events);
+    await world.sql(`UPDATE audit_events SET type = '=1+1' WHERE sequence = 2`);
+    expect((await cli('audit', 'export', '--format', 'csv')).stdout).toMatch(
+      /^\ufeffsequence,at,type.*\n2,[^,]+,'=1\+1,/s,
+    );
+    expect(await cli('audit', 'verify')).toMatchObject({
+      code: 1,
+      stderr: 'The audit log is broken at event 2.\n',
+    });
+  });
+});
