@@ -1,0 +1,179 @@
+import type { Context } from './context.js';
+import type {
+  FetchErrorCode,
+  FetchFrame,
+  FetchReply,
+  HumanRequest,
+  MessageRef,
+  RequestKind,
+} from './frames.js';
+import { type Method, readReply, type Response } from './http.js';
+import { sha256 } from './platform.js';
+
+type Answer = boolean | string | string[];
+
+/** The call that is expected next, with its `json` or `body`, or the `error` that it throws. */
+export interface Reply {
+  method: Method;
+  url: string;
+  /** The default is 200. */
+  status?: number;
+  headers?: Record<string, string>;
+  json?: unknown;
+  body?: string | Uint8Array;
+  error?: FetchErrorCode;
+}
+
+/** Replies and answers are used in order, and all must be used. */
+export interface Script {
+  replies?: readonly Reply[];
+  /** True approves or gives a Stored Input, false denies, and anything else is what the person enters. */
+  answers?: readonly Answer[];
+  /** The Stored Inputs that are already held. */
+  storedInputs?: readonly string[];
+}
+
+/** A provider call as the Action made it, with header names in lowercase. */
+export interface Call extends Pick<Response, 'body' | 'text' | 'json'> {
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+}
+
+/** A human request as a person reads it in English. */
+export interface Request {
+  kind: RequestKind;
+  title: string;
+  description: string;
+  label?: string;
+  /** Each value's label. */
+  options?: Record<string, string>;
+  storedInput?: string;
+}
+
+/** The Action and the test's script disagree. */
+export class ScriptError extends Error {
+  override name = 'ScriptError';
+}
+
+/** Plays the provider and the person. */
+export class Player {
+  readonly calls: Call[] = [];
+  readonly requests: Request[] = [];
+  readonly #replies: Reply[];
+  readonly #answers: Answer[];
+  readonly #templates = new Map<string, string>();
+
+  constructor({ replies = [], answers = [] }: Script) {
+    this.#replies = [...replies];
+    this.#answers = [...answers];
+  }
+
+  /** A frame names a template by its hash, and a test has no catalog, so templates are noted as they pass. */
+  watch(ctx: Context): Context {
+    const noting = <Ask extends (...args: never[]) => unknown>(ask: Ask) =>
+      ((...args) => {
+        this.#note(args);
+        return ask(...args);
+      }) as Ask;
+    return {
+      ...ctx,
+      requestApproval: noting(ctx.requestApproval),
+      requestAuth: noting(ctx.requestAuth),
+      requestInput: noting(ctx.requestInput),
+      requestStoredInputs: noting(ctx.requestStoredInputs),
+    };
+  }
+
+  replyTo({ method, url, headers, body: base64 = '' }: FetchFrame): FetchReply {
+    const { body, text, json } = readReply({ status: 0, headers, body: base64 });
+    this.calls.push({ method, url, headers: inLowercase(headers), body, text, json });
+    const unexpected = `Unexpected call: ${method} ${url}`;
+    const reply = this.#replies.shift();
+    if (!reply) throw new ScriptError(`${unexpected}\nAdd a reply for it.`);
+    if (reply.method !== method || reply.url !== url)
+      throw new ScriptError(`${unexpected}\nThe next reply is for: ${reply.method} ${reply.url}`);
+    return replyFrame(reply);
+  }
+
+  answerTo(frame: HumanRequest): Answer {
+    const request = this.#rendered(frame);
+    this.requests.push(request);
+    const named = `${request.kind} "${request.title}"`;
+    const answer = this.#answers.shift();
+    if (answer === undefined) throw new ScriptError(`Unexpected request: ${named}\nAdd an answer for it.`);
+    const wanted = answer !== false && wantedInstead(frame, answer);
+    if (wanted) throw new ScriptError(`The request ${named} takes ${wanted}, not ${JSON.stringify(answer)}.`);
+    return answer;
+  }
+
+  requireUsed(): void {
+    const [reply] = this.#replies;
+    if (reply) throw new ScriptError(`The Action never called ${reply.method} ${reply.url}`);
+    if (this.#answers.length > 0)
+      throw new ScriptError(`The Action never asked for the answer ${JSON.stringify(this.#answers[0])}.`);
+  }
+
+  #note(value: unknown): void {
+    if (typeof value !== 'object' || value === null) return;
+    if ('template' in value && typeof value.template === 'string')
+      this.#templates.set(sha256(value.template), value.template);
+    else for (const inner of Object.values(value)) this.#note(inner);
+  }
+
+  #rendered(frame: HumanRequest): Request {
+    const render = ({ message, params }: MessageRef): string =>
+      (this.#templates.get(message) ?? message).replace(/\{(\w+)\}/g, (whole, name: string) =>
+        String(params[name] ?? whole),
+      );
+    return {
+      kind: frame.kind,
+      title: render(frame.title),
+      description: render(frame.description),
+      ...('label' in frame && { label: render(frame.label) }),
+      ...('options' in frame && {
+        options: Object.fromEntries(frame.options.map(({ value, label }) => [value, render(label)])),
+      }),
+      ...('stored_input' in frame && { storedInput: frame.stored_input }),
+    };
+  }
+}
+
+function inLowercase(headers: [string, string][]): Record<string, string> {
+  return Object.fromEntries(headers.map(([name, value]) => [name.toLowerCase(), value]));
+}
+
+function replyFrame({ status = 200, headers = {}, json, body = '', error }: Reply): FetchReply {
+  if (error) return { error };
+  const isJson = json !== undefined;
+  const all = {
+    ...(isJson && { 'content-type': 'application/json' }),
+    ...inLowercase(Object.entries(headers)),
+  };
+  const bytes = Buffer.from(isJson ? JSON.stringify(json) : body);
+  return { status, headers: Object.entries(all), body: bytes.toString('base64') };
+}
+
+/** What a person could have answered, if not this. */
+function wantedInstead(request: HumanRequest, answer: Answer): string | undefined {
+  if (!('label' in request) || 'stored_input' in request)
+    return answer === true ? undefined : 'true or false';
+  const values = 'options' in request ? request.options.map(({ value }) => value) : [];
+  if (request.kind === 'input:choices') {
+    const { min_selections: fewest, max_selections: most } = request;
+    const fits =
+      Array.isArray(answer) &&
+      values.filter((value) => answer.includes(value)).length === answer.length &&
+      fewest <= answer.length &&
+      answer.length <= most;
+    return fits ? undefined : `a list of ${fewest} to ${most} of ${JSON.stringify(values)}`;
+  }
+  if (answer === '' && !request.required) return undefined;
+  if ('options' in request)
+    return values.some((value) => value === answer) ? undefined : `one of ${JSON.stringify(values)}`;
+  const shortest = Math.max(request.min_length, 1);
+  const length = typeof answer === 'string' ? [...answer].length : 0;
+  return shortest <= length && length <= request.max_length
+    ? undefined
+    : `a string of ${shortest} to ${request.max_length} characters`;
+}
