@@ -12,13 +12,14 @@ import { tidy } from './diagnostics.js';
 import { type Draft, draftContract } from './draft.js';
 import { PYTHON } from './python.js';
 import { type FrontEnd, parseReport } from './report.js';
+import { TYPESCRIPT } from './typescript/front-end.js';
 
 export interface CompileContext {
   sandbox: Sandbox;
   catalog: CatalogView;
 }
 
-const FRONT_ENDS: Partial<Record<SourceLanguage, FrontEnd>> = { python: PYTHON };
+const FRONT_ENDS: Record<SourceLanguage, FrontEnd> = { python: PYTHON, typescript: TYPESCRIPT };
 
 /** Derives and admits an Assistant's contract. Bad source never throws: every fault comes back in one run. */
 export async function compile(
@@ -57,26 +58,14 @@ async function draft(
   const first = layout.ok ? layout.value.actions[0]?.file : undefined;
   if (!layout.ok || first === undefined) return { ok: false, diagnostics: [] };
 
-  const refused = (code: string, message: string): Checked<Draft> => ({
-    ok: false,
-    diagnostics: [{ file: first, line: 1, code, message }],
-  });
   const { language, actions } = layout.value;
   const frontEnd = FRONT_ENDS[language];
-  if (!frontEnd)
-    return refused(
-      'runtime_unavailable',
-      `this build cannot compile ${language}; write the Actions in Python`,
-    );
-
   const described = await frontEnd.describe(files, sandbox, first);
   if (!described.ok) return described;
   const report = parseReport(described.value, files);
   if (!report.ok) {
-    return refused(
-      'invalid_report',
-      `the source could not be described (${report.problem}); remove any code that alters the SDK`,
-    );
+    const message = `the source could not be described (${report.problem}); remove any code that alters the SDK`;
+    return { ok: false, diagnostics: [{ file: first, line: 1, code: 'invalid_report', message }] };
   }
   const drafted = draftContract(report.value, actions, manifest, frontEnd.wording);
   return {

@@ -1,13 +1,18 @@
 import type { Diagnostic } from '@tokenward/contracts';
+import { MAX_DIAGNOSTICS } from '@tokenward/schemas';
 
-const MAX_DIAGNOSTICS = 500;
 const MAX_MESSAGE_LENGTH = 1000;
 const SCHEMA_PATH = /`(?:input|output)_schema[^`]*`/g;
 
 /** In reading order, each fault once, and safe for a terminal, since messages quote the Assistant's own words. */
 export function tidy(diagnostics: Diagnostic[]): Diagnostic[] {
   const distinct = new Map<string, Diagnostic>();
+  // Where a rule of ours is broken, the type checker's word on the same line would say it again, less well.
+  const explained = new Set(
+    diagnostics.filter(({ code }) => code !== 'type_error').map(({ file, line }) => `${file}:${line}`),
+  );
   for (const { file, line, code, message } of diagnostics) {
+    if (code === 'type_error' && explained.has(`${file}:${line}`)) continue;
     if (distinct.size === MAX_DIAGNOSTICS) {
       distinct.set('', {
         file,

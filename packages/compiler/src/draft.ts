@@ -27,10 +27,10 @@ export function draftContract(
   manifest: Manifest | undefined,
   wording: Wording,
 ): Draft {
-  const diagnostics: Diagnostic[] = report.findings.map((finding) => ({
-    ...finding.at,
-    code: finding.code,
-    message: wording.finding(finding),
+  const diagnostics: Diagnostic[] = report.findings.map(({ at, code, detail }) => ({
+    ...at,
+    code,
+    message: wording.findings[code]?.(detail) ?? code,
   }));
   const drafting: Drafting = { types: report.types, wording, places: new Map(), bytes: 0 };
   const byFile = new Map(report.actions.map((action) => [action.at.file, action]));

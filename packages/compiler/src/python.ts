@@ -1,8 +1,8 @@
 import type { Checked, Diagnostic, OperationError, ProjectFiles } from '@tokenward/contracts';
 import type { Sandbox } from '@tokenward/sandbox';
-import type { Finding, Form, FrontEnd, Wording } from './report.js';
+import type { FrontEnd, Wording } from './report.js';
 
-const FINDINGS: Record<Finding['code'], (detail: string) => string> = {
+const FINDINGS: Wording['findings'] = {
   syntax_error: (reason) => `Python cannot read this line: ${reason}`,
   newer_runtime_needed: (reason) => `${reason}; rewrite it, or set TOKENWARD_PYTHON to a newer Python`,
   third_party_import: (name) =>
@@ -36,7 +36,7 @@ const FINDINGS: Record<Finding['code'], (detail: string) => string> = {
 const SUPPORTED = '`str`, `int`, `float`, `bool`, `Literal[...]`, `list[...]` or a `TypedDict`';
 const OPTIONAL = 'for a value that may be absent, use `NotRequired[...]` in a `TypedDict`';
 
-const FORMS: Record<Form, (detail: string) => string> = {
+const FORMS: Wording['forms'] = {
   missing: () => 'a type annotation is missing; annotate every parameter, and the result with a `TypedDict`',
   unresolved: (error) =>
     `this type cannot be evaluated (${error}); define or import it at the top level of the file`,
@@ -51,11 +51,7 @@ const FORMS: Record<Form, (detail: string) => string> = {
   other: (name) => `\`${name}\` is not supported; use ${SUPPORTED}`,
 };
 
-const wording: Wording = {
-  finding: ({ code, detail }) => FINDINGS[code](detail),
-  unsupported: (form, detail) => FORMS[form](detail),
-  objectType: 'a `TypedDict`',
-};
+const wording: Wording = { findings: FINDINGS, forms: FORMS, objectType: 'a `TypedDict`' };
 
 export const PYTHON: FrontEnd = { wording, describe };
 

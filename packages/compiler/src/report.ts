@@ -45,6 +45,8 @@ const Form = Type.Enum([
   'bare_list',
   'presence',
   'context',
+  'constant',
+  'vast',
   'other',
 ]);
 export type Form = Static<typeof Form>;
@@ -130,6 +132,13 @@ const Finding = closed({
     'parameter_variadic',
     'context_not_keyword_only',
     'choice_repeated',
+    'type_error',
+    'import_not_literal',
+    'reference_directive',
+    'function_not_found',
+    'declaration_not_constant',
+    'input_not_object',
+    'input_optional',
   ]),
   detail: Detail,
 });
@@ -162,10 +171,10 @@ export function parseReport(value: unknown, files: ProjectFiles): Parsed<Report>
   return isInProject ? parsed : { ok: false, problem: 'report names a file that is not in the project' };
 }
 
-/** How one language words what the shared rules refuse. */
+/** How one language words the faults that its front end can report. */
 export interface Wording {
-  finding(finding: Finding): string;
-  unsupported(form: Form, detail: string): string;
+  findings: Partial<Record<Finding['code'], (detail: string) => string>>;
+  forms: Partial<Record<Form, (detail: string) => string>>;
   /** Its name for an object type. */
   objectType: string;
 }

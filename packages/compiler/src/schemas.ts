@@ -1,4 +1,5 @@
 import { LIMITS, type Diagnostic } from '@tokenward/contracts';
+import { FILE_SCHEMA } from '@tokenward/schemas';
 import type { Definition, Field, Note, Place, TypeNode, Wording } from './report.js';
 
 /** Holds the bounds as the creator gave them: admission judges their values. */
@@ -12,8 +13,6 @@ const BOUNDS = {
   array: ['minItems', 'maxItems', 'uniqueItems'],
   object: [],
 } satisfies Record<string, string[]>;
-
-const FILE_ID = { type: 'string', minLength: 32, maxLength: 32, pattern: '^[0-9a-f]{32}$' } as const;
 
 const MAX_ALIASES = 64;
 
@@ -63,7 +62,7 @@ export function draftSchemas(
   const input_schema = draftObject(input, parameters, at, (field, resolved) => {
     if (resolved?.node.kind !== 'file') return draft(input, resolved);
     input_files.push(field.name);
-    return withNotes(input, { ...FILE_ID }, resolved);
+    return withNotes(input, { ...FILE_SCHEMA }, resolved);
   });
 
   const output: Walk = { drafting, diagnostics, open: [], values: 0 };
@@ -158,7 +157,7 @@ function draftNode(walk: Walk, { node, at }: Resolved): DraftSchema | undefined 
   switch (node.kind) {
     case 'unsupported': {
       const code = node.form === 'missing' ? 'type_missing' : 'unsupported_type';
-      refuse(walk, at, code, walk.drafting.wording.unsupported(node.form, node.detail));
+      refuse(walk, at, code, walk.drafting.wording.forms[node.form]?.(node.detail) ?? node.form);
       return undefined;
     }
     case 'file':

@@ -14,12 +14,12 @@ import { checkHost } from './stored-inputs.js';
 import { quote } from './text.js';
 import { VerifierShape } from './verifier.js';
 
-const FILE_SCHEMA = canonicalJson({
+export const FILE_SCHEMA = {
   type: 'string',
   minLength: 32,
   maxLength: 32,
   pattern: '^[0-9a-f]{32}$',
-});
+} as const;
 
 const names = (maxItems: number) => Type.Array(Type.String(), { maxItems, uniqueItems: true });
 
@@ -174,7 +174,10 @@ function checkInputs(
     );
   }
   for (const name of input_files) {
-    if (canonicalJson({ ...own(input_schema.properties, name), description: undefined }) !== FILE_SCHEMA) {
+    if (
+      canonicalJson({ ...own(input_schema.properties, name), description: undefined }) !==
+      canonicalJson(FILE_SCHEMA)
+    ) {
       report(
         ['input_files'],
         'invalid_file_input',

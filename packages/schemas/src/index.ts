@@ -1,3 +1,4 @@
+export { FILE_SCHEMA } from './action.js';
 export { admit, type Admitted, type Locator } from './admit.js';
 export * from './canonical.js';
 export { type Layout, readLayout } from './layout.js';
@@ -7,6 +8,7 @@ export { buildMessages, translationProblem } from './messages.js';
 export * from './parser.js';
 export { resolvePointer } from './pointer.js';
 export { renderMessage } from './render.js';
-export { isPublicText, visible } from './text.js';
+export { MAX_DIAGNOSTICS } from './report.js';
+export { decode, isPublicText, visible } from './text.js';
 export { validateValue } from './value.js';
 export * from './request.js';
