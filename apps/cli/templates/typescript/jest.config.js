@@ -1,0 +1,9 @@
+export default {
+  extensionsToTreatAsEsm: ['.ts'],
+  moduleNameMapper: {
+    '^@tokenward/sdk$': '<rootDir>/.sdk/index.js',
+    '^@tokenward/sdk/testing$': '<rootDir>/.sdk/testing.js',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
+};

@@ -1,0 +1,116 @@
+import { readFileSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { beforeAll, describe, expect, it } from '@jest/globals';
+import { pytest, withPytest } from '../../packages/sdk-python/tests/pytest.js';
+import { withPython } from '../support/needs.js';
+import { inRepo } from '../support/processes.js';
+import { OWNER, useWorld } from '../support/world.js';
+import { npmTest, ok, tokenward, typecheck, useFolder } from './creator.js';
+
+const at = useFolder();
+const world = useWorld();
+
+/** A page's fenced blocks. One that is a file has its path on the line before it. */
+function blocksOf(page: string) {
+  const markdown = readFileSync(inRepo(`docs/${page}.md`), 'utf8');
+  return [...markdown.matchAll(/^(?:`(\S+)`:\n\n)?```(\w+)\n([^]*?)^```$/gm)].map(
+    ([, path, language, text]) => ({
+      path,
+      language: language!,
+      text: text!,
+    }),
+  );
+}
+
+async function save(project: string, path: string, text: string) {
+  await mkdir(dirname(join(project, path)), { recursive: true });
+  await writeFile(join(project, path), text);
+}
+
+describe('the quickstart', () => {
+  it('works when followed from top to bottom', async () => {
+    const env = { TOKENWARD_URL: world.platform.url, XDG_CONFIG_HOME: at('config') };
+    // The repository is built and the platform is up already, and Jest is borrowed rather than installed.
+    const done = /^(npm (run build|start|install)|export PATH=.*)$/;
+    let [cwd, printed, passed] = [at(), '', 0];
+    const shown: unknown[] = [];
+
+    for (const { path, language, text } of blocksOf('quickstart')) {
+      if (path) await save(cwd, path, text);
+      else if (language === 'json') {
+        expect(JSON.parse(printed)).toEqual(JSON.parse(text));
+        shown.push(JSON.parse(text));
+      } else {
+        for (const line of text
+          .trim()
+          .split('\n')
+          .filter((line) => !done.test(line))) {
+          const [command, ...args] = line.match(/'[^']*'|\S+/g)!.map((word) => word.replace(/^'|'$/g, ''));
+          if (command === 'cd') cwd = join(cwd, args[0]!);
+          else if (line === 'npm test') passed = await npmTest(cwd);
+          else if (line === 'tokenward login')
+            await ok(
+              tokenward(cwd, ['login', '--email', OWNER.email, '--password-stdin'], env, OWNER.password),
+            );
+          else if (command === 'tokenward') printed = await ok(tokenward(cwd, args, env));
+          else throw new Error(`This test cannot run: ${line}`);
+        }
+      }
+    }
+    expect([passed, shown.length]).toEqual([2, 2]);
+  }, 120_000);
+});
+
+describe('the reference', () => {
+  const blocks = blocksOf('actions');
+  const contractOf = (language: string) => ok(tokenward(at(language), ['check', '--json']));
+
+  async function runsItsExamples(language: string) {
+    const installed = await tokenward(at(language), ['install', '.'], {
+      TOKENWARD_URL: world.platform.url,
+      TOKENWARD_TOKEN: world.owner.token,
+      XDG_CONFIG_HOME: at('config'),
+    });
+    expect(installed).toMatchObject({ code: 0 });
+    await world.connect('dns-helper');
+    expect(await world.agent.call('dns-helper/count-records', { domain: 'example.com' })).toMatchObject({
+      result: { records: 3 },
+    });
+  }
+
+  beforeAll(async () => {
+    for (const [language, other] of Object.entries({ typescript: 'python', python: 'ts' })) {
+      await ok(tokenward(at(), ['new', language, '--language', language]));
+      await rm(at(language, 'actions'), { recursive: true });
+      await rm(at(language, 'tests', language === 'python' ? 'test_greet.py' : 'greet.test.ts'));
+      for (const { path, text } of blocks.filter((block) => block.language !== other))
+        await save(at(language), path!, text);
+    }
+  });
+
+  it('has TypeScript that type-checks and passes its tests', async () => {
+    await ok(typecheck(at('typescript')));
+    expect(await npmTest(at('typescript'))).toBe(2);
+  });
+
+  it('has TypeScript that installs and runs', () => runsItsExamples('typescript'));
+
+  withPytest('in pytest', () => {
+    it('has Python that passes its tests', () => {
+      expect(pytest(at('python'))).toEqual({ code: 0, output: expect.stringContaining('2 passed') });
+    });
+  });
+
+  withPython('in Python', () => {
+    it('has the same contract as in TypeScript', async () => {
+      expect(await contractOf('python')).toBe(await contractOf('typescript'));
+    });
+
+    it('installs and runs', async () => {
+      const manifest = blocks.find(({ path }) => path === 'shimpz.toml')!.text;
+      await save(at('python'), 'shimpz.toml', manifest.replace('1.0.0', '1.0.1'));
+      await runsItsExamples('python');
+    });
+  });
+});
