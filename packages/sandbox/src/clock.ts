@@ -12,6 +12,10 @@ export function pastDeadline(): GuestError {
   return new GuestError('timed_out', 'The attempt ran past its deadline.');
 }
 
+export function outOfOwnTime(ownTimeMs: number): GuestError {
+  return new GuestError('timed_out', `The Action's own code ran for more than ${ownTimeMs} ms.`);
+}
+
 /** A guest's two time limits. Its own time stands still while it waits for a reply; the deadline does not. */
 export class Clock {
   #ownTimeLeft: number;
@@ -42,14 +46,8 @@ export class Clock {
   #arm(ownTimeLeft: number): void {
     this.stop();
     const untilDeadline = this.limits.deadline - Date.now();
-    const expire = () => this.onExpiry(untilDeadline <= ownTimeLeft ? pastDeadline() : this.#outOfOwnTime());
+    const expire = () =>
+      this.onExpiry(untilDeadline <= ownTimeLeft ? pastDeadline() : outOfOwnTime(this.limits.ownTimeMs));
     this.#timer = setTimeout(expire, Math.max(0, Math.min(untilDeadline, ownTimeLeft)));
-  }
-
-  #outOfOwnTime(): GuestError {
-    return new GuestError(
-      'timed_out',
-      `The Action's own code ran for more than ${this.limits.ownTimeMs} ms.`,
-    );
   }
 }

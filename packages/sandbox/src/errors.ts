@@ -1,4 +1,4 @@
-import type { OperationError, OperationErrorCode } from '@tokenward/contracts';
+import { LIMITS, type OperationError, type OperationErrorCode } from '@tokenward/contracts';
 
 /** A language cannot run here. The message gives the reason and the way to mend it. */
 export class RuntimeUnavailableError extends Error {
@@ -17,6 +17,13 @@ export class GuestError extends Error {
 
 export function violation(what: string): GuestError {
   return new GuestError('protocol_violation', `The Action ${what}.`);
+}
+
+export function outOfMemory(): GuestError {
+  return new GuestError(
+    'out_of_memory',
+    `The Action needed more than ${LIMITS.memoryBytes / 2 ** 20} MiB of memory.`,
+  );
 }
 
 export function toOperationError(error: unknown): OperationError {

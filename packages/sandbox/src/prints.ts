@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 
-const MAX_PRINTED_CHARACTERS = 64 * 1024;
+export const MAX_PRINTED_CHARACTERS = 64 * 1024;
 const CUT = '\n[The rest of the output was dropped.]\n';
 
 /** Passes on the start of what a guest prints, and drains the rest. Resolves when the stream has closed. */

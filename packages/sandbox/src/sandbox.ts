@@ -1,7 +1,7 @@
 import type { ProjectFiles, SourceLanguage } from '@tokenward/contracts';
-import { RuntimeUnavailableError } from './errors.js';
 import { type Description, PythonRuntime } from './python/runtime.js';
 import type { Program, Runtime, RuntimeStatus } from './runtime.js';
+import { TypeScriptRuntime } from './typescript/runtime.js';
 
 export interface SandboxOptions {
   /** The interpreter's command or path. A shim or a virtual environment is resolved to the real one. */
@@ -15,9 +15,11 @@ export interface SandboxOptions {
 /** Runs Action code. It starts nothing until it is needed, and keeps Node alive from then until `close`. */
 export class Sandbox {
   readonly #python: PythonRuntime;
+  readonly #typescript: TypeScriptRuntime;
 
   constructor({ python = 'python3', unconfinedPython = false, spares = 2 }: SandboxOptions = {}) {
     this.#python = new PythonRuntime({ command: python, confined: !unconfinedPython, spares });
+    this.#typescript = new TypeScriptRuntime(spares);
   }
 
   /** Starts the runtime if needed. Never throws. */
@@ -29,7 +31,7 @@ export class Sandbox {
     }
   }
 
-  /** Throws {@link RuntimeUnavailableError}. */
+  /** Throws `RuntimeUnavailableError`. */
   async load(files: ProjectFiles, language: SourceLanguage): Promise<Program> {
     return this.#runtime(language).load(files);
   }
@@ -40,14 +42,11 @@ export class Sandbox {
   }
 
   /** Ends every process, with any attempt in flight, and removes every temporary file. */
-  close(): Promise<void> {
-    return this.#python.close();
+  async close(): Promise<void> {
+    await Promise.all([this.#python.close(), this.#typescript.close()]);
   }
 
   #runtime(language: SourceLanguage): Runtime {
-    if (language === 'python') return this.#python;
-    throw new RuntimeUnavailableError(
-      'This build runs no TypeScript Actions. Write the Assistant in Python.',
-    );
+    return language === 'python' ? this.#python : this.#typescript;
   }
 }

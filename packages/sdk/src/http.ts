@@ -1,6 +1,6 @@
 import type { FetchErrorCode, FetchFrame, FetchReply, HeaderPairs } from './frames.js';
 import { kindOf, strictLoads } from './json.js';
-import { fromBase64, toBase64 } from './platform.js';
+import { fromBase64, fromUtf8, toBase64, toUtf8 } from './platform.js';
 
 const MAX_BODY_BYTES = 256 * 1024;
 const MAX_TIMEOUT_MS = 30_000;
@@ -47,7 +47,7 @@ export function fetchFrame(method: Method, url: string, options: FetchOptions = 
   }
   const frame: FetchFrame = { type: 'fetch', method, url, headers: pairs };
   if (body !== undefined) {
-    const bytes = typeof body === 'string' ? new TextEncoder().encode(body) : body;
+    const bytes = typeof body === 'string' ? toUtf8(body) : body;
     if (kindOf(bytes) !== 'Uint8Array') {
       throw new TypeError('body must be a Uint8Array or a string; for JSON, pass JSON.stringify(value)');
     }
@@ -67,7 +67,7 @@ export function readReply(reply: FetchReply): Response {
   if ('error' in reply) throw new FetchError(reply.error);
   const { status, headers } = reply;
   const body = fromBase64(reply.body);
-  const text = () => new TextDecoder('utf-8', { fatal: true }).decode(body);
+  const text = () => fromUtf8(body);
   return {
     status,
     headers,

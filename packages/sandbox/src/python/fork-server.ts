@@ -6,7 +6,7 @@ import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { GuestError, RuntimeUnavailableError } from '../errors.js';
+import { GuestError, outOfMemory, RuntimeUnavailableError } from '../errors.js';
 import type { Guest } from '../runtime.js';
 import { type Interpreter, lastLine, script } from './interpreter.js';
 import type { Switchboard } from './switchboard.js';
@@ -182,12 +182,7 @@ function serverLost(): GuestError {
 /** `status` is an exit status, or a signal's number negated. */
 function causeOfDeath(status: number): GuestError {
   const { SIGKILL, SIGXCPU } = constants.signals;
-  if (status === EXIT_OUT_OF_MEMORY) {
-    return new GuestError(
-      'out_of_memory',
-      `The Action needed more than ${LIMITS.memoryBytes / 2 ** 20} MiB of memory.`,
-    );
-  }
+  if (status === EXIT_OUT_OF_MEMORY) return outOfMemory();
   if (status === -SIGXCPU) return new GuestError('timed_out', 'The Action used up its processor time.');
   const how =
     status >= 0 ? ` with exit status ${status}` : status === -SIGKILL ? '' : ` on signal ${-status}`;

@@ -1,0 +1,127 @@
+import { LIMITS } from '@tokenward/contracts';
+import { JSException } from 'quickjs-wasi';
+import type { AttemptJob, Death, FromRunner } from '../messages.js';
+import { type Host, type Instance, prelude } from './instance.js';
+import { SERVICES } from './services.js';
+
+export type HostCall =
+  keyof typeof SERVICES | 'fetch' | 'print' | 'wake' | 'stack' | 'end' | 'fail' | 'outOfMemory';
+
+/** This close to the cap, QuickJS may be unable to build even the error that says so. */
+const EXHAUSTED_BYTES = 0.95 * LIMITS.memoryBytes;
+const WORN_BYTES = 64 * 2 ** 20;
+const MAX_STACK_LENGTH = 8192;
+
+/** One attempt in one instance: gives the guest its turns, and relays what it says. */
+export class Session implements Host {
+  #outcome: { line: string; stack?: string } | { death: Death } | undefined;
+  #stack: string | undefined;
+  #calling = false;
+  #timer: NodeJS.Timeout | undefined;
+  #printRoom: number;
+  #timeLeft: number;
+  #turnBegan = 0;
+
+  constructor(
+    private readonly instance: Instance,
+    private readonly job: AttemptJob,
+    private readonly send: (message: FromRunner) => void,
+  ) {
+    instance.host = this;
+    this.#printRoom = job.printRoom;
+    this.#timeLeft = job.ownTimeMs;
+  }
+
+  start(invocation: string): void {
+    const { entry, modules, features, printRoom, traceback } = this.job;
+    const { vm, enter } = this.instance;
+    this.#turn(() => {
+      if (features.includes('url')) vm.evalBytecode(prelude.url);
+      for (const module of modules) enter('define', vm.evalBytecode(module));
+      const settings = JSON.stringify({ entry, prints: printRoom > 0, traceback });
+      this.#enter('start', `[${settings},${invocation}]`);
+    });
+  }
+
+  reply(line: string): void {
+    this.#calling = false;
+    this.#turn(() => this.#enter('reply', line));
+  }
+
+  /** The parent's clock stands still during a provider call, but a guest can go on computing. */
+  shouldStop(): boolean {
+    if (performance.now() - this.#turnBegan > this.#timeLeft) this.#outcome ??= { death: 'timed_out' };
+    return this.#outcome !== undefined;
+  }
+
+  call(name: string, argument: string): string {
+    if (Object.hasOwn(SERVICES, name)) return SERVICES[name as keyof typeof SERVICES](argument);
+    if (!this.#outcome) this.#act(name as HostCall, argument);
+    return '';
+  }
+
+  #act(name: HostCall, argument: string): void {
+    if (name === 'fetch') {
+      this.#calling = true;
+      this.send({ line: argument });
+    } else if (name === 'print') {
+      if (this.#printRoom > 0 && argument) this.send({ print: argument.slice(0, this.#printRoom) });
+      this.#printRoom -= argument.length;
+    } else if (name === 'wake') {
+      clearTimeout(this.#timer);
+      this.#timer = argument ? setTimeout(() => this.#wake(), Number(argument)) : undefined;
+    } else if (name === 'stack') {
+      this.#stack = argument.slice(0, MAX_STACK_LENGTH);
+    } else if (name === 'outOfMemory' || (name === 'fail' && this.#exhausted())) {
+      this.#outcome = { death: 'out_of_memory' };
+    } else {
+      this.#outcome = { line: argument, stack: this.#stack };
+    }
+  }
+
+  #wake(): void {
+    this.#timer = undefined;
+    this.#turn(() => this.#enter('wake', ''));
+  }
+
+  #enter(name: string, text: string): void {
+    const argument = this.instance.vm.newString(text);
+    this.instance.enter(name, argument);
+    argument.dispose();
+  }
+
+  #turn(begin: () => void): void {
+    this.#turnBegan = performance.now();
+    this.#run(begin);
+    if (!this.#outcome && !this.#calling && !this.#timer) {
+      if (!this.#exhausted()) this.#run(() => this.#enter('stall', ''));
+      this.#die();
+    }
+    this.#timeLeft -= performance.now() - this.#turnBegan;
+    if (!this.#outcome) return;
+    clearTimeout(this.#timer);
+    this.send({ ending: { ...this.#outcome, worn: this.instance.memoryBytes() > WORN_BYTES } });
+  }
+
+  #run(begin: () => void): void {
+    try {
+      try {
+        begin();
+        this.instance.vm.executePendingJobs();
+      } catch (error) {
+        if (this.#outcome || !(error instanceof JSException)) throw error;
+        this.instance.enter('fail', error.handle);
+      }
+    } catch {
+      this.#die();
+    }
+  }
+
+  #die(): void {
+    this.#outcome ??= { death: this.#exhausted() ? 'out_of_memory' : 'crashed' };
+  }
+
+  #exhausted(): boolean {
+    return this.instance.memoryBytes() > EXHAUSTED_BYTES;
+  }
+}

@@ -1,0 +1,130 @@
+import { LIMITS } from '@tokenward/contracts';
+import { type ChildProcess, fork } from 'node:child_process';
+import { RuntimeUnavailableError } from '../errors.js';
+import type { Greeting } from './messages.js';
+import { childScript, exited, type Reaper } from './reaper.js';
+
+export interface PoolOptions {
+  script: 'runner' | 'compiler';
+  /** Node's. */
+  flags: string[];
+  /** How many processes stay when there is no work. */
+  keep: number;
+  /** How many there may be. */
+  most: number;
+  /** How long any other may stand idle. */
+  idleMs: number;
+}
+
+const WASM_PAGE_BYTES = 64 * 1024;
+const START_TIME_MS = 30_000;
+/** A start costs as much as fifty attempts, so in a burst most do better to wait for a process to come free. */
+const MAX_STARTING = 2;
+
+const FLAGS = [
+  // QuickJS's own limit does not see what its extensions allocate.
+  `--wasm-max-mem-pages=${LIMITS.memoryBytes / WASM_PAGE_BYTES}`,
+  // In KiB. With less, Node's stack runs out before QuickJS's own check can throw.
+  '--stack-size=3000',
+];
+
+/** Warm child processes, each lent for one piece of work at a time, so that killing one hits nothing else. */
+export class Pool {
+  /** Of what its processes run, once one has started. */
+  version = '';
+  readonly #all = new Set<ChildProcess>();
+  /** The last is the warmest, and is lent first so that the others can time out. */
+  readonly #idle: { child: ChildProcess; timer: NodeJS.Timeout }[] = [];
+  readonly #waiting: { resolve(child: ChildProcess): void; reject(error: Error): void }[] = [];
+  #starting = 0;
+  #closed = false;
+
+  constructor(
+    private readonly options: PoolOptions,
+    private readonly reaper: Reaper,
+  ) {}
+
+  /** The borrower gives the process back or kills it. */
+  take(): Promise<ChildProcess> {
+    if (this.#closed) return Promise.reject(closedError());
+    const idle = this.#idle.pop();
+    clearTimeout(idle?.timer);
+    const taken = new Promise<ChildProcess>((resolve, reject) => {
+      if (idle) resolve(idle.child);
+      else this.#waiting.push({ resolve, reject });
+    });
+    this.#grow();
+    return taken;
+  }
+
+  giveBack(child: ChildProcess): void {
+    if (child.killed || !this.#all.has(child)) return;
+    const waiter = this.#waiting.shift();
+    if (waiter) return waiter.resolve(child);
+    const timer = setTimeout(() => {
+      if (this.#all.size > this.options.keep) this.#drop(child);
+    }, this.options.idleMs);
+    this.#idle.push({ child, timer });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#refuse(closedError());
+    await Promise.all([...this.#all].map((child) => (this.#drop(child), exited(child))));
+  }
+
+  #grow(): void {
+    const { keep, most } = this.options;
+    const wanted = () => this.#starting < this.#waiting.length || this.#all.size < keep;
+    while (!this.#closed && this.#starting < MAX_STARTING && this.#all.size < most && wanted()) this.#start();
+  }
+
+  #start(): void {
+    const child = fork(childScript(this.options.script), {
+      execArgv: [...FLAGS, ...this.options.flags],
+      env: {},
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      serialization: 'advanced',
+      // Ctrl-C is for the parent, which may want its attempts to finish.
+      detached: true,
+    });
+    this.#all.add(child);
+    this.#starting++;
+    this.reaper.watch(child);
+
+    let started = false;
+    const timer = setTimeout(() => child.kill('SIGKILL'), START_TIME_MS);
+    child.on('error', () => child.kill('SIGKILL'));
+    child.once('message', ({ version }: Greeting) => {
+      clearTimeout(timer);
+      started = true;
+      this.version = version;
+      this.#starting--;
+      this.giveBack(child);
+      this.#grow();
+    });
+    child.once('close', (status, signal) => {
+      clearTimeout(timer);
+      this.#drop(child);
+      if (started) return this.#grow();
+      this.#starting--;
+      const why = `its process ended with ${signal ?? `status ${status}`}`;
+      this.#refuse(new RuntimeUnavailableError(`Cannot start the TypeScript runtime: ${why}.`));
+    });
+  }
+
+  #drop(child: ChildProcess): void {
+    child.kill('SIGKILL');
+    this.#all.delete(child);
+    const at = this.#idle.findIndex((idle) => idle.child === child);
+    if (at >= 0) clearTimeout(this.#idle.splice(at, 1)[0]?.timer);
+  }
+
+  #refuse(error: Error): void {
+    for (const waiter of this.#waiting.splice(0)) waiter.reject(error);
+  }
+}
+
+function closedError(): RuntimeUnavailableError {
+  return new RuntimeUnavailableError('The sandbox has been closed.');
+}

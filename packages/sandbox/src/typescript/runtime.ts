@@ -1,0 +1,82 @@
+import type { ProjectFiles } from '@tokenward/contracts';
+import { RuntimeUnavailableError } from '../errors.js';
+import type { Program, Runtime } from '../runtime.js';
+import type { CompileJob, CompileReport } from './messages.js';
+import { Pool } from './pool.js';
+import { TypeScriptProgram } from './program.js';
+import { Reaper } from './reaper.js';
+
+const ACTION_FILE = /^actions\/([\w-]+)\.ts$/;
+const COMPILE_TIME_MS = 20_000;
+const COMPILE_HEAP_MIB = 512;
+
+/** Runs each attempt in a fresh QuickJS instance, in a child process that has no other attempt at the time. */
+export class TypeScriptRuntime implements Runtime {
+  readonly #reaper = new Reaper();
+  readonly #runners: Pool;
+  readonly #compilers = new Pool(
+    {
+      script: 'compiler',
+      flags: [`--max-old-space-size=${COMPILE_HEAP_MIB}`],
+      keep: 0,
+      most: 2,
+      idleMs: 10_000,
+    },
+    this.#reaper,
+  );
+  #closed = false;
+
+  constructor(spares: number) {
+    // Every few attempts the spent instances are collected. On so small a heap, helper threads only add to the cost.
+    const flags = ['--max-old-space-size=128', '--max-semi-space-size=1', '--single-threaded-gc'];
+    this.#runners = new Pool(
+      { script: 'runner', flags, keep: spares, most: Infinity, idleMs: 30_000 },
+      this.#reaper,
+    );
+  }
+
+  async start(): Promise<{ confined: boolean; version: string }> {
+    if (!this.#runners.version || this.#closed) this.#runners.giveBack(await this.#runners.take());
+    return { confined: true, version: this.#runners.version };
+  }
+
+  async load(files: ProjectFiles): Promise<Program> {
+    const sources = new Map([...files].filter(([path]) => path.endsWith('.ts')));
+    const actions = new Map<string, string>();
+    for (const path of sources.keys()) {
+      const name = ACTION_FILE.exec(path)?.[1];
+      if (name) actions.set(name.replaceAll('_', '-'), path);
+    }
+    const [{ modules }] = await Promise.all([
+      this.#compile({ sources, entries: [...actions.values()] }),
+      this.start(),
+    ]);
+    return new TypeScriptProgram(actions, modules, this.#runners);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([this.#runners.close(), this.#compilers.close()]);
+    await this.#reaper.close();
+  }
+
+  async #compile(job: CompileJob): Promise<CompileReport> {
+    const child = await this.#compilers.take();
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => child.kill('SIGKILL'), COMPILE_TIME_MS);
+      const onClose = () => {
+        clearTimeout(timer);
+        const limits = `${COMPILE_TIME_MS / 1000} s and ${COMPILE_HEAP_MIB} MiB`;
+        reject(
+          new RuntimeUnavailableError(`The Assistant's TypeScript could not be compiled within ${limits}.`),
+        );
+      };
+      child.once('close', onClose).once('message', (report: CompileReport) => {
+        clearTimeout(timer);
+        this.#compilers.giveBack(child.off('close', onClose));
+        resolve(report);
+      });
+      child.send(job);
+    });
+  }
+}
