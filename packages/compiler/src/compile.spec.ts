@@ -1,45 +1,24 @@
-import { afterAll, describe, expect, test } from '@jest/globals';
-import { loadCatalog } from '@tokenward/catalog';
-import type { Contract, Diagnostic } from '@tokenward/contracts';
+import { expect, test } from '@jest/globals';
 import { Sandbox } from '@tokenward/sandbox';
 import { canonicalJson } from '@tokenward/schemas';
 import { execFileSync } from 'node:child_process';
-import { compile } from './index.js';
-
-const python = process.env.TOKENWARD_PYTHON ?? 'python3';
-const sandbox = new Sandbox({ python });
-const catalog = loadCatalog();
-const status = await sandbox.status('python');
-const runs = status.available || Boolean(process.env.CI);
-const confined = runs ? describe : describe.skip;
-const why = status.available ? '' : ` (${status.reason})`;
-const minor = runs ? Number(execFileSync(python, ['-c', 'import sys; print(sys.version_info.minor)'])) : 0;
-
-afterAll(() => sandbox.close());
-
-const MANIFEST = `[shimpz]
-spec = 1
-id = "notes"
-version = "1.0.0"
-name = "Notes"
-summary = "Keeps notes."
-description = "Keeps short notes for you."
-creators = ["@tokenward"]
-github = "https://github.com/example/notes"
-genesis = "Use it for notes."
-
-[network]
-allowed_hosts = ["api.cloudflare.com"]
-`;
-const INTEGRATION = '[integrations.cloudflare]\nscopes = ["zone.read"]\n';
+import {
+  build,
+  contractOf,
+  describeConfined,
+  diagnosticsOf,
+  expectMarked,
+  INTEGRATION,
+  MANIFEST,
+  object,
+  python,
+} from '../test/harness.js';
 
 const HEAD = `from typing import *
 from shimpz import *
 class Done(TypedDict):
     done: bool
 `;
-
-type Sources = Record<string, string>;
 
 function action({ before = '', declare = '', parameters = '', result = 'Done', body = 'pass' } = {}): string {
   return `${HEAD}${before}
@@ -49,48 +28,7 @@ async def run(${parameters}) -> ${result}:
 `;
 }
 
-function build(sources: Sources, using = sandbox) {
-  const files = Object.entries({ 'shimpz.toml': MANIFEST, ...sources });
-  return compile(new Map(files.map(([path, text]) => [path, Buffer.from(text)])), {
-    sandbox: using,
-    catalog,
-  });
-}
-
-async function contractOf(sources: Sources): Promise<Contract> {
-  const compiled = await build(sources);
-  if (!compiled.ok) throw new Error(JSON.stringify(compiled.diagnostics, null, 2));
-  return compiled.value.contract;
-}
-
-async function diagnosticsOf(sources: Sources): Promise<Diagnostic[]> {
-  const compiled = await build(sources);
-  return compiled.ok ? [] : compiled.diagnostics;
-}
-
-/** Each line that must be blamed ends in `#!` and its code. No other line may be. */
-async function expectMarked(sources: Sources): Promise<void> {
-  const marked = Object.keys(sources)
-    .sort()
-    .flatMap((file) =>
-      sources[file]!.split('\n').flatMap((text, index) =>
-        [...text.matchAll(/#! (\w+)/g)].map(([, code]) => `${file}:${index + 1} ${code}`),
-      ),
-    );
-  expect(marked).not.toEqual([]);
-  expect((await diagnosticsOf(sources)).map(({ file, line, code }) => `${file}:${line} ${code}`)).toEqual(
-    marked,
-  );
-}
-
-const object = (properties: object, required = Object.keys(properties)) => ({
-  type: 'object',
-  properties,
-  required,
-  additionalProperties: false,
-});
-
-confined(`the contract of a Python Assistant${why}`, () => {
+describeConfined('the contract of a Python Assistant', () => {
   test('holds each Action in id order, with every list present', async () => {
     const { actions } = await contractOf({
       'shimpz.toml': MANIFEST + INTEGRATION,
@@ -252,6 +190,7 @@ async def ask(ctx, zone, n):
     [14, 'class Word(TypedDict):\n    a: Later\nclass Later(TypedDict):\n    b: int', 'word: Word'],
   ])('needs Python 3.%i for %j, and says so', async (needed, before, parameters) => {
     const found = await diagnosticsOf({ 'actions/a.py': action({ before, parameters }) });
+    const minor = Number(execFileSync(python, ['-c', 'import sys; print(sys.version_info.minor)']));
     const refusal = {
       code: 'newer_runtime_needed',
       message: expect.stringContaining(`needs Python 3.${needed}`),
@@ -260,7 +199,7 @@ async def ask(ctx, zone, n):
   });
 });
 
-confined(`the diagnostics of a Python Assistant${why}`, () => {
+describeConfined('the diagnostics of a Python Assistant', () => {
   test('name every fault in the shape of an Action', () =>
     expectMarked({
       'actions/a.py': 'async def run(): pass #! action_missing',

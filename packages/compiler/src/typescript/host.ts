@@ -69,8 +69,11 @@ export function createProgram(sources: Sources): ts.Program {
 export function resolveImport(name: string, from: string, sources: Sources): string | undefined {
   if (name === SDK_NAME) return `${SDK}index.d.ts`;
   if (!isRelative(name)) return undefined;
-  const file = `${posix.join(posix.dirname(from.slice(PROJECT.length)), name).replace(/\.[jt]s$/, '')}.ts`;
-  return sources.has(file) ? PROJECT + file : undefined;
+  const path = posix.join(posix.dirname(from.slice(PROJECT.length)), name);
+  const file = [`${path.replace(/\.[jt]s$/, '')}.ts`, posix.join(path, 'index.ts')].find((one) =>
+    sources.has(one),
+  );
+  return file && PROJECT + file;
 }
 
 export function isRelative(name: string): boolean {

@@ -172,12 +172,13 @@ function readNamed(outer: Scope, use: ts.NodeWithTypeArguments, symbol: ts.Symbo
   const at = ownPlace(declaration);
   const notes = at ? notesOn(declaration) : [];
   // Like the docstring of a `TypedDict`, the comment on an interface is no description.
+  const bounds = notes.filter((note) => typeof note !== 'string');
   const shape: Shape = ts.isTypeAliasDeclaration(declaration)
     ? { kind: 'alias', at, notes, type: lazy(() => read(scope, declaration.type)) }
     : {
         kind: 'alias',
-        at,
-        notes: notes.filter((note) => typeof note !== 'string'),
+        at: bounds[0] ? at : undefined,
+        notes: bounds,
         type: lazy(() => readInterface(scope, interfaces)),
       };
   if (!parameters) named.set(symbol, shape);
