@@ -59,14 +59,28 @@ declare function atob(base64: string): string;
 declare function btoa(binary: string): string;
 declare function structuredClone<T>(value: T): T;
 
+type BufferSource = ArrayBuffer | ArrayBufferView;
+type HashName = 'SHA-1' | 'SHA-256' | 'SHA-384' | 'SHA-512';
+
+interface CryptoKey {
+  readonly type: string;
+}
+
+/** The part of Web Crypto that is supported: random values, digests and HMAC. */
 declare const crypto: {
   getRandomValues<T extends ArrayBufferView>(array: T): T;
   randomUUID(): string;
   readonly subtle: {
-    digest(
-      algorithm: 'SHA-1' | 'SHA-256' | 'SHA-384' | 'SHA-512',
-      data: ArrayBuffer | ArrayBufferView,
-    ): Promise<ArrayBuffer>;
+    digest(algorithm: HashName, data: BufferSource): Promise<ArrayBuffer>;
+    importKey(
+      format: 'raw',
+      key: BufferSource,
+      algorithm: { name: 'HMAC'; hash: HashName },
+      extractable: boolean,
+      usages: ('sign' | 'verify')[],
+    ): Promise<CryptoKey>;
+    sign(algorithm: 'HMAC', key: CryptoKey, data: BufferSource): Promise<ArrayBuffer>;
+    verify(algorithm: 'HMAC', key: CryptoKey, signature: BufferSource, data: BufferSource): Promise<boolean>;
   };
 };
 

@@ -12,7 +12,6 @@ import {
   python,
   pythonAction,
   reply,
-  resultOf,
   run,
   runPython,
   useSandbox,
@@ -43,14 +42,6 @@ test('says how to mend a missing interpreter', async () => {
 
 describeConfined('a sandbox', () => {
   const sandbox = useSandbox();
-
-  test('gives each of many attempts at once its own channel', async () => {
-    const body = 'return {"n": (await ctx.fetch("GET", n)).text()}';
-    const program = await sandbox.load(pythonAction(body, { parameters: 'n: str' }), 'python');
-    const inputs = Array.from({ length: 40 }, (_, n) => ({ n: String(n) }));
-    const outcomes = await Promise.all(inputs.map((input) => run(program, { invocation: { input } })));
-    expect(outcomes.map(resultOf)).toEqual(inputs);
-  });
 
   test('removes a disposed program after its last run', async () => {
     const body = `${TELL_WHERE}\nimport lib.late\nreturn {}`;

@@ -8,7 +8,7 @@ export interface SandboxOptions {
   python?: string;
   /** Runs Python with no Landlock or seccomp. For one's own code only. */
   unconfinedPython?: boolean;
-  /** How many instances to keep ready. */
+  /** How many instances of each language to keep ready. */
   spares?: number;
 }
 

@@ -1,5 +1,5 @@
-import { afterAll, describe } from '@jest/globals';
-import type { AttemptOutcome, FetchReply, InvocationFrame, ProjectFiles } from '@tokenward/contracts';
+import { afterAll, describe, test } from '@jest/globals';
+import type { Answer, AttemptOutcome, FetchReply, InvocationFrame, ProjectFiles } from '@tokenward/contracts';
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { type Attempt, type Program, Sandbox, type SandboxOptions } from '../src/index.js';
@@ -51,6 +51,18 @@ export function pythonAction(body: string, { parameters = '', declares = '', top
   return project({ 'actions/try_it.py': source.join('\n'), ...files });
 }
 
+/** A project whose Action `try-it` has this body, which starts on line 4. */
+export function typescriptAction(body: string, { declares = '', top = '', files }: Shape = {}) {
+  const source = [
+    "import { action, dnsName, domain, identifier, integer, strictLoads, text } from '@tokenward/sdk';",
+    top,
+    `export const run = action({ description: 'Try it.', ${declares} }, async (input: any, ctx) => {`,
+    body,
+    '});',
+  ];
+  return project({ 'actions/try-it.ts': source.join('\n'), ...files });
+}
+
 export type Overrides = Partial<Omit<Attempt, 'invocation'>> & { invocation?: Partial<InvocationFrame> };
 
 export function reply(body: string): FetchReply {
@@ -76,6 +88,17 @@ export async function runPython(sandbox: Sandbox, body: string, options: Shape &
   return run(program, options).finally(() => program.dispose());
 }
 
+export async function runTypeScript(sandbox: Sandbox, body: string, options: Shape & Overrides = {}) {
+  const program = await sandbox.load(typescriptAction(body, options), 'typescript');
+  return run(program, options).finally(() => program.dispose());
+}
+
+export function answer(outcome: AttemptOutcome, value: Answer['value']): Answer {
+  if (outcome.type !== 'request') throw new Error(`Expected a request, got ${JSON.stringify(outcome)}`);
+  const { kind, ordinal, fingerprint } = outcome.request;
+  return { kind, ordinal, fingerprint, value };
+}
+
 export function resultOf(outcome: AttemptOutcome) {
   if (outcome.type !== 'result') throw new Error(`Expected a result, got ${JSON.stringify(outcome)}`);
   return outcome.result;
@@ -84,6 +107,17 @@ export function resultOf(outcome: AttemptOutcome) {
 /** Matches a failed outcome, for `toMatchObject`. */
 export function failure(code: string, message?: unknown) {
   return { type: 'failure', error: message === undefined ? { code } : { code, message } };
+}
+
+/** For tests that look at processes through `/proc`. */
+export const testOnLinux = process.platform === 'linux' ? test : test.skip;
+
+export function descendants(pid: number): number[] {
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8')
+    .split(' ')
+    .filter(Boolean)
+    .map(Number);
+  return children.flatMap((child) => [child, ...descendants(child)]);
 }
 
 export function isRunning(pid: number): boolean {

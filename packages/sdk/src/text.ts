@@ -89,5 +89,8 @@ export function reference(copy: Text, field: string): MessageRef {
     throw new TypeError(`${field} must be written as text('…'), so that it can be reviewed and translated`);
   }
   const params = Object.entries(copy.params).map(([name, { value }]) => [name, value] as const);
-  return { message: sha256(copy.template), params: Object.fromEntries(params) };
+  return {
+    message: sha256(copy.template),
+    params: Object.fromEntries(params.sort(([a], [b]) => (a < b ? -1 : 1))),
+  };
 }

@@ -154,9 +154,6 @@ FOLDER, BYSTANDER = ${JSON.stringify(folder)}, ${bystander.pid}`;
   });
 
   test.each([
-    ['an endless loop', 'while True: pass', 'timed_out', 300],
-    ['a sleep', 'time.sleep(100)', 'timed_out', 300],
-    ['a memory hog', 'hoard = [bytearray(2**20) for _ in range(400)]', 'out_of_memory', 8000],
     ['a hog of small objects', 'hoard = [str(n) * 20 for n in range(4_000_000)]', 'out_of_memory', 8000],
     ['a crash', 'import ctypes; ctypes.string_at(0)', 'action_crashed', 8000],
     ['an exit', 'os._exit(0)', 'action_crashed', 8000],

@@ -1,8 +1,9 @@
 import { expect, test } from '@jest/globals';
-import type { Answer, AttemptOutcome, FetchFrame, InvocationFile } from '@tokenward/contracts';
+import type { Answer, FetchFrame, InvocationFile } from '@tokenward/contracts';
 import { canonicalJson, sha256 } from '@tokenward/schemas';
 import { setTimeout } from 'node:timers/promises';
 import {
+  answer,
   describeConfined,
   failure,
   OPERATION_ID,
@@ -16,12 +17,6 @@ const COPY = 'title=text("Go on?"), description=text("It changes {zone}.", zone=
 const APPROVE = `ctx.request_approval(${COPY})`;
 const declares =
   'human_requests=["approval", "input:text", "input:choices", "input:password"], stored_inputs=["key"]';
-
-function answer(outcome: AttemptOutcome, value: Answer['value']): Answer {
-  if (outcome.type !== 'request') throw new Error(`Expected a request, got ${JSON.stringify(outcome)}`);
-  const { kind, ordinal, fingerprint } = outcome.request;
-  return { kind, ordinal, fingerprint, value };
-}
 
 describeConfined('the shimpz module', () => {
   const sandbox = useSandbox();

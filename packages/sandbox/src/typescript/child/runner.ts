@@ -1,20 +1,20 @@
 // A child process that runs attempts one after another, each in a fresh QuickJS instance.
 import type { AttemptJob, FromRunner, Greeting, ToRunner } from '../messages.js';
-import { createInstance, prelude } from './instance.js';
+import { Instance, prelude } from './instance.js';
 import { Session } from './session.js';
 
-let spare = createInstance();
+let spare = Instance.copy();
 let session: Session | undefined;
 
 async function start(job: AttemptJob, invocation: string): Promise<void> {
   // An extension can be linked only into a new instance. The spare is then left for the next attempt.
   const extensions = job.features.filter((feature) => feature !== 'url');
-  const instance = await (extensions.length > 0 ? createInstance(extensions) : spare);
+  const instance = await (extensions.length > 0 ? Instance.boot(extensions) : spare);
   session = new Session(instance, job, (message: FromRunner) => {
     process.send?.(message);
     if (!('ending' in message)) return;
     session = undefined;
-    if (extensions.length === 0) spare = createInstance();
+    if (extensions.length === 0) spare = Instance.copy();
   });
   session.start(invocation);
 }

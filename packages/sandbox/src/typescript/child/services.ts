@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 
 const URL_PARTS = [
   'href',
@@ -23,11 +23,12 @@ export interface UrlQuestion {
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /**
- * Pure functions from text to text that Node does for a guest. They keep nothing. QuickJS's URL extension has no
+ * What Node does for a guest, from text to text. Nothing is kept. QuickJS's URL extension has no
  * `searchParams` and drops an object given to `URLSearchParams`; Node's parser also matches what creators test with.
  */
 export const SERVICES = {
   sha256: (text: string) => createHash('sha256').update(text).digest('hex'),
+  randomBytes: () => randomBytes(4096).toString('base64'),
   toUtf8: (text: string) => Buffer.from(text).toString('base64'),
   fromUtf8: (base64: string) => utf8.decode(Buffer.from(base64, 'base64')),
   readQuery: (query: string) => JSON.stringify([...new URLSearchParams(query)]),

@@ -34,18 +34,18 @@ export class Session implements Host {
 
   start(invocation: string): void {
     const { entry, modules, features, printRoom, traceback } = this.job;
-    const { vm, enter } = this.instance;
+    const { vm } = this.instance;
     this.#turn(() => {
       if (features.includes('url')) vm.evalBytecode(prelude.url);
-      for (const module of modules) enter('define', vm.evalBytecode(module));
+      for (const module of modules) this.instance.enter('define', vm.evalBytecode(module));
       const settings = JSON.stringify({ entry, prints: printRoom > 0, traceback });
-      this.#enter('start', `[${settings},${invocation}]`);
+      this.instance.enter('start', `[${settings},${invocation}]`);
     });
   }
 
   reply(line: string): void {
     this.#calling = false;
-    this.#turn(() => this.#enter('reply', line));
+    this.#turn(() => this.instance.enter('reply', line));
   }
 
   /** The parent's clock stands still during a provider call, but a guest can go on computing. */
@@ -81,26 +81,20 @@ export class Session implements Host {
 
   #wake(): void {
     this.#timer = undefined;
-    this.#turn(() => this.#enter('wake', ''));
-  }
-
-  #enter(name: string, text: string): void {
-    const argument = this.instance.vm.newString(text);
-    this.instance.enter(name, argument);
-    argument.dispose();
+    this.#turn(() => this.instance.enter('wake', ''));
   }
 
   #turn(begin: () => void): void {
     this.#turnBegan = performance.now();
     this.#run(begin);
     if (!this.#outcome && !this.#calling && !this.#timer) {
-      if (!this.#exhausted()) this.#run(() => this.#enter('stall', ''));
+      if (!this.#exhausted()) this.#run(() => this.instance.enter('stall', ''));
       this.#die();
     }
     this.#timeLeft -= performance.now() - this.#turnBegan;
     if (!this.#outcome) return;
     clearTimeout(this.#timer);
-    this.send({ ending: { ...this.#outcome, worn: this.instance.memoryBytes() > WORN_BYTES } });
+    this.send({ ending: { ...this.#outcome, worn: this.instance.memoryBytes > WORN_BYTES } });
   }
 
   #run(begin: () => void): void {
@@ -122,6 +116,6 @@ export class Session implements Host {
   }
 
   #exhausted(): boolean {
-    return this.instance.memoryBytes() > EXHAUSTED_BYTES;
+    return this.instance.memoryBytes > EXHAUSTED_BYTES;
   }
 }

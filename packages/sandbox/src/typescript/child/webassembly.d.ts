@@ -1,8 +1,7 @@
 // TypeScript declares WebAssembly only with the DOM, and Node's types leave it out.
 declare namespace WebAssembly {
-  class Module {
-    constructor(bytes: Uint8Array);
-  }
+  type Module = object;
+  const Module: new (bytes: Uint8Array) => Module;
 
   interface Memory {
     readonly buffer: ArrayBuffer;

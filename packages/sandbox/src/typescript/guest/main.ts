@@ -10,6 +10,7 @@ import {
 } from '@tokenward/sdk/runtime';
 import { host } from './host.js';
 import { define, load } from './modules.js';
+import './random.js';
 import { wake } from './timers.js';
 
 interface Settings {
@@ -88,6 +89,7 @@ const entries = {
     attempt = runAction(settings.traceback ? withCallSites(action) : action, invocation, { fetch, finish });
   },
 };
+export type Entry = keyof typeof entries;
 
 Object.assign(globalThis, {
   entries,
