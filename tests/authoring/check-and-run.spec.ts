@@ -51,7 +51,7 @@ describe('tokenward check', () => {
       ),
     );
     expect(JSON.parse(first!.stdout).actions).toHaveLength(2);
-    expect(second).toEqual(first);
+    expect(second!.stdout).toBe(first!.stdout);
   });
 
   it('exits 1 for a folder that is no Assistant, and 2 for wrong usage', async () => {

@@ -46,8 +46,10 @@ describe('every route', () => {
       'GET W/actions',
       'GET W/assistants',
       'GET W/assistants/probe',
+      'GET W/files/probe',
       'GET W/operations',
       'GET W/operations/ID',
+      'POST W/files',
       'POST W/operations',
       'POST W/operations/ID/cancel',
     ]);

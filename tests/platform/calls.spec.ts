@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, it } from '@jest/globals';
 import { Redis } from 'ioredis';
 import { Client, project } from '../support/client.js';
 import { withPython } from '../support/needs.js';
-import { until } from '../support/processes.js';
+import { gate, until } from '../support/processes.js';
 import { HAS_SERVERS } from '../support/servers.js';
 import { useWorld, ZONES } from '../support/world.js';
 
@@ -197,8 +197,7 @@ describe('a call', () => {
   });
 
   it('answers 202 while it runs, can be cancelled, and then writes nothing', async () => {
-    let release = () => {};
-    const held = new Promise<void>((resolve) => (release = resolve));
+    const { open: release, opened: held } = gate();
     const input = { calls: ['GET https://api.example.com/slow', 'POST https://api.example.com/write'] };
     await world.intercepting(
       { path: '/slow' },

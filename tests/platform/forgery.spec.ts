@@ -5,7 +5,7 @@ import { embeddedBackend, Queues, redisBackend } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
 import { generateGrantKeys, readPrivateKey, signGrant } from '@tokenward/signing';
 import { project } from '../support/client.js';
-import { until } from '../support/processes.js';
+import { gate, until } from '../support/processes.js';
 import { useWorld } from '../support/world.js';
 
 describe('write access to the queues', () => {
@@ -78,8 +78,7 @@ describe('write access to the queues', () => {
   });
 
   it('forges no result and no audit event', async () => {
-    let release = () => {};
-    const held = new Promise<void>((resolve) => (release = resolve));
+    const { open: release, opened: held } = gate();
     world.standIn.intercept({ path: '/slow' }, (_, next) => held.then(next));
     const { id } = await world.agent.call(
       'probe/plain',

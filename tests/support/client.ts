@@ -78,6 +78,12 @@ export class Client {
     return this.ok('GET', `W/operations/${id}`, undefined, { prefer: 'wait=50' });
   }
 
+  /** Sends a response to the operation's request, and waits. */
+  respond(operation: { id: string; request: { fingerprint: string } }, answer: object) {
+    const body = { fingerprint: operation.request.fingerprint, ...answer };
+    return this.send('POST', `W/operations/${operation.id}/response`, body, { prefer: 'wait=50' });
+  }
+
   async trail(id: string): Promise<{ type: string; details: Record<string, unknown> }[]> {
     return (await this.ok('GET', `W/audit?operation=${id}`)).items;
   }

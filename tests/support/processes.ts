@@ -56,3 +56,10 @@ export async function until<T>(look: () => T | Promise<T>): Promise<NonNullable<
   }
   throw new Error('What was awaited never happened.');
 }
+
+/** A promise that a test resolves when it chooses. */
+export function gate() {
+  let open = () => {};
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  return { open, opened };
+}

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect } from '@jest/globals';
 import { type ConsentOptions, type StandIn, startStandIn } from '@tokenward/stand-in';
-import { Client, type Files } from './client.js';
+import { Client, type Files, project } from './client.js';
 import { type Platform, startPlatform } from './platform.js';
+import { until } from './processes.js';
 import { query } from './servers.js';
 
 export const OWNER = { email: 'owner@example.com', password: 'a long enough password' };
@@ -53,6 +54,27 @@ export class World {
     const reply = await person.send('GET', await this.standIn.cloudflare.consent(url, options));
     expect(reply).toMatchObject({ status: 303 });
     return reply.headers.get('location');
+  }
+
+  /** Installs tests/assistants/writer and connects it with `dns.write`. */
+  async installWriter() {
+    await this.owner.ok('PUT', '/v1/providers/cloudflare/client', {
+      ...this.standIn.cloudflare.client,
+      enabled_scopes: ['dns.write'],
+    });
+    const installed = await this.install(await project('writer'));
+    await this.connect('writer');
+    return installed;
+  }
+
+  /** The call that adds a DNS record, as the writer takes it. */
+  get dnsWrite() {
+    return `POST ${ZONES}/${this.standIn.cloudflare.zones[0]!.id}/dns_records`;
+  }
+
+  /** The operation, once it has this status. */
+  until(id: string, status: string) {
+    return until(() => this.owner.wait(id).then((operation) => operation.status === status && operation));
   }
 
   async sql(text: string, values?: unknown[]) {

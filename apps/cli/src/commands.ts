@@ -102,9 +102,29 @@ client(program, 'login', 'Sign in, and keep a token that cannot answer for you.'
   .option('--password-stdin', 'read the password from stdin')
   .action(async (options) => (await import('./client/login.js')).login(options));
 
-client(program, 'install <dir>', 'Install or upgrade an Assistant.').action(async (dir, options) =>
-  (await import('./client/install.js')).install(dir, options),
+client(
+  program,
+  'install <dir>',
+  'Install or upgrade an Assistant from a folder, or a bundled one by name.',
+).action(async (dir, options) => (await import('./client/install.js')).install(dir, options));
+
+client(program, 'versions <assistant>', "List an Assistant's admitted versions.").action(
+  async (assistant, options) => (await import('./client/install.js')).versions(assistant, options),
 );
+
+client(
+  program,
+  'rollback <assistant> <digest>',
+  'Install an earlier version again. The start of its digest is enough.',
+).action(async (assistant, digest, options) =>
+  (await import('./client/install.js')).rollback(assistant, digest, options),
+);
+
+client(
+  program,
+  'uninstall <assistant>',
+  'Remove an Assistant, and revoke and forget its credentials.',
+).action(async (assistant, options) => (await import('./client/install.js')).uninstall(assistant, options));
 
 client(
   program,
@@ -116,6 +136,7 @@ client(
 
 client(program, 'invoke <assistant> <action>', 'Call an installed Action. The result goes to stdout.')
   .option(...INPUT)
+  .option(...FILE)
   .action(async (assistant, action, options) =>
     (await import('./client/invoke.js')).invoke(assistant, action, options),
   );

@@ -74,6 +74,8 @@ export class Background implements OnModuleInit, OnModuleDestroy, OnApplicationS
     await this.db.session.deleteMany(lapsed);
     await this.db.invitation.deleteMany(lapsed);
     await this.db.guess.deleteMany(lapsed);
+    await this.db.challenge.deleteMany(lapsed);
+    await this.db.file.deleteMany(lapsed);
     await this.db.package.deleteMany({
       where: { admitted: null, created_at: { lt: new Date(Date.now() - TIDY_MS) } },
     });

@@ -3,6 +3,7 @@ export const PAGES = {
   assistant: (workspace: string, assistant: string) => `/w/${workspace}/assistants/${assistant}`,
   connect: (workspace: string, assistant: string, provider: string) =>
     `${PAGES.assistant(workspace, assistant)}/connect/${provider}`,
+  operation: (workspace: string, id: string) => `/w/${workspace}/operations/${id}`,
   // In the fragment, the token reaches no log and no Referer.
   invitation: (token: string) => `/invitation#${token}`,
   oauthCallback: '/oauth/callback',

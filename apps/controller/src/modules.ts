@@ -6,21 +6,30 @@ import { Admission } from './assistants/admission.js';
 import { AssistantsController } from './assistants/assistants.controller.js';
 import { Assistants } from './assistants/assistants.js';
 import { Installer } from './assistants/installer.js';
+import { ReleasesController } from './assistants/releases.controller.js';
 import { AuditLog } from './audit/audit-log.js';
 import { AuditController } from './audit/audit.controller.js';
 import { Background } from './background.js';
 import { TeamDoorController } from './door/team-door.controller.js';
+import { FactorsController } from './factors/factors.controller.js';
+import { Factors } from './factors/factors.js';
+import { Passkeys } from './factors/passkeys.js';
+import { FilesController } from './files/files.controller.js';
+import { Files } from './files/files.js';
 import { HealthController } from './health/health.controller.js';
 import { AccessGuard } from './http/access.guard.js';
 import { Broker } from './integrations/broker.js';
+import { Credentials } from './integrations/credentials.js';
 import { IntegrationsController } from './integrations/integrations.controller.js';
 import { KeysController } from './keys/keys.controller.js';
+import { Answers } from './operations/answers.js';
 import { Dispatcher } from './operations/dispatcher.js';
 import { Intake } from './operations/intake.js';
 import { Journal } from './operations/journal.js';
 import { OperationsController } from './operations/operations.controller.js';
 import { Operations } from './operations/operations.js';
 import { Outcomes } from './operations/outcomes.js';
+import { Settlements } from './operations/settlements.js';
 import { Sweeper } from './operations/sweeper.js';
 import { FirstOwner } from './people/first-owner.js';
 import { Guesses } from './people/guesses.js';
@@ -38,11 +47,14 @@ export function publicModule(settings: Settings, queues: Queues): ModuleMetadata
     controllers: [
       HealthController,
       SessionsController,
+      FactorsController,
       WorkspacesController,
       ProvidersController,
       KeysController,
       AssistantsController,
+      ReleasesController,
       IntegrationsController,
+      FilesController,
       OperationsController,
       AuditController,
     ],
@@ -53,11 +65,15 @@ export function publicModule(settings: Settings, queues: Queues): ModuleMetadata
       { provide: CATALOG, useValue: loadCatalog() },
       AccessGuard,
       Admission,
+      Answers,
       Assistants,
       AuditLog,
       Background,
       Broker,
+      Credentials,
       Dispatcher,
+      Factors,
+      Files,
       FirstOwner,
       Guesses,
       Installer,
@@ -66,7 +82,9 @@ export function publicModule(settings: Settings, queues: Queues): ModuleMetadata
       Journal,
       Operations,
       Outcomes,
+      Passkeys,
       Sessions,
+      Settlements,
       Sweeper,
       Waiters,
     ],

@@ -19,7 +19,9 @@ export class Settings {
   readonly brokerSecret: Secret;
   readonly owner: { email: string; password: Secret } | undefined;
   readonly attemptMs: number;
-  /** Operations that one workspace may have queued or running. */
+  /** How long a request waits for a person. */
+  readonly requestMs: number;
+  /** Operations that one workspace may have queued, running or waiting. */
   readonly queueLimit: number;
 
   constructor(env: Env) {
@@ -44,6 +46,7 @@ export class Settings {
         : undefined;
     const longest = LIMITS.attemptTimeMs / 1000;
     this.attemptMs = env.integer('TOKENWARD_ATTEMPT_SECONDS', longest, 1, longest) * 1000;
+    this.requestMs = env.integer('TOKENWARD_REQUEST_SECONDS', 300, 1, 7_200) * 1000;
     this.queueLimit = env.integer('TOKENWARD_QUEUE_LIMIT', 500, 1, 1_000_000);
   }
 }

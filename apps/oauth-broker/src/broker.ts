@@ -22,9 +22,13 @@ import { Consents } from './consents/consents.js';
 import { Grants } from './grants/grants.js';
 import { OAuth } from './oauth/oauth.js';
 import { readSettings } from './settings.js';
+import { StoredInputsController } from './stored-inputs/stored-inputs.controller.js';
+import { StoredInputs } from './stored-inputs/stored-inputs.js';
 import { Refresher } from './tokens/refresher.js';
 import { TokensController } from './tokens/tokens.controller.js';
 import { Tokens } from './tokens/tokens.js';
+import { TotpController } from './totp/totp.controller.js';
+import { Totp } from './totp/totp.js';
 import { Vault } from './vault/vault.js';
 
 const BODY_BYTES = 64 * 1024;
@@ -51,6 +55,8 @@ export async function startBroker(env: Env, backend?: QueueBackend): Promise<Run
           ConsentsController,
           ConnectionsController,
           TokensController,
+          StoredInputsController,
+          TotpController,
         ],
         providers: [
           { provide: Database, useValue: db },
@@ -64,6 +70,8 @@ export async function startBroker(env: Env, backend?: QueueBackend): Promise<Run
           Connections,
           Refresher,
           Tokens,
+          StoredInputs,
+          Totp,
         ],
       },
       log,

@@ -6,7 +6,7 @@ import { Queues } from '@tokenward/queue';
 import { runAttempt } from '@tokenward/runner';
 import { RuntimeUnavailableError } from '@tokenward/sandbox';
 import { Log } from '@tokenward/service';
-import { Doors } from './doors.js';
+import { Doors, patiently } from './doors.js';
 import { GrantedHost } from './host.js';
 import { CATALOG, type LoadedPackage, Packages } from './packages.js';
 import { Settings } from './settings.js';
@@ -70,10 +70,11 @@ export class Attempts {
     let loaded: LoadedPackage;
     try {
       loaded = await this.packages.get(grant, token);
+      if (grant.authorization) await this.#deliverFiles(invocation, token);
     } catch (err) {
       if (err instanceof RuntimeUnavailableError) return notRun('runtime_unavailable', err.message);
-      this.log.error({ err, operation_id: grant.operation_id }, 'A package could not be loaded.');
-      return notRun('attempt_lost', 'Team could not load the Assistant.');
+      this.log.error({ err, operation_id: grant.operation_id }, 'An attempt could not be prepared.');
+      return notRun('attempt_lost', 'Team could not load the Assistant or its file.');
     }
     const action = loaded.contract.actions.find(({ id }) => id === grant.action);
     if (!action) return notRun('runtime_unavailable', 'The Assistant has no such Action.');
@@ -90,6 +91,13 @@ export class Attempts {
       invocation,
       deadline,
     });
+  }
+
+  async #deliverFiles({ files }: InvocationFrame, grant: string): Promise<void> {
+    for (const [id, file] of Object.entries(files)) {
+      const { base64 } = await patiently(() => this.doors.controller.post('/team/file', { grant, id }));
+      file.content = { type: 'delivered', base64 };
+    }
   }
 }
 

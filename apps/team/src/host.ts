@@ -35,8 +35,18 @@ export class GrantedHost implements AttemptHost {
     };
   }
 
-  async storedInput(id: string): Promise<Secret> {
-    throw new CallStopped('credential-missing', 'credential_missing', `The Stored Input ${id} is not held.`);
+  async storedInput(name: string): Promise<Secret> {
+    if (!Object.hasOwn(this.grant.stored_inputs, name)) {
+      throw new CallStopped(
+        'credential-missing',
+        'credential_missing',
+        `The Stored Input ${name} is not held. Request it first.`,
+      );
+    }
+    const reply = await this.#ask(() =>
+      this.doors.broker.post('/team/stored-input', { grant: this.token, name }),
+    );
+    return new Secret(reply.value);
   }
 
   async claim(keyed: boolean): Promise<boolean> {

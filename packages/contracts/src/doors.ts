@@ -14,6 +14,11 @@ export interface BrokerTeamDoor {
     };
     reply: { access_token: string; generation: number; granted_scopes: string[] };
   };
+  /** 409 `credential_missing` when the value that the grant names is gone. */
+  '/team/stored-input': {
+    body: { grant: string; name: string };
+    reply: { value: string };
+  };
 }
 
 /** The Controller to the broker. Scopes are the manifest's ids throughout. */
@@ -43,6 +48,20 @@ export interface BrokerControllerDoor {
     body: { workspace_id: string; assistant: string; provider: string; person_id: string };
     reply: { revoked_at_provider: boolean };
   };
+  /** Replaces any earlier value. */
+  '/controller/stored-inputs/seal': {
+    body: { workspace_id: string; assistant: string; name: string; placement: string; value: string };
+    reply: { id: string };
+  };
+  '/controller/totp/begin': {
+    body: { person_id: string; label: string };
+    reply: { uri: string; secret: string };
+  };
+  /** With `pending`, a right code finishes the enrolment. */
+  '/controller/totp/check': {
+    body: { person_id: string; code: string; pending: boolean };
+    reply: { right: boolean };
+  };
 }
 
 /** Team to the Controller. */
@@ -51,6 +70,11 @@ export interface ControllerTeamDoor {
     body: { grant: string };
     /** `archive` is base64. `contract` is the admitted one, absent while it is being derived. */
     reply: { archive: string; contract?: Contract };
+  };
+  /** Only for a grant that holds an authorization. */
+  '/team/file': {
+    body: { grant: string; id: string };
+    reply: { base64: string };
   };
   /** Comes before a call that may write. */
   '/team/claim': {

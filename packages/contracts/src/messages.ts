@@ -18,8 +18,16 @@ export interface DeriveGrant extends GrantBase {
   purpose: 'derive';
 }
 
+/** The ids of the vault's rows that an attempt may use. */
+export interface Credentials {
+  /** By provider. */
+  connections: Record<string, string>;
+  /** By the Stored Input's id in the manifest; only those that are held. */
+  stored_inputs: Record<string, string>;
+}
+
 /** The Controller's leave to run one attempt. It is all that Team and the broker go by. */
-export interface AttemptGrant extends GrantBase {
+export interface AttemptGrant extends GrantBase, Credentials {
   purpose: 'attempt';
   assistant: string;
   action: string;
@@ -27,10 +35,6 @@ export interface AttemptGrant extends GrantBase {
   attempt: number;
   /** The SHA-256 hex of the job's `invocation`. */
   invocation_digest: string;
-  /** The connection that may be used for each declared Integration, by provider. */
-  connections: Record<string, string>;
-  /** The sealed value that may be used for each held Stored Input, by its id in the manifest. */
-  stored_inputs: Record<string, string>;
   /** What a person gave for this operation. */
   authorization: Authorization | null;
   /** How long the attempt may take once it has started. */

@@ -31,6 +31,10 @@ export type OperationErrorCode =
   | 'credential_echoed'
   | 'runtime_unavailable'
   | 'attempt_lost'
+  | 'stored_input_rejected'
+  | 'not_occurred'
+  | 'denied'
+  | 'expired'
   | 'cancelled';
 
 export interface OperationError {

@@ -11,6 +11,7 @@ import {
   replyEchoes,
 } from '@tokenward/egress';
 import { type AttemptHost, type Bearer, CallStopped } from './host.js';
+import { carriesKey } from './idempotency.js';
 
 const LONGEST_AUDITED_PATH = 512;
 
@@ -33,10 +34,10 @@ export class ProviderCalls {
   trouble: string | undefined;
 
   readonly #bearers = new Map<string, Bearer>();
-  #claimed = false;
+  #claimedAs: 'keyed' | 'unkeyed' | undefined;
   #sent = 0;
 
-  constructor(private readonly setting: CallSetting) {}
+  constructor(private readonly setting: CallSetting & { operationId: string }) {}
 
   async fetch(frame: FetchFrame): Promise<FetchReply> {
     this.trouble = undefined;
@@ -82,7 +83,7 @@ export class ProviderCalls {
       storedInputs,
     });
     this.placed.push(...placed.filter((secret) => !this.placed.includes(secret)));
-    if (call.mayWrite) await this.#claim();
+    if (call.mayWrite) await this.#claim(call);
 
     const number = ++this.#sent;
     host.record('provider.call', {
@@ -125,10 +126,15 @@ export class ProviderCalls {
     throw new CallStopped('refused', 'scope_not_granted', detail);
   }
 
-  async #claim(): Promise<void> {
-    this.#claimed ||= await this.setting.host.claim(false);
-    if (!this.#claimed)
+  /** Claims before the first write, and again before the first one that lacks the idempotency key. */
+  async #claim(call: PlannedCall): Promise<void> {
+    const { action, operationId, host } = this.setting;
+    const keyed = this.#claimedAs !== 'unkeyed' && carriesKey(call, action.idempotency, operationId);
+    const as = keyed ? 'keyed' : 'unkeyed';
+    if (this.#claimedAs !== as && !(await host.claim(keyed))) {
       throw new CallStopped('refused', 'attempt_superseded', 'The attempt was cancelled or taken over.');
+    }
+    this.#claimedAs = as;
   }
 }
 

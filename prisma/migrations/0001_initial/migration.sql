@@ -7,6 +7,9 @@ CREATE TYPE "Role" AS ENUM ('owner', 'member');
 -- CreateEnum
 CREATE TYPE "OperationStatus" AS ENUM ('queued', 'running', 'waiting', 'succeeded', 'failed', 'denied', 'expired', 'cancelled', 'uncertain');
 
+-- CreateEnum
+CREATE TYPE "CallerKind" AS ENUM ('person', 'agent', 'verifier');
+
 -- CreateTable
 CREATE TABLE "workspaces" (
     "id" TEXT NOT NULL,
@@ -67,6 +70,29 @@ CREATE TABLE "guesses" (
 );
 
 -- CreateTable
+CREATE TABLE "passkeys" (
+    "id" TEXT NOT NULL,
+    "person_id" UUID NOT NULL,
+    "name" TEXT NOT NULL,
+    "public_key" BYTEA NOT NULL,
+    "counter" BIGINT NOT NULL,
+    "transports" TEXT[],
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "passkeys_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "challenges" (
+    "person_id" UUID NOT NULL,
+    "purpose" TEXT NOT NULL,
+    "challenge" TEXT NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "challenges_pkey" PRIMARY KEY ("person_id","purpose")
+);
+
+-- CreateTable
 CREATE TABLE "agent_keys" (
     "id" UUID NOT NULL,
     "workspace_id" TEXT NOT NULL,
@@ -110,16 +136,25 @@ CREATE TABLE "operations" (
     "id" UUID NOT NULL,
     "workspace_id" TEXT NOT NULL,
     "caller_id" UUID NOT NULL,
+    "caller_kind" "CallerKind" NOT NULL,
+    "caller_name" TEXT NOT NULL,
     "idempotency_key" TEXT,
     "assistant" TEXT NOT NULL,
     "digest" TEXT NOT NULL,
     "action" TEXT NOT NULL,
     "input" TEXT NOT NULL,
-    "connections" TEXT NOT NULL,
+    "file" TEXT,
+    "credentials" TEXT NOT NULL,
+    "request" TEXT,
+    "answers" TEXT NOT NULL DEFAULT '[]',
     "status" "OperationStatus" NOT NULL,
     "attempt" INTEGER NOT NULL,
-    "losses" INTEGER NOT NULL DEFAULT 0,
+    "retries" INTEGER NOT NULL DEFAULT 0,
     "claimed_by" UUID,
+    "first_claim_at" TIMESTAMPTZ(3),
+    "keyed" BOOLEAN NOT NULL DEFAULT true,
+    "written" BOOLEAN NOT NULL DEFAULT false,
+    "verifications" INTEGER NOT NULL DEFAULT 0,
     "due_at" TIMESTAMPTZ(3),
     "result" TEXT,
     "error_code" TEXT,
@@ -128,6 +163,21 @@ CREATE TABLE "operations" (
     "updated_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "operations_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "files" (
+    "id" TEXT NOT NULL,
+    "workspace_id" TEXT NOT NULL,
+    "caller_id" UUID NOT NULL,
+    "name" TEXT NOT NULL,
+    "media_type" TEXT NOT NULL,
+    "size" INTEGER NOT NULL,
+    "sha256" TEXT NOT NULL,
+    "content" BYTEA NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "files_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -204,6 +254,29 @@ CREATE TABLE "connections" (
     CONSTRAINT "connections_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "stored_inputs" (
+    "id" UUID NOT NULL,
+    "workspace_id" TEXT NOT NULL,
+    "assistant" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "placement" TEXT NOT NULL,
+    "sealed_value" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "stored_inputs_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "totps" (
+    "person_id" UUID NOT NULL,
+    "sealed_secret" TEXT,
+    "sealed_pending" TEXT,
+    "last_step" INTEGER NOT NULL DEFAULT 0,
+
+    CONSTRAINT "totps_pkey" PRIMARY KEY ("person_id")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "people_email_key" ON "people"("email");
 
@@ -212,6 +285,9 @@ CREATE INDEX "memberships_person_id_idx" ON "memberships"("person_id");
 
 -- CreateIndex
 CREATE INDEX "sessions_person_id_idx" ON "sessions"("person_id");
+
+-- CreateIndex
+CREATE INDEX "passkeys_person_id_idx" ON "passkeys"("person_id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "agent_keys_key_hash_key" ON "agent_keys"("key_hash");
@@ -232,6 +308,9 @@ CREATE INDEX "operations_due_at_idx" ON "operations"("due_at");
 CREATE UNIQUE INDEX "operations_workspace_id_caller_id_idempotency_key_key" ON "operations"("workspace_id", "caller_id", "idempotency_key");
 
 -- CreateIndex
+CREATE INDEX "files_workspace_id_idx" ON "files"("workspace_id");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "audit_events_id_key" ON "audit_events"("id");
 
 -- CreateIndex
@@ -239,6 +318,9 @@ CREATE INDEX "audit_events_operation_id_idx" ON "audit_events"("operation_id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "connections_workspace_id_assistant_provider_key" ON "connections"("workspace_id", "assistant", "provider");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "stored_inputs_workspace_id_assistant_name_key" ON "stored_inputs"("workspace_id", "assistant", "name");
 
 -- AddForeignKey
 ALTER TABLE "memberships" ADD CONSTRAINT "memberships_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -253,6 +335,12 @@ ALTER TABLE "invitations" ADD CONSTRAINT "invitations_workspace_id_fkey" FOREIGN
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_person_id_fkey" FOREIGN KEY ("person_id") REFERENCES "people"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "passkeys" ADD CONSTRAINT "passkeys_person_id_fkey" FOREIGN KEY ("person_id") REFERENCES "people"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "challenges" ADD CONSTRAINT "challenges_person_id_fkey" FOREIGN KEY ("person_id") REFERENCES "people"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "agent_keys" ADD CONSTRAINT "agent_keys_workspace_id_fkey" FOREIGN KEY ("workspace_id") REFERENCES "workspaces"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -260,3 +348,6 @@ ALTER TABLE "packages" ADD CONSTRAINT "packages_workspace_id_fkey" FOREIGN KEY (
 
 -- AddForeignKey
 ALTER TABLE "assistants" ADD CONSTRAINT "assistants_workspace_id_digest_fkey" FOREIGN KEY ("workspace_id", "digest") REFERENCES "packages"("workspace_id", "digest") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "totps" ADD CONSTRAINT "totps_person_id_fkey" FOREIGN KEY ("person_id") REFERENCES "people"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -52,6 +52,10 @@ export class Api {
     throw new ApiError((await response.json()) as ProblemDocument);
   }
 
+  get isAgent(): boolean {
+    return this.token?.startsWith('twk_') ?? false;
+  }
+
   async json<Reply>(...request: Parameters<Api['send']>): Promise<Reply> {
     return (await (await this.send(...request)).json()) as Reply;
   }

@@ -64,3 +64,21 @@ export async function login(
   if (options.json) printJson(me);
   else tell(`Signed in to ${url} as ${me.email}, in the workspace ${workspace}.`);
 }
+
+/** Runs a step that the stored token may not take, in a session that is opened with the password and then closed. */
+export async function inPerson<T>(
+  api: Api,
+  step: (present: Api, password: string) => Promise<T>,
+): Promise<T> {
+  const { email } = await api.json<Me>('GET', '/v1/me');
+  const password = await ask.hidden(`Password for ${email}`);
+  const present = new Api(
+    api.url,
+    (await api.json<Session>('POST', '/v1/sessions', { email, password })).token,
+  );
+  try {
+    return await step(present, password);
+  } finally {
+    await present.send('DELETE', '/v1/sessions/current');
+  }
+}

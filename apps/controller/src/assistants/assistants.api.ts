@@ -1,5 +1,6 @@
+import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
-import { AnyObject, nullable, Strings } from '../http/shapes.js';
+import { AnyObject, Digest, Name, nullable, Strings } from '../http/shapes.js';
 
 export const Action = Type.Object({
   assistant: Type.String(),
@@ -25,6 +26,15 @@ export const Integration = Type.Object({
 });
 export type Integration = Static<typeof Integration>;
 
+export const StoredInput = Type.Object({
+  id: Type.String(),
+  label: Type.String(),
+  description: Type.String(),
+  host: Type.String({ description: 'The only host that gets it.' }),
+  help_url: Type.Optional(Type.String()),
+});
+export type StoredInput = Static<typeof StoredInput>;
+
 export const Assistant = Type.Object({
   id: Type.String(),
   version: Type.String(),
@@ -37,6 +47,7 @@ export const Assistant = Type.Object({
   language: Type.Enum(['python', 'typescript']),
   allowed_hosts: Strings,
   integrations: Type.Array(Integration),
+  stored_inputs: Type.Array(Type.Object({ ...StoredInput.properties, held: Type.Boolean() })),
   actions: Type.Array(Action),
 });
 export type Assistant = Static<typeof Assistant>;
@@ -56,3 +67,46 @@ export const Installation = Type.Object({
   warnings: Type.Array(Diagnostic),
 });
 export type Installation = Static<typeof Installation>;
+
+export const Source = closed({ bundled: Type.Optional(Name) });
+export type Source = Static<typeof Source>;
+
+export const Bundled = Type.Object({
+  id: Type.String(),
+  version: Type.String(),
+  name: Type.String(),
+  summary: Type.String(),
+});
+export type Bundled = Static<typeof Bundled>;
+
+export const Widening = Type.Object({
+  hosts: Strings,
+  scopes: Type.Array(Type.Object({ provider: Type.String(), scope: Type.String() })),
+  stored_inputs: Type.Array(Type.String(), { description: 'New, or now sent elsewhere.' }),
+  mutating_actions: Type.Array(Type.String(), { description: 'New, or no longer read-only.' }),
+  loosened_actions: Type.Array(Type.String(), {
+    description: 'They use another credential, or no longer ask for the same authorization.',
+  }),
+});
+export type Widening = Static<typeof Widening>;
+
+export const Review = Type.Object({
+  assistant: Assistant,
+  installed: nullable(Type.Object({ version: Type.String(), digest: Type.String() })),
+  asks: Type.Object(Widening.properties, { description: 'What it asks for beyond the installed version.' }),
+  widens: Type.Boolean(),
+  confirmation: Type.String({ description: 'Stands for exactly this change.' }),
+  warnings: Type.Array(Diagnostic),
+});
+export type Review = Static<typeof Review>;
+
+export const Pin = closed({ digest: Digest, confirmation: Type.Optional(Digest) });
+export type Pin = Static<typeof Pin>;
+
+export const Version = Type.Object({
+  version: Type.String(),
+  digest: Type.String(),
+  uploaded_at: Type.String(),
+  installed: Type.Boolean(),
+});
+export type Version = Static<typeof Version>;

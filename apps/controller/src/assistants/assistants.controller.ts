@@ -1,17 +1,13 @@
-import { Controller, Param, Req } from '@nestjs/common';
-import { MAX_ARCHIVE_BYTES } from '@tokenward/archive';
+import { Controller, Param } from '@nestjs/common';
 import type { Language } from '@tokenward/schemas';
-import type { FastifyRequest } from 'fastify';
-import { type Caller, From, type PersonCaller } from '../http/caller.js';
+import { type Caller, From } from '../http/caller.js';
 import { InLanguage } from '../http/language.js';
 import { listOf, type Page, whole } from '../http/paging.js';
-import { readBytes } from '../http/raw-body.js';
 import { Route, WORKSPACE } from '../http/route.js';
+import { Credentials } from '../integrations/credentials.js';
 import { Settings } from '../settings.js';
-import { Admission } from './admission.js';
-import { Action, Assistant, Installation } from './assistants.api.js';
+import { Action, Assistant } from './assistants.api.js';
 import { Assistants, type Release } from './assistants.js';
-import { Installer } from './installer.js';
 import { actionViews, assistantView, type Viewer } from './views.js';
 
 @Controller()
@@ -19,29 +15,8 @@ export class AssistantsController {
   constructor(
     private readonly settings: Settings,
     private readonly assistants: Assistants,
-    private readonly admission: Admission,
-    private readonly installer: Installer,
+    private readonly credentials: Credentials,
   ) {}
-
-  @Route('POST', `${WORKSPACE}/assistants`, {
-    who: 'person',
-    summary: "Install an Assistant from a gzip tar of its folder's contents",
-    rawBody: 'application/gzip',
-    status: 201,
-    reply: Installation,
-  })
-  async install(
-    @From() caller: PersonCaller,
-    @Param('workspace') workspace: string,
-    @Req() request: FastifyRequest,
-  ): Promise<Installation> {
-    const release = await this.admission.admit(
-      workspace,
-      await readBytes(request, MAX_ARCHIVE_BYTES),
-      caller.id,
-    );
-    return this.installer.install(release, caller.id);
-  }
 
   @Route('GET', `${WORKSPACE}/assistants`, {
     who: 'either',
@@ -87,11 +62,6 @@ export class AssistantsController {
   }
 
   private async view(release: Release, viewer: Viewer): Promise<Assistant> {
-    return assistantView(
-      release,
-      await this.assistants.connections(release),
-      viewer,
-      this.settings.publicUrl,
-    );
+    return assistantView(release, await this.credentials.holdings(release), viewer, this.settings.publicUrl);
   }
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { ActionContract } from '@tokenward/contracts';
-import { type Connection, Database } from '@tokenward/database';
+import { Database } from '@tokenward/database';
 import type { Admitted } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
@@ -10,11 +10,6 @@ export interface Release extends Admitted {
   workspace: string;
   digest: string;
 }
-
-export type ConnectionState = Pick<
-  Connection,
-  'id' | 'provider' | 'requested_scopes' | 'granted_scopes' | 'broken' | 'connected_at'
->;
 
 const CACHE_BYTES = 32 * 1024 * 1024;
 
@@ -26,10 +21,15 @@ export class Assistants {
 
   constructor(private readonly db: Database) {}
 
-  async installed(workspace_id: string, id: string): Promise<Release> {
+  async find(workspace_id: string, id: string): Promise<Release | undefined> {
     const row = await this.db.assistant.findUnique({ where: { workspace_id_id: { workspace_id, id } } });
-    if (!row) throw new Problem('not_found', `No Assistant ${id} is installed.`);
-    return this.release(workspace_id, row.digest);
+    return row ? this.release(workspace_id, row.digest) : undefined;
+  }
+
+  async installed(workspace: string, id: string): Promise<Release> {
+    const release = await this.find(workspace, id);
+    if (!release) throw new Problem('not_found', `No Assistant ${id} is installed.`);
+    return release;
   }
 
   async all(workspace_id: string): Promise<Release[]> {
@@ -50,32 +50,10 @@ export class Assistants {
     this.#releases.set(key, release, { size: row.admitted.length });
     return release;
   }
-
-  connections({ workspace, manifest }: Release): Promise<ConnectionState[]> {
-    return this.db.connection.findMany({
-      where: { workspace_id: workspace, assistant: manifest.shimpz.id },
-      select: {
-        id: true,
-        provider: true,
-        requested_scopes: true,
-        granted_scopes: true,
-        broken: true,
-        connected_at: true,
-      },
-    });
-  }
 }
 
 export function actionOf({ manifest, contract }: Release, id: string): ActionContract {
   const action = contract.actions.find((candidate) => candidate.id === id);
   if (!action) throw new Problem('not_found', `${manifest.shimpz.id} has no Action ${id}.`);
   return action;
-}
-
-/** A connection serves only a release that asks for no scope beyond what the person was shown. */
-export function serves(connection: ConnectionState, { manifest }: Release): boolean {
-  const scopes = manifest.integrations[connection.provider]?.scopes;
-  return (
-    !connection.broken && (scopes?.every((scope) => connection.requested_scopes.includes(scope)) ?? false)
-  );
 }

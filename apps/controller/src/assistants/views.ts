@@ -1,8 +1,9 @@
 import type { Language } from '@tokenward/schemas';
 import { type Caller, mayCall } from '../http/caller.js';
+import { type Holdings, serves } from '../integrations/credentials.js';
 import { PAGES } from '../links.js';
-import type { Action, Assistant, Integration } from './assistants.api.js';
-import { type ConnectionState, type Release, serves } from './assistants.js';
+import type { Action, Assistant, Integration, StoredInput } from './assistants.api.js';
+import type { Release } from './assistants.js';
 
 export interface Viewer {
   caller: Caller;
@@ -12,6 +13,17 @@ export interface Viewer {
 export function translate({ translations }: Release, language: Language, english: string): string {
   const catalog = translations[language] ?? {};
   return (Object.hasOwn(catalog, english) && catalog[english]) || english;
+}
+
+export function storedInputView(release: Release, id: string, language: Language): StoredInput {
+  const { label = id, description = '', host = '', help_url } = release.manifest.stored_inputs[id] ?? {};
+  return {
+    id,
+    label: translate(release, language, label),
+    description: translate(release, language, description),
+    host,
+    help_url,
+  };
 }
 
 export function actionViews(release: Release, { caller, language }: Viewer): Action[] {
@@ -27,7 +39,7 @@ export function actionViews(release: Release, { caller, language }: Viewer): Act
 
 export function assistantView(
   release: Release,
-  connections: ConnectionState[],
+  { connections, storedInputs }: Holdings,
   viewer: Viewer,
   publicUrl: string,
 ): Assistant {
@@ -55,6 +67,10 @@ export function assistantView(
     language: release.language,
     allowed_hosts: network.allowed_hosts,
     integrations: Object.entries(integrations).map(integration),
+    stored_inputs: Object.keys(release.manifest.stored_inputs).map((id) => ({
+      ...storedInputView(release, id, viewer.language),
+      held: storedInputs.some(({ name }) => name === id),
+    })),
     actions: actionViews(release, viewer),
   };
 }

@@ -5,7 +5,9 @@ import { type Admitted, closed } from '@tokenward/schemas';
 import { fits, Problem } from '@tokenward/service';
 import { verifyGrant } from '@tokenward/signing';
 import Type from 'typebox';
+import { FileId } from '../files/files.api.js';
 import { Uuid } from '../http/shapes.js';
+import { fileOf } from '../operations/columns.js';
 import { Journal } from '../operations/journal.js';
 import { Settings } from '../settings.js';
 
@@ -33,11 +35,28 @@ export class TeamDoorController {
     return { archive: Buffer.from(row.archive).toString('base64'), contract };
   }
 
+  @Post('file')
+  async file(
+    @Body(fits(closed({ grant, id: FileId }))) body: Door['/team/file']['body'],
+  ): Promise<Door['/team/file']['reply']> {
+    const { workspace_id, operation_id, authorization } = await this.verifyAttempt(body.grant);
+    const operation = await this.db.operation.findUnique({
+      where: { workspace_id, id: operation_id },
+      select: { file: true },
+    });
+    const mayRead = authorization !== null && operation !== null && fileOf(operation)?.id === body.id;
+    const file = mayRead && (await this.db.file.findUnique({ where: { workspace_id, id: body.id } }));
+    if (!file) throw new Problem('not_found', 'The grant opens no such file.');
+    return { base64: Buffer.from(file.content).toString('base64') };
+  }
+
   @Post('claim')
   async claim(
     @Body(fits(closed({ grant, runner_id: Uuid, keyed: Type.Boolean() }))) body: Door['/team/claim']['body'],
   ): Promise<Door['/team/claim']['reply']> {
-    return { claimed: await this.journal.claim(await this.verifyAttempt(body.grant), body.runner_id) };
+    return {
+      claimed: await this.journal.claim(await this.verifyAttempt(body.grant), body.runner_id, body.keyed),
+    };
   }
 
   private async verify(token: string): Promise<Grant> {

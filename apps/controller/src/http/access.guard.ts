@@ -56,6 +56,7 @@ export class AccessGuard implements CanActivate {
     return {
       kind: 'agent',
       id: key.id,
+      name: key.name,
       workspace: key.workspace_id,
       actions: key.actions,
       rateLimit: key.rate_limit,

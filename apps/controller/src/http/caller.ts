@@ -16,6 +16,7 @@ export interface PersonCaller {
 export interface AgentCaller {
   kind: 'agent';
   id: string;
+  name: string;
   workspace: string;
   actions: string[];
   rateLimit: number;

@@ -4,7 +4,11 @@ import accepts from 'accepts';
 import type { FastifyRequest } from 'fastify';
 
 /** The best of our languages for the request's `Accept-Language`. */
-export const InLanguage = createParamDecorator((_, context): Language => {
-  const best = accepts(context.switchToHttp().getRequest<FastifyRequest>().raw).language([...LANGUAGES]);
+export function languageOf(request: FastifyRequest): Language {
+  const best = accepts(request.raw).language([...LANGUAGES]);
   return LANGUAGES.find((language) => language === best) ?? 'en';
-});
+}
+
+export const InLanguage = createParamDecorator((_, context) =>
+  languageOf(context.switchToHttp().getRequest()),
+);

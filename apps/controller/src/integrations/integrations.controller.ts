@@ -8,6 +8,7 @@ import { Route, WORKSPACE } from '../http/route.js';
 import { PAGES } from '../links.js';
 import { Settings } from '../settings.js';
 import { Broker } from './broker.js';
+import { Credentials } from './credentials.js';
 
 const INTEGRATION = `${WORKSPACE}/assistants/:assistant/integrations/:provider`;
 
@@ -23,6 +24,7 @@ export class IntegrationsController {
     private readonly settings: Settings,
     private readonly assistants: Assistants,
     private readonly broker: Broker,
+    private readonly credentials: Credentials,
   ) {}
 
   @Route('POST', `${INTEGRATION}/authorization`, {
@@ -72,16 +74,26 @@ export class IntegrationsController {
     summary: 'Revoke the tokens at the provider and forget them',
     reply: Type.Object({ revoked_at_provider: Type.Boolean() }),
   })
-  disconnect(
+  async disconnect(
     @From() caller: PersonCaller,
     @Param() path: IntegrationPath,
   ): Promise<{ revoked_at_provider: boolean }> {
-    const { workspace, assistant, provider } = path;
-    return this.broker.post('/controller/connections/revoke', {
-      workspace_id: workspace,
-      assistant,
-      provider,
-      person_id: caller.id,
-    });
+    return this.credentials.disconnect(path.workspace, path.assistant, path.provider, caller.id);
+  }
+
+  @Route('DELETE', `${WORKSPACE}/assistants/:assistant/stored-inputs/:name`, {
+    who: 'person',
+    summary: 'Forget a Stored Input',
+    status: 204,
+  })
+  async clear(
+    @From() caller: PersonCaller,
+    @Param() path: { workspace: string; assistant: string; name: string },
+  ): Promise<void> {
+    await this.credentials.clear(
+      path.workspace,
+      { assistant: path.assistant, name: path.name },
+      { actor: caller.id },
+    );
   }
 }

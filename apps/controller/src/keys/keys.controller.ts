@@ -7,6 +7,7 @@ import { From, type PersonCaller } from '../http/caller.js';
 import { listOf, type Page, whole } from '../http/paging.js';
 import { Route, WORKSPACE } from '../http/route.js';
 import { newToken } from '../http/tokens.js';
+import { Journal } from '../operations/journal.js';
 import { CreatedKey, Key, NewKey } from './keys.api.js';
 
 @Controller()
@@ -14,6 +15,7 @@ export class KeysController {
   constructor(
     private readonly db: Database,
     private readonly audit: AuditLog,
+    private readonly journal: Journal,
   ) {}
 
   @Route('POST', `${WORKSPACE}/keys`, {
@@ -63,6 +65,7 @@ export class KeysController {
     });
     if (count === 0) throw new Problem('not_found', 'There is no such key.');
     await this.audit.append([auditEvent(workspace_id, 'key.revoked', { actor: caller.id, key: id })]);
+    await this.journal.cancel({ workspace_id, caller_id: id }, 'Its agent key was revoked.');
   }
 }
 

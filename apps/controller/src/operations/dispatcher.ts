@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import type { AttemptGrant, InvocationFrame } from '@tokenward/contracts';
+import { type AttemptGrant, authorizationIn, type InvocationFrame } from '@tokenward/contracts';
 import type { Operation as Row } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
 import { Log } from '@tokenward/service';
 import { signGrant } from '@tokenward/signing';
 import { Settings } from '../settings.js';
+import { answersOf, credentialsOf, fileOf, inputOf } from './columns.js';
 import { MARGIN_MS } from './journal.js';
 
 /** Hands attempts to Team. */
@@ -17,23 +18,19 @@ export class Dispatcher {
     private readonly queues: Queues,
   ) {}
 
-  /** When the sweeper gives up on an attempt that is queued now: it may wait as long as it may run. */
-  dueAt(): Date {
-    return new Date(Date.now() + 2 * this.settings.attemptMs + MARGIN_MS);
+  /** When the sweeper gives up on an attempt that is queued now. It may wait as long as it may run, and sends nothing after `latest`. */
+  dueAt(latest = Infinity): Date {
+    return new Date(Math.min(Date.now() + 2 * this.settings.attemptMs, latest) + MARGIN_MS);
   }
 
   /**
    * Queues the row's current attempt. `backlog` is how many operations its workspace has ahead of it; the shorter
    * backlog goes first, so a busy workspace cannot starve a quiet one.
    */
-  async dispatch(row: Row, backlog: number): Promise<void> {
-    const frame: InvocationFrame = {
-      input: JSON.parse(row.input),
-      stored_inputs: [],
-      files: {},
-      operation_id: row.id,
-    };
+  async dispatch(row: Row, backlog = 0): Promise<void> {
+    const frame = frameOf(row);
     const invocation = JSON.stringify(frame);
+    const expires = Number(row.due_at) - MARGIN_MS;
     const grant: AttemptGrant = {
       purpose: 'attempt',
       workspace_id: row.workspace_id,
@@ -43,11 +40,10 @@ export class Dispatcher {
       operation_id: row.id,
       attempt: row.attempt,
       invocation_digest: sha256(invocation),
-      connections: JSON.parse(row.connections),
-      stored_inputs: {},
-      authorization: null,
-      time_limit_ms: this.settings.attemptMs,
-      exp: Math.ceil((Number(row.due_at) - MARGIN_MS) / 1000),
+      ...credentialsOf(row),
+      authorization: authorizationIn(frame.responses ?? []),
+      time_limit_ms: Math.floor((expires - Date.now()) / 2),
+      exp: expires / 1000,
     };
     await this.queues
       .sendInvocation({ grant: await signGrant(grant, this.settings.grantKey), invocation }, backlog + 1)
@@ -56,4 +52,15 @@ export class Dispatcher {
         this.log.error({ err, operation_id: row.id }, 'An attempt could not be queued.'),
       );
   }
+}
+
+function frameOf(row: Row): InvocationFrame {
+  const files: InvocationFrame['files'] = {};
+  const file = fileOf(row);
+  if (file) {
+    const { id, ...metadata } = file;
+    files[id] = { ...metadata, content: { type: 'withheld' } };
+  }
+  const stored_inputs = Object.keys(credentialsOf(row).stored_inputs);
+  return { input: inputOf(row), stored_inputs, files, operation_id: row.id, responses: answersOf(row) };
 }

@@ -1,16 +1,33 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { type ActionContract, auditEvent, LIVE_STATUSES } from '@tokenward/contracts';
+import { auditEvent, LIVE_STATUSES } from '@tokenward/contracts';
 import { Database, type Operation as Row } from '@tokenward/database';
 import { canonicalJson, validateValue } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
-import { actionOf, Assistants, type Release, serves } from '../assistants/assistants.js';
+import { actionOf, Assistants } from '../assistants/assistants.js';
 import { AuditLog } from '../audit/audit-log.js';
+import { Files } from '../files/files.js';
 import { type Caller, mayCall } from '../http/caller.js';
-import { PAGES } from '../links.js';
+import { Credentials } from '../integrations/credentials.js';
 import { Settings } from '../settings.js';
 import { Dispatcher } from './dispatcher.js';
 import type { NewOperation } from './operations.api.js';
+
+type Draft = Pick<
+  Row,
+  | 'workspace_id'
+  | 'caller_id'
+  | 'caller_kind'
+  | 'caller_name'
+  | 'assistant'
+  | 'action'
+  | 'digest'
+  | 'input'
+  | 'file'
+  | 'credentials'
+> & {
+  idempotency_key?: string;
+};
 
 /** The first step of every call: checks it, journals it and queues its first attempt. */
 @Injectable()
@@ -19,6 +36,8 @@ export class Intake {
     private readonly settings: Settings,
     private readonly db: Database,
     private readonly assistants: Assistants,
+    private readonly credentials: Credentials,
+    private readonly files: Files,
     private readonly audit: AuditLog,
     private readonly dispatcher: Dispatcher,
   ) {}
@@ -40,9 +59,11 @@ export class Intake {
     const contract = actionOf(release, action);
     const input = validateValue(contract.input_schema, call.input, 'input');
     if (!input.ok) throw new Problem('invalid_input', input.problem);
-    const connections = await this.connectionsFor(release, contract);
+    const credentials = await this.credentials.pin(release, contract);
+    const [parameter] = contract.input_files;
+    const file = parameter && (await this.files.use(caller, workspace_id, String(input.value[parameter])));
     const backlog = await this.db.operation.count({
-      where: { workspace_id, status: { in: [...LIVE_STATUSES] } },
+      where: { workspace_id, status: { in: [...LIVE_STATUSES, 'waiting'] } },
     });
     if (backlog >= this.settings.queueLimit) {
       throw new Problem('queue_full', 'This workspace has too many operations under way.', {
@@ -50,46 +71,38 @@ export class Intake {
       });
     }
 
+    const draft: Draft = {
+      ...origin,
+      caller_kind: caller.kind,
+      caller_name: caller.kind === 'agent' ? caller.name : caller.email,
+      assistant,
+      action,
+      digest: release.digest,
+      input: canonicalJson(input.value),
+      file: file ? JSON.stringify(file) : null,
+      credentials: JSON.stringify(credentials),
+    };
+    return (
+      (await this.open(draft, backlog)) ??
+      sameCall(await this.db.operation.findFirstOrThrow({ where: origin }), call)
+    );
+  }
+
+  /** Journals and queues an operation, unless its caller has used the idempotency key already. */
+  async open(draft: Draft, backlog = 0): Promise<Row | undefined> {
     const [row] = await this.db.operation.createManyAndReturn({
+      data: { ...draft, id: randomUUID(), status: 'queued', attempt: 1, due_at: this.dispatcher.dueAt() },
       skipDuplicates: true,
-      data: {
-        ...origin,
-        id: randomUUID(),
-        assistant,
-        action,
-        digest: release.digest,
-        input: canonicalJson(input.value),
-        connections: JSON.stringify(connections),
-        status: 'queued',
-        attempt: 1,
-        due_at: this.dispatcher.dueAt(),
-      },
     });
-    if (!row) return sameCall(await this.db.operation.findFirstOrThrow({ where: origin }), call);
-    const details = { actor: caller.id, assistant, action, digest: release.digest };
+    if (!row) return undefined;
+    const { workspace_id, caller_id: actor, assistant, action, digest } = row;
     await Promise.all([
-      this.audit.append([auditEvent(workspace_id, 'operation.accepted', details, row.id)]),
+      this.audit.append([
+        auditEvent(workspace_id, 'operation.accepted', { actor, assistant, action, digest }, row.id),
+      ]),
       this.dispatcher.dispatch(row, backlog),
     ]);
     return row;
-  }
-
-  /** The connection for each of the Action's Integrations. The operation stays with these to its end. */
-  private async connectionsFor(release: Release, action: ActionContract): Promise<Record<string, string>> {
-    const connections = action.integrations.length > 0 ? await this.assistants.connections(release) : [];
-    const entries = action.integrations.map((provider) => {
-      const connection = connections.find(
-        (candidate) => candidate.provider === provider && serves(candidate, release),
-      );
-      if (connection) return [provider, connection.id];
-      const url =
-        this.settings.publicUrl + PAGES.connect(release.workspace, release.manifest.shimpz.id, provider);
-      throw new Problem('integration_not_connected', `A person must connect ${provider} first.`, {
-        provider,
-        url,
-      });
-    });
-    return Object.fromEntries(entries);
   }
 }
 

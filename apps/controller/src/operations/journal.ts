@@ -3,7 +3,7 @@ import {
   type AttemptGrant,
   type AuditEvent,
   auditEvent,
-  LIVE_STATUSES,
+  type JsonObject,
   type OperationError,
 } from '@tokenward/contracts';
 import { Database, type Operation as Row, type Prisma } from '@tokenward/database';
@@ -20,8 +20,15 @@ const LONGEST_ERROR = 2_000;
 export type Where = Prisma.OperationWhereInput;
 export type Changes = Prisma.OperationUpdateManyMutationInput;
 
+export interface Audited {
+  /** Events that led here. They are audited whether or not any operation moves. */
+  trail?: AuditEvent[];
+  /** For the event of each move. */
+  details?: JsonObject;
+}
+
 /**
- * The operations' rows. Every change is one conditional update, so a claim, a result, the sweeper and a
+ * The operations' rows. Every change is one conditional update, so a claim, a result, an answer, the sweeper and a
  * cancellation compete on the row and exactly one wins.
  */
 @Injectable()
@@ -32,26 +39,28 @@ export class Journal {
     private readonly waiters: Waiters,
   ) {}
 
-  /** Moves the operations that match and returns them. `trail` is audited whether or not any does. */
+  /** Moves the operations that match, and returns them. */
   async move(
     transition: Transition,
     where: Where,
-    changes: Changes = {},
-    trail: AuditEvent[] = [],
+    changes: Changes,
+    { trail = [], details }: Audited = {},
   ): Promise<Row[]> {
     const { from, to } = TRANSITIONS[transition];
     const rows = await this.db.operation.updateManyAndReturn({
       where: { AND: [where, { status: { in: [...from] } }] },
       data: {
         status: to,
-        due_at: null,
+        // An uncertain operation stays due: by then nothing more can be sent, and its verifier may look.
+        ...(to !== 'uncertain' && { due_at: null }),
+        request: null,
         error_code: null,
         error_message: null,
         updated_at: new Date(),
         ...changes,
       },
     });
-    await this.audit.append([...trail, ...rows.map(statusEvent)]);
+    await this.audit.append([...trail, ...rows.map((row) => statusEvent(row, details))]);
     for (const { id } of rows) this.waiters.wake(id);
     return rows;
   }
@@ -65,31 +74,24 @@ export class Journal {
   }
 
   /** Gives one runner the right to write in an attempt that is current and live. */
-  async claim(grant: AttemptGrant, runner: string): Promise<boolean> {
-    const { count } = await this.db.operation.updateMany({
-      where: {
-        id: grant.operation_id,
-        attempt: grant.attempt,
-        status: { in: [...LIVE_STATUSES] },
-        ...claimableBy(runner),
-      },
-      data: {
-        status: 'running',
-        claimed_by: runner,
-        due_at: new Date(Date.now() + grant.time_limit_ms + MARGIN_MS),
-      },
-    });
-    return count === 1;
+  async claim(grant: AttemptGrant, runner: string, keyed: boolean): Promise<boolean> {
+    const now = new Date();
+    const claimed = await this.db.$executeRaw`
+      UPDATE operations SET
+        status = 'running', claimed_by = ${runner}::uuid, keyed = keyed AND ${keyed},
+        first_claim_at = coalesce(first_claim_at, ${now}),
+        due_at = ${new Date(now.getTime() + grant.time_limit_ms + MARGIN_MS)}
+      WHERE id = ${grant.operation_id}::uuid AND attempt = ${grant.attempt} AND status IN ('queued', 'running')
+        AND (claimed_by IS NULL OR claimed_by = ${runner}::uuid)`;
+    return claimed === 1;
   }
 
-  /** Stops the matching operations, unless they may already have written. */
-  cancel(where: Where, why: string): Promise<Row[]> {
-    return this.move('cancel', { ...where, claimed_by: null }, failure({ code: 'cancelled', message: why }));
+  /** Stops the matching operations. One that is writing is left to finish, and one that has written becomes uncertain. */
+  async cancel(where: Where, message: string): Promise<void> {
+    const changes = failure({ code: 'cancelled', message });
+    await this.move('cancel', { ...where, claimed_by: null, written: false }, changes);
+    await this.move('doubt', { ...where, claimed_by: null, written: true }, changes);
   }
-}
-
-export function claimableBy(runner: string): Where {
-  return { OR: [{ claimed_by: null }, { claimed_by: runner }] };
 }
 
 export function failure({ code, message }: OperationError): Changes {
@@ -98,11 +100,14 @@ export function failure({ code, message }: OperationError): Changes {
 }
 
 /** That the operation reached its present status. The id is the same each time, so it can be emitted again. */
-export function statusEvent({ workspace_id, id, attempt, status, error_code }: Row): AuditEvent {
+export function statusEvent(
+  { workspace_id, id, attempt, status, error_code }: Row,
+  details: JsonObject = {},
+): AuditEvent {
   const event = auditEvent(
     workspace_id,
     `operation.${status}`,
-    { attempt, ...(error_code && { error: error_code }) },
+    { ...details, attempt, ...(error_code && { error: error_code }) },
     id,
   );
   return { ...event, id: stableId(id, attempt, status) };

@@ -1,16 +1,20 @@
 import { Body, Controller, Headers, Param, Query, Res } from '@nestjs/common';
 import { isLive } from '@tokenward/contracts';
 import type { Operation as Row } from '@tokenward/database';
+import type { Language } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import type { FastifyReply } from 'fastify';
-import { type Caller, From } from '../http/caller.js';
+import { type Caller, From, type PersonCaller } from '../http/caller.js';
+import { InLanguage, languageOf } from '../http/language.js';
 import { listOf, type Page, page } from '../http/paging.js';
 import { Route, WORKSPACE } from '../http/route.js';
+import { AnyObject } from '../http/shapes.js';
+import { Answers } from './answers.js';
 import { Intake } from './intake.js';
 import { Journal } from './journal.js';
-import { NewOperation, Operation, OperationQuery } from './operations.api.js';
+import { NewOperation, Operation, OperationQuery, Response, Settlement } from './operations.api.js';
 import { Operations } from './operations.js';
-import { operationView } from './view.js';
+import { Settlements } from './settlements.js';
 
 const OPERATION = `${WORKSPACE}/operations/:id`;
 const LONGEST_WAIT_S = 120;
@@ -29,6 +33,8 @@ export class OperationsController {
     private readonly intake: Intake,
     private readonly journal: Journal,
     private readonly operations: Operations,
+    private readonly answers: Answers,
+    private readonly settlements: Settlements,
   ) {}
 
   @Route('POST', `${WORKSPACE}/operations`, {
@@ -48,7 +54,7 @@ export class OperationsController {
     if (key !== undefined && !/^[ -~]{1,255}$/.test(key)) {
       throw new Problem('invalid_request', 'Idempotency-Key must be 1 to 255 ASCII characters.');
     }
-    return this.answer(caller, await this.intake.accept(caller, workspace, body, key), reply);
+    return this.replyWith(caller, await this.intake.accept(caller, workspace, body, key), reply);
   }
 
   @Route('GET', `${WORKSPACE}/operations`, {
@@ -61,9 +67,14 @@ export class OperationsController {
     @From() caller: Caller,
     @Param('workspace') workspace: string,
     @Query() query: OperationQuery,
+    @InLanguage() language: Language,
   ): Promise<Page<Operation>> {
     const read = async (take: number): Promise<Operation[]> =>
-      (await this.operations.list(caller, workspace, query, take)).map(operationView);
+      Promise.all(
+        (await this.operations.list(caller, workspace, query, take)).map((row) =>
+          this.operations.view(row, language),
+        ),
+      );
     return page(query.limit, read, ({ id }) => id);
   }
 
@@ -73,7 +84,7 @@ export class OperationsController {
     @Param() { workspace, id }: OperationPath,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Operation> {
-    return this.answer(caller, await this.operations.find(caller, workspace, id), reply);
+    return this.replyWith(caller, await this.operations.find(caller, workspace, id), reply);
   }
 
   @Route('POST', `${OPERATION}/cancel`, {
@@ -87,16 +98,57 @@ export class OperationsController {
       { id },
       `It was cancelled by ${caller.kind === 'agent' ? 'the agent' : 'a person'}.`,
     );
-    return operationView(await this.operations.find(caller, workspace, id));
+    return this.operations.view(await this.operations.find(caller, workspace, id), 'en');
   }
 
-  private async answer(caller: Caller, row: Row, reply: FastifyReply): Promise<Operation> {
+  @Route('POST', `${OPERATION}/response`, {
+    who: 'present',
+    summary: "Answer or deny an operation's request",
+    headers: PREFER,
+    body: Response,
+    reply: Operation,
+  })
+  async respond(
+    @From() caller: PersonCaller,
+    @Param() { workspace, id }: OperationPath,
+    @Body() body: Response,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Operation> {
+    const row = await this.operations.find(caller, workspace, id);
+    return this.replyWith(caller, await this.answers.respond(caller, row, body), reply);
+  }
+
+  @Route('POST', `${OPERATION}/challenge`, {
+    who: 'present',
+    summary: 'Get the WebAuthn options for a passkey request',
+    reply: AnyObject,
+  })
+  async challenge(@From() caller: PersonCaller, @Param() { workspace, id }: OperationPath): Promise<object> {
+    return this.answers.challenge(caller, await this.operations.find(caller, workspace, id));
+  }
+
+  @Route('POST', `${OPERATION}/settlement`, {
+    who: 'present',
+    summary: "Say whether an uncertain operation's write happened",
+    body: Settlement,
+    reply: Operation,
+  })
+  async settle(
+    @From() caller: PersonCaller,
+    @Param() { workspace, id }: OperationPath,
+    @Body() body: Settlement,
+  ): Promise<Operation> {
+    const row = await this.operations.find(caller, workspace, id);
+    return this.operations.view(await this.settlements.settleByHand(row, body, caller.id), 'en');
+  }
+
+  private async replyWith(caller: Caller, row: Row, reply: FastifyReply): Promise<Operation> {
     const seconds = Number(/\bwait\s*=\s*"?(\d+)/i.exec(String(reply.request.headers.prefer))?.[1] ?? 0);
     const waits = seconds > 0 && isLive(row.status);
     const latest = waits
       ? await this.operations.wait(caller, row.workspace_id, row.id, Math.min(seconds, LONGEST_WAIT_S) * 1000)
       : row;
     reply.status(isLive(latest.status) ? 202 : 200);
-    return operationView(latest);
+    return this.operations.view(latest, languageOf(reply.request));
   }
 }

@@ -1,16 +1,24 @@
 import { Injectable } from '@nestjs/common';
 import { isLive } from '@tokenward/contracts';
 import { Database, type Operation as Row } from '@tokenward/database';
+import type { Language } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
+import { Assistants } from '../assistants/assistants.js';
 import { type Caller, visibleTo } from '../http/caller.js';
+import { PAGES } from '../links.js';
+import { Settings } from '../settings.js';
 import { Waiters } from '../waiters.js';
-import type { OperationQuery } from './operations.api.js';
+import { requestOf } from './columns.js';
+import type { Operation, OperationQuery } from './operations.api.js';
+import { operationView, requestView } from './view.js';
 
 /** Reads operations, as far as a caller may see them. */
 @Injectable()
 export class Operations {
   constructor(
+    private readonly settings: Settings,
     private readonly db: Database,
+    private readonly assistants: Assistants,
     private readonly waiters: Waiters,
   ) {}
 
@@ -28,6 +36,14 @@ export class Operations {
       () => this.find(caller, workspace, id),
       ({ status }) => !isLive(status),
     );
+  }
+
+  async view(row: Row, language: Language): Promise<Operation> {
+    const request = requestOf(row);
+    if (!request) return operationView(row, undefined);
+    const url = this.settings.publicUrl + PAGES.operation(row.workspace_id, row.id);
+    const release = await this.assistants.release(row.workspace_id, row.digest);
+    return operationView(row, requestView(row, request, release, language, url));
   }
 
   list(

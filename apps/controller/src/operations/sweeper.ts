@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { auditEvent, LIVE_STATUSES } from '@tokenward/contracts';
+import { auditEvent } from '@tokenward/contracts';
 import { Database, type Operation as Row } from '@tokenward/database';
 import { stableId } from '../audit/chain.js';
+import { failure, Journal } from './journal.js';
 import { Outcomes } from './outcomes.js';
+import { Settlements } from './settlements.js';
 
 const BATCH = 200;
 
@@ -11,25 +13,37 @@ const BATCH = 200;
 export class Sweeper {
   constructor(
     private readonly db: Database,
+    private readonly journal: Journal,
     private readonly outcomes: Outcomes,
+    private readonly settlements: Settlements,
   ) {}
 
   async sweep(): Promise<void> {
     const due = await this.db.operation.findMany({
-      where: { due_at: { lte: new Date() }, status: { in: [...LIVE_STATUSES] } },
+      where: { due_at: { lte: new Date() } },
       orderBy: { due_at: 'asc' },
       take: BATCH,
     });
-    await Promise.all(due.map((row) => this.abandon(row)));
+    await Promise.all(due.map((row) => this.takeOver(row)));
   }
 
-  private abandon(row: Row): Promise<void> {
-    const { id, workspace_id, attempt, claimed_by } = row;
+  private async takeOver(row: Row): Promise<void> {
+    const { id, workspace_id, attempt, claimed_by, status } = row;
+    if (status === 'uncertain') return this.settlements.verify(row);
+    if (status === 'waiting') {
+      await this.journal.move(
+        'expire',
+        { id, attempt },
+        failure({ code: 'expired', message: 'Nobody answered in time.' }),
+      );
+      return;
+    }
+    // Its last events may have been lost with it, and the chain says so.
     const lost = {
       ...auditEvent(workspace_id, 'attempt.lost', { attempt }, id),
       id: stableId(id, attempt, 'lost'),
     };
     const error = { code: 'attempt_lost', message: 'Team did not report how the attempt ended.' } as const;
-    return this.outcomes.fail(row, { id, attempt, claimed_by }, error, claimed_by !== null, [lost]);
+    await this.outcomes.fail({ id, attempt, claimed_by, status }, error, claimed_by !== null, [lost]);
   }
 }

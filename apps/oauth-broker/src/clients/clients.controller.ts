@@ -5,7 +5,7 @@ import Type from 'typebox';
 import { type BodyOf, Name, Printable } from '../door.js';
 import { Clients } from './clients.js';
 
-export const Put = closed({
+const Put = closed({
   provider: Name,
   client_id: Printable,
   client_secret: Printable,

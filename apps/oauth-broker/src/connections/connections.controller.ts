@@ -4,7 +4,7 @@ import { fits } from '@tokenward/service';
 import { type BodyOf, INTEGRATION, PersonId } from '../door.js';
 import { Connections } from './connections.js';
 
-export const Revoke = closed({ ...INTEGRATION, person_id: PersonId });
+const Revoke = closed({ ...INTEGRATION, person_id: PersonId });
 
 @Controller('controller/connections')
 export class ConnectionsController {

@@ -5,13 +5,13 @@ import Type from 'typebox';
 import { type BodyOf, INTEGRATION, Name, PersonId, Printable } from '../door.js';
 import { Consents } from './consents.js';
 
-export const Begin = closed({
+const Begin = closed({
   ...INTEGRATION,
   scopes: Type.Array(Name, { minItems: 1, uniqueItems: true }),
   person_id: PersonId,
   redirect_uri: Printable,
 });
-export const Complete = closed({ person_id: PersonId, query: Type.String() });
+const Complete = closed({ person_id: PersonId, query: Type.String() });
 
 @Controller('controller/consents')
 export class ConsentsController {

@@ -5,7 +5,7 @@ import Type from 'typebox';
 import { type BodyOf, Name } from '../door.js';
 import { Tokens } from './tokens.js';
 
-export const Release = closed({
+const Release = closed({
   grant: Type.String(),
   provider: Name,
   dead_generation: Type.Optional(Type.Integer()),

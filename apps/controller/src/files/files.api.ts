@@ -1,0 +1,22 @@
+import { closed } from '@tokenward/schemas';
+import Type, { type Static } from 'typebox';
+
+export const FileId = Type.String({ pattern: '^[0-9a-f]{32}$' });
+
+export const FileQuery = closed({
+  name: Type.String({
+    description: 'With no folder and no invisible character.',
+    maxLength: 255,
+    pattern: '^[^/\\\\\\p{C}]+$',
+  }),
+});
+export type FileQuery = Static<typeof FileQuery>;
+
+export const FileInfo = Type.Object({
+  id: Type.String(),
+  name: Type.String(),
+  media_type: Type.String({ description: 'Found from the bytes.' }),
+  size: Type.Integer(),
+  sha256: Type.String(),
+});
+export type FileInfo = Static<typeof FileInfo>;

@@ -1,0 +1,11 @@
+import type { Answer, Credentials, HumanRequest, JsonObject } from '@tokenward/contracts';
+import type { Operation as Row } from '@tokenward/database';
+import type { FileInfo } from '../files/files.api.js';
+
+// The types of an operation's JSON columns.
+
+export const inputOf = (row: Row): JsonObject => JSON.parse(row.input);
+export const fileOf = (row: Pick<Row, 'file'>): FileInfo | null => JSON.parse(row.file ?? 'null');
+export const credentialsOf = (row: Row): Credentials => JSON.parse(row.credentials);
+export const requestOf = (row: Row): HumanRequest | null => JSON.parse(row.request ?? 'null');
+export const answersOf = (row: Row): Answer[] => JSON.parse(row.answers);

@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Secret } from '@tokenward/contracts';
+import { Database, type StoredInput } from '@tokenward/database';
+import { Problem } from '@tokenward/service';
+import type { BodyOf, ReplyOf } from '../door.js';
+import { Grants } from '../grants/grants.js';
+import { type Place, Vault } from '../vault/vault.js';
+
+export function storedInputPlace(
+  row: Pick<StoredInput, 'id' | 'workspace_id' | 'assistant' | 'name' | 'placement'>,
+): Place {
+  return ['stored_inputs', row.id, row.workspace_id, row.assistant, row.name, row.placement];
+}
+
+@Injectable()
+export class StoredInputs {
+  constructor(
+    private readonly db: Database,
+    private readonly vault: Vault,
+    private readonly grants: Grants,
+  ) {}
+
+  async seal({
+    value,
+    placement,
+    ...owner
+  }: BodyOf<'/controller/stored-inputs/seal'>): Promise<ReplyOf<'/controller/stored-inputs/seal'>> {
+    const identity = { id: randomUUID(), placement, ...owner };
+    const row = {
+      ...identity,
+      sealed_value: this.vault.seal(storedInputPlace(identity), new Secret(value)),
+      created_at: new Date(),
+    };
+    await this.db.storedInput.upsert({
+      where: { workspace_id_assistant_name: owner },
+      create: row,
+      update: row,
+    });
+    return { id: row.id };
+  }
+
+  async release({ grant, name }: BodyOf<'/team/stored-input'>): Promise<ReplyOf<'/team/stored-input'>> {
+    const { stored_inputs, workspace_id, assistant } = await this.grants.attempt(grant);
+    const id = Object.hasOwn(stored_inputs, name) ? stored_inputs[name] : undefined;
+    if (!id) throw new Problem('invalid_grant', 'The grant does not name this Stored Input.');
+    const row = await this.db.storedInput.findUnique({ where: { id, workspace_id, assistant, name } });
+    if (!row) throw new Problem('credential_missing', `The Stored Input ${name} was cleared or replaced.`);
+    return { value: this.vault.open(storedInputPlace(row), row.sealed_value).reveal() };
+  }
+}

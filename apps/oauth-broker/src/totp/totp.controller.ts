@@ -1,0 +1,26 @@
+import { Body, Controller, HttpCode, Post } from '@nestjs/common';
+import { closed } from '@tokenward/schemas';
+import { fits } from '@tokenward/service';
+import Type from 'typebox';
+import { type BodyOf, PersonId } from '../door.js';
+import { Totp } from './totp.js';
+
+const Begin = closed({ person_id: PersonId, label: Type.String() });
+const Check = closed({ person_id: PersonId, code: Type.String(), pending: Type.Boolean() });
+
+@Controller('controller/totp')
+export class TotpController {
+  constructor(private readonly totp: Totp) {}
+
+  @Post('begin')
+  @HttpCode(200)
+  begin(@Body(fits(Begin)) body: BodyOf<'/controller/totp/begin'>) {
+    return this.totp.begin(body);
+  }
+
+  @Post('check')
+  @HttpCode(200)
+  check(@Body(fits(Check)) body: BodyOf<'/controller/totp/check'>) {
+    return this.totp.check(body);
+  }
+}

@@ -1,0 +1,9 @@
+import { action, type Context } from '@tokenward/sdk';
+import { type Calls, make, type Replies } from '../lib/calls.js';
+
+export const run = action(
+  { description: 'Call without asking.', integrations: ['cloudflare'] },
+  async ({ calls }: Calls, ctx: Context): Promise<Replies> => {
+    return make(ctx, calls);
+  },
+);

@@ -1,0 +1,127 @@
+import { beforeAll, describe, expect, it } from '@jest/globals';
+import { project } from '../support/client.js';
+import { atTerminal, useFolders, withTerminal } from '../support/terminal.js';
+import { OWNER, useWorld } from '../support/world.js';
+
+const world = useWorld();
+let first: { digest: string };
+
+const edited = (...pairs: [string, string][]) =>
+  project('writer', {
+    'shimpz.toml': (text) => pairs.reduce((done, [from, to]) => done.replaceAll(from, to), text),
+  });
+const waiting = (client = world.agent) => client.call('writer/approved', { calls: [] });
+const statusOf = async ({ id }: { id: string }) => (await world.owner.wait(id)).status;
+const state = async () => {
+  const { digest, integrations, stored_inputs } = await world.owner.ok('GET', 'W/assistants/writer');
+  return { digest, connection: integrations[0].state, held: stored_inputs[0].held };
+};
+const confirm = (review: { assistant: { digest: string }; confirmation: string }, client = world.owner) =>
+  client.send('PUT', 'W/assistants/writer', {
+    digest: review.assistant.digest,
+    confirmation: review.confirmation,
+  });
+
+beforeAll(async () => {
+  first = await world.installWriter();
+  await world.owner.respond(await world.agent.call('writer/stored', { calls: [] }), {
+    value: 'key-0123456789',
+  });
+});
+
+describe('an upgrade', () => {
+  it('that asks for nothing more keeps the credentials and stops what waited', async () => {
+    const before = await waiting();
+    const { digest } = await world.install(await edited(['1.0.0', '1.0.1']));
+    expect(await state()).toEqual({ digest, connection: 'connected', held: true });
+    expect(await statusOf(before)).toBe('cancelled');
+  });
+
+  it('can be rolled back', async () => {
+    await world.owner.ok('PUT', 'W/assistants/writer', { digest: first.digest });
+    expect((await world.owner.ok('GET', 'W/assistants/writer/versions')).items).toMatchObject([
+      { version: '1.0.1', installed: false },
+      { version: '1.0.0', installed: true },
+    ]);
+    expect(await statusOf(await waiting())).toBe('waiting');
+  });
+
+  it('that asks for more shows what, and waits for a person who is present', async () => {
+    const files = await edited(
+      ['"dns.write"', '"dns.write", "dns.read"'],
+      ['\nhost = "api.example.com"', '\nhost = "other.example.com"'],
+      ['"api.example.com"]', '"api.example.com", "other.example.com"]'],
+    );
+    files['actions/more.ts'] = files['actions/unasked.ts']!;
+    files['actions/approved.ts'] = files['actions/unasked.ts']!;
+    const { status, body } = await world.owner.install(files);
+    expect([status, body.code]).toEqual([409, 'confirmation_required']);
+    expect(body.review.asks).toEqual({
+      hosts: ['other.example.com'],
+      scopes: [{ provider: 'cloudflare', scope: 'dns.read' }],
+      stored_inputs: ['api-key', 'app-secret'],
+      mutating_actions: ['more'],
+      loosened_actions: ['approved'],
+    });
+    expect((await confirm(body.review, await world.signIn({ ...OWNER, stored: true }))).status).toBe(409);
+    expect((await confirm({ ...body.review, confirmation: '0'.repeat(64) })).status).toBe(409);
+    expect(await state()).toEqual({ digest: first.digest, connection: 'connected', held: true });
+
+    expect((await confirm(body.review)).status).toBe(200);
+    expect(await state()).toEqual({
+      digest: body.review.assistant.digest,
+      connection: 'not_connected',
+      held: false,
+    });
+    expect(await world.sql('SELECT id FROM stored_inputs UNION SELECT id FROM connections')).toEqual([]);
+    await confirm(await world.owner.ok('GET', `W/reviews/${first.digest}`));
+    await world.connect('writer');
+  });
+
+  withTerminal('at a terminal', () => {
+    const folderOf = useFolders();
+
+    it('is shown, and confirmed with the password', async () => {
+      const dir = folderOf(await edited(['"api.example.com"]', '"api.example.com", "other.example.com"]']));
+      const { code, screen } = await atTerminal(
+        ['install', dir],
+        { TOKENWARD_URL: world.platform.url, TOKENWARD_TOKEN: world.owner.token },
+        [
+          ['Install it?', 'y'],
+          ['Password for', `${OWNER.password}\r`],
+        ],
+      );
+      expect([code, screen]).toEqual([
+        0,
+        expect.stringMatching(/Hosts: other\.example\.com.*Installed writer/s),
+      ]);
+    });
+  });
+});
+
+describe('a waiting operation', () => {
+  it('stops when its own key is revoked or has expired', async () => {
+    const [revoked, expired] = [await world.owner.newKey(), await world.owner.newKey()];
+    const operations = [await waiting(revoked), await waiting(expired), await waiting()];
+    await world.owner.ok('DELETE', `W/keys/${operations[0].caller.id}`);
+    await world.sql('UPDATE agent_keys SET expires_at = now() WHERE id = $1', [operations[1].caller.id]);
+    expect((await world.owner.respond(operations[1], { value: true })).status).toBe(409);
+    expect(await Promise.all(operations.map(statusOf))).toEqual(['cancelled', 'cancelled', 'waiting']);
+  });
+
+  it('does not follow its Integration to another consent', async () => {
+    const operation = await waiting();
+    await world.connect('writer');
+    expect((await world.owner.respond(operation, { value: true })).status).toBe(409);
+    expect(await statusOf(operation)).toBe('cancelled');
+  });
+
+  it('stops at a disconnect if it needs the connection, and at an uninstall', async () => {
+    const operations = [await waiting(), await world.agent.call('writer/stored', { calls: [] })];
+    await world.owner.ok('DELETE', 'W/assistants/writer/integrations/cloudflare');
+    expect(await Promise.all(operations.map(statusOf))).toEqual(['cancelled', 'waiting']);
+    await world.owner.ok('DELETE', 'W/assistants/writer');
+    expect(await statusOf(operations[1])).toBe('cancelled');
+    expect(await world.owner.refusal('GET', 'W/assistants/writer')).toBe('404 not_found');
+  });
+});

@@ -1,0 +1,291 @@
+import { createHmac } from 'node:crypto';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, it } from '@jest/globals';
+import { TOTP } from 'otpauth';
+import { Client, project } from '../support/client.js';
+import { withPython } from '../support/needs.js';
+import { inRepo } from '../support/processes.js';
+import { atTerminal, useFolders, withTerminal } from '../support/terminal.js';
+import { OWNER, useWorld, ZONES } from '../support/world.js';
+
+const world = useWorld();
+const { password } = OWNER;
+const call = (action: string, ...calls: string[]) => world.agent.call(`writer/${action}`, { calls });
+const writes = () => world.standIn.cloudflare.writes.length;
+const upload = async (client = world.agent) =>
+  (
+    await client.ok('POST', 'W/files?name=note.png', Buffer.from('{"plain": "text"}'), {
+      'content-type': 'application/json',
+    })
+  ).id;
+
+beforeAll(async () => void (await world.installWriter()));
+
+describe('the DNS gate', () => {
+  it('stays shut for the scope alone, a plain approval, or a declaration that was skipped', async () => {
+    const before = world.standIn.requests.length;
+    const approved = (await world.owner.respond(await call('approved', world.dnsWrite), { value: true }))
+      .body;
+    for (const operation of [
+      await call('unasked', world.dnsWrite),
+      await call('skipped', world.dnsWrite),
+      approved,
+    ]) {
+      expect(operation.result).toEqual({ replies: ['refused'] });
+    }
+    expect(world.standIn.requests).toHaveLength(before);
+  });
+
+  it('opens once for three right passwords sent together', async () => {
+    const waiting = await call('password', world.dnsWrite);
+    expect(waiting.request).toMatchObject({
+      kind: 'auth:password',
+      title: 'Go ahead?',
+      input: { calls: [world.dnsWrite] },
+      hosts: ['api.cloudflare.com', 'api.example.com'],
+      url: `${world.platform.url}/w/default/operations/${waiting.id}`,
+    });
+    const replies = await Promise.all([1, 2, 3].map(() => world.owner.respond(waiting, { password })));
+    expect(replies.map(({ status }) => status).sort()).toEqual([200, 409, 409]);
+    expect((await world.agent.wait(waiting.id)).result).toEqual({ replies: ['200'] });
+    expect(writes()).toBe(1);
+    expect(await world.dump()).not.toContain(password);
+  });
+});
+
+describe('a request', () => {
+  it('is answered by no agent key, stored token or other workspace', async () => {
+    const waiting = await call('approved');
+    await world.owner.ok('POST', '/v1/workspaces', { id: 'second' });
+    const stored = await world.signIn({ ...OWNER, stored: true });
+    const statuses = [];
+    for (const client of [world.agent, stored, world.owner.in('second')])
+      statuses.push((await client.respond(waiting, { value: true })).status);
+    expect(statuses).toEqual([403, 403, 404]);
+    expect(await stored.refusal('POST', '/v1/me/totp', { password })).toBe('403 forbidden');
+    expect((await world.agent.wait(waiting.id)).status).toBe('waiting');
+  });
+
+  it('takes only its own fingerprint and its own kind of answer', async () => {
+    const waiting = await call('password');
+    expect((await world.owner.respond(waiting, { fingerprint: '0'.repeat(64), password })).body.code).toBe(
+      'not_waiting',
+    );
+    for (const answer of [{ value: true }, {}, { password, value: true }])
+      expect((await world.owner.respond(waiting, answer)).status).toBe(422);
+    expect((await world.owner.respond(await call('approved'), { value: false })).status).toBe(422);
+  });
+
+  it('ends the operation when it is denied or has expired', async () => {
+    const [denied, late] = [await call('password', world.dnsWrite), await call('password', world.dnsWrite)];
+    expect((await world.owner.respond(denied, { deny: true })).body).toMatchObject({
+      status: 'denied',
+      attempts: 1,
+    });
+    await world.sql('UPDATE operations SET due_at = now() WHERE id = $1', [late.id]);
+    for (const operation of [denied, late])
+      expect((await world.owner.respond(operation, { password })).status).toBe(409);
+    await world.until(late.id, 'expired');
+    expect(writes()).toBe(1);
+  });
+
+  it('survives a restart', async () => {
+    const waiting = await call('approved', `GET ${ZONES}`);
+    await world.platform.restart();
+    expect((await world.owner.respond(waiting, { value: true })).body.result).toEqual({ replies: ['200'] });
+  });
+});
+
+async function fillsTheForm(assistant: string) {
+  let operation = await world.agent.call(`${assistant}/form`, { document: await upload() });
+  for (const [kind, wrong, right] of [
+    ['text', 'too long', 'héllo'],
+    ['textarea', '', 'two\nlines'],
+    ['phone', 'call me', '+1 555 0100'],
+    ['select', 'blue', 'green'],
+    ['choice', ['red'], ''],
+    ['choices', ['red', 'red'], ['green', 'red']],
+  ]) {
+    expect(operation.request.kind).toBe(`input:${kind}`);
+    expect((await world.owner.respond(operation, { value: wrong })).status).toBe(422);
+    operation = (await world.owner.respond(operation, { value: right })).body;
+  }
+  expect(operation).toMatchObject({
+    request: { title: 'Read 17 bytes?' },
+    file: { name: 'note.png', media_type: 'text/plain' },
+  });
+  const { answers } = (await world.owner.respond(operation, { password })).body.result;
+  expect(answers).toEqual([
+    'héllo',
+    'two\nlines',
+    '+1 555 0100',
+    'green',
+    '',
+    'green',
+    'red',
+    'text/plain',
+    '{"plain": "text"}',
+  ]);
+}
+
+describe('inputs and files', () => {
+  it('are validated and replayed, with the bytes after the authorization', () => fillsTheForm('writer'));
+
+  withPython('in Python', () => {
+    it('are the same', async () => {
+      await world.install(await project('writer-python'));
+      await fillsTheForm('writer-python');
+    });
+  });
+
+  it('withhold the bytes before the authorization', async () => {
+    expect((await world.agent.call('writer/peek', { document: await upload() })).error.message).toContain(
+      'FileContentWithheldError',
+    );
+  });
+
+  it("refuse another key's file, an expired one, and one over 8 MiB", async () => {
+    const [foreign, expired] = [await upload(await world.owner.newKey()), await upload()];
+    await world.sql('UPDATE files SET expires_at = now() WHERE id = $1', [expired]);
+    for (const document of [foreign, expired]) {
+      expect(
+        await world.agent.refusal('POST', 'W/operations', {
+          assistant: 'writer',
+          action: 'peek',
+          input: { document },
+        }),
+      ).toBe('422 invalid_input');
+    }
+    expect(await world.agent.refusal('POST', 'W/files?name=big', Buffer.alloc((8 << 20) + 1))).toBe(
+      '413 too_large',
+    );
+  });
+});
+
+describe('a Stored Input', () => {
+  const [KEY, SECRET] = ['key-0123456789abcdef', 'secret-0123456789abcdef'];
+  const KEYED = 'GET https://api.example.com/keyed/1';
+
+  it('is asked for once, sealed, and placed by header and HMAC on its own routes', async () => {
+    const first = await call('stored', KEYED);
+    expect(first.request).toMatchObject({
+      kind: 'input:password',
+      destination: { id: 'api-key', host: 'api.example.com' },
+    });
+    expect((await world.owner.respond(first, { value: 'a\r\nX-Evil: 1' })).status).toBe(422);
+    const second = (await world.owner.respond(first, { value: KEY })).body;
+    expect((await world.owner.respond(second, { value: SECRET })).body.result).toEqual({ replies: ['200'] });
+    const { headers, query } = world.standIn.requests.at(-1)!;
+    expect([headers['x-key'], query.get('proof')]).toEqual([
+      KEY,
+      createHmac('sha256', SECRET).update(KEY).digest('hex'),
+    ]);
+
+    expect(
+      (await call('stored', 'GET https://api.example.com/elsewhere', `GET ${ZONES}`)).result.replies[0],
+    ).toBe('refused');
+    expect(world.standIn.requests.at(-1)!.headers['x-key']).toBeUndefined();
+  });
+
+  it('is covered by the echo check, and is in no reply, log or table', async () => {
+    const echoed = await world.intercepting(
+      { path: /keyed/ },
+      () => ({ status: 200, body: KEY.toUpperCase() }),
+      () => call('stored', KEYED),
+    );
+    expect(echoed.error.message).toContain('echoed a credential');
+    const seen = [await world.dump(), world.platform.logs(), ...Client.replies].join();
+    for (const secret of [KEY, SECRET]) expect(seen).not.toContain(secret);
+  });
+
+  it('is cleared when the provider refuses it, or by a person', async () => {
+    const held = async () =>
+      (await world.owner.ok('GET', 'W/assistants/writer')).stored_inputs.map(
+        ({ held }: { held: boolean }) => held,
+      );
+    const rejected = await world.intercepting(
+      { path: /keyed/ },
+      () => ({ status: 401 }),
+      () => call('stored', KEYED),
+    );
+    expect([rejected.error.code, await held()]).toEqual(['stored_input_rejected', [false, true]]);
+    await world.owner.ok('DELETE', 'W/assistants/writer/stored-inputs/app-secret');
+    expect(await held()).toEqual([false, false]);
+    expect((await call('stored', KEYED)).status).toBe('waiting');
+  });
+});
+
+withTerminal('at a terminal', () => {
+  const folderOf = useFolders();
+
+  it('`invoke` takes the password and writes', async () => {
+    const env = {
+      TOKENWARD_URL: world.platform.url,
+      TOKENWARD_TOKEN: (await world.signIn({ ...OWNER, stored: true })).token,
+    };
+    const input = JSON.stringify({ calls: [world.dnsWrite] });
+    const { code, screen } = await atTerminal(['invoke', 'writer', 'password', '--input', input], env, [
+      ['Allow this?', 'y'],
+      ['Password for', `${password}\r`],
+    ]);
+    expect([code, writes()]).toEqual([0, 2]);
+    expect(screen).toContain('May reach: api.cloudflare.com');
+    expect(screen).not.toContain(password);
+  });
+
+  it('`run` asks every kind of input, and reads the file', async () => {
+    const file = join(folderOf({ 'note.txt': 'from disk' }), 'note.txt');
+    const keys = ['hi\r', 'long\t\r', '555\r', '\r', '\x1b[B\r', ' \r'].map((typed): [string, string] => [
+      '◆  Go ahead?',
+      typed,
+    ]);
+    const { code, screen } = await atTerminal(
+      ['run', 'form', '--dir', inRepo('tests/assistants/writer'), '--file', file],
+      {},
+      [...keys, ['Allow this?', 'y']],
+    );
+    expect([code, JSON.parse(screen.slice(screen.lastIndexOf('{'))).answers]).toEqual([
+      0,
+      ['hi', 'long', '555', 'red', 'green', 'red', 'text/plain', 'from disk'],
+    ]);
+  });
+});
+
+describe('a factor', () => {
+  it('that is not enrolled never falls back to the password', async () => {
+    const [totp, passkey] = [await call('totp'), await call('passkey')];
+    for (const waiting of [totp, passkey])
+      expect((await world.owner.respond(waiting, { password })).status).toBe(422);
+    expect((await world.owner.respond(totp, { code: '123456' })).body.code).toBe('factor_not_enrolled');
+    expect((await world.owner.respond(passkey, { assertion: {} })).body.code).toBe('factor_not_enrolled');
+  });
+
+  it('is enrolled with the password, and a TOTP code then works once', async () => {
+    expect(await world.owner.refusal('POST', '/v1/me/totp', { password: 'wrong' })).toBe('403 wrong_factor');
+    const { secret } = await world.owner.ok('POST', '/v1/me/totp', { password });
+    const totp = new TOTP({ secret });
+    const [first, next] = [totp.generate(), totp.generate({ timestamp: Date.now() + 30_000 })];
+    await world.owner.ok('POST', '/v1/me/totp/confirmation', { code: first });
+
+    const waiting = [await call('totp'), await call('totp')];
+    expect((await world.owner.respond(waiting[0], { code: first })).status).toBe(403);
+    const replies = await Promise.all(
+      waiting.map((operation) => world.owner.respond(operation, { code: next })),
+    );
+    expect(replies.map(({ status }) => status).sort()).toEqual([200, 403]);
+    expect(await world.dump()).not.toContain(secret);
+  });
+
+  it('that is wrong leaves the operation waiting, is audited, and is rate-limited', async () => {
+    await world.sql('DELETE FROM guesses');
+    const waiting = await call('password', world.dnsWrite);
+    const before = writes();
+    for (let tries = 0; tries < 5; tries++)
+      expect((await world.owner.respond(waiting, { password: 'wrong' })).body.code).toBe('wrong_factor');
+    expect((await world.owner.respond(waiting, { password })).status).toBe(429);
+    expect(
+      (await world.owner.trail(waiting.id)).filter(({ type }) => type === 'factor.refused'),
+    ).toHaveLength(5);
+    expect([(await world.agent.wait(waiting.id)).status, writes()]).toEqual(['waiting', before]);
+  });
+});
