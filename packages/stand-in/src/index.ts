@@ -38,6 +38,7 @@ export async function startStandIn(): Promise<StandIn> {
     ...cloudflare.handlers,
     ['api.example.com', emptyObject],
     ['other.example.com', emptyObject],
+    ['api.resend.com', emptyObject],
   ]);
   const hosts = [...handlers.keys()];
 

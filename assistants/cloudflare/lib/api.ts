@@ -1,0 +1,92 @@
+import { type Context, FetchError, type Integer, type Method, type Response } from '@tokenward/sdk';
+
+const API = 'https://api.cloudflare.com/client/v4';
+const PAGE_SIZE = 50;
+const LONGEST_QUOTE = 300;
+const REQUEST_TIMEOUT = 408;
+
+const ADVICE: Record<number, string> = {
+  401: 'A person must connect Cloudflare again.',
+  403: 'The connected account may not do this.',
+  404: 'Check the ids against a fresh list.',
+  429: 'Wait five minutes before the next call.',
+};
+
+const NO_REPLY: Record<FetchError['code'], string> = {
+  refused: 'Tokenward did not allow the call. The connection may lack a scope; the audit log has the reason.',
+  'credential-missing': 'A person must connect Cloudflare again.',
+  unavailable: 'Cloudflare could not be reached.',
+  failed: "Cloudflare's reply was lost or came too late.",
+};
+
+/** A definite no: nothing changed. After any other error, a write may have happened. */
+export class Refusal extends Error {
+  override name = 'Refusal';
+}
+
+interface Envelope<Result> {
+  success?: boolean;
+  errors?: { code: number; message: string }[];
+  result: Result;
+  result_info?: { total_count: number; total_pages: number };
+}
+
+export interface Paging {
+  /** How many match, on all pages together. */
+  total: Integer;
+  /** The page to ask for next, with the same filter. The last page has none. */
+  next_page?: Integer;
+}
+
+/** Makes one call. `path` is a list of segments, so that no value can add one. */
+export async function call<Result>(
+  ctx: Context,
+  method: Method,
+  path: string[],
+  { query = {}, body }: { query?: Record<string, string | undefined>; body?: object } = {},
+): Promise<Envelope<Result>> {
+  const url = new URL(`${API}/${path.map(encodeURIComponent).join('/')}`);
+  for (const [name, value] of Object.entries(query))
+    if (value !== undefined) url.searchParams.set(name, value);
+  const options = body && { headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) };
+  try {
+    return open(await ctx.fetch(method, url.href, options));
+  } catch (error) {
+    if (!(error instanceof FetchError)) throw error;
+    throw error.code === 'failed' ? new Error(NO_REPLY.failed) : new Refusal(NO_REPLY[error.code]);
+  }
+}
+
+export async function list<Item>(
+  ctx: Context,
+  path: string[],
+  filter: Record<string, string | undefined>,
+  page: number,
+): Promise<Paging & { items: Item[] }> {
+  const query = { ...filter, page: String(page), per_page: String(PAGE_SIZE) };
+  const { result: items, result_info: info } = await call<Item[]>(ctx, 'GET', path, { query });
+  if (!Array.isArray(items) || !info) throw new Error("Cloudflare's reply is not a list.");
+  return { items, total: info.total_count, next_page: page < info.total_pages ? page + 1 : undefined };
+}
+
+function open<Result>(response: Response): Envelope<Result> {
+  const { status } = response;
+  const envelope = parse<Result>(response);
+  // The reply to a DELETE may have no `success`.
+  if (status === 200 && envelope?.result && envelope.success !== false) return envelope;
+
+  const definite = status >= 400 && status < 500 && status !== REQUEST_TIMEOUT;
+  if (!definite || envelope?.success !== false || !envelope.errors?.length) {
+    throw new Error(`Cloudflare gave no usable answer (HTTP ${status}).`);
+  }
+  const said = envelope.errors.map(({ code, message }) => `${message} (code ${code})`).join('; ');
+  throw new Refusal(`Cloudflare refused: ${said.slice(0, LONGEST_QUOTE)}. ${ADVICE[status] ?? ''}`.trimEnd());
+}
+
+function parse<Result>(response: Response): Envelope<Result> | undefined {
+  try {
+    return response.json();
+  } catch {
+    return undefined;
+  }
+}

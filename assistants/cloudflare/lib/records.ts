@@ -1,0 +1,83 @@
+import type { Context, Integer } from '@tokenward/sdk';
+import { call } from './api.js';
+
+export interface DnsRecord {
+  id: string;
+  type: string;
+  /** The full name. */
+  name: string;
+  content: string;
+  /** Seconds, or 1 for automatic. */
+  ttl: Integer;
+  /** Whether its traffic goes through Cloudflare. */
+  proxied: boolean;
+  priority?: Integer;
+  comment?: string;
+}
+
+export interface Named {
+  /**
+   * The full name in lowercase, such as www.example.com or *.example.com. For the zone itself, its domain and not the at sign.
+   * @maxLength 253
+   * @pattern ^(\*\.)?([a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9_])?\.)+[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+   */
+  name: string;
+}
+
+export interface Settings {
+  /** Seconds from 60 (30 on Enterprise), or 1 for automatic. @minimum 1 @maximum 86400 */
+  ttl?: Integer;
+  /** Whether its traffic goes through Cloudflare. For A, AAAA and CNAME only. */
+  proxied?: boolean;
+  /** An MX record needs one. The lowest is tried first. @minimum 0 @maximum 65535 */
+  priority?: Integer;
+  /** A note on one line, with no square brackets. @maxLength 50 @pattern ^[^\[\]\r\n]*$ */
+  comment?: string;
+}
+
+export interface NewRecord extends Named, Settings {
+  type: 'A' | 'AAAA' | 'CNAME' | 'MX' | 'NS' | 'PTR' | 'TXT';
+  /** An IP address for A and AAAA, text in double quotes for TXT, and else a host name. @minLength 1 @maxLength 4096 */
+  content: string;
+}
+
+/** A record as it was last read. */
+export interface KnownRecord extends Named {
+  /** Its id, from list-dns-records. @pattern ^[0-9a-f]{32}$ */
+  id: string;
+  /** Its type, such as A. @pattern ^[A-Z]{1,10}$ */
+  type: string;
+  /** Its present content, exactly as it was read. @maxLength 8192 */
+  content: string;
+}
+
+export type ApiRecord = Pick<DnsRecord, 'id' | 'type' | 'name' | 'content' | 'ttl'> & {
+  proxied?: boolean;
+  priority?: number | null;
+  comment?: string | null;
+};
+
+export function toRecord({ id, type, name, content, ttl, proxied, priority, comment }: ApiRecord): DnsRecord {
+  return {
+    id,
+    type,
+    name,
+    content,
+    ttl,
+    proxied: proxied ?? false,
+    priority: priority ?? undefined,
+    comment: comment ?? undefined,
+  };
+}
+
+export const recordsOf = (zoneId: string): string[] => ['zones', zoneId, 'dns_records'];
+
+export async function getRecord(ctx: Context, zoneId: string, id: string): Promise<DnsRecord> {
+  return toRecord((await call<ApiRecord>(ctx, 'GET', [...recordsOf(zoneId), id])).result);
+}
+
+/**
+ * Ends the comment of each record that is created. With a note of 50 characters it fits the Free plan's 100, and
+ * since a note has no brackets, no caller can forge it.
+ */
+export const markOf = (operationId: string): string => `[tokenward ${operationId}]`;

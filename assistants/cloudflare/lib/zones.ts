@@ -1,0 +1,35 @@
+import type { Context } from '@tokenward/sdk';
+import { call } from './api.js';
+
+export interface InZone {
+  /** The zone's id, from list-zones. @pattern ^[0-9a-f]{32}$ */
+  zone_id: string;
+}
+
+export interface Zone {
+  id: string;
+  /** The domain. */
+  name: string;
+  /** `active` once Cloudflare serves the domain; `pending` while it waits for the name servers to change. */
+  status: string;
+  /** Whether Cloudflare serves DNS only, and proxies nothing. */
+  paused: boolean;
+  /** The name of the account that holds it. */
+  account: string;
+  /** The name servers that Cloudflare has assigned to it. */
+  name_servers: string[];
+}
+
+export type ApiZone = Omit<Zone, 'account' | 'name_servers'> & {
+  account: { name: string };
+  name_servers?: string[] | null;
+};
+
+/** Picks members by name, because a result with an undeclared one is refused. */
+export function toZone({ id, name, status, paused, account, name_servers }: ApiZone): Zone {
+  return { id, name, status, paused, account: account.name, name_servers: name_servers ?? [] };
+}
+
+export async function getZone(ctx: Context, zoneId: string): Promise<Zone> {
+  return toZone((await call<ApiZone>(ctx, 'GET', ['zones', zoneId])).result);
+}
