@@ -4,6 +4,7 @@ import { startStandIn } from '@tokenward/stand-in';
 import { startPlatform } from './platform.js';
 import { say } from './say.js';
 import { tour } from './tour.js';
+import { askForRecord } from './write.js';
 
 export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   const stopped = untilStopped();
@@ -20,8 +21,11 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
     });
     try {
       say.note(`Up at ${platform.url}`);
-      await tour(platform.url, owner, standIn);
+      const scene = await tour(platform.url, owner, standIn);
       if (!keep) return;
+      say.step('One more request, left for you to answer');
+      const { request } = await askForRecord(scene, 'blog.example.com');
+      say.note(request.url);
       say.step('Still up; stop it with Ctrl-C');
       say.note(`Console:  ${platform.url}`, `Email:    ${owner.email}`, `Password: ${owner.password}`);
       await stopped;

@@ -13,15 +13,14 @@ import type { StandIn } from '@tokenward/stand-in';
 import { localSandbox } from '../authoring/project.js';
 import { Api } from '../client/api.js';
 import { say } from './say.js';
-
-const W = '/v1/workspaces/default';
+import { type Scene, W, WAIT, writeOnce } from './write.js';
 
 /** The main job, through the public API alone. Every outcome that it prints, it also checks. */
 export async function tour(
   url: string,
   owner: { email: string; password: string },
   standIn: StandIn,
-): Promise<void> {
+): Promise<Scene> {
   const person = new Api(url, (await new Api(url).json<Session>('POST', '/v1/sessions', owner)).token);
   await person.send('PUT', '/v1/providers/cloudflare/client', standIn.cloudflare.client);
   const agent = new Api(
@@ -60,7 +59,7 @@ export async function tour(
       'POST',
       `${W}/operations`,
       { assistant, action, input },
-      { prefer: 'wait=60' },
+      WAIT,
     );
     const outcome = operation.error?.message ?? JSON.stringify(operation.result);
     say.note(`${assistant}/${action} ${JSON.stringify(input)}`, `→ ${operation.status}: ${outcome}`);
@@ -107,6 +106,18 @@ export async function tour(
   await call(assistant, 'report-elsewhere', { text: 'hello' }, 'failed');
   assert(!standIn.requests.some(({ host }) => host === 'other.example.com'));
 
+  say.step('A DNS write with the bundled Assistant: the operator enables dns.write, and the owner consents');
+  const { cloudflare } = standIn;
+  await person.send('PUT', '/v1/providers/cloudflare/client', {
+    ...cloudflare.client,
+    enabled_scopes: ['dns.write'],
+  });
+  await connect((await person.json<Installation>('POST', `${W}/assistants?bundled=cloudflare`)).id);
+
+  say.step("The write waits for a person's password, and then happens once");
+  const scene = { person, agent, cloudflare };
+  await writeOnce(scene, owner.password);
+
   say.step('The audit trail of the first call, and the whole chain verified');
   for (const { sequence, type, details } of await trail(counted)) {
     const facts = [details.method, details.host, details.path, details.status].filter(Boolean).join(' ');
@@ -115,4 +126,5 @@ export async function tour(
   const chain = await person.json<Verification>('POST', `${W}/audit/verify`);
   assert(chain.ok);
   say.note(`Verified: ${chain.events} events, head ${chain.head.slice(0, 16)}…`);
+  return scene;
 }
