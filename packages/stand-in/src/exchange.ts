@@ -21,3 +21,23 @@ export type Handler = (request: StandInRequest) => StandInReply | Promise<StandI
 export function json(status: number, value: unknown): StandInReply {
   return { status, headers: { 'content-type': 'application/json' }, body: JSON.stringify(value) };
 }
+
+export const routeOf = ({ method, host, path }: StandInRequest): string => `${method} ${host}${path}`;
+
+export const bearerOf = ({ headers }: StandInRequest): string =>
+  /^Bearer (.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
+
+/** Empty unless the body is labelled as a form. */
+export function formOf({ headers, body }: StandInRequest): URLSearchParams {
+  const isForm = headers['content-type']?.startsWith('application/x-www-form-urlencoded');
+  return new URLSearchParams(isForm ? body.toString() : '');
+}
+
+/** Empty unless the body is a JSON object. */
+export function jsonOf({ body }: StandInRequest): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(body.toString()) };
+  } catch {
+    return {};
+  }
+}

@@ -7,11 +7,22 @@ import { type Cloudflare, startCloudflare } from './cloudflare/index.js';
 import { type Handler, json, type StandInRequest } from './exchange.js';
 import { createInterceptors, type Interceptor, type Match } from './interceptors.js';
 import type { LoopbackServer } from './loopback.js';
+import type { Provider } from './oauth/server.js';
+import { createExample } from './providers/example.js';
+import { createGitHub, type GitHub } from './providers/github.js';
+import { createGitLab } from './providers/gitlab.js';
+import { createGoogle } from './providers/google.js';
+import { createMicrosoft, type Microsoft } from './providers/microsoft.js';
+import { createSlack, type Slack } from './providers/slack.js';
 import { startProxy } from './proxy.js';
 
 export type { Cloudflare, ConsentOptions, DnsRecord, Zone } from './cloudflare/index.js';
 export type { StandInReply, StandInRequest } from './exchange.js';
 export type { Interceptor, Match } from './interceptors.js';
+export type { Issue, IssueComment } from './providers/github-repository.js';
+export type { GitHub, Microsoft, Provider, Slack };
+
+export type ProviderName = 'cloudflare' | 'github' | 'google' | 'slack' | 'microsoft' | 'gitlab' | 'example';
 
 export interface StandIn {
   proxyUrl: string;
@@ -26,6 +37,16 @@ export interface StandIn {
   /** Runs before the normal handling of matching requests, newest first. Gives a function that removes it. */
   intercept(match: Match, interceptor: Interceptor): () => void;
   cloudflare: Cloudflare;
+  github: GitHub;
+  google: Provider;
+  slack: Slack;
+  microsoft: Microsoft;
+  gitlab: Provider;
+  /**
+   * A standard provider, for an operator's own catalog entry: `/authorize`, `/token` and `/revoke` on auth.example.com,
+   * and `/v1/notes` on api.example.com, with the scopes `notes.read` (GET) and `notes.write` (POST).
+   */
+  example: Provider;
   close(): Promise<void>;
 }
 
@@ -34,9 +55,15 @@ const misdirected: Handler = () => ({ status: 421 });
 
 export async function startStandIn(): Promise<StandIn> {
   const cloudflare = await startCloudflare(() => new ProxyAgent({ uri: proxy.url, requestTls: { ca } }));
+  const github = createGitHub();
+  const google = createGoogle();
+  const slack = createSlack();
+  const microsoft = createMicrosoft();
+  const gitlab = createGitLab();
+  const example = createExample(emptyObject);
   const handlers = new Map([
     ...cloudflare.handlers,
-    ['api.example.com', emptyObject],
+    ...[github, google, slack, microsoft, gitlab, example].flatMap((provider) => provider.handlers),
     ['other.example.com', emptyObject],
     ['api.resend.com', emptyObject],
   ]);
@@ -63,6 +90,12 @@ export async function startStandIn(): Promise<StandIn> {
     recording: true,
     intercept: interceptors.add,
     cloudflare: cloudflare.controls,
+    github: github.controls,
+    google: google.controls,
+    slack: slack.controls,
+    microsoft: microsoft.controls,
+    gitlab: gitlab.controls,
+    example: example.controls,
     async close() {
       await Promise.all([proxy.close(), cloudflare.close(), rm(folder, { recursive: true, force: true })]);
     },

@@ -1,4 +1,4 @@
-import type { Handler, StandInReply, StandInRequest } from '../exchange.js';
+import { bearerOf, type Handler, type StandInReply, type StandInRequest } from '../exchange.js';
 import type { Account, DnsRecord, Zone } from './account.js';
 import { ApiError, success } from './envelope.js';
 import { list, RECORDS, ZONES } from './listing.js';
@@ -6,7 +6,6 @@ import { buildRecord, parseBody } from './records.js';
 import type { TokenStore } from './token-store.js';
 
 const ROUTE = /^\/client\/v4\/zones(?:\/([^/]+)(\/dns_records(?:\/([^/]+))?)?)?$/;
-const BEARER = /^Bearer (.+)$/i;
 
 export function createApi(account: Account, tokens: TokenStore): Handler {
   return (request) => {
@@ -20,12 +19,12 @@ export function createApi(account: Account, tokens: TokenStore): Handler {
 }
 
 function route(account: Account, tokens: TokenStore, request: StandInRequest): StandInReply {
-  const { method, path, query, headers } = request;
+  const { method, path, query } = request;
   const [matched, zoneId, onRecords, recordId] = ROUTE.exec(path) ?? [];
   if (!matched) throw new ApiError('noRoute');
   if (!onRecords && method !== 'GET') throw new ApiError('badMethod');
 
-  const scopes = tokens.scopesOf(BEARER.exec(headers.authorization ?? '')?.[1] ?? '');
+  const scopes = tokens.scopesOf(bearerOf(request));
   if (!scopes) throw new ApiError(onRecords ? 'deadTokenOnRecords' : 'deadTokenOnZones');
   const recordScope = method === 'GET' ? 'dns.read' : 'dns.write';
   if (!scopes.includes(onRecords ? recordScope : 'zone.read')) throw new ApiError('missingScope');

@@ -1,0 +1,35 @@
+import type { StandInReply, StandInRequest } from '../exchange.js';
+
+export type TokenError =
+  'invalid_client' | 'invalid_request' | 'unsupported_grant_type' | 'bad_code' | 'bad_refresh';
+
+export interface Tokens {
+  access_token: string;
+  refresh_token?: string;
+  expires_in?: number;
+}
+
+/** How one provider speaks OAuth. What is optional defaults to RFC 6749. */
+export interface Dialect {
+  /** Matches the host and path together, as does `token`. */
+  authorize: RegExp;
+  token: RegExp;
+  clientAuth: ('basic' | 'body')[];
+  /** An S256 challenge is checked unless it is `ignored`. */
+  pkce: 'required' | 'optional' | 'ignored';
+  /** Every scope that it knows, in its own spelling. */
+  scopes: string[];
+  /** Splits the `scope` of an authorization request. */
+  readScopes?(scope: string): string[];
+  /** Whether an authorization request may leave out `response_type`. */
+  impliesCode?: boolean;
+  accessTokenSeconds: number;
+  /** Whether this authorization earns a refresh token. `first` is false once the person has consented before. */
+  offline(authorization: { query: URLSearchParams; scopes: string[]; first: boolean }): boolean;
+  /** Whether an access token that comes without a refresh token lasts for ever. */
+  lastingTokens?: boolean;
+  /** Whether a refresh gives a new refresh token, and which of the old tokens it ends. */
+  refresh: { renews: boolean; ends: ('access' | 'refresh')[] };
+  issued(tokens: Tokens, scopes: string[], request: StandInRequest): StandInReply;
+  failed?(error: TokenError, request: StandInRequest): StandInReply;
+}
