@@ -37,7 +37,7 @@ const BODY_BYTES = 64 * 1024;
 export async function startBroker(env: Env, backend?: QueueBackend): Promise<RunningApp> {
   const settings = readSettings(env);
   const log = createLog('oauth-broker', env);
-  const providers = new Providers(loadCatalog());
+  const providers = new Providers(loadCatalog(env.optional('TOKENWARD_PROVIDERS_DIR')));
   const http = new GuardedClient({ proxy: settings.proxy });
   const db = new Database(settings.databaseUrl.reveal());
   const queues = new Queues(backend ?? redisBackend(...env.redis()), (err) =>

@@ -4,28 +4,47 @@ import { fileURLToPath } from 'node:url';
 import type { Catalog, Provider } from './provider.js';
 import { parseProvider } from './schema.js';
 
-const PROVIDERS = fileURLToPath(new URL('../providers', import.meta.url));
+const BUILT_IN = fileURLToPath(new URL('../providers', import.meta.url));
+/** Hidden files, and the lock and recovery files of editors. */
+const STRAY = /^[.#~]/;
 const PROVIDER_ID = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
 
-/** Reads and checks every provider's file. A fault throws, naming the file and the field. */
-export function loadCatalog(folder = PROVIDERS): Catalog {
-  const files = readdirSync(folder).filter((file) => file.endsWith('.json') && !file.startsWith('.'));
-  return new Map(
-    files
-      .sort()
-      .map((file) => loadProvider(folder, file))
-      .map((provider) => [provider.id, provider]),
-  );
+/**
+ * The built-in providers, and those in the operator's folder (`TOKENWARD_PROVIDERS_DIR`).
+ * A fault throws one line that names the file and the field.
+ */
+export function loadCatalog(operatorFolder?: string): Catalog {
+  const catalog = new Map<string, Provider>();
+  for (const path of [BUILT_IN, ...(operatorFolder ? [operatorFolder] : [])].flatMap(filesIn)) {
+    const provider = loadProvider(path, catalog);
+    catalog.set(provider.id, provider);
+  }
+  return catalog;
 }
 
-function loadProvider(folder: string, file: string): Provider {
-  const fault = (problem: string) => new Error(`The catalog's ${file} is not valid: ${problem}.`);
-  const id = basename(file, '.json');
+function filesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder)
+      .filter((file) => file.endsWith('.json') && !STRAY.test(file))
+      .sort()
+      .map((file) => join(folder, file));
+  } catch (cause) {
+    throw new Error(`TOKENWARD_PROVIDERS_DIR must be a folder that can be read (${String(cause)}).`, {
+      cause,
+    });
+  }
+}
+
+function loadProvider(path: string, loaded: Catalog): Provider {
+  const fault = (problem: string) =>
+    new Error(`The provider file ${path} is not valid: ${problem.replace(/\s+/g, ' ')}.`);
+  const id = basename(path, '.json');
+  if (loaded.has(id)) throw fault(`${id} is a built-in provider, so the file needs another name`);
   if (!PROVIDER_ID.test(id)) throw fault('its name must be lowercase words joined by dashes');
 
   let data: unknown;
   try {
-    data = JSON.parse(new TextDecoder().decode(readFileSync(join(folder, file))));
+    data = JSON.parse(new TextDecoder().decode(readFileSync(path)));
   } catch (error) {
     throw fault(String(error));
   }

@@ -1,8 +1,9 @@
 import type { Authorization, HttpMethod } from '@tokenward/contracts';
+import type { OAuthEntry } from './oauth-entry.js';
 
 export type Route = {
   method: HttpMethod;
-  /** `*` stands for one path segment. */
+  /** `*` stands for one path segment, and `#` for one that is all digits. */
   path: string;
   /** One of the provider's API hosts. Without it, the route is open on all of them. */
   host?: string;
@@ -13,6 +14,8 @@ export interface Scope {
   description: string;
   /** The provider's own name for the scope, where it differs from the manifest's. */
   provider_scope?: string;
+  /** Wider scopes, in the provider's spelling, that a token reply names in place of this one. */
+  implied_by?: string[];
   routes: Route[];
 }
 
@@ -29,14 +32,7 @@ export interface Provider {
   name: string;
   /** The only hosts that receive its bearer. */
   api_hosts: string[];
-  oauth: {
-    authorization_url: string;
-    token_url: string;
-    revocation_url?: string;
-    client_auth: 'basic' | 'post';
-    /** Joins the scopes of an authorization request. */
-    scope_separator: ' ' | ',';
-  };
+  oauth: OAuthEntry;
   dead_token: DeadTokenRule[];
   /** By the manifest's name for each. Look up an outside name with `Object.hasOwn`. */
   scopes: Record<string, Scope>;

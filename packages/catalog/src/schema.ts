@@ -1,16 +1,21 @@
 import { AUTHORIZATIONS, HTTP_METHODS } from '@tokenward/contracts';
 import { closed, parser, type Parsed } from '@tokenward/schemas';
 import Type from 'typebox';
+import { HOST, OAuthEntry } from './oauth-entry.js';
 import type { Provider, Route, Scope } from './provider.js';
 
-const HOST = '([a-z0-9-]+\\.)+[a-z]+';
+const SCOPE_ID = /^[a-z][a-z0-9_.-]{0,63}$/;
+/** The broker sets these itself, or they would change how the answer comes back. */
+const OWN_PARAMETER =
+  /^(client_(id|secret)|code_challenge.*|redirect_uri|request(_uri)?|response_.*|scope|state)$/;
+
 const Host = Type.String({ pattern: `^${HOST}$` });
-const Endpoint = Type.String({ pattern: `^https://${HOST}(/[\\w.-]+)+$` });
+const ProviderScope = Type.String({ pattern: '^[^\\s,]+$' });
 const Text = Type.String({ minLength: 1 });
 
 const RouteEntry = closed({
   method: Type.Enum(HTTP_METHODS),
-  path: Type.String({ pattern: '^(/(\\*|[\\w$@-][\\w$@.:-]*))+$' }),
+  path: Type.String({ pattern: '^(/([*#]|[\\w$@-][\\w$@.:-]*))+$' }),
   host: Type.Optional(Host),
   access: Type.Enum(['read', 'write']),
   authorization: Type.Optional(Type.Enum(AUTHORIZATIONS)),
@@ -30,17 +35,16 @@ const parseFile = parser(
   closed({
     name: Text,
     api_hosts: Type.Array(Host, { minItems: 1, uniqueItems: true }),
-    oauth: closed({
-      authorization_url: Endpoint,
-      token_url: Endpoint,
-      revocation_url: Type.Optional(Endpoint),
-      client_auth: Type.Enum(['basic', 'post']),
-      scope_separator: Type.Enum([' ', ',']),
-    }),
+    oauth: OAuthEntry,
     dead_token: Type.Array(DeadTokenEntry, { minItems: 1 }),
     scopes: Type.Record(
       Type.String(),
-      closed({ description: Text, provider_scope: Type.Optional(Text), routes: Type.Array(RouteEntry) }),
+      closed({
+        description: Text,
+        provider_scope: Type.Optional(ProviderScope),
+        implied_by: Type.Optional(Type.Array(ProviderScope)),
+        routes: Type.Array(RouteEntry),
+      }),
     ),
   }),
   'provider',
@@ -51,8 +55,17 @@ export function parseProvider(id: string, data: unknown): Parsed<Provider> {
   const file = parseFile(data);
   if (!file.ok) return file;
 
+  const taken = Object.keys(file.value.oauth.authorization_parameters ?? {}).find((name) =>
+    OWN_PARAMETER.test(name),
+  );
+  if (taken) return { ok: false, problem: `provider.oauth.authorization_parameters.${taken} cannot be set` };
+
   const scopes: Record<string, Scope> = {};
   for (const [name, scope] of Object.entries(file.value.scopes)) {
+    if (!SCOPE_ID.test(name)) {
+      const problem = `provider.scopes has the id ${JSON.stringify(name)}, which must be lowercase letters, digits, dots, dashes and underscores; put the provider's spelling in provider_scope`;
+      return { ok: false, problem };
+    }
     const routes: Route[] = [];
     for (const [index, { access, authorization, ...route }] of scope.routes.entries()) {
       const refuse = (problem: string) =>

@@ -1,4 +1,4 @@
-import type { Catalog, Provider, Route } from '@tokenward/catalog';
+import { type Catalog, CLIENT_ID_SEGMENT, type Provider, type Route } from '@tokenward/catalog';
 import type { ActionContract, Authorization, Manifest } from '@tokenward/contracts';
 import { isSafeMethod, type ParsedCall } from './frame.js';
 import { matchesPath } from './paths.js';
@@ -83,10 +83,14 @@ function matchingRoutes(call: ParsedCall, provider: Provider): ScopedRoute[] {
 
 /** Servers may ignore letter case, `;parameters` and a `.json` suffix, so each of those counts as the endpoint. */
 function isOAuthEndpoint({ url, segments = [] }: ParsedCall, { oauth }: Provider): boolean {
-  const target = `${url.origin}/${segments.map((segment) => segment.split(';')[0]).join('/')}.`.toLowerCase();
-  return [oauth.authorization_url, oauth.token_url, oauth.revocation_url].some(
-    (endpoint) => endpoint !== undefined && target.startsWith(`${endpoint.toLowerCase()}.`),
-  );
+  const target = [url.hostname, ...segments.map((segment) => segment.toLowerCase().replace(/;.*/s, ''))];
+  return [oauth.authorization_url, oauth.token_url, oauth.revocation?.url].some((endpoint) => {
+    const parts = endpoint?.toLowerCase().split('/').slice(2).filter(Boolean);
+    return (
+      parts?.length === target.length &&
+      parts.every((part, index) => part === CLIENT_ID_SEGMENT || `${target[index]}.`.startsWith(`${part}.`))
+    );
+  });
 }
 
 function scopesOf(routes: ScopedRoute[]): string[] {

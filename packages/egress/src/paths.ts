@@ -1,3 +1,4 @@
+const DIGITS = /^\d+$/;
 const DOT_SEGMENT = /^\.\.?(;|$)/;
 /** In a decoded segment: a separator, a control character, or what a second decoding would turn into a separator. */
 const AMBIGUOUS = /[/\\\p{Cc}]|%(2e|2f|5c|25)/iu;
@@ -18,9 +19,11 @@ export function plainSegments(rawPath: string): string[] | undefined {
   return plain ? segments : undefined;
 }
 
-/** In `pattern`, `*` stands for one segment. */
+/** In `pattern`, `*` stands for one segment, and `#` for one that is all digits. */
 export function matchesPath(pattern: string, segments: string[] | undefined): boolean {
   const parts = plainSegments(pattern);
   if (!parts || parts.length !== segments?.length) return false;
-  return parts.every((part, index) => part === '*' || part === segments[index]);
+  return segments.every((segment, index) =>
+    parts[index] === '#' ? DIGITS.test(segment) : parts[index] === '*' || parts[index] === segment,
+  );
 }

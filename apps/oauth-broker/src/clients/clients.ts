@@ -3,7 +3,7 @@ import { Secret } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 import type { BodyOf, ReplyOf } from '../door.js';
-import type { Client } from '../oauth/oauth.js';
+import type { Client } from '../oauth/client.js';
 import { enabledScopes } from '../oauth/scopes.js';
 import { type Place, Vault } from '../vault/vault.js';
 import { Providers } from './providers.js';

@@ -1,6 +1,6 @@
 import { LIMITS, Secret } from '@tokenward/contracts';
 import type { Connection } from '@tokenward/database';
-import type { IssuedTokens, TokenPair } from '../oauth/oauth.js';
+import type { HeldTokens, IssuedTokens } from '../oauth/oauth.js';
 import type { Place, Vault } from '../vault/vault.js';
 
 /** Team keeps a token for the length of an attempt. */
@@ -14,7 +14,11 @@ export const NO_LEASE = { lease_holder: null, lease_until: null };
 
 /** The columns of a connection that holds newly issued tokens. */
 export function tokenColumns(vault: Vault, connection: Identity, issued: IssuedTokens) {
-  const pair = JSON.stringify({ access: issued.access.reveal(), refresh: issued.refresh?.reveal() });
+  const pair = JSON.stringify({
+    access: issued.access.reveal(),
+    refresh: issued.refresh?.reveal(),
+    redirectUri: issued.redirectUri,
+  });
   return {
     sealed_tokens: vault.seal(placeOf(connection), new Secret(pair)),
     granted_scopes: issued.scopes,
@@ -29,10 +33,14 @@ export function tokenColumns(vault: Vault, connection: Identity, issued: IssuedT
 export function openTokens(
   vault: Vault,
   connection: Identity & Pick<Connection, 'sealed_tokens'>,
-): TokenPair {
+): HeldTokens {
   const pair = vault.open(placeOf(connection), connection.sealed_tokens).reveal();
-  const { access, refresh } = JSON.parse(pair) as { access: string; refresh?: string };
-  return { access: new Secret(access), refresh: refresh ? new Secret(refresh) : undefined };
+  const { access, refresh, redirectUri } = JSON.parse(pair) as {
+    access: string;
+    refresh?: string;
+    redirectUri: string;
+  };
+  return { access: new Secret(access), refresh: refresh ? new Secret(refresh) : undefined, redirectUri };
 }
 
 /** A token is used for at least half its life, or a short-lived one would be refreshed on every call. */

@@ -1,3 +1,4 @@
+import { OAUTH_ERRORS } from '@tokenward/catalog';
 import {
   AuthorizationResponseError,
   OperationProcessingError,
@@ -6,21 +7,7 @@ import {
   WWWAuthenticateChallengeError,
 } from 'oauth4webapi';
 
-/** The error codes of RFC 6749 and RFC 7009. Any other text from a provider could quote a credential. */
-const OAUTH_ERRORS = [
-  'access_denied',
-  'invalid_client',
-  'invalid_grant',
-  'invalid_request',
-  'invalid_scope',
-  'server_error',
-  'temporarily_unavailable',
-  'unauthorized_client',
-  'unsupported_grant_type',
-  'unsupported_response_type',
-  'unsupported_token_type',
-] as const;
-
+/** Only standard codes pass. Any other text from a provider could quote a credential. */
 export type FailureReason =
   (typeof OAUTH_ERRORS)[number] | 'refused' | 'bad_reply' | 'unreachable' | `http_${number}`;
 

@@ -1,19 +1,10 @@
-import type { Provider } from '@tokenward/catalog';
 import { Secret } from '@tokenward/contracts';
-import type { GuardedClient } from '@tokenward/egress';
 import * as oauth from 'oauth4webapi';
+import { authenticationOf, type Client, type Http, requestOptions, serverOf } from './client.js';
 import { type Outcome, outcomeOf } from './failure.js';
+import { standardReply } from './reply.js';
+import { revokeTokens, type TokenPair } from './revocation.js';
 import { grantedScopes, scopeParameter } from './scopes.js';
-
-export const OAUTH_TIMEOUT_MS = 15_000;
-
-/** The operator's registration with one provider. */
-export interface Client {
-  provider: Provider;
-  id: string;
-  secret: Secret;
-  enabledScopes: string[];
-}
 
 /** One authorization, from the link to the exchange of its code. */
 export interface Authorization {
@@ -23,12 +14,12 @@ export interface Authorization {
   verifier: Secret;
 }
 
-export interface TokenPair {
-  access: Secret;
-  refresh?: Secret;
+export interface HeldTokens extends TokenPair {
+  /** That of the authorization, which some providers want again with each refresh. */
+  redirectUri: string;
 }
 
-export interface IssuedTokens extends TokenPair {
+export interface IssuedTokens extends HeldTokens {
   scopes: string[];
   /** When the request was sent, so that a slow reply never lengthens a token's life. */
   issuedAt: number;
@@ -36,9 +27,12 @@ export interface IssuedTokens extends TokenPair {
   lifeSeconds?: number;
 }
 
+/** What a token request starts from. */
+type Basis = Pick<IssuedTokens, 'scopes' | 'redirectUri' | 'refresh'>;
+
 /** Every request to a provider's OAuth endpoints. What differs between providers comes from the catalog. */
 export class OAuth {
-  constructor(private readonly http: Pick<GuardedClient, 'fetch'>) {}
+  constructor(private readonly http: Http) {}
 
   async authorize(
     client: Client,
@@ -47,16 +41,20 @@ export class OAuth {
   ): Promise<Authorization & { url: string }> {
     const state = oauth.generateRandomState();
     const verifier = oauth.generateRandomCodeVerifier();
+    const { authorization_url, authorization_parameters, pkce = true } = client.provider.oauth;
     const query = new URLSearchParams({
+      ...authorization_parameters,
       response_type: 'code',
       client_id: client.id,
       redirect_uri: redirectUri,
       scope: scopeParameter(client.provider, scopes),
       state,
-      code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
-      code_challenge_method: 'S256',
+      ...(pkce && {
+        code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
+        code_challenge_method: 'S256',
+      }),
     });
-    const url = `${client.provider.oauth.authorization_url}?${query}`;
+    const url = `${authorization_url}?${query}`;
     return { scopes, redirectUri, state, verifier: new Secret(verifier), url };
   }
 
@@ -73,61 +71,57 @@ export class OAuth {
         callback,
         authorization.state,
       );
-      return this.#requestTokens(client, authorization.scopes, 'authorization_code', {
+      const { pkce = true } = client.provider.oauth;
+      return this.#requestTokens(client, authorization, 'authorization_code', {
         code: checked.get('code') ?? '',
         redirect_uri: authorization.redirectUri,
-        code_verifier: authorization.verifier.reveal(),
+        ...(pkce && { code_verifier: authorization.verifier.reveal() }),
       });
     });
   }
 
   /** A reply with no refresh token leaves the old one in force. */
-  refresh(client: Client, token: Secret, scopes: string[]): Promise<Outcome<IssuedTokens>> {
+  refresh(client: Client, held: Basis & { refresh: Secret }): Promise<Outcome<IssuedTokens>> {
     return outcomeOf(() =>
-      this.#requestTokens(client, scopes, 'refresh_token', { refresh_token: token.reveal() }, token),
+      this.#requestTokens(client, held, 'refresh_token', {
+        refresh_token: held.refresh.reveal(),
+        ...(client.provider.oauth.refresh_with_redirect_uri && { redirect_uri: held.redirectUri }),
+      }),
     );
   }
 
-  /** Whether the provider confirmed that it has revoked the tokens. */
-  async revoke(client: Client, { access, refresh }: TokenPair): Promise<boolean> {
-    if (!client.provider.oauth.revocation_url) return false;
-    const send = (token: Secret, token_type_hint: string) =>
-      outcomeOf(async () => {
-        const options = { ...this.#options(), additionalParameters: { token_type_hint } };
-        await oauth.processRevocationResponse(
-          await oauth.revocationRequest(...partiesOf(client), token.reveal(), options),
-        );
-      });
-    const outcomes = await Promise.all([
-      send(access, 'access_token'),
-      ...(refresh ? [send(refresh, 'refresh_token')] : []),
-    ]);
-    return outcomes.every(({ ok }) => ok);
+  revoke(client: Client, tokens: TokenPair): Promise<boolean> {
+    return revokeTokens(this.http, client, tokens);
   }
 
   async #requestTokens(
     client: Client,
-    asked: string[],
+    basis: Basis,
     grantType: string,
     parameters: Record<string, string>,
-    heldRefresh?: Secret,
   ): Promise<IssuedTokens> {
     const issuedAt = Date.now();
-    const [server, self, authentication] = partiesOf(client);
+    const { provider } = client;
+    const [server, self] = [serverOf(provider), { client_id: client.id }];
     const response = await oauth.genericTokenEndpointRequest(
       server,
       self,
-      authentication,
+      authenticationOf(client),
       grantType,
       parameters,
-      this.#options(),
+      requestOptions(this.http),
     );
-    const reply = await oauth.processGenericTokenEndpointResponse(server, self, response);
-    const refresh = reply.refresh_token ? new Secret(reply.refresh_token) : heldRefresh;
+    const reply = await oauth.processGenericTokenEndpointResponse(
+      server,
+      self,
+      await standardReply(provider.oauth, response),
+    );
+    const refresh = reply.refresh_token ? new Secret(reply.refresh_token) : basis.refresh;
     return {
       access: new Secret(reply.access_token),
       refresh,
-      scopes: grantedScopes(client.provider, asked, {
+      redirectUri: basis.redirectUri,
+      scopes: grantedScopes(provider, basis.scopes, {
         scope: reply.scope,
         refreshable: refresh !== undefined,
       }),
@@ -135,33 +129,4 @@ export class OAuth {
       lifeSeconds: reply.expires_in,
     };
   }
-
-  #options(): oauth.HttpRequestOptions<'POST', URLSearchParams> {
-    return {
-      signal: AbortSignal.timeout(OAUTH_TIMEOUT_MS),
-      [oauth.customFetch]: (url, init) => this.http.fetch(url, init),
-    };
-  }
-}
-
-function partiesOf({
-  provider,
-  id,
-  secret,
-}: Client): [oauth.AuthorizationServer, oauth.Client, oauth.ClientAuth] {
-  const authenticate = { basic: oauth.ClientSecretBasic, post: oauth.ClientSecretPost }[
-    provider.oauth.client_auth
-  ];
-  return [serverOf(provider), { client_id: id }, authenticate(secret.reveal())];
-}
-
-/** All providers share one callback, so an `iss` in it (RFC 9207) must lie on the origin that the person was sent to. */
-function serverOf(provider: Provider, claimedIssuer: string | null = null): oauth.AuthorizationServer {
-  const { authorization_url, token_url, revocation_url } = provider.oauth;
-  const { origin } = new URL(authorization_url);
-  return {
-    issuer: claimedIssuer && URL.parse(claimedIssuer)?.origin === origin ? claimedIssuer : origin,
-    token_endpoint: token_url,
-    revocation_endpoint: revocation_url,
-  };
 }

@@ -13,11 +13,12 @@ export function grantedScopes(
   asked: readonly string[],
   reply: { scope?: string; refreshable: boolean },
 ): string[] {
-  const named = reply.scope?.split(/[ ,]+/);
-  return asked.filter(
-    (scope) =>
-      !named || named.includes(spelling(provider, scope)) || (scope === OFFLINE_ACCESS && reply.refreshable),
-  );
+  const named = reply.scope?.split(/[ ,]+/).map((name) => comparable(provider, name));
+  return asked.filter((scope) => {
+    if (!named || (scope === OFFLINE_ACCESS && reply.refreshable)) return true;
+    const names = [spelling(provider, scope), ...(provider.scopes[scope]?.implied_by ?? [])];
+    return names.some((name) => named.includes(comparable(provider, name)));
+  });
 }
 
 /** The scopes that may be used: every one that only reads, and those that write if the operator listed them. */
@@ -25,6 +26,12 @@ export function enabledScopes(provider: Provider, listed: readonly string[]): st
   return Object.entries(provider.scopes)
     .filter(([id, scope]) => !isWriteScope(scope) || listed.includes(id))
     .map(([id]) => id);
+}
+
+function comparable({ oauth }: Provider, name: string): string {
+  const { prefix = '', ignore_case } = oauth.returned_scopes ?? {};
+  const bare = name.startsWith(prefix) ? name.slice(prefix.length) : name;
+  return ignore_case ? bare.toLowerCase() : bare;
 }
 
 function spelling(provider: Provider, scope: string): string {

@@ -6,8 +6,9 @@ import { Log, Problem } from '@tokenward/service';
 import { Audit } from '../audit/audit.js';
 import { Clients } from '../clients/clients.js';
 import { NO_LEASE, openTokens, tokenColumns } from '../connections/stored-tokens.js';
+import { type Client, OAUTH_TIMEOUT_MS } from '../oauth/client.js';
 import { isGrantGone } from '../oauth/failure.js';
-import { type Client, type IssuedTokens, OAuth, OAUTH_TIMEOUT_MS } from '../oauth/oauth.js';
+import { type IssuedTokens, OAuth } from '../oauth/oauth.js';
 import { Vault } from '../vault/vault.js';
 import { fromNow, isAhead, isPast } from './times.js';
 
@@ -58,17 +59,17 @@ export class Refresher implements OnApplicationShutdown {
   }
 
   async #fly(stale: Connection, operationId: string): Promise<void> {
-    const token = openTokens(this.vault, stale).refresh;
+    const { refresh, redirectUri } = openTokens(this.vault, stale);
     // An Action can provoke a dead-token reply, so that alone does not end a connection.
-    if (!token && !isPast(stale.expires_at))
+    if (!refresh && !isPast(stale.expires_at))
       throw mustReconnect(stale.provider, 'was refused and cannot be refreshed');
     const client = await this.clients.get(stale.provider);
     // The lease is given only on the generation that was read, and a generation's tokens never change.
     const leased = await this.#lease(stale);
     if (!leased) return;
-    if (!token) return this.#fail(leased, { reason: 'no_refresh_token', broken: true }, operationId);
+    if (!refresh) return this.#fail(leased, { reason: 'no_refresh_token', broken: true }, operationId);
 
-    const issued = await this.oauth.refresh(client, token, leased.granted_scopes);
+    const issued = await this.oauth.refresh(client, { refresh, redirectUri, scopes: leased.granted_scopes });
     if (!issued.ok)
       return this.#fail(leased, { reason: issued.reason, broken: isGrantGone(issued) }, operationId);
     const saved = await this.#save(leased, issued.value, operationId);

@@ -39,7 +39,10 @@ export class Tokens {
     const works = (held: Held) => held.generation !== dead_generation && !isPast(held.expires_at);
     const before = await this.#read(grant, provider);
     const paused = isAhead(before.retry_at);
-    if (works(before) && (!isPast(before.refresh_at) || paused || isAhead(before.lease_until))) return before;
+    const due = isAhead(before.lease_until)
+      ? this.providers.get(provider).oauth.refresh_ends_access_token
+      : isPast(before.refresh_at) && !paused;
+    if (works(before) && !due) return before;
 
     if (!paused) await this.refresher.refresh(before, grant.operation_id);
     const after = await this.#read(grant, provider);

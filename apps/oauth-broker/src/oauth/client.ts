@@ -1,0 +1,37 @@
+import type { Provider } from '@tokenward/catalog';
+import type { Secret } from '@tokenward/contracts';
+import type { GuardedClient } from '@tokenward/egress';
+import * as oauth from 'oauth4webapi';
+
+export const OAUTH_TIMEOUT_MS = 15_000;
+
+export type Http = Pick<GuardedClient, 'fetch'>;
+
+/** The operator's registration with one provider. */
+export interface Client {
+  provider: Provider;
+  id: string;
+  secret: Secret;
+  enabledScopes: string[];
+}
+
+export function authenticationOf({ provider, secret }: Client): oauth.ClientAuth {
+  const methods = { basic: oauth.ClientSecretBasic, post: oauth.ClientSecretPost };
+  return methods[provider.oauth.client_auth](secret.reveal());
+}
+
+/** All providers share one callback, so an `iss` in it (RFC 9207) must lie on the origin that the person was sent to. */
+export function serverOf(provider: Provider, claimedIssuer: string | null = null): oauth.AuthorizationServer {
+  const { origin } = new URL(provider.oauth.authorization_url);
+  return {
+    issuer: claimedIssuer && URL.parse(claimedIssuer)?.origin === origin ? claimedIssuer : origin,
+    token_endpoint: provider.oauth.token_url,
+  };
+}
+
+export function requestOptions(http: Http) {
+  return {
+    signal: AbortSignal.timeout(OAUTH_TIMEOUT_MS),
+    [oauth.customFetch]: (url, init) => http.fetch(url, init),
+  } satisfies oauth.HttpRequestOptions<'POST', URLSearchParams>;
+}

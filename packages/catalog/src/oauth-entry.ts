@@ -1,0 +1,60 @@
+import { closed } from '@tokenward/schemas';
+import Type, { type Static } from 'typebox';
+
+/** The error codes of RFC 6749 and RFC 7009. */
+export const OAUTH_ERRORS = [
+  'access_denied',
+  'invalid_client',
+  'invalid_grant',
+  'invalid_request',
+  'invalid_scope',
+  'server_error',
+  'temporarily_unavailable',
+  'unauthorized_client',
+  'unsupported_grant_type',
+  'unsupported_response_type',
+  'unsupported_token_type',
+] as const;
+
+/** In a revocation URL, the segment that stands for the OAuth client's id. */
+export const CLIENT_ID_SEGMENT = '{client_id}';
+
+export const HOST = '([a-z0-9-]+\\.)+[a-z]+';
+const SEGMENT = '[\\w-][\\w.-]*';
+const Endpoint = Type.String({ pattern: `^https://${HOST}(/${SEGMENT})+/?$` });
+
+const Revocation = closed({
+  url: Type.String({ pattern: `^https://${HOST}(/(${SEGMENT}|\\{client_id\\}))+/?$` }),
+  /** `form` is RFC 7009. `bearer` posts with the token as its bearer. `delete` sends it as JSON, with Basic. */
+  style: Type.Enum(['form', 'bearer', 'delete']),
+  /** Which are sent. `refresh` means the access token when there is no refresh token. */
+  tokens: Type.Enum(['each', 'access', 'refresh']),
+});
+
+export const OAuthEntry = closed({
+  authorization_url: Endpoint,
+  token_url: Endpoint,
+  client_auth: Type.Enum(['basic', 'post']),
+  /** Joins the scopes of an authorization request. */
+  scope_separator: Type.Enum([' ', ',']),
+  authorization_parameters: Type.Optional(Type.Record(Type.String(), Type.String())),
+  /** On unless false. */
+  pkce: Type.Optional(Type.Boolean()),
+  /** Values of `token_type`, besides `bearer`, whose tokens are sent as bearers. */
+  token_types: Type.Optional(Type.Array(Type.String({ pattern: '^[a-z_-]+$' }))),
+  /** How a token reply may spell a scope differently from the request. */
+  returned_scopes: Type.Optional(
+    closed({ prefix: Type.Optional(Type.String()), ignore_case: Type.Optional(Type.Boolean()) }),
+  ),
+  /** An HTTP 200 reply from an OAuth endpoint is a failure if it has an `error`. */
+  errors_with_200: Type.Optional(Type.Boolean()),
+  /** What the provider's own error codes mean. Only `invalid_grant` ends a connection. */
+  error_codes: Type.Optional(Type.Record(Type.String(), Type.Enum(OAUTH_ERRORS))),
+  refresh_with_redirect_uri: Type.Optional(Type.Boolean()),
+  /** Rotation ends the old access token too, so it is not handed out while a refresh is under way. */
+  refresh_ends_access_token: Type.Optional(Type.Boolean()),
+  revocation: Type.Optional(Revocation),
+});
+
+export type OAuthEntry = Static<typeof OAuthEntry>;
+export type Revocation = Static<typeof Revocation>;
