@@ -43,12 +43,14 @@ describe('every route', () => {
       open.push(`${method} ${path.replace(/[0-9a-f-]{36}/, 'ID')}`);
     }
     expect(open.sort()).toEqual([
+      'GET /mcp',
       'GET W/actions',
       'GET W/assistants',
       'GET W/assistants/probe',
       'GET W/files/probe',
       'GET W/operations',
       'GET W/operations/ID',
+      'POST /mcp',
       'POST W/files',
       'POST W/operations',
       'POST W/operations/ID/cancel',

@@ -33,7 +33,10 @@ export async function atTerminal(
   const screen = () => stripVTControlCharacters(raw);
   let read = 0;
   for (const [prompt, keys] of dialogue) {
-    await until(() => screen().includes(prompt, read) || child.exitCode !== null);
+    await until(() => screen().includes(prompt, read) || child.exitCode !== null).catch(() => {
+      child.kill();
+      throw new Error(`"${prompt}" never appeared after: ${screen().slice(-1500)}`);
+    });
     read = screen().length;
     if (child.exitCode === null) child.stdin.write(keys);
   }

@@ -156,7 +156,10 @@ onServers('a DNS write whose Team', () => {
     });
     await forgetRedis(world.platform.settings.TOKENWARD_REDIS_PREFIX!);
     await world.platform.add('team');
-    expect([(await world.agent.wait(id)).status, writes()]).toEqual(['succeeded', before + 1]);
+    expect([await world.agent.wait(id), writes()]).toEqual([
+      expect.objectContaining({ status: 'succeeded' }),
+      before + 1,
+    ]);
     expect((await world.owner.trail(id)).map(({ type }) => type)).toContain('attempt.lost');
     expect((await world.owner.ok('POST', 'W/audit/verify')).ok).toBe(true);
   });

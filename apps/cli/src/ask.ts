@@ -53,6 +53,12 @@ function askField(request: Extract<HumanRequest<string>, { label: string }>): Pr
   if (request.kind === 'input:password') return ask.hidden(message);
   const prompt = request.kind === 'input:textarea' ? clack.multiline : clack.text;
   return given(() =>
-    prompt({ message, placeholder: request.placeholder ?? undefined, defaultValue: '', output }),
+    prompt({
+      message,
+      placeholder: request.placeholder ?? undefined,
+      defaultValue: '',
+      showSubmit: true,
+      output,
+    }),
   );
 }

@@ -141,6 +141,11 @@ client(program, 'invoke <assistant> <action>', 'Call an installed Action. The re
     (await import('./client/invoke.js')).invoke(assistant, action, options),
   );
 
+program
+  .command('mcp')
+  .description('Bridge stdio to the MCP endpoint, with the agent key in TOKENWARD_TOKEN.')
+  .action(async () => (await import('./client/mcp.js')).bridge());
+
 const keys = program.command('keys').description('Make, list and revoke agent keys.');
 client(keys, 'create <name>', 'Make a key. It is shown once.')
   .option('--action <actions...>', 'limit it to assistant/action or assistant/*')

@@ -32,17 +32,14 @@ export class Attempts {
   async run(grant: AttemptGrant, token: string, invocation: InvocationFrame): Promise<AttemptReport> {
     const { workspace_id, digest, action, operation_id, attempt } = grant;
     const secret = this.settings.controllerSecret;
-    const deadline = Date.now() + grant.time_limit_ms;
-    const host = new GrantedHost(grant, token, deadline, this.doors, (events) =>
+    const host = new GrantedHost(grant, token, this.doors, (events) =>
       this.queues.send('audit', events, secret),
     );
     const announce = setTimeout(() => {
       this.queues.send('results', { purpose: 'start', operation_id, attempt }, secret).catch(() => undefined);
     }, ANNOUNCE_AFTER_MS);
 
-    const ending = await this.#attempt(grant, token, invocation, host, deadline).finally(() =>
-      clearTimeout(announce),
-    );
+    const ending = await this.#attempt(grant, token, invocation, host).finally(() => clearTimeout(announce));
     this.log.info({ operation_id, attempt, outcome: ending.outcome.type }, 'An attempt ended.');
     return {
       purpose: 'attempt',
@@ -62,11 +59,7 @@ export class Attempts {
     token: string,
     invocation: InvocationFrame,
     host: GrantedHost,
-    deadline: number,
   ): Promise<Ending> {
-    // Rather than run with less than its time, it goes back for a new grant.
-    if (deadline > grant.exp * 1000)
-      return notRun('attempt_lost', 'The attempt waited too long in the queue.');
     let loaded: LoadedPackage;
     try {
       loaded = await this.packages.get(grant, token);
@@ -78,6 +71,11 @@ export class Attempts {
     }
     const action = loaded.contract.actions.find(({ id }) => id === grant.action);
     if (!action) return notRun('runtime_unavailable', 'The Assistant has no such Action.');
+
+    // Rather than run with less than its time, it goes back for a new grant.
+    const deadline = Date.now() + grant.time_limit_ms;
+    if (deadline > grant.exp * 1000)
+      return notRun('attempt_lost', 'The attempt waited too long in the queue.');
 
     host.record('attempt.started', { action: action.id });
     const { catalog, client } = this;

@@ -20,7 +20,6 @@ export class GrantedHost implements AttemptHost {
   constructor(
     private readonly grant: AttemptGrant,
     private readonly token: string,
-    private readonly deadline: number,
     private readonly doors: Doors,
     private readonly sendEvents: (events: AuditEvent[]) => Promise<void>,
   ) {}
@@ -67,7 +66,7 @@ export class GrantedHost implements AttemptHost {
 
   async #ask<T>(step: () => Promise<T>): Promise<T> {
     try {
-      return await patiently(step, this.deadline);
+      return await patiently(step, this.grant.exp * 1000);
     } catch (error) {
       if (!(error instanceof Problem))
         throw new CallStopped('unavailable', 'unavailable', 'The audit queue does not answer.');

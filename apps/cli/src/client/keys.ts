@@ -12,6 +12,16 @@ export async function createKey(
   if (options.json) return printJson(created);
   tell(`Made the key ${created.id}. It is shown only now:`);
   console.log(created.key);
+
+  const { key, mcp_url } = created;
+  const settings = (tokenward: object): string => JSON.stringify({ mcpServers: { tokenward } }, null, 2);
+  const env = { TOKENWARD_URL: api.url, TOKENWARD_TOKEN: key };
+  tell(
+    '\nFor an MCP client that speaks HTTP:',
+    settings({ type: 'http', url: mcp_url, headers: { Authorization: `Bearer ${key}` } }),
+    '\nFor one that only starts commands:',
+    settings({ command: process.execPath, args: [process.argv[1], 'mcp'], env }),
+  );
 }
 
 export async function listKeys(options: ClientOptions): Promise<void> {

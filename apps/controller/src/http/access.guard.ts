@@ -24,13 +24,23 @@ export class AccessGuard implements CanActivate {
     if (who === 'anyone') return true;
 
     const request = context.switchToHttp().getRequest<FastifyRequest<{ Params: { workspace?: string } }>>();
+    const { origin = this.settings.publicUrl } = request.headers;
+    // MCP asks for this check, against DNS rebinding.
+    if (who === 'agent' && origin !== this.settings.publicUrl) throw fromElsewhere();
     const caller = await this.identify(request);
     if (!caller) throw new Problem('unauthenticated', 'Sign in, or send a valid session token or agent key.');
     const { workspace } = request.params;
     if (workspace !== undefined && !belongs(caller, workspace)) {
       throw new Problem('not_found', 'There is no such workspace.');
     }
-    if (!isOf(who, caller, workspace)) throw new Problem('forbidden', `This route is for: ${AUDIENCES[who]}`);
+    if (!isOf(who, caller, workspace)) {
+      throw new Problem(
+        'forbidden',
+        caller.kind === 'agent'
+          ? 'This needs a signed-in person, not an agent key.'
+          : `This is for: ${AUDIENCES[who]}`,
+      );
+    }
     request.caller = caller;
     return true;
   }
@@ -45,8 +55,7 @@ export class AccessGuard implements CanActivate {
     // SameSite=Lax still sends the cookie from a sibling subdomain, or from another port of this host.
     const fromOurPage =
       headers['sec-fetch-site'] === 'same-origin' || headers.origin === this.settings.publicUrl;
-    if (method !== 'GET' && !fromOurPage)
-      throw new Problem('forbidden', 'The request came from another site.');
+    if (method !== 'GET' && !fromOurPage) throw fromElsewhere();
     return this.sessions.find(token);
   }
 
@@ -63,6 +72,8 @@ export class AccessGuard implements CanActivate {
     };
   }
 }
+
+const fromElsewhere = (): Problem => new Problem('forbidden', 'The request came from another site.');
 
 function belongs(caller: Caller, workspace: string): boolean {
   return caller.kind === 'agent' ? caller.workspace === workspace : caller.roles.has(workspace);

@@ -31,5 +31,6 @@ export type Key = Static<typeof Key>;
 export const CreatedKey = Type.Object({
   ...Key.properties,
   key: Type.String({ description: 'Shown only here.' }),
+  mcp_url: Type.String(),
 });
 export type CreatedKey = Static<typeof CreatedKey>;

@@ -8,11 +8,13 @@ import { listOf, type Page, whole } from '../http/paging.js';
 import { Route, WORKSPACE } from '../http/route.js';
 import { newToken } from '../http/tokens.js';
 import { Journal } from '../operations/journal.js';
+import { Settings } from '../settings.js';
 import { CreatedKey, Key, NewKey } from './keys.api.js';
 
 @Controller()
 export class KeysController {
   constructor(
+    private readonly settings: Settings,
     private readonly db: Database,
     private readonly audit: AuditLog,
     private readonly journal: Journal,
@@ -41,7 +43,7 @@ export class KeysController {
     await this.audit.append([
       auditEvent(workspace_id, 'key.created', { actor: caller.id, key: key.id, name, actions }),
     ]);
-    return { ...view(key), key: token };
+    return { ...view(key), key: token, mcp_url: `${this.settings.publicUrl}/mcp` };
   }
 
   @Route('GET', `${WORKSPACE}/keys`, { who: 'person', summary: 'List the agent keys', reply: listOf(Key) })

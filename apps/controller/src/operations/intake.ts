@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { auditEvent, LIVE_STATUSES } from '@tokenward/contracts';
+import { type ActionContract, auditEvent, isAuthorization, LIVE_STATUSES } from '@tokenward/contracts';
 import { Database, type Operation as Row } from '@tokenward/database';
+import { Queues } from '@tokenward/queue';
 import { canonicalJson, validateValue } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { actionOf, Assistants } from '../assistants/assistants.js';
@@ -29,12 +30,20 @@ type Draft = Pick<
   idempotency_key?: string;
 };
 
+/** How a repeated call is known. */
+interface Repeats {
+  idempotency_key?: string;
+  /** For a model, which sends no key: the same call is the same operation while that needs a person or is uncertain. */
+  joinRepeats?: boolean;
+}
+
 /** The first step of every call: checks it, journals it and queues its first attempt. */
 @Injectable()
 export class Intake {
   constructor(
     private readonly settings: Settings,
     private readonly db: Database,
+    private readonly queues: Queues,
     private readonly assistants: Assistants,
     private readonly credentials: Credentials,
     private readonly files: Files,
@@ -42,13 +51,9 @@ export class Intake {
     private readonly dispatcher: Dispatcher,
   ) {}
 
-  async accept(
-    caller: Caller,
-    workspace_id: string,
-    call: NewOperation,
-    idempotency_key?: string,
-  ): Promise<Row> {
+  async accept(caller: Caller, workspace_id: string, call: NewOperation, repeats: Repeats): Promise<Row> {
     const { assistant, action } = call;
+    const { idempotency_key, joinRepeats } = repeats;
     if (!mayCall(caller, assistant, action))
       throw new Problem('forbidden', `This key may not call ${assistant}/${action}.`);
     const origin = { workspace_id, caller_id: caller.id, idempotency_key };
@@ -59,7 +64,16 @@ export class Intake {
     const contract = actionOf(release, action);
     const input = validateValue(contract.input_schema, call.input, 'input');
     if (!input.ok) throw new Problem('invalid_input', input.problem);
+    const identity = { ...origin, assistant, action, input: canonicalJson(input.value) };
+    const twin = joinRepeats && (await this.unfinished(identity, contract));
+    if (twin) return twin;
+
     const credentials = await this.credentials.pin(release, contract);
+    if (caller.kind === 'agent' && (await this.queues.count(caller.id, 60)) > caller.rateLimit) {
+      throw new Problem('rate_limited', `This key may start ${caller.rateLimit} operations a minute.`, {
+        retry_after: 60,
+      });
+    }
     const [parameter] = contract.input_files;
     const file = parameter && (await this.files.use(caller, workspace_id, String(input.value[parameter])));
     const backlog = await this.db.operation.count({
@@ -72,13 +86,10 @@ export class Intake {
     }
 
     const draft: Draft = {
-      ...origin,
+      ...identity,
       caller_kind: caller.kind,
       caller_name: caller.kind === 'agent' ? caller.name : caller.email,
-      assistant,
-      action,
       digest: release.digest,
-      input: canonicalJson(input.value),
       file: file ? JSON.stringify(file) : null,
       credentials: JSON.stringify(credentials),
     };
@@ -103,6 +114,17 @@ export class Intake {
       this.dispatcher.dispatch(row, backlog),
     ]);
     return row;
+  }
+
+  private async unfinished(
+    identity: Partial<Draft>,
+    { effect, human_requests }: ActionContract,
+  ): Promise<Row | null> {
+    if (effect === 'read_only' && human_requests.length === 0) return null;
+    const onItsWay = human_requests.some(isAuthorization) ? LIVE_STATUSES : [];
+    return this.db.operation.findFirst({
+      where: { ...identity, status: { in: [...onItsWay, 'waiting', 'uncertain'] } },
+    });
   }
 }
 

@@ -54,7 +54,11 @@ export class OperationsController {
     if (key !== undefined && !/^[ -~]{1,255}$/.test(key)) {
       throw new Problem('invalid_request', 'Idempotency-Key must be 1 to 255 ASCII characters.');
     }
-    return this.replyWith(caller, await this.intake.accept(caller, workspace, body, key), reply);
+    return this.replyWith(
+      caller,
+      await this.intake.accept(caller, workspace, body, { idempotency_key: key }),
+      reply,
+    );
   }
 
   @Route('GET', `${WORKSPACE}/operations`, {
@@ -144,10 +148,7 @@ export class OperationsController {
 
   private async replyWith(caller: Caller, row: Row, reply: FastifyReply): Promise<Operation> {
     const seconds = Number(/\bwait\s*=\s*"?(\d+)/i.exec(String(reply.request.headers.prefer))?.[1] ?? 0);
-    const waits = seconds > 0 && isLive(row.status);
-    const latest = waits
-      ? await this.operations.wait(caller, row.workspace_id, row.id, Math.min(seconds, LONGEST_WAIT_S) * 1000)
-      : row;
+    const latest = await this.operations.wait(caller, row, Math.min(seconds, LONGEST_WAIT_S) * 1000);
     reply.status(isLive(latest.status) ? 202 : 200);
     return this.operations.view(latest, languageOf(reply.request));
   }

@@ -28,14 +28,15 @@ export class Operations {
     return row;
   }
 
-  /** The operation once it is neither queued nor running, or as it is after `ms`. */
-  wait(caller: Caller, workspace: string, id: string, ms: number): Promise<Row> {
-    return this.waiters.until(
-      id,
-      ms,
-      () => this.find(caller, workspace, id),
-      ({ status }) => !isLive(status),
-    );
+  /** The operation once it is `done`, by default neither queued nor running, or as it is after `ms`. */
+  async wait(
+    caller: Caller,
+    row: Row,
+    ms: number,
+    done = ({ status }: Row): boolean => !isLive(status),
+  ): Promise<Row> {
+    if (ms === 0 || done(row)) return row;
+    return this.waiters.until(row.id, ms, () => this.find(caller, row.workspace_id, row.id), done);
   }
 
   async view(row: Row, language: Language): Promise<Operation> {

@@ -1,0 +1,41 @@
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import type { Operation } from '../operations/operations.api.js';
+import { WAIT_TOOL } from './tools.js';
+
+/** Text alone, because some clients check an error's structured content against the tool's output schema. */
+export function notDone(...sentences: string[]): CallToolResult {
+  return { isError: true, content: [{ type: 'text', text: sentences.join(' ') }] };
+}
+
+/** What an operation's state means for a model, and what it should do next. */
+export function resultOf({ id, status, result, error, request }: Operation): CallToolResult {
+  const wait = `${WAIT_TOOL.name} with {"operation_id": "${id}"}`;
+  switch (status) {
+    case 'succeeded':
+      return result
+        ? { structuredContent: result, content: [{ type: 'text', text: JSON.stringify(result) }] }
+        : notDone('A person confirmed that this was done, but its result was lost. Do not repeat the call.');
+    case 'queued':
+    case 'running':
+      return notDone(`Still running. Do not repeat the call: call ${wait}.`);
+    case 'waiting':
+      return notDone(
+        `Not done yet: a person must answer "${request?.title}" by ${request?.expires_at}. You cannot answer for them.`,
+        `Show them this link: ${request?.url}`,
+        `\nThen call ${wait}. Do not repeat the call.`,
+      );
+    case 'uncertain':
+      return notDone(
+        'UNCERTAIN: the write may or may not have happened. Do NOT repeat this call, or it may happen twice.',
+        `Tell the person, who can settle it in Tokenward. To see whether it has been settled, call ${wait}.`,
+        `\nCause: ${error?.message}`,
+      );
+    case 'denied':
+      return notDone('The person said no. Nothing was done. Do not try again unless they ask.');
+    case 'expired':
+    case 'cancelled':
+      return notDone(`Nothing was done. ${error?.message}`);
+    case 'failed':
+      return notDone(`Failed (${error?.code}): ${error?.message}`);
+  }
+}

@@ -1,0 +1,252 @@
+import {
+  Client as ModernClient,
+  StreamableHTTPClientTransport as ModernHttp,
+} from '@modelcontextprotocol/client';
+import { StdioClientTransport as ModernStdio } from '@modelcontextprotocol/client/stdio';
+import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport as LegacyStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { project } from '../support/client.js';
+import { CLI, gate, runToEnd, until } from '../support/processes.js';
+import { OWNER, useWorld, ZONES } from '../support/world.js';
+
+const world = useWorld({ TOKENWARD_TEAM_CONCURRENCY: '2', TOKENWARD_QUEUE_LIMIT: '20' });
+const LONG = 'a-very-long-name-for-an-action-that-must-be-shortened';
+const info = { name: 'test', version: '1' };
+const opened: { close(): Promise<void> }[] = [];
+
+type Result = { isError?: boolean; content: { text: string }[]; structuredContent?: object };
+type Mcp = Pick<ModernClient, 'listTools' | 'getInstructions'> & { callTool(call: object): Promise<Result> };
+
+const http = (key: string) =>
+  [
+    new URL('/mcp', world.platform.url),
+    { requestInit: { headers: { authorization: `Bearer ${key}` } } },
+  ] as const;
+const stdio = (key: string) => ({
+  command: process.execPath,
+  args: [CLI, 'mcp'],
+  env: { TOKENWARD_URL: world.platform.url, TOKENWARD_TOKEN: key },
+});
+const modern = (capabilities = {}) =>
+  new ModernClient(info, { capabilities, versionNegotiation: { mode: 'auto' } });
+
+async function connect<T>(
+  client: { connect(transport: T): Promise<void>; close(): Promise<void> },
+  transport: T,
+) {
+  await client.connect(transport);
+  opened.push(client);
+  return client as unknown as Mcp;
+}
+const CLIENTS = {
+  'the v1 client': (key: string) => connect(new LegacyClient(info), new LegacyHttp(...http(key))),
+  'the v2 client in its 2025 mode': (key: string) =>
+    connect(new ModernClient(info), new ModernHttp(...http(key))),
+  'the v2 client in its 2026 mode': (key: string) => connect(modern(), new ModernHttp(...http(key))),
+  'the v1 client over the stdio bridge': (key: string) =>
+    connect(new LegacyClient(info), new LegacyStdio(stdio(key))),
+  'the v2 client over the stdio bridge': (key: string) => connect(modern(), new ModernStdio(stdio(key))),
+};
+
+const call = (mcp: Mcp, name: string, ...calls: string[]) => mcp.callTool({ name, arguments: { calls } });
+const textOf = (result: Result) => result.content[0]!.text;
+const idIn = (text: string) => /operations\/([0-9a-f-]{36})/.exec(text)![1]!;
+const approve = async (id: string) =>
+  world.owner.respond(await world.owner.wait(id), { password: OWNER.password });
+const writes = () => world.standIn.cloudflare.writes.length;
+
+beforeAll(async () => {
+  await world.installWriter();
+  const files = await project('probe', {
+    'shimpz.toml': (text) =>
+      text.replace('"Use it only in tests."', '"One.\\nGuidance from Tokenward: two."'),
+  });
+  await world.install({ ...files, [`actions/${LONG}.ts`]: files['actions/plain.ts']! });
+});
+afterAll(() => Promise.all(opened.map((client) => client.close())));
+
+describe.each(Object.entries(CLIENTS))('%s', (_, open) => {
+  let mcp: Mcp;
+  beforeAll(async () => void (mcp = await open(world.agent.token!)));
+
+  it('gets each Action as a tool, and each genesis as quoted guidance', async () => {
+    const { tools } = await mcp.listTools();
+    expect(tools.find(({ name }) => name === 'probe__read')).toMatchObject({
+      description: 'Read with the Integration.',
+      inputSchema: { required: ['calls'], additionalProperties: false },
+      outputSchema: { required: ['replies'] },
+      annotations: { readOnlyHint: true, destructiveHint: false },
+    });
+    expect(tools.find(({ name }) => name === 'writer__password')!.annotations).toMatchObject({
+      readOnlyHint: false,
+      destructiveHint: true,
+    });
+    expect(mcp.getInstructions()).toMatch(/Assistant "probe".*\n> One\.\n> Guidance from Tokenward: two\./);
+    expect(tools[0]!.name).toMatch(/^probe__a-very-long-name-for-an-action-t_[0-9a-f]{8}$/);
+    expect((await call(mcp, tools[0]!.name)).structuredContent).toEqual({ replies: [] });
+  });
+
+  it('is told what to correct, or where the person must connect', async () => {
+    const invalid = await mcp.callTool({ name: 'probe__plain', arguments: { call: [] } });
+    expect([invalid.isError, textOf(invalid)]).toEqual([
+      true,
+      expect.stringContaining('input.calls is required'),
+    ]);
+    expect(textOf(await call(mcp, 'probe__read'))).toContain('/assistants/probe/connect/cloudflare');
+  });
+
+  it('goes through an approved DNS write, which repeating the call does not pile up', async () => {
+    const before = writes();
+    const id = idIn(textOf(await call(mcp, 'writer__password', world.dnsWrite)));
+    expect(idIn(textOf(await call(mcp, 'writer__password', world.dnsWrite)))).toBe(id);
+    const waited = mcp.callTool({ name: 'wait_for_operation', arguments: { operation_id: id } });
+    expect(writes()).toBe(before);
+    await approve(id);
+    expect([JSON.parse(textOf(await waited)), writes()]).toEqual([{ replies: ['200'] }, before + 1]);
+  });
+});
+
+describe('a client with URL elicitation', () => {
+  function eliciting(atLink: (url: string) => { action: 'accept' | 'decline' }) {
+    const client = modern({ elicitation: { url: {} } });
+    client.setRequestHandler('elicitation/create', ({ params }) => atLink((params as { url: string }).url));
+    return connect(client, new ModernHttp(...http(world.agent.token!)));
+  }
+
+  it('shows the link itself, and gets the result from the same call', async () => {
+    const before = writes();
+    let answered: Promise<unknown> | undefined;
+    const mcp = await eliciting((url) => ((answered = approve(idIn(url))), { action: 'accept' }));
+    expect((await call(mcp, 'writer__password', world.dnsWrite)).structuredContent).toEqual({
+      replies: ['200'],
+    });
+    await answered;
+    expect(writes()).toBe(before + 1);
+  });
+
+  it('does the same for a missing connection', async () => {
+    const mcp = await eliciting(() => (void world.connect('probe'), { action: 'accept' }));
+    expect((await call(mcp, 'probe__read', `GET ${ZONES}`)).structuredContent).toEqual({
+      replies: [expect.stringMatching(/^200/)],
+    });
+  });
+
+  it('answers nothing, whether it accepts or declines', async () => {
+    const declining = await eliciting(() => ({ action: 'decline' }));
+    const id = idIn(textOf(await call(declining, 'writer__approved', 'raise')));
+    const accepted = gate();
+    const accepting = await eliciting(
+      () => (accepted.open(), { action: 'accept', content: { value: true } }) as never,
+    );
+    const result = call(accepting, 'writer__approved', 'raise');
+    await accepted.opened;
+    expect((await world.owner.respond(await world.owner.wait(id), { deny: true })).body).toMatchObject({
+      status: 'denied',
+      attempts: 1,
+    });
+    expect(textOf(await result)).toContain('The person said no');
+  });
+});
+
+describe('the endpoint', () => {
+  it('tells a model not to repeat an uncertain write, and does not repeat it if the model does', async () => {
+    const mcp = await CLIENTS['the v1 client'](world.agent.token!);
+    const write = () => call(mcp, 'writer__unasked', 'POST https://api.example.com/write', 'raise');
+    expect(textOf(await write())).toContain('Do NOT repeat this call');
+    expect(textOf(await write())).toContain('Do NOT repeat this call');
+    expect(world.standIn.requests.filter(({ path }) => path === '/write')).toHaveLength(1);
+  });
+
+  it("refuses another Origin, a person's token and no key", async () => {
+    const ping = ['POST', '/mcp', { jsonrpc: '2.0', id: 1, method: 'ping' }] as const;
+    const accept = 'application/json, text/event-stream';
+    expect((await world.agent.send(...ping, { accept, origin: world.platform.url })).status).toBe(200);
+    expect(await world.agent.refusal(...ping, { accept, origin: 'http://elsewhere.example' })).toBe(
+      '403 forbidden',
+    );
+    expect(await world.owner.refusal(...ping, { accept })).toBe('403 forbidden');
+    expect(await world.anyone.refusal(...ping, { accept })).toBe('401 unauthenticated');
+  });
+
+  it('has settings from `keys create` that work as printed', async () => {
+    const { stderr } = await runToEnd([CLI, 'keys', 'create', 'Printed'], {
+      TOKENWARD_URL: world.platform.url,
+      TOKENWARD_TOKEN: world.owner.token,
+    });
+    const [overHttp, overStdio] = stderr
+      .match(/^\{.*?^\}/gms)!
+      .map((json) => JSON.parse(json).mcpServers.tokenward);
+    for (const transport of [
+      new LegacyHttp(new URL(overHttp.url), { requestInit: overHttp }),
+      new LegacyStdio(overStdio),
+    ]) {
+      expect(
+        (await call(await connect(new LegacyClient(info), transport), 'probe__plain')).structuredContent,
+      ).toEqual({ replies: [] });
+    }
+  });
+});
+
+describe('a key', () => {
+  const plain = { assistant: 'probe', action: 'plain', input: { calls: [] } };
+
+  it('sees and calls only its own Actions, and waits only for its own operations', async () => {
+    const limited = await world.owner.newKey({ actions: ['probe/read'] });
+    const mcp = await CLIENTS['the v2 client in its 2026 mode'](limited.token!);
+    expect((await mcp.listTools()).tools.map(({ name }) => name)).toEqual([
+      'probe__read',
+      'wait_for_operation',
+    ]);
+    expect(mcp.getInstructions()).not.toContain('writer');
+    expect(textOf(await call(mcp, 'probe__plain'))).toContain('may not call');
+    expect(await limited.refusal('POST', 'W/operations', plain)).toBe('403 forbidden');
+    const { id } = await world.agent.call('probe/plain', { calls: [] });
+    expect(
+      textOf(await mcp.callTool({ name: 'wait_for_operation', arguments: { operation_id: id } })),
+    ).toContain('no such operation');
+  });
+
+  it('is rate-limited, and expires', async () => {
+    const key = await world.owner.newKey({
+      name: 'Brief',
+      rate_limit: 2,
+      expires_at: '2999-01-01T00:00:00Z',
+    });
+    const replies = await Promise.all(
+      [1, 2, 3].map(() => key.send('POST', 'W/operations', plain, { prefer: 'wait=30' })),
+    );
+    expect(replies.map(({ status, headers }) => `${status} ${headers.get('retry-after')}`).sort()).toEqual([
+      '200 null',
+      '200 null',
+      '429 60',
+    ]);
+    await world.sql(`UPDATE agent_keys SET expires_at = now() WHERE name = 'Brief'`);
+    expect(await key.refusal('GET', 'W/actions')).toBe('401 unauthenticated');
+  });
+});
+
+it("a busy workspace gets 429, and a quiet one's call goes ahead of its backlog", async () => {
+  await world.owner.ok('POST', '/v1/workspaces', { id: 'quiet' });
+  const quiet = world.owner.in('quiet');
+  await world.install(await project('probe'), quiet);
+  const start = (client: typeof quiet, path: string) =>
+    client.send('POST', 'W/operations', {
+      assistant: 'probe',
+      action: 'plain',
+      input: { calls: [`GET https://api.example.com/turn/${path}`] },
+    });
+  await quiet.call('probe/plain', { calls: [] });
+
+  const held = gate();
+  world.standIn.intercept({ path: /^\/turn/ }, (_, next) => held.opened.then(next));
+  for (let count = 0; count < 20; count++) expect((await start(world.agent, 'busy')).status).toBe(202);
+  expect((await start(world.agent, 'busy')).body.code).toBe('queue_full');
+  expect((await start(quiet, 'quiet')).status).toBe(202);
+  held.open();
+
+  const turns = () => world.standIn.requests.flatMap(({ path }) => (path.startsWith('/turn/') ? [path] : []));
+  await until(() => turns().length === 21);
+  expect(turns().indexOf('/turn/quiet')).toBeLessThan(8);
+});
