@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect } from '@jest/globals';
-import { type ConsentOptions, type StandIn, startStandIn } from '@tokenward/stand-in';
+import { type ConsentOptions, type ProviderName, type StandIn, startStandIn } from '@tokenward/stand-in';
 import { Client, type Files, project } from './client.js';
 import { type Platform, startPlatform } from './platform.js';
 import { until } from './processes.js';
@@ -46,12 +46,16 @@ export class World {
   }
 
   /** Goes through consent, and gives the address that the browser would end at. */
-  async connect(assistant: string, options?: ConsentOptions, person = this.owner) {
+  async connect(
+    assistant: string,
+    { provider = 'cloudflare', ...options }: ConsentOptions & { provider?: ProviderName } = {},
+    person = this.owner,
+  ) {
     const { url } = await person.ok(
       'POST',
-      `W/assistants/${assistant}/integrations/cloudflare/authorization`,
+      `W/assistants/${assistant}/integrations/${provider}/authorization`,
     );
-    const reply = await person.send('GET', await this.standIn.cloudflare.consent(url, options));
+    const reply = await person.send('GET', await this.standIn[provider].consent(url, options));
     expect(reply).toMatchObject({ status: 303 });
     return reply.headers.get('location');
   }
