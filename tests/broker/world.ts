@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { type AttemptGrant, type AuditEvent, type Grant, Secret } from '@tokenward/contracts';
 import { embeddedBackend, Queues, redisBackend } from '@tokenward/queue';
 import { generateGrantKeys, readPrivateKey, signGrant } from '@tokenward/signing';
-import { type Interceptor, startStandIn } from '@tokenward/stand-in';
+import { type Interceptor, type Match, type ProviderName, startStandIn } from '@tokenward/stand-in';
 import { freshDatabase, HAS_SERVERS, query } from '../support/servers.js';
 import { type BrokerProcess, spawnBroker, until } from './process.js';
 
@@ -35,12 +35,13 @@ export function amend(changes: object): Interceptor {
 }
 
 /** A broker process with its database and provider. The test plays the Controller and Team. */
-export async function startWorld() {
+export async function startWorld(settings: NodeJS.ProcessEnv = {}) {
   const [database, standIn] = await Promise.all([freshDatabase(), startStandIn()]);
   const keys = generateGrantKeys();
   const secrets = { team: randomBytes(32).toString('hex'), controller: randomBytes(32).toString('hex') };
   const env = {
     ...standIn.env,
+    ...settings,
     DATABASE_URL: database.url,
     REDIS_URL: process.env.REDIS_URL,
     TOKENWARD_REDIS_PREFIX: `test-${randomUUID()}`,
@@ -85,12 +86,12 @@ export async function startWorld() {
   }
 
   const sql = (text: string, values?: unknown[]) => query(database.url, text, values);
-  const putClient = (changes: object = {}) =>
-    post('/controller/clients/put', { provider: 'cloudflare', ...standIn.cloudflare.client, ...changes });
+  const putClient = (changes: object = {}, provider: ProviderName = 'cloudflare') =>
+    post('/controller/clients/put', { provider, ...standIn[provider].client, ...changes });
 
-  /** One Assistant's use of Cloudflare, in a workspace of its own. */
-  function integration() {
-    const key = { workspace_id: `w-${randomUUID()}`, assistant: 'zones', provider: 'cloudflare' };
+  /** One Assistant's use of a provider, in a workspace of its own. */
+  function integration(provider: ProviderName = 'cloudflare') {
+    const key = { workspace_id: `w-${randomUUID()}`, assistant: 'zones', provider };
     const row = async () =>
       (await sql('SELECT * FROM connections WHERE workspace_id = $1', [key.workspace_id]))[0];
     const begin = (scopes = SCOPES) =>
@@ -101,7 +102,7 @@ export async function startWorld() {
         redirect_uri: 'http://localhost:7400/oauth/callback',
       });
     const callback = async (scopes = SCOPES, choice = {}) =>
-      new URL(await standIn.cloudflare.consent((await begin(scopes)).body.url, choice)).search;
+      new URL(await standIn[provider].consent((await begin(scopes)).body.url, choice)).search;
     const complete = (query: string, person_id = PERSON) =>
       post('/controller/consents/complete', { person_id, query });
 
@@ -115,7 +116,7 @@ export async function startWorld() {
         operation_id: randomUUID(),
         attempt: 1,
         invocation_digest: 'digest',
-        connections: { cloudflare: (await row()).id },
+        connections: { [provider]: (await row()).id },
         stored_inputs: {},
         authorization: null,
         time_limit_ms: 60_000,
@@ -177,7 +178,7 @@ export async function startWorld() {
     integration,
     leaks,
     /** Lasts until it is removed or the world is reset. */
-    intercept(interceptor: Interceptor, match = TOKEN_ENDPOINT): () => void {
+    intercept(interceptor: Interceptor, match: Match = TOKEN_ENDPOINT): () => void {
       const remove = standIn.intercept(match, interceptor);
       interceptions.push(remove);
       return remove;

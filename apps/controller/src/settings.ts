@@ -10,6 +10,7 @@ export class Settings {
   readonly publicUrl: string;
   /** Addresses or ranges, comma-separated, whose `X-Forwarded-For` is believed. */
   readonly trustedProxies: string | undefined;
+  readonly providersDir: string | undefined;
   readonly databaseUrl: Secret;
   readonly brokerUrl: string;
   readonly grantKey: KeyObject;
@@ -29,6 +30,7 @@ export class Settings {
     this.doorAddress = env.address('TOKENWARD_DOOR_PORT', 7401);
     this.publicUrl = env.origin('TOKENWARD_PUBLIC_URL', `http://localhost:${this.address.port}`);
     this.trustedProxies = env.optional('TOKENWARD_TRUSTED_PROXIES');
+    this.providersDir = env.optional('TOKENWARD_PROVIDERS_DIR');
     this.databaseUrl = env.databaseUrl();
     this.brokerUrl = env.origin('TOKENWARD_BROKER_URL');
     this.grantKey = env.secretAs(

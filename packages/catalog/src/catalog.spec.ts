@@ -38,11 +38,33 @@ describe('Cloudflare', () => {
   });
 });
 
+describe('the built-in providers', () => {
+  it.each([...loadCatalog()])(
+    '%s calls no method but GET a read, except to ask a question',
+    (_id, { scopes }) => {
+      const reads = Object.values(scopes).flatMap(({ routes }) =>
+        routes.filter(({ access }) => access === 'read'),
+      );
+      const questions = /^POST .*\/(freeBusy|(conversations|users)\.(list|info|members|history|replies))$/;
+      const odd = reads
+        .map(({ method, path }) => `${method} ${path}`)
+        .filter((call) => !call.startsWith('GET ') && !questions.test(call));
+      expect(odd).toEqual([]);
+    },
+  );
+});
+
 describe('loadCatalog', () => {
   it('names a provider after its file, and minds no BOM, CRLF or stray file', () => {
     const text = `\uFEFF${SOURCE.replaceAll('\n', '\r\n')}`;
-    const catalog = load({ 'acme.json': text, 'acme.json~': '', '._acme.json': '', 'README.md': '' });
-    expect([...catalog]).toEqual([['acme', { ...cloudflare, id: 'acme' }]]);
+    const catalog = load({
+      'acme.json': text,
+      'acme.json~': '',
+      '._acme.json': '',
+      '#acme.json': '',
+      'README.md': '',
+    });
+    expect([...catalog]).toEqual([...loadCatalog(), ['acme', { ...cloudflare, id: 'acme' }]]);
   });
 
   it.each([
@@ -63,10 +85,38 @@ describe('loadCatalog', () => {
       '"host": "example.com", "access"',
       'provider.scopes.zone.read.routes.0.host must be in api_hosts',
     ],
+    ['"zone.read"', '"Zone.Read"', 'provider.scopes has the id "Zone.Read", which must be lowercase'],
+    ['"form"', '"post"', 'provider.oauth.revocation.style must be one of'],
+    [
+      '"client_auth"',
+      '"error_codes": { "gone": "dead" }, "client_auth"',
+      'provider.oauth.error_codes.gone must be one of',
+    ],
+    [
+      '"client_auth"',
+      '"authorization_parameters": { "redirect_uri": "x" }, "client_auth"',
+      'provider.oauth.authorization_parameters.redirect_uri cannot be set',
+    ],
     ['{', '', 'SyntaxError'],
   ])('names the file and field when %s becomes %s', (from, to, problem) => {
     expect(() => load({ 'acme.json': SOURCE.replace(from, to) })).toThrow(
       `acme.json is not valid: ${problem}`,
+    );
+  });
+
+  it('gives its reason in one line', () => {
+    expect(() => load({ 'acme.json': '{\n"name":\n\nx\n}' })).toThrow(/^The provider file .*acme\.json.*$/);
+  });
+
+  it("refuses a file with a built-in provider's id", () => {
+    expect(() => load({ 'github.json': SOURCE })).toThrow(
+      'github.json is not valid: github is a built-in provider',
+    );
+  });
+
+  it('names the setting when the folder is missing', () => {
+    expect(() => loadCatalog(join(tmpdir(), 'no-such-catalog'))).toThrow(
+      /^TOKENWARD_PROVIDERS_DIR .*no-such-catalog/,
     );
   });
 

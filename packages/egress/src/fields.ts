@@ -24,15 +24,23 @@ const RESERVED_HEADERS = new Set([
 ]);
 
 const METHOD_OVERRIDE = /method[-_]?override|http[-_]?method|^(x[-_]|_)method($|\[)/;
+/** Rack ignores brackets around a name. */
+const METHOD_FIELD = /^[[\]]*_method($|[[\]])/;
+/** Google's APIs take headers, and so a method override, from this query parameter. */
+const HEADERS_PARAMETER = '$httpheaders';
 
 /** CGI and its heirs read `X_Api.Key` as `X-Api-Key`. */
 export function headerKey(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, '-');
 }
 
-/** The name of each query parameter, counting those that only a server which splits at `;` would see. */
 export function parameterNames(url: URL): string[] {
-  return [...new URLSearchParams(url.search.replaceAll(';', '&')).keys()];
+  return formNames(url.search);
+}
+
+/** The name of each field, counting those that only a server which splits at `;` would see. */
+export function formNames(encoded: string): string[] {
+  return [...new URLSearchParams(encoded.replaceAll(';', '&')).keys()];
 }
 
 /** PHP and Rack let `api.key` or `api_key[]` replace `api_key`, and `filter` replace `filter[kind]`. */
@@ -46,7 +54,12 @@ export function isReservedHeader(key: string): boolean {
 }
 
 export function isReservedParameter(name: string): boolean {
-  return METHOD_OVERRIDE.test(parameterKey(name));
+  const key = parameterKey(name);
+  return METHOD_OVERRIDE.test(key) || METHOD_FIELD.test(key) || key === HEADERS_PARAMETER;
+}
+
+export function isMethodField(name: string): boolean {
+  return METHOD_FIELD.test(parameterKey(name));
 }
 
 function parameterKey(name: string): string {

@@ -191,10 +191,65 @@ describe('the form of a call', () => {
     expect(outcome({ headers: [['host ', 'c']] })).toBe('invalid_header');
   });
 
-  it.each(['_method=x', 'a=1&%5FMETHOD=x', 'a=1;_method=x', '.method=x', '_method[]=x', '$httpMethod=x'])(
-    'refuses the method override ?%s',
-    (query) => expect(outcome({ url: `${ZONES}?${query}` })).toBe('reserved_parameter'),
+  it.each([
+    '_method=x',
+    'a=1&%5FMETHOD=x',
+    'a=1;_method=x',
+    '.method=x',
+    '_method[]=x',
+    '[_method]=x',
+    '$httpMethod=x',
+    '$httpHeaders=x',
+  ])('refuses the method override ?%s', (query) =>
+    expect(outcome({ url: `${ZONES}?${query}` })).toBe('reserved_parameter'),
   );
+
+  const FORM = 'application/x-www-form-urlencoded';
+  const MULTIPART = 'multipart/form-data; boundary=b';
+  const part = (head: string, content = 'DELETE') => `--b\r\n${head}\r\n\r\n${content}\r\n--b--\r\n`;
+  const post = (type: string | undefined, body: string) =>
+    outcome({
+      method: 'POST',
+      url: OTHER,
+      headers: type === undefined ? [] : [['Content-Type', type]],
+      body: Buffer.from(body).toString('base64'),
+    });
+
+  it.each([
+    [FORM, '_method=DELETE'],
+    [`${FORM.toUpperCase()}; charset=utf-8`, 'a=1& %5Fmethod=DELETE'],
+    [FORM, 'a=1;[_method]=DELETE'],
+    [undefined, '{"text":"&_method=DELETE&"}'],
+    ['', '_method=DELETE'],
+    ['multipart/form-data', '_method=DELETE'],
+    [MULTIPART, part('Content-Disposition: form-data; name="_method"')],
+    [MULTIPART, part('content-disposition: form-data;\r\n name="_me\\thod"')],
+    ['multipart/mixed; boundary=b', part('Content-ID: _method')],
+    ['application/json', '{"\\u005fmethod":"DELETE"}'],
+  ])('refuses a method override in a body of type %j: %j', (type, body) => {
+    expect(post(type, body)).toBe('reserved_parameter');
+  });
+
+  it.each([
+    [FORM, 'payment_method=card&http_method=GET&text=_method'],
+    [MULTIPART, part('Content-Disposition: form-data; name="payment_method"', '<input name="_method">')],
+    ['application/json', '{"text":"a&_method=DELETE","inner":{"_method":1}}'],
+    ['application/json', 'null'],
+    ['text/plain', '_method=DELETE'],
+  ])('allows a body of type %j that only mentions a method: %j', (type, body) => {
+    expect(post(type, body)).toBe('allowed');
+  });
+
+  it('finds _method among any form fields, and lets any text through as a value', () => {
+    fc.assert(
+      fc.property(fc.string(), (text) => {
+        expect(post(FORM, `${text}&_method=PUT`)).toBe('reserved_parameter');
+        expect(post(FORM, `${new URLSearchParams({ text: `${text}&_method=PUT` })}`)).toBe('allowed');
+        expect(post('application/json', JSON.stringify({ text: `${text}&_method=PUT` }))).toBe('allowed');
+      }),
+      { seed: 1 },
+    );
+  });
 
   it('allows parameters that only mention a method', () => {
     expect(outcome({ url: `${ZONES}?method=a&payment_method=b&q=_method` })).toBe('allowed');

@@ -9,6 +9,7 @@ import {
   type Manifest,
   type StoredInput,
 } from '@tokenward/contracts';
+import { bodyOverridesMethod } from './body.js';
 import {
   headerKey,
   isReservedHeader,
@@ -112,5 +113,7 @@ function findCollision(
     if (taken)
       return refuse('reserved_parameter', `The query parameter ${taken} is kept for a Stored Input.`);
   }
+  if (bodyOverridesMethod(call))
+    return refuse('reserved_parameter', 'A field of the body cannot override the method.');
   return undefined;
 }

@@ -35,7 +35,7 @@ export async function withProject<T>(
   const read = await readProject(dir);
   if (!read.ok) refuse(read.diagnostics, { dir }, options.json);
   const files = read.value;
-  const catalog = loadCatalog();
+  const catalog = loadCatalog(process.env.TOKENWARD_PROVIDERS_DIR);
   const sandbox = localSandbox(options);
   try {
     const admitted = await inProgress('Checking', compile(files, { sandbox, catalog }));

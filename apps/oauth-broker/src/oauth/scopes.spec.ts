@@ -24,6 +24,16 @@ describe('scopes', () => {
     ).toEqual(['mail.read']);
   });
 
+  it.each([
+    ['github', ['repo', 'public_repo', 'read.user'], 'read:user,repo', ['repo', 'public_repo', 'read.user']],
+    ['github', ['repo', 'public_repo'], 'public_repo', ['public_repo']],
+    ['github', ['repo'], 'REPO', []],
+    ['microsoft', ['mail.read', 'mail.send'], 'https://graph.microsoft.com/mail.read', ['mail.read']],
+    ['microsoft', ['mail.read'], 'https://outlook.office.com/Mail.Read', []],
+  ])('at %s, of %j, the reply %j grants %j', (id, asked, scope, granted) => {
+    expect(grantedScopes(loadCatalog().get(id)!, asked, { scope, refreshable: false })).toEqual(granted);
+  });
+
   it('are granted when both asked and named, whatever separates them', () => {
     const some = fc.subarray(['zone.read', 'dns.read', 'dns.write']);
     fc.assert(

@@ -1,0 +1,188 @@
+import { fileURLToPath } from 'node:url';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { isDeadTokenReply, loadCatalog } from '@tokenward/catalog';
+import { GuardedClient } from '@tokenward/egress';
+import type { ProviderName } from '@tokenward/stand-in';
+import { spawnBroker, until } from './process.js';
+import { amend, type Integration, jsonReply, refusal, startWorld, type World } from './world.js';
+
+type Name = Exclude<ProviderName, 'cloudflare'>;
+
+const OPERATORS_FOLDER = fileURLToPath(new URL('providers', import.meta.url));
+const catalog = loadCatalog(OPERATORS_FOLDER);
+const READS: Record<Name, string> = {
+  github: 'https://api.github.com/user',
+  google: 'https://www.googleapis.com/drive/v3/files',
+  slack: 'https://slack.com/api/conversations.list',
+  microsoft: 'https://graph.microsoft.com/v1.0/me',
+  gitlab: 'https://gitlab.com/api/v4/user',
+  example: 'https://api.example.com/v1/notes',
+};
+const NAMES = Object.keys(READS) as Name[];
+
+let world: World;
+let http: GuardedClient;
+
+beforeAll(async () => {
+  world = await startWorld({ TOKENWARD_PROVIDERS_DIR: OPERATORS_FOLDER });
+  http = new GuardedClient({ proxy: world.standIn.proxyUrl, ca: world.standIn.ca });
+}, 120_000);
+afterAll(() => Promise.all([http.close(), world.close()]));
+beforeEach(async () => {
+  await world.reset();
+  world.standIn.slack.expiringTokens = true;
+});
+afterEach(async () =>
+  expect(await world.leaks(NAMES.flatMap((name) => world.standIn[name].secrets()))).toEqual([]),
+);
+
+const scopesOf = (name: Name) => Object.keys(catalog.get(name)!.scopes);
+const tokenEndpoint = (name: Name) => ({ path: new URL(catalog.get(name)!.oauth.token_url).pathname });
+
+async function connected(name: Name, scopes = scopesOf(name)): Promise<Integration> {
+  await world.putClient({ enabled_scopes: scopes }, name);
+  Object.assign(world.standIn[name], { refreshes: 0, revocations: 0 });
+  const integration = world.integration(name);
+  expect(await integration.connect(scopes)).toMatchObject({ status: 200, body: { missing_scopes: [] } });
+  return integration;
+}
+
+async function read(name: Name, token: string): Promise<'works' | 'dead' | 'fails'> {
+  const response = await http.fetch(READS[name], {
+    method: 'GET',
+    headers: { authorization: `Bearer ${token}` },
+  });
+  const body = Buffer.from(await response.arrayBuffer());
+  if (isDeadTokenReply(catalog.get(name)!, response.status, body)) return 'dead';
+  return response.ok && !body.includes('"error"') ? 'works' : 'fails';
+}
+
+describe.each(NAMES)('%s', (name) => {
+  it('connects with every scope, and refreshes twice', async () => {
+    const integration = await connected(name);
+    for (const generation of [1, 2, 3]) {
+      const { body } = await integration.token();
+      expect(body).toMatchObject({ generation, granted_scopes: scopesOf(name) });
+      expect(await read(name, body.access_token)).toBe('works');
+      await integration.expire();
+    }
+    expect(world.standIn[name].refreshes).toBe(2);
+  });
+
+  it('recovers from its dead-token reply', async () => {
+    const integration = await connected(name);
+    const dead = (await integration.token()).body;
+    world.standIn[name].killAccessTokens();
+    expect(await read(name, dead.access_token)).toBe('dead');
+    const fresh = (await integration.token({ dead_generation: dead.generation })).body;
+    expect(await read(name, fresh.access_token)).toBe('works');
+  });
+
+  it('asks to connect again when the refresh token is refused', async () => {
+    const integration = await connected(name);
+    world.intercept((request, next) => {
+      request.body = Buffer.from(String(request.body).replace('refresh_token=', 'refresh_token=spent'));
+      return next();
+    }, tokenEndpoint(name));
+    await integration.expire();
+    expect((await integration.token()).body.code).toBe('credential_missing');
+    expect(await integration.row()).toMatchObject({ broken: true });
+  });
+
+  it("keeps the connection when the operator's secret is wrong", async () => {
+    const integration = await connected(name);
+    await world.putClient({ client_secret: 'mistyped' }, name);
+    await integration.expire();
+    expect((await integration.token()).body.code).toBe('provider_unavailable');
+    expect(JSON.stringify(await integration.event('integration.refresh_failed'))).toContain('invalid_client');
+    await world.putClient({}, name);
+    expect((await integration.token()).status).toBe(200);
+  });
+
+  const revocable = name !== 'microsoft';
+  it(
+    revocable ? 'revokes both tokens' : 'forgets the tokens, and says that they were not revoked',
+    async () => {
+      const others = world.standIn[name].liveTokens();
+      const integration = await connected(name);
+      expect((await integration.revoke()).body).toEqual({ revoked_at_provider: revocable });
+      expect(await integration.row()).toBeUndefined();
+      expect(world.standIn[name].liveTokens()).toHaveLength(others.length + (revocable ? 0 : 2));
+    },
+  );
+});
+
+describe('quirks', () => {
+  it.each([
+    ['github', 'repo'],
+    ['slack', 'channels.read'],
+  ] as const)('a token of %s that never expires is used and revoked', async (name, scope) => {
+    world.standIn.slack.expiringTokens = false;
+    const integration = await connected(name, [scope]);
+    const token = (await integration.token()).body.access_token;
+    expect(await integration.row()).toMatchObject({ expires_at: null, refresh_at: null });
+    expect(await read(name, token)).toBe('works');
+    expect((await integration.revoke()).body).toEqual({ revoked_at_provider: true });
+    expect(await read(name, token)).toBe('dead');
+  });
+
+  it('an unknown error sent with HTTP 200 neither ends a connection nor confirms a revocation', async () => {
+    const integration = await connected('slack');
+    world.intercept(() => jsonReply(200, { ok: false, error: 'internal_error' }), { host: 'slack.com' });
+    await integration.expire();
+    expect((await integration.token()).body.code).toBe('provider_unavailable');
+    expect((await integration.revoke()).body).toEqual({ revoked_at_provider: false });
+  });
+
+  it('a token type passes only where the entry lists it', async () => {
+    await world.putClient({}, 'gitlab');
+    world.intercept(amend({ token_type: 'bot' }), tokenEndpoint('gitlab'));
+    expect(await world.integration('gitlab').connect(['read_api'])).toMatchObject(
+      refusal(502, 'provider_error'),
+    );
+  });
+
+  it('an ID token and null members are ignored', async () => {
+    world.intercept(amend({ id_token: 'a.b.c', refresh_token: null }), tokenEndpoint('example'));
+    expect((await (await connected('example')).token()).status).toBe(200);
+  });
+
+  it.each([
+    ['slack', false, false],
+    ['gitlab', true, true],
+    ['google', true, false],
+  ] as const)('%s gets PKCE: %s; and the redirect URL with a refresh: %s', async (name, pkce, redirect) => {
+    const integration = await connected(name);
+    await integration.expire();
+    await integration.token();
+    const [exchange, refresh] = world.standIn.requests.map(({ body }) => new URLSearchParams(String(body)));
+    expect(exchange!.has('code_verifier')).toBe(pkce);
+    expect(refresh!.get('redirect_uri')).toBe(redirect ? exchange!.get('redirect_uri') : null);
+  });
+
+  it('an access token that a refresh under way will end is not handed out', async () => {
+    const integration = await connected('gitlab');
+    await integration.set(`refresh_at = '2000-01-01'`);
+    let release: (() => void) | undefined;
+    world.intercept(async (_request, next) => {
+      const reply = await next();
+      await new Promise<void>((resolve) => (release = resolve));
+      return reply;
+    }, tokenEndpoint('gitlab'));
+    const first = integration.token();
+    await until(() => release);
+    const second = integration.token({ grant: await integration.grant() });
+    // Round trips through the same broker let the second call read the leased row.
+    for (let trips = 0; trips < 3; trips++) await world.putClient();
+    release!();
+    for (const { body } of await Promise.all([first, second]))
+      expect(await read('gitlab', body.access_token)).toBe('works');
+  });
+});
+
+it("does not start on an operator's file that is not valid", async () => {
+  const TOKENWARD_PROVIDERS_DIR = fileURLToPath(new URL('../../packages/catalog/providers', import.meta.url));
+  await expect(spawnBroker({ ...world.env, TOKENWARD_PROVIDERS_DIR }, () => {})).rejects.toThrow(
+    'cloudflare.json is not valid: cloudflare is a built-in provider',
+  );
+}, 60_000);
