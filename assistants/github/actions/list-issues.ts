@@ -1,0 +1,36 @@
+import { action, type Context } from '@tokenward/sdk';
+import { list, type Paged, type Paging } from '../lib/api.js';
+import { type ApiIssue, type Issue, type StateFilter, toIssue } from '../lib/issues.js';
+import { type InRepository, pathIn } from '../lib/repository.js';
+
+interface Filter extends StateFilter {
+  /** Label names with commas between them. An issue must have them all. @minLength 1 @maxLength 500 */
+  labels?: string;
+}
+
+interface Input extends InRepository, Paged {
+  /** Pass an empty object for all open issues. */
+  filter: Filter;
+}
+
+interface Result extends Paging {
+  /** Pull requests are left out, so a page that is not the last may be short or empty. */
+  issues: Issue[];
+}
+
+export const run = action(
+  {
+    description: "List a repository's issues, newest first, up to 20 to a page.",
+    integrations: ['github'],
+    effect: 'read_only',
+  },
+  async (input: Input, ctx: Context): Promise<Result> => {
+    const { items, next_page } = await list<ApiIssue>(
+      ctx,
+      pathIn(input, 'issues'),
+      { ...input.filter },
+      input.page,
+    );
+    return { issues: items.filter((issue) => !issue.pull_request).map(toIssue), next_page };
+  },
+);

@@ -1,0 +1,116 @@
+import { type Context, FetchError, type Integer, type Method, type Response } from '@tokenward/sdk';
+
+const API = 'https://api.github.com';
+const HEADERS = { Accept: 'application/vnd.github+json', 'X-GitHub-Api-Version': '2022-11-28' };
+const PAGE_SIZE = 20;
+const LONGEST_QUOTE = 300;
+const REQUEST_TIMEOUT = 408;
+const MOVED = [301, 307];
+
+const RECONNECT = 'A person must connect GitHub again.';
+const RATE_LIMITED = 'This is a rate limit. Wait at least a minute before the next call.';
+
+const ADVICE: Record<number, string> = {
+  401: RECONNECT,
+  403: 'The connected account may not do this.',
+  404: 'Check the names and the number. GitHub also says this of what the connected account may not see.',
+  429: RATE_LIMITED,
+};
+
+const NO_REPLY: Record<FetchError['code'], string> = {
+  refused: 'Tokenward did not allow the call. The connection may lack a scope; the audit log has the reason.',
+  'credential-missing': RECONNECT,
+  unavailable: 'GitHub could not be reached.',
+  failed: "GitHub's reply was lost, too large or too late.",
+};
+
+/** A definite no: nothing changed. After any other error, a write may have happened. */
+export class Refusal extends Error {
+  override name = 'Refusal';
+}
+
+interface ApiError {
+  message?: string;
+  errors?: (string | { message?: string; field?: string; code?: string })[];
+}
+
+export interface Paged {
+  /** 1 at first, and then the last result's next_page. @minimum 1 @maximum 100000 */
+  page: Integer;
+}
+
+export interface Paging {
+  /** The page to ask for next, with the rest of the input unchanged. The last page has none. */
+  next_page?: Integer;
+}
+
+/** A list of segments, so that no value can add one. */
+export type Path = (string | number)[];
+type Query = Record<string, string | undefined>;
+
+export const get = async <Item>(ctx: Context, path: Path): Promise<Item> =>
+  open(await send(ctx, 'GET', path), 200);
+
+export const post = async <Item>(ctx: Context, path: Path, body: object): Promise<Item> =>
+  open(await send(ctx, 'POST', path, { body }), 201);
+
+export async function list<Item>(
+  ctx: Context,
+  path: Path,
+  filter: Query,
+  page: number,
+): Promise<Paging & { items: Item[] }> {
+  const query = { ...filter, page: String(page), per_page: String(PAGE_SIZE) };
+  const response = await send(ctx, 'GET', path, { query });
+  const items = open<Item[]>(response, 200);
+  if (!Array.isArray(items)) throw new Error("GitHub's reply is not a list.");
+  return { items, next_page: response.header('link')?.includes('rel="next"') ? page + 1 : undefined };
+}
+
+async function send(
+  ctx: Context,
+  method: Method,
+  path: Path,
+  { query = {}, body }: { query?: Query; body?: object } = {},
+): Promise<Response> {
+  const url = new URL(`${API}/${path.map(encodeURIComponent).join('/')}`);
+  for (const [name, value] of Object.entries(query))
+    if (value !== undefined) url.searchParams.set(name, value);
+  const options = body
+    ? { headers: { ...HEADERS, 'Content-Type': 'application/json' }, body: JSON.stringify(body) }
+    : { headers: HEADERS };
+  try {
+    return await ctx.fetch(method, url.href, options);
+  } catch (error) {
+    if (!(error instanceof FetchError)) throw error;
+    throw error.code === 'failed' ? new Error(NO_REPLY.failed) : new Refusal(NO_REPLY[error.code]);
+  }
+}
+
+function open<Item>(response: Response, expected: number): Item {
+  const { status } = response;
+  const value = parse<Item & ApiError>(response);
+  if (status === expected && value) return value;
+  if (MOVED.includes(status))
+    throw new Refusal('The repository or the issue has moved. Ask where it is now.');
+
+  const definite = status >= 400 && status < 500 && status !== REQUEST_TIMEOUT;
+  if (!definite || typeof value?.message !== 'string') {
+    throw new Error(`GitHub gave no usable answer (HTTP ${status}).`);
+  }
+  const details = (value.errors ?? []).map((error) =>
+    typeof error === 'string' ? error : (error.message ?? `${error.field}: ${error.code}`),
+  );
+  const said = [value.message, ...details].join('; ').slice(0, LONGEST_QUOTE).replace(/\.$/, '');
+  // GitHub also reports a rate limit as 403.
+  const advice = /rate limit/i.test(value.message) ? RATE_LIMITED : (ADVICE[status] ?? '');
+  throw new Refusal(`GitHub refused: ${said}. ${advice}`.trimEnd());
+}
+
+function parse<Value>(response: Response): Value | undefined {
+  try {
+    return response.json();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,17 @@
+import type { Integer } from '@tokenward/sdk';
+import type { Path } from './api.js';
+
+export interface InRepository {
+  /** The user or organization, such as acme in acme/widgets. @pattern ^[A-Za-z0-9][A-Za-z0-9_-]{0,38}$ */
+  owner: string;
+  /** The repository's name, such as widgets in acme/widgets. @maxLength 100 @pattern ^\.*[A-Za-z0-9_-][A-Za-z0-9._-]*$ */
+  repo: string;
+}
+
+export interface Numbered extends InRepository {
+  /** The number of the issue or pull request. @minimum 1 @maximum 999999999 */
+  number: Integer;
+}
+
+/** Escaping leaves `.` and `..` as they are, so it is the patterns above that keep a name from climbing the path. */
+export const pathIn = ({ owner, repo }: InRepository, ...rest: Path): Path => ['repos', owner, repo, ...rest];

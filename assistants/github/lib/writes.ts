@@ -1,0 +1,25 @@
+import { Refusal } from './api.js';
+
+export interface Written {
+  /** After `refused`, nothing has changed. */
+  outcome: 'done' | 'refused';
+  /** The page on GitHub that shows what was written. */
+  url?: string;
+  /** Why it was refused. */
+  reason?: string;
+}
+
+/** An Action that throws after a write call leaves its operation uncertain, so a definite no must be a result. */
+export async function written<Made extends { url: string }>(write: () => Promise<Made>): Promise<Written> {
+  try {
+    const made = await write();
+    if (!made.url) throw new Error("GitHub's reply does not show what was written.");
+    return { outcome: 'done', ...made };
+  } catch (error) {
+    if (error instanceof Refusal) return { outcome: 'refused', reason: error.message };
+    throw error;
+  }
+}
+
+/** `identifier` starts with a letter or digit, so a name such as `.github` gets a template that leaves it to the input. */
+export const isQuotable = (repo: string): boolean => /^[A-Za-z0-9]/.test(repo);
