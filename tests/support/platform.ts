@@ -16,7 +16,8 @@ export interface Platform {
   settings: Record<string, string>;
   /** Everything that any process has printed. */
   logs(): string;
-  restart(): Promise<void>;
+  /** Stops every app, runs `meanwhile`, and starts them again. */
+  restart<T>(meanwhile?: () => Promise<T>): Promise<T>;
   close(): Promise<void>;
   /** On real servers only: the apps' processes, and a way to start more. */
   apps: Record<AppName, Child[]>;
@@ -83,7 +84,12 @@ export async function startPlatform(extra: Record<string, string>): Promise<Plat
       const socket = (await readdir(folder)).find((name) => name.startsWith('tokenward-db-'));
       return database?.url ?? `postgresql://postgres@localhost/postgres?host=${join(folder, socket!)}`;
     },
-    restart: async () => void (await stop().then(boot as () => Promise<unknown>)),
+    async restart<T>(meanwhile?: () => Promise<T>) {
+      await stop();
+      const result = await meanwhile?.();
+      await boot();
+      return result as T;
+    },
     async close() {
       await stop();
       await database?.close();

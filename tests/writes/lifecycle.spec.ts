@@ -53,6 +53,10 @@ describe('an upgrade', () => {
       ['"api.example.com"]', '"api.example.com", "other.example.com"]'],
     );
     files['actions/more.ts'] = files['actions/unasked.ts']!;
+    files['actions/quiet.ts'] = String(Buffer.from(files['actions/stored.ts']!)).replace(
+      'description:',
+      "effect: 'read_only', description:",
+    );
     files['actions/approved.ts'] = files['actions/unasked.ts']!;
     const { status, body } = await world.owner.install(files);
     expect([status, body.code]).toEqual([409, 'confirmation_required']);
@@ -61,7 +65,7 @@ describe('an upgrade', () => {
       scopes: [{ provider: 'cloudflare', scope: 'dns.read' }],
       stored_inputs: ['api-key', 'app-secret'],
       mutating_actions: ['more'],
-      loosened_actions: ['approved'],
+      loosened_actions: ['approved', 'quiet'],
     });
     expect((await confirm(body.review, await world.signIn({ ...OWNER, stored: true }))).status).toBe(409);
     expect((await confirm({ ...body.review, confirmation: '0'.repeat(64) })).status).toBe(409);

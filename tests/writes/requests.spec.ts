@@ -62,7 +62,8 @@ describe('a request', () => {
     for (const client of [world.agent, stored, world.owner.in('second')])
       statuses.push((await client.respond(waiting, { value: true })).status);
     expect(statuses).toEqual([403, 403, 404]);
-    expect(await stored.refusal('POST', '/v1/me/totp', { password })).toBe('403 forbidden');
+    for (const path of ['/v1/me/totp', '/v1/workspaces', 'W/invitations'])
+      expect(await stored.refusal('POST', path)).toBe('403 forbidden');
     expect((await world.agent.wait(waiting.id)).status).toBe('waiting');
   });
 

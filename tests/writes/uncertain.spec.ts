@@ -1,4 +1,5 @@
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import type { StandInRequest } from '@tokenward/stand-in';
 import { forgetRedis } from '../support/platform.js';
 import { gate, until } from '../support/processes.js';
 import { onServers } from '../support/servers.js';
@@ -77,6 +78,17 @@ describe('an attempt that fails', () => {
       status: 'uncertain',
       attempts: 3,
     });
+  });
+
+  it('is not retried once it has been cancelled', async () => {
+    const cancelFirst = async ({ headers }: StandInRequest) => {
+      await world.owner.ok('POST', `W/operations/${headers['idempotency-key']}/cancel`);
+      return 'drop' as const;
+    };
+    const operation = await world.intercepting({ path: '/write' }, cancelFirst, () =>
+      call('keyed', `${WRITE} keyed`),
+    );
+    expect(operation).toMatchObject({ status: 'uncertain', attempts: 1 });
   });
 
   it('is not retried when any write lacked the key', async () => {

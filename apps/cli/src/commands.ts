@@ -89,6 +89,18 @@ program
   .action(async (options) => (await import('./demo/demo.js')).demo(options));
 
 program
+  .command('recover <email>')
+  .description(
+    'Give a locked-out person a new password, and remove their other factors. Run it on the server.',
+  )
+  .option(
+    '--data <dir>',
+    'the data folder of `up`, which must be stopped if its database is embedded',
+    '.tokenward',
+  )
+  .action(async (email, options) => (await import('./up/recover.js')).recover(email, options));
+
+program
   .command('doctor')
   .description('Say what works on this machine, and how to mend the rest.')
   .option('--json', 'print JSON on stdout')

@@ -9,11 +9,12 @@ import { serveOpenApi } from './http/openapi.js';
 import { leaveRawBodiesUnread } from './http/raw-body.js';
 import { ShapeGuard } from './http/shape.guard.js';
 import { doorModule, publicModule } from './modules.js';
-import { servePages } from './pages/pages.js';
+import { serveConsole } from './http/console.js';
 import { FirstOwner } from './people/first-owner.js';
 import { Settings } from './settings.js';
 
 export type * from './api.js';
+export { recoverAccount } from './people/recovery.js';
 
 export interface RunningController extends RunningApp {
   doorUrl: string;
@@ -74,5 +75,5 @@ async function configure(app: NestFastifyApplication): Promise<void> {
   });
   leaveRawBodiesUnread(fastify);
   serveOpenApi(app);
-  await servePages(app);
+  await serveConsole(app);
 }

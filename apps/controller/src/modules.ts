@@ -22,6 +22,8 @@ import { Broker } from './integrations/broker.js';
 import { Credentials } from './integrations/credentials.js';
 import { IntegrationsController } from './integrations/integrations.controller.js';
 import { KeysController } from './keys/keys.controller.js';
+import { McpController } from './mcp/mcp.controller.js';
+import { ToolCalls } from './mcp/tool-calls.js';
 import { Answers } from './operations/answers.js';
 import { Dispatcher } from './operations/dispatcher.js';
 import { Intake } from './operations/intake.js';
@@ -40,6 +42,7 @@ import { CATALOG } from './providers/catalog.js';
 import { ProvidersController } from './providers/providers.controller.js';
 import { Settings } from './settings.js';
 import { Waiters } from './waiters.js';
+import { MembersController } from './workspaces/members.controller.js';
 import { WorkspacesController } from './workspaces/workspaces.controller.js';
 
 export function publicModule(settings: Settings, queues: Queues): ModuleMetadata {
@@ -49,6 +52,7 @@ export function publicModule(settings: Settings, queues: Queues): ModuleMetadata
       SessionsController,
       FactorsController,
       WorkspacesController,
+      MembersController,
       ProvidersController,
       KeysController,
       AssistantsController,
@@ -57,12 +61,13 @@ export function publicModule(settings: Settings, queues: Queues): ModuleMetadata
       FilesController,
       OperationsController,
       AuditController,
+      McpController,
     ],
     providers: [
       { provide: Settings, useValue: settings },
       { provide: Queues, useValue: queues },
       { provide: Database, useValue: new Database(settings.databaseUrl.reveal()) },
-      { provide: CATALOG, useValue: loadCatalog() },
+      { provide: CATALOG, useValue: loadCatalog(settings.providersDir) },
       AccessGuard,
       Admission,
       Answers,
@@ -86,6 +91,7 @@ export function publicModule(settings: Settings, queues: Queues): ModuleMetadata
       Sessions,
       Settlements,
       Sweeper,
+      ToolCalls,
       Waiters,
     ],
   };

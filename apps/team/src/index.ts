@@ -32,7 +32,7 @@ export async function startTeam(env: Env, backend?: QueueBackend): Promise<Runni
     { provide: Queues, useValue: queues },
     { provide: Sandbox, useValue: sandbox },
     { provide: GuardedClient, useValue: new GuardedClient({ proxy: settings.proxy }) },
-    { provide: CATALOG, useValue: loadCatalog() },
+    { provide: CATALOG, useValue: loadCatalog(env.optional('TOKENWARD_PROVIDERS_DIR')) },
     Attempts,
     Doors,
     Packages,
@@ -41,7 +41,7 @@ export async function startTeam(env: Env, backend?: QueueBackend): Promise<Runni
   const app = await createApp({ controllers: [HealthController], providers }, log);
   const url = await listen(app, settings.address);
 
-  const python = await sandbox.status('python');
+  const [python] = await Promise.all([sandbox.status('python'), sandbox.status('typescript')]);
   if (!python.available) log.info({ reason: python.reason }, 'Python Actions cannot run here.');
   else if (!python.confined)
     log.warn('Python Actions run UNCONFINED: they can read your files and use your network.');

@@ -3,7 +3,11 @@ import { OPERATION_STATUSES } from './operation.js';
 
 export const AUDIT_EVENT_TYPES = [
   'workspace.created',
+  'person.invited',
   'person.joined',
+  'person.role_changed',
+  'person.removed',
+  'person.recovered',
   'key.created',
   'key.revoked',
   'assistant.installed',
@@ -21,6 +25,7 @@ export const AUDIT_EVENT_TYPES = [
   'file.uploaded',
   'operation.accepted',
   ...OPERATION_STATUSES.map((status) => `operation.${status}` as const),
+  'request.answered',
   'attempt.started',
   'attempt.lost',
   'provider.call',

@@ -35,7 +35,7 @@ export function placeCredentials(
       headers.push([header.toLowerCase(), scheme ? `${scheme} ${secret.reveal()}` : secret.reveal()]);
     // Not `searchParams.append`, which would encode the Action's own parameters anew.
     if (query) url.search += `${url.search && '&'}${new URLSearchParams([[query, secret.reveal()]])}`;
-    placed.push(secret);
+    placed.push(secret, ...(hmac ? [valueOf(id), valueOf(hmac)] : []));
   }
 
   return { request: { method: call.method, url, headers, body: call.body }, placed };

@@ -39,7 +39,11 @@ function problem(changes: object, answered = 0) {
 
 describe('a request from an SDK that is not trusted', () => {
   it('passes when it is as declared', () => {
-    expect([problem({}), problem(password, 7)]).toEqual([undefined, undefined]);
+    expect([problem({}), problem(password, 7), problem({ ...password, ordinal: 0 }, 1)]).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
   });
 
   it.each([

@@ -26,8 +26,10 @@ export function requestProblem(
 ): string | undefined {
   const { fingerprint, ...members } = request;
   if (!action.human_requests.includes(request.kind)) return `the kind ${request.kind} is not declared`;
-  if (request.ordinal !== answered) return 'it is out of order';
-  if (answered >= LIMITS.requestsPerOperation)
+  // A Stored Input takes no ordinal, and is asked for again if it was cleared while a later request waited.
+  if ('stored_input' in request ? request.ordinal > answered : request.ordinal !== answered)
+    return 'it is out of order';
+  if (request.ordinal >= LIMITS.requestsPerOperation)
     return `an operation makes at most ${LIMITS.requestsPerOperation}`;
   if (fingerprint !== sha256(canonicalJson(members))) return 'its fingerprint is wrong';
   if ('max_length' in request) {

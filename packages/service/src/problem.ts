@@ -32,6 +32,7 @@ export const PROBLEM_STATUS = {
   not_waiting: 409,
   not_uncertain: 409,
   too_early: 409,
+  last_owner: 409,
   too_large: 413,
   unsupported_media_type: 415,
   invalid_request: 422,

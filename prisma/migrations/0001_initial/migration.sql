@@ -45,6 +45,7 @@ CREATE TABLE "invitations" (
     "workspace_id" TEXT NOT NULL,
     "role" "Role" NOT NULL,
     "operator" BOOLEAN NOT NULL DEFAULT false,
+    "created_by" UUID,
     "expires_at" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "invitations_pkey" PRIMARY KEY ("token_hash")
@@ -152,7 +153,7 @@ CREATE TABLE "operations" (
     "retries" INTEGER NOT NULL DEFAULT 0,
     "claimed_by" UUID,
     "first_claim_at" TIMESTAMPTZ(3),
-    "keyed" BOOLEAN NOT NULL DEFAULT true,
+    "repeatable" BOOLEAN NOT NULL DEFAULT true,
     "written" BOOLEAN NOT NULL DEFAULT false,
     "verifications" INTEGER NOT NULL DEFAULT 0,
     "due_at" TIMESTAMPTZ(3),
@@ -315,6 +316,9 @@ CREATE UNIQUE INDEX "audit_events_id_key" ON "audit_events"("id");
 
 -- CreateIndex
 CREATE INDEX "audit_events_operation_id_idx" ON "audit_events"("operation_id");
+
+-- CreateIndex
+CREATE INDEX "audit_events_at_idx" ON "audit_events" USING BRIN ("at");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "connections_workspace_id_assistant_provider_key" ON "connections"("workspace_id", "assistant", "provider");

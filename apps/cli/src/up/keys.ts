@@ -18,8 +18,14 @@ export function generateKeys(): Record<string, string> {
   };
 }
 
-/** The keys in the data folder, generated on first use. */
-export function keysIn(folder: string): Record<string, string> {
+/** This process's environment, with the data folder's keys for those that it does not set. */
+export function withKeys(folder: string): NodeJS.ProcessEnv {
+  const keys = Object.entries(keysIn(folder)).filter(([name]) => !process.env[`${name}_FILE`]);
+  return { ...Object.fromEntries(keys), ...process.env };
+}
+
+/** They are generated on first use. */
+function keysIn(folder: string): Record<string, string> {
   const file = join(folder, 'keys.json');
   if (!existsSync(file)) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });

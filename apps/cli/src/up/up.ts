@@ -6,7 +6,7 @@ import { startBroker } from '@tokenward/oauth-broker';
 import { embeddedBackend, type QueueBackend } from '@tokenward/queue';
 import { Env, untilStopped } from '@tokenward/service';
 import { startTeam } from '@tokenward/team';
-import { keysIn } from './keys.js';
+import { withKeys } from './keys.js';
 
 export interface UpOptions {
   data: string;
@@ -53,11 +53,9 @@ export async function up(options: UpOptions): Promise<never> {
 }
 
 function settingsFor({ data, port, unconfinedPython }: UpOptions): NodeJS.ProcessEnv {
-  const keys = Object.entries(keysIn(data)).filter(([name]) => !process.env[`${name}_FILE`]);
   return {
     TOKENWARD_LOG_LEVEL: 'warn',
-    ...Object.fromEntries(keys),
-    ...process.env,
+    ...withKeys(data),
     ...(port && { TOKENWARD_PORT: String(port) }),
     ...(unconfinedPython && { TOKENWARD_UNCONFINED_PYTHON: '1' }),
     TOKENWARD_HOST: '127.0.0.1',

@@ -13,13 +13,15 @@ const beyond = (now: string[], before: string[] = []): string[] =>
 export function widening(installed: Asking | undefined, { manifest, contract }: Asking): Widening {
   const before = (id: string): ActionContract | undefined =>
     installed?.contract.actions.find((action) => action.id === id);
+  // A declared effect can be wrong, and only a bearer's routes enforce it. So a new read-only Action counts if it uses a key.
   const isLoosened = (action: ActionContract): boolean => {
     const old = before(action.id);
+    if (!old)
+      return installed !== undefined && action.effect === 'read_only' && action.stored_inputs.length > 0;
     return (
-      old !== undefined &&
-      (beyond(action.integrations, old.integrations).length > 0 ||
-        beyond(action.stored_inputs, old.stored_inputs).length > 0 ||
-        beyond(old.human_requests.filter(isAuthorization), action.human_requests).length > 0)
+      beyond(action.integrations, old.integrations).length > 0 ||
+      beyond(action.stored_inputs, old.stored_inputs).length > 0 ||
+      beyond(old.human_requests.filter(isAuthorization), action.human_requests).length > 0
     );
   };
   return {

@@ -1,4 +1,4 @@
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import type { AuditEvent } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { canonicalJson } from '@tokenward/schemas';
@@ -17,7 +17,7 @@ export class AuditLog implements OnModuleInit {
   readonly #latest = new Map<string, Batch>();
 
   constructor(
-    private readonly settings: Settings,
+    @Inject(Settings) private readonly settings: Pick<Settings, 'auditKey'>,
     private readonly db: Database,
   ) {}
 

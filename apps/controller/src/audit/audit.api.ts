@@ -37,3 +37,11 @@ export const Verification = Type.Object({
   ),
 });
 export type Verification = Static<typeof Verification>;
+
+export const Hour = Type.Object({
+  at: Type.String(),
+  calls: Type.Integer({ description: 'Provider calls sent.' }),
+  refusals: Type.Integer({ description: 'Calls refused, and replies discarded for an echo.' }),
+  latency_ms: nullable(Type.Integer({ description: "The median of the providers' reply times." })),
+});
+export type Hour = Static<typeof Hour>;

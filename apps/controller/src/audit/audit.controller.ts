@@ -1,11 +1,12 @@
 import type { Writable } from 'node:stream';
 import { Controller, Param, Query, StreamableFile } from '@nestjs/common';
 import { Database } from '@tokenward/database';
-import { listOf, type Page, page } from '../http/paging.js';
+import { listOf, type Page, page, whole } from '../http/paging.js';
 import { Route, WORKSPACE } from '../http/route.js';
 import { Settings } from '../settings.js';
+import { lastDay } from './activity.js';
 import { AuditLog } from './audit-log.js';
-import { AuditEntry, AuditQuery, ExportQuery, Verification } from './audit.api.js';
+import { AuditEntry, AuditQuery, ExportQuery, Hour, Verification } from './audit.api.js';
 import { entryView, exportChain, MEDIA_TYPES } from './export.js';
 import { verifyChain } from './verify.js';
 
@@ -44,6 +45,15 @@ export class AuditController {
       return rows.map(entryView);
     };
     return page(query.limit, read, ({ sequence }) => String(sequence));
+  }
+
+  @Route('GET', `${WORKSPACE}/activity`, {
+    who: 'person',
+    summary: 'Provider calls in each of the last 24 hours',
+    reply: listOf(Hour),
+  })
+  async activity(@Param('workspace') workspace: string): Promise<Page<Hour>> {
+    return whole(await lastDay(this.db, workspace));
   }
 
   @Route('GET', `${WORKSPACE}/audit/export`, {

@@ -95,12 +95,7 @@ export class FactorsController {
     status: 204,
   })
   async confirmTotp(@From() person: PersonCaller, @Body() { code }: Static<typeof FirstCode>): Promise<void> {
-    const { right } = await this.broker.post('/controller/totp/check', {
-      person_id: person.id,
-      code,
-      pending: true,
-    });
-    if (!right) throw new Problem('wrong_factor', "The code is wrong. Check the device's clock.");
+    await this.factors.confirmTotp(person, code);
     await this.record(person, 'factor.enrolled', 'totp');
   }
 

@@ -45,17 +45,12 @@ export class Factors {
         `This needs ${NAMES[factor]}, and you have none. Add one in your settings.`,
       );
 
-    const right = await this.guesses.limited({ [`${factor} ${person.id}`]: MOST_WRONG_TRIES }, () =>
-      this.isRight(person, proof, purpose),
-    );
-    if (right) return;
-    const workspaces = purpose ? [purpose.workspace_id] : [...person.roles.keys()];
-    await this.audit.append(
-      workspaces.map((id) =>
-        auditEvent(id, 'factor.refused', { actor: person.id, factor }, purpose?.operation_id),
-      ),
-    );
-    throw new Problem('wrong_factor', WRONG[factor]);
+    await this.guess(person, factor, () => this.isRight(person, proof, purpose), purpose);
+  }
+
+  /** Finishes enrolling an authenticator app. */
+  confirmTotp(person: PersonCaller, code: string): Promise<void> {
+    return this.guess(person, 'totp', () => this.isCode(person, code, true));
   }
 
   challenge(person: PersonCaller, purpose: Purpose): Promise<object> {
@@ -71,6 +66,27 @@ export class Factors {
     };
   }
 
+  /** A wrong guess is counted, audited and thrown. */
+  private async guess(
+    person: PersonCaller,
+    factor: keyof typeof WRONG,
+    isRight: () => Promise<boolean>,
+    purpose?: Purpose,
+  ): Promise<void> {
+    if (await this.guesses.limited({ [`${factor} ${person.id}`]: MOST_WRONG_TRIES }, isRight)) return;
+    const workspaces = purpose ? [purpose.workspace_id] : [...person.roles.keys()];
+    await this.audit.append(
+      workspaces.map((id) =>
+        auditEvent(id, 'factor.refused', { actor: person.id, factor }, purpose?.operation_id),
+      ),
+    );
+    throw new Problem('wrong_factor', WRONG[factor]);
+  }
+
+  private async isCode({ id: person_id }: PersonCaller, code: string, pending: boolean): Promise<boolean> {
+    return (await this.broker.post('/controller/totp/check', { person_id, code, pending })).right;
+  }
+
   private async isRight(
     person: PersonCaller,
     { password = '', code, assertion }: Proof,
@@ -78,10 +94,7 @@ export class Factors {
   ): Promise<boolean> {
     if (assertion)
       return purpose !== undefined && this.passkeys.isAsserted(person, nameOf(purpose), assertion);
-    if (code !== undefined)
-      return (
-        await this.broker.post('/controller/totp/check', { person_id: person.id, code, pending: false })
-      ).right;
+    if (code !== undefined) return this.isCode(person, code, false);
     return isPassword(
       password,
       (await this.db.person.findUniqueOrThrow({ where: { id: person.id } })).password_hash,

@@ -92,6 +92,6 @@ function isOf(who: Exclude<RouteSpec['who'], 'anyone'>, caller: Caller, workspac
     case 'owner':
       return !caller.stored && caller.roles.get(workspace) === 'owner';
     case 'operator':
-      return caller.operator;
+      return !caller.stored && caller.operator;
   }
 }

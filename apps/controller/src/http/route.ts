@@ -14,7 +14,7 @@ export const AUDIENCES = {
   person: 'A person.',
   present: 'A person, but not with the token that `tokenward login` stores.',
   owner: 'An owner of the workspace, but not with the token that `tokenward login` stores.',
-  operator: 'An operator.',
+  operator: 'An operator, but not with the token that `tokenward login` stores.',
 } as const;
 
 export interface RouteSpec {

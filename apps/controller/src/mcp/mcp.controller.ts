@@ -17,9 +17,7 @@ type Exchange = { caller: AgentCaller; greets: boolean };
 @Controller()
 export class McpController {
   readonly #handle = toNodeHandler(
-    createMcpHandler(({ authInfo }) => this.#serverFor(authInfo?.extra as Exchange), {
-      responseMode: 'json',
-    }),
+    createMcpHandler(({ authInfo }) => this.#serverFor(authInfo?.extra as Exchange)),
   );
 
   constructor(

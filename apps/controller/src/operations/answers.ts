@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { Answer, Credentials as Pinned, HumanRequest } from '@tokenward/contracts';
+import { type Answer, auditEvent, type Credentials as Pinned, type HumanRequest } from '@tokenward/contracts';
 import { Database, type Operation as Row } from '@tokenward/database';
 import { answerProblem } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { actionOf, Assistants, type Release } from '../assistants/assistants.js';
+import { AuditLog } from '../audit/audit-log.js';
+import { stableId } from '../audit/chain.js';
 import { Factors } from '../factors/factors.js';
 import type { PersonCaller } from '../http/caller.js';
 import { Credentials, sameAccounts } from '../integrations/credentials.js';
@@ -29,6 +31,7 @@ export class Answers {
     private readonly assistants: Assistants,
     private readonly credentials: Credentials,
     private readonly factors: Factors,
+    private readonly audit: AuditLog,
     private readonly journal: Journal,
     private readonly dispatcher: Dispatcher,
   ) {}
@@ -63,6 +66,10 @@ export class Answers {
     if (problem) throw new Problem('invalid_request', problem);
     const [release, pinned] = await this.standing(row);
     if (member !== 'value') await this.factors.prove(person, response, purposeOf(row));
+
+    // Audit comes first: once the row has moved, the write can happen whatever becomes of this process.
+    const answered = auditEvent(row.workspace_id, 'request.answered', audited.details, row.id);
+    await this.audit.append([{ ...answered, id: stableId(row.id, row.attempt, person.id) }]);
 
     const stored = 'stored_input' in request ? request.stored_input : undefined;
     const changes = {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { type ActionContract, auditEvent, isAuthorization, LIVE_STATUSES } from '@tokenward/contracts';
 import { Database, type Operation as Row } from '@tokenward/database';
@@ -11,6 +12,7 @@ import { Files } from '../files/files.js';
 import { type Caller, mayCall } from '../http/caller.js';
 import { Credentials } from '../integrations/credentials.js';
 import { Settings } from '../settings.js';
+import { inputOf } from './columns.js';
 import { Dispatcher } from './dispatcher.js';
 import type { NewOperation } from './operations.api.js';
 
@@ -129,6 +131,8 @@ export class Intake {
 }
 
 function sameCall(row: Row, { assistant, action, input }: NewOperation): Row {
-  if (row.assistant === assistant && row.action === action && row.input === canonicalJson(input)) return row;
+  // Compared only as deep as the journaled input goes, since this one has not been validated.
+  if (row.assistant === assistant && row.action === action && isDeepStrictEqual(inputOf(row), input))
+    return row;
   throw new Problem('idempotency_key_reused', 'This Idempotency-Key was used with another body.');
 }

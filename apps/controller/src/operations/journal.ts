@@ -4,6 +4,7 @@ import {
   type AuditEvent,
   auditEvent,
   type JsonObject,
+  LIVE_STATUSES,
   type OperationError,
 } from '@tokenward/contracts';
 import { Database, type Operation as Row, type Prisma } from '@tokenward/database';
@@ -78,7 +79,7 @@ export class Journal {
     const now = new Date();
     const claimed = await this.db.$executeRaw`
       UPDATE operations SET
-        status = 'running', claimed_by = ${runner}::uuid, keyed = keyed AND ${keyed},
+        status = 'running', claimed_by = ${runner}::uuid, repeatable = repeatable AND ${keyed},
         first_claim_at = coalesce(first_claim_at, ${now}),
         due_at = ${new Date(now.getTime() + grant.time_limit_ms + MARGIN_MS)}
       WHERE id = ${grant.operation_id}::uuid AND attempt = ${grant.attempt} AND status IN ('queued', 'running')
@@ -86,10 +87,14 @@ export class Journal {
     return claimed === 1;
   }
 
-  /** Stops the matching operations. One that is writing is left to finish, and one that has written becomes uncertain. */
+  /** Stops the matching operations. One that is writing is left to finish but not retried, and one that has written becomes uncertain. */
   async cancel(where: Where, message: string): Promise<void> {
     const changes = failure({ code: 'cancelled', message });
     await this.move('cancel', { ...where, claimed_by: null, written: false }, changes);
+    await this.db.operation.updateMany({
+      where: { ...where, status: { in: [...LIVE_STATUSES] } },
+      data: { repeatable: false },
+    });
     await this.move('doubt', { ...where, claimed_by: null, written: true }, changes);
   }
 }

@@ -69,7 +69,8 @@ export const Settlement = closed({
 });
 export type Settlement = Static<typeof Settlement>;
 
-export const Operation = Type.Object({
+/** What a list shows. The input and the result may each be large, so they come only with a single operation. */
+export const OperationSummary = Type.Object({
   id: Type.String(),
   assistant: Type.String(),
   action: Type.String(),
@@ -79,13 +80,18 @@ export const Operation = Type.Object({
     id: Type.String(),
     name: Type.String(),
   }),
-  input: AnyObject,
-  file: Type.Optional(FileInfo),
-  request: Type.Optional(Request),
-  result: Type.Optional(AnyObject),
   error: Type.Optional(Type.Object({ code: Type.String(), message: Type.String() })),
   attempts: Type.Integer(),
   created_at: Type.String(),
   updated_at: Type.String(),
+});
+export type OperationSummary = Static<typeof OperationSummary>;
+
+export const Operation = Type.Object({
+  ...OperationSummary.properties,
+  input: AnyObject,
+  file: Type.Optional(FileInfo),
+  request: Type.Optional(Request),
+  result: Type.Optional(AnyObject),
 });
 export type Operation = Static<typeof Operation>;

@@ -1,18 +1,24 @@
 import { Body, Controller, Headers, Param, Query, Res } from '@nestjs/common';
 import { isLive } from '@tokenward/contracts';
 import type { Operation as Row } from '@tokenward/database';
-import type { Language } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import type { FastifyReply } from 'fastify';
 import { type Caller, From, type PersonCaller } from '../http/caller.js';
-import { InLanguage, languageOf } from '../http/language.js';
+import { languageOf } from '../http/language.js';
 import { listOf, type Page, page } from '../http/paging.js';
 import { Route, WORKSPACE } from '../http/route.js';
 import { AnyObject } from '../http/shapes.js';
 import { Answers } from './answers.js';
 import { Intake } from './intake.js';
 import { Journal } from './journal.js';
-import { NewOperation, Operation, OperationQuery, Response, Settlement } from './operations.api.js';
+import {
+  NewOperation,
+  Operation,
+  OperationQuery,
+  OperationSummary,
+  Response,
+  Settlement,
+} from './operations.api.js';
 import { Operations } from './operations.js';
 import { Settlements } from './settlements.js';
 
@@ -65,21 +71,18 @@ export class OperationsController {
     who: 'either',
     summary: 'List operations, newest first',
     query: OperationQuery,
-    reply: listOf(Operation),
+    reply: listOf(OperationSummary),
   })
   list(
     @From() caller: Caller,
     @Param('workspace') workspace: string,
     @Query() query: OperationQuery,
-    @InLanguage() language: Language,
-  ): Promise<Page<Operation>> {
-    const read = async (take: number): Promise<Operation[]> =>
-      Promise.all(
-        (await this.operations.list(caller, workspace, query, take)).map((row) =>
-          this.operations.view(row, language),
-        ),
-      );
-    return page(query.limit, read, ({ id }) => id);
+  ): Promise<Page<OperationSummary>> {
+    return page(
+      query.limit,
+      (take) => this.operations.list(caller, workspace, query, take),
+      ({ id }) => id,
+    );
   }
 
   @Route('GET', OPERATION, { who: 'either', summary: 'Read an operation', headers: PREFER, reply: Operation })

@@ -9,8 +9,8 @@ import { PAGES } from '../links.js';
 import { Settings } from '../settings.js';
 import { Waiters } from '../waiters.js';
 import { requestOf } from './columns.js';
-import type { Operation, OperationQuery } from './operations.api.js';
-import { operationView, requestView } from './view.js';
+import type { Operation, OperationQuery, OperationSummary } from './operations.api.js';
+import { operationView, requestView, summaryView } from './view.js';
 
 /** Reads operations, as far as a caller may see them. */
 @Injectable()
@@ -47,17 +47,19 @@ export class Operations {
     return operationView(row, requestView(row, request, release, language, url));
   }
 
-  list(
+  async list(
     caller: Caller,
     workspace: string,
     { status, assistant, action, cursor }: OperationQuery,
     take: number,
-  ): Promise<Row[]> {
-    return this.db.operation.findMany({
+  ): Promise<OperationSummary[]> {
+    const rows = await this.db.operation.findMany({
+      omit: { input: true, result: true, answers: true, request: true },
       where: { ...visibleTo(caller, workspace), status, assistant, action },
       orderBy: [{ created_at: 'desc' }, { id: 'desc' }],
       ...(cursor && { cursor: { id: cursor, ...visibleTo(caller, workspace) }, skip: 1 }),
       take,
     });
+    return rows.map(summaryView);
   }
 }

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type {
-  ActionContract,
-  AttemptReport,
-  AuditEvent,
-  HumanRequest,
-  OperationError,
+import {
+  type ActionContract,
+  type AttemptReport,
+  type AuditEvent,
+  type HumanRequest,
+  LIVE_STATUSES,
+  type OperationError,
 } from '@tokenward/contracts';
 import { Database, type Operation as Row } from '@tokenward/database';
 import { requestProblem, validateValue } from '@tokenward/schemas';
@@ -36,14 +37,14 @@ export class Outcomes {
     const { workspace_id, digest, operation_id: id, attempt, outcome, wrote, events: trail } = report;
     const release = await this.assistants.release(workspace_id, digest);
     const action = actionOf(release, report.action);
-    // Once another runner has claimed the attempt, this one has nothing to say about it.
+    // Only the runner that holds the claim may speak for an attempt that is claimed, or that is over.
     const where: Where = {
       id,
       workspace_id,
       digest,
       action: action.id,
       attempt,
-      OR: [{ claimed_by: null }, { claimed_by: report.runner_id }],
+      OR: [{ claimed_by: null, status: { in: [...LIVE_STATUSES] } }, { claimed_by: report.runner_id }],
     };
     const fail = (error: OperationError): Promise<void> => this.fail(where, error, wrote, trail);
 
@@ -83,8 +84,8 @@ export class Outcomes {
     if (!row) return this.audit.append(trail);
     const action = actionOf(await this.assistants.release(row.workspace_id, row.digest), row.action);
     const plan = recovery(row, action, { code: error.code, wrote }, Date.now());
-    // A runner may tell of an unkeyed write between the reading and the move.
-    const unchanged = { AND: [where, { keyed: row.keyed }] };
+    // An unkeyed write or a cancellation may come between the reading and the move.
+    const unchanged = { AND: [where, { repeatable: row.repeatable }] };
     if (plan.next === 'retry') {
       const due_at = this.dispatcher.dueAt(plan.latest);
       const again = {

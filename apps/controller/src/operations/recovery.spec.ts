@@ -4,14 +4,14 @@ import fc from 'fast-check';
 import { recovery } from './recovery.js';
 
 const idempotency = { retention_seconds: 60 } as Idempotency;
-const fresh = { written: false, keyed: true, retries: 0, first_claim_at: new Date(0) };
+const fresh = { written: false, repeatable: true, retries: 0, first_claim_at: new Date(0) };
 const lostWrite = { code: 'attempt_lost', wrote: true } as const;
 
 describe('after an attempt with no result', () => {
   it('repeats a write only under a key that the provider still remembers', () => {
     const row = fc.record({
       written: fc.boolean(),
-      keyed: fc.boolean(),
+      repeatable: fc.boolean(),
       retries: fc.nat(6),
       first_claim_at: fc.constant(new Date(0)),
     });
@@ -30,7 +30,7 @@ describe('after an attempt with no result', () => {
         if (plan.next === 'retry')
           return (
             plan.written &&
-            row.keyed &&
+            row.repeatable &&
             action.idempotency !== undefined &&
             now < plan.latest &&
             plan.latest === 60_000

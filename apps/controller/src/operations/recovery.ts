@@ -9,7 +9,7 @@ export type Recovery = { next: 'retry'; written: boolean; latest: number } | { n
 
 /** What follows an attempt that brought no result. This is the rule that keeps a write from happening twice. */
 export function recovery(
-  row: Pick<Row, 'written' | 'keyed' | 'retries' | 'first_claim_at'>,
+  row: Pick<Row, 'written' | 'repeatable' | 'retries' | 'first_claim_at'>,
   action: Pick<ActionContract, 'effect' | 'idempotency'>,
   { code, wrote }: { code: OperationErrorCode; wrote: boolean },
   now: number,
@@ -23,7 +23,7 @@ export function recovery(
 
   // The provider remembers the key for its retention, counted from the first write.
   const latest = Number(row.first_claim_at) + (action.idempotency?.retention_seconds ?? 0) * 1000;
-  const harmless = action.idempotency !== undefined && row.keyed && now + LEAST_TIME_MS < latest;
+  const harmless = action.idempotency !== undefined && row.repeatable && now + LEAST_TIME_MS < latest;
   const worthwhile = row.retries < MOST_RETRIES.keyed && code !== 'stored_input_rejected';
   return harmless && worthwhile ? { next: 'retry', written: true, latest } : { next: 'doubt' };
 }

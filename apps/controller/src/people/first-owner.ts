@@ -39,9 +39,10 @@ export class FirstOwner {
       workspace_id: WORKSPACE.id,
       role: 'owner',
       operator: true,
+      created_by: null,
     });
     if (!account) return publicUrl + PAGES.invitation(token);
-    await this.invitations.accept({ token, ...account }).catch(async (error: unknown) => {
+    await this.invitations.accept({ token, ...account }, 'settings').catch(async (error: unknown) => {
       // Another Controller, starting at the same time, may have been quicker.
       if (!(await this.db.person.findFirst())) throw error;
       await this.db.invitation.deleteMany({ where: { operator: true } });

@@ -38,3 +38,12 @@ export const Me = Type.Object({
   workspaces: Type.Array(Workspace),
 });
 export type Me = Static<typeof Me>;
+
+export const Member = Type.Object({ id: Type.String(), email: Type.String(), role: RoleName });
+export type Member = Static<typeof Member>;
+
+export const AsRole = closed({ role: RoleName });
+export type AsRole = Static<typeof AsRole>;
+
+export const Invitation = Type.Object({ id: Type.String(), role: RoleName, expires_at: Type.String() });
+export type Invitation = Static<typeof Invitation>;

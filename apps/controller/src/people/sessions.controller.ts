@@ -49,8 +49,12 @@ export class SessionsController {
     status: 201,
     reply: Session,
   })
-  async accept(@Body() body: Acceptance, @Res({ passthrough: true }) reply: FastifyReply): Promise<Session> {
-    return this.withCookie(reply, await this.sessions.open(await this.invitations.accept(body)));
+  async accept(
+    @Body() body: Acceptance,
+    @Ip() address: string,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Session> {
+    return this.withCookie(reply, await this.sessions.open(await this.invitations.accept(body, address)));
   }
 
   @Route('GET', '/v1/me', { who: 'person', summary: 'The signed-in person and their workspaces', reply: Me })

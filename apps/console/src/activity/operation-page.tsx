@@ -1,0 +1,149 @@
+import { Alert, Group, Text, Timeline } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import { TriangleAlert } from 'lucide-react';
+import { useTranslation } from 'react-i18next';
+import { api, ok } from '../api/client';
+import { useOperation } from '../api/queries';
+import type { Operation } from '../api/types';
+import { OperationFacts, RequestCard } from '../inbox/request-card';
+import { useWorkspace } from '../shell/workspace';
+import { Confirm } from '../ui/form';
+import { Loaded } from '../ui/loaded';
+import { Page, Section } from '../ui/page';
+import { StatusBadge } from '../ui/status';
+import { Time } from '../ui/time';
+import { Value, Verbatim } from '../ui/verbatim';
+import { EventDetails, EventTitle, isTrouble } from './events';
+
+/** Where an agent's link leads. A waiting operation shows its card first. */
+export function OperationPage({ params: { id } }: { params: { id: string } }) {
+  const { t } = useTranslation();
+  const query = useOperation(id);
+  return (
+    <Page
+      title={t('operation.title')}
+      actions={<div role="status">{query.data && <StatusBadge status={query.data.status} />}</div>}
+    >
+      <Loaded query={query}>
+        {(operation) => (
+          <>
+            {operation.status === 'uncertain' && <Settle id={id} />}
+            {operation.request ? <RequestCard operation={operation} /> : <Details operation={operation} />}
+            <Trail operation={operation} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Details({ operation }: { operation: Operation }) {
+  const { t } = useTranslation();
+  const { id, status, error, result } = operation;
+  const params = { path: { ...useWorkspace().path, id } };
+  const cancel = () => ok(api.POST('/v1/workspaces/{workspace}/operations/{id}/cancel', { params }));
+  const live = status === 'queued' || status === 'running';
+  return (
+    <>
+      <Section
+        title={t('operation.call')}
+        actions={
+          live && (
+            <Confirm
+              label={t('operation.cancel')}
+              question={t('operation.cancelQuestion')}
+              onConfirm={cancel}
+            />
+          )
+        }
+      >
+        <OperationFacts
+          operation={operation}
+          more={[
+            [t('operation.started'), <Time at={operation.created_at} />],
+            [t('operation.id'), <Verbatim>{id}</Verbatim>],
+            [t('operation.error'), error && <Verbatim>{error.message}</Verbatim>],
+          ]}
+        />
+        <Value value={operation.input} />
+      </Section>
+      {result && (
+        <Section title={t('operation.result')}>
+          <Value value={result} />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Settle({ id }: { id: string }) {
+  const { t } = useTranslation();
+  const params = { path: { ...useWorkspace().path, id } };
+  return (
+    <Alert color="orange" icon={<TriangleAlert size={18} />} title={t('settle.title')}>
+      {t('settle.lead')}
+      <Group mt="sm" gap="xs">
+        {(['occurred', 'not_occurred'] as const).map((outcome) => (
+          <Confirm
+            key={outcome}
+            label={t(`settle.${outcome}`)}
+            question={t(`settle.${outcome}Question`)}
+            onConfirm={() =>
+              ok(
+                api.POST('/v1/workspaces/{workspace}/operations/{id}/settlement', {
+                  params,
+                  body: { outcome },
+                }),
+              )
+            }
+          />
+        ))}
+      </Group>
+    </Alert>
+  );
+}
+
+function Trail({ operation: { id, status, updated_at } }: { operation: Operation }) {
+  const { t } = useTranslation();
+  const { path } = useWorkspace();
+  const trail = useQuery({
+    queryKey: ['trail', path, id, status, updated_at],
+    queryFn: async () =>
+      (
+        await ok(
+          api.GET('/v1/workspaces/{workspace}/audit', {
+            params: { path, query: { operation: id, limit: '1000' } },
+          }),
+        )
+      ).items,
+    placeholderData: (earlier) => earlier,
+  });
+  return (
+    <Section title={t('operation.timeline')}>
+      <Loaded query={trail}>
+        {(entries) => (
+          <Timeline active={entries.length} bulletSize={14} lineWidth={2}>
+            {entries.map((entry) => (
+              <Timeline.Item
+                key={entry.id}
+                color={isTrouble(entry) ? 'red' : undefined}
+                title={
+                  <Text span size="sm" fw={500}>
+                    <EventTitle entry={entry} />
+                  </Text>
+                }
+              >
+                <Text size="sm" c="dimmed">
+                  <EventDetails entry={entry} />
+                </Text>
+                <Text size="xs" c="dimmed">
+                  <Time at={entry.at} />
+                </Text>
+              </Timeline.Item>
+            ))}
+          </Timeline>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,91 @@
+import { MutationCache, QueryCache, QueryClient, useQuery } from '@tanstack/react-query';
+import { useWorkspace } from '../shell/workspace';
+import { api, ApiError, ok } from './client';
+
+/** How often a page that shows live things looks again, while it is in view. */
+export const LIVE_MS = 2_000;
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: {
+      retry: (failures, error) => failures < 1 && !(error instanceof ApiError),
+      networkMode: 'always',
+    },
+  },
+  queryCache: new QueryCache({
+    onError(error, query) {
+      if (error instanceof ApiError && error.code === 'unauthenticated' && query.queryKey[0] !== 'me') {
+        void queryClient.invalidateQueries({ queryKey: ['me'] });
+      }
+    },
+  }),
+  // Any change can show on any page, and there are few queries, so all are read again.
+  mutationCache: new MutationCache({ onSettled: () => void queryClient.invalidateQueries() }),
+});
+
+export function useMe() {
+  // Reading it again while it fails would unmount the sign-in form under the person's hands.
+  return useQuery({
+    queryKey: ['me'],
+    queryFn: () => ok(api.GET('/v1/me')),
+    refetchOnWindowFocus: false,
+    retryOnMount: false,
+  });
+}
+
+export function useProviders() {
+  return useQuery({
+    queryKey: ['providers'],
+    queryFn: async () => (await ok(api.GET('/v1/providers'))).items,
+  });
+}
+
+export function useAssistants() {
+  const { path } = useWorkspace();
+  const queryFn = async () =>
+    (await ok(api.GET('/v1/workspaces/{workspace}/assistants', { params: { path } }))).items;
+  return useQuery({ queryKey: ['assistants', path], queryFn });
+}
+
+export function useAssistant(assistant: string) {
+  const path = { ...useWorkspace().path, assistant };
+  const queryFn = () =>
+    ok(api.GET('/v1/workspaces/{workspace}/assistants/{assistant}', { params: { path } }));
+  return useQuery({ queryKey: ['assistant', path], queryFn });
+}
+
+export function useKeys() {
+  const { path } = useWorkspace();
+  const queryFn = async () =>
+    (await ok(api.GET('/v1/workspaces/{workspace}/keys', { params: { path } }))).items;
+  return useQuery({ queryKey: ['keys', path], queryFn });
+}
+
+export function usePeople() {
+  const { path } = useWorkspace();
+  const queryFn = async () =>
+    (await ok(api.GET('/v1/workspaces/{workspace}/people', { params: { path } }))).items;
+  return useQuery({ queryKey: ['people', path], queryFn });
+}
+
+/** The operations that need a person. */
+export function useNeeding(status: 'waiting' | 'uncertain') {
+  const { path } = useWorkspace();
+  const queryFn = async () =>
+    (await ok(api.GET('/v1/workspaces/{workspace}/operations', { params: { path, query: { status } } })))
+      .items;
+  return useQuery({ queryKey: ['needing', path, status], queryFn, refetchInterval: LIVE_MS });
+}
+
+/** With a `version`, it is read once for each; without, it is followed until it has ended. */
+export function useOperation(id: string, version?: string) {
+  const path = { ...useWorkspace().path, id };
+  return useQuery({
+    queryKey: ['operation', path, version],
+    queryFn: () => ok(api.GET('/v1/workspaces/{workspace}/operations/{id}', { params: { path } })),
+    refetchInterval: ({ state }) =>
+      !version &&
+      ['queued', 'running', 'waiting', 'uncertain'].includes(state.data?.status ?? '') &&
+      LIVE_MS / 2,
+  });
+}

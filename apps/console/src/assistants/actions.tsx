@@ -1,0 +1,83 @@
+import { Badge, Group, Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import type { Action, Assistant } from '../api/types';
+import { Facts, Section } from '../ui/page';
+import { Names, Verbatim } from '../ui/verbatim';
+
+/** Each Action with its effect, what it may reach and what it will ask. */
+export function Actions({
+  assistant,
+  children,
+}: {
+  assistant: Assistant;
+  children?(action: Action): ReactNode;
+}) {
+  const { t, i18n } = useTranslation();
+  const list = new Intl.ListFormat(i18n.language);
+  return (
+    <Section title={t('action.title')}>
+      <ul className="rows">
+        {assistant.actions.map((action) => {
+          const credentials = [...action.integrations, ...action.stored_inputs];
+          const asks = action.human_requests.map((kind) => t(`kind.${kind.replace(':', '_') as 'approval'}`));
+          return (
+            <Group component="li" key={action.id} align="start" justify="space-between" gap="xs">
+              <Stack gap={6} flex="1 1 16rem" miw={0}>
+                <Group gap="xs" style={{ rowGap: 2 }}>
+                  <Text fw={600} size="sm">
+                    <Verbatim>{action.id}</Verbatim>
+                  </Text>
+                  <Text size="sm">
+                    <bdi>{action.description}</bdi>
+                  </Text>
+                </Group>
+                <Facts
+                  facts={[
+                    [
+                      t('action.reaches'),
+                      assistant.allowed_hosts.length > 0 ? (
+                        <Names names={assistant.allowed_hosts} />
+                      ) : (
+                        t('action.noHost')
+                      ),
+                    ],
+                    [t('action.credentials'), credentials.length > 0 && <Names names={credentials} />],
+                    [
+                      t('action.asks'),
+                      asks.length > 0
+                        ? list.format(asks)
+                        : action.effect === 'mutating' && t('action.asksNothing'),
+                    ],
+                  ]}
+                />
+              </Stack>
+              <Group gap="xs">
+                <Badge color={action.effect === 'mutating' ? 'orange' : 'green'}>
+                  {t(`action.${action.effect}`)}
+                </Badge>
+                {children?.(action)}
+              </Group>
+            </Group>
+          );
+        })}
+      </ul>
+    </Section>
+  );
+}
+
+export function About({ assistant }: { assistant: Assistant }) {
+  const { t } = useTranslation();
+  return (
+    <Section title={t('assistants.about')} lead={t('assistants.aboutLead')}>
+      <Facts
+        facts={[
+          [t('operation.id'), <Verbatim>{assistant.id}</Verbatim>],
+          [t('assistants.creators'), <Names names={assistant.creators} />],
+          [t('assistants.source'), <Verbatim>{assistant.github}</Verbatim>],
+          [t('assistants.digest'), <Verbatim>{assistant.digest}</Verbatim>],
+        ]}
+      />
+    </Section>
+  );
+}

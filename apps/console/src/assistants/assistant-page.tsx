@@ -1,0 +1,110 @@
+import { Alert, Badge, Button } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import { useTranslation } from 'react-i18next';
+import { Link, useLocation, useSearchParams } from 'wouter';
+import { api, ok } from '../api/client';
+import { useAssistant } from '../api/queries';
+import type { Assistant } from '../api/types';
+import { StoredInputRows } from '../settings/stored-inputs';
+import { useWorkspace } from '../shell/workspace';
+import { Confirm } from '../ui/form';
+import { Loaded } from '../ui/loaded';
+import { Page, Row, Section } from '../ui/page';
+import { Time } from '../ui/time';
+import { Verbatim } from '../ui/verbatim';
+import { About, Actions } from './actions';
+import { Connections } from './connections';
+import { TryAction } from './try-action';
+
+export function AssistantPage({ params: { id } }: { params: { id: string } }) {
+  const { t } = useTranslation();
+  const [, navigate] = useLocation();
+  const query = useAssistant(id);
+  const params = { path: { ...useWorkspace().path, assistant: id } };
+  const justConnected = useSearchParams()[0].get('connected');
+  const uninstall = () =>
+    ok(api.DELETE('/v1/workspaces/{workspace}/assistants/{assistant}', { params })).then(() =>
+      navigate('/assistants'),
+    );
+  return (
+    <Page
+      title={query.data?.name ?? t('operation.assistant')}
+      lead={query.data && <bdi>{query.data.description}</bdi>}
+      actions={
+        query.data && (
+          <Confirm
+            label={t('assistants.uninstall')}
+            question={t('assistants.uninstallQuestion')}
+            onConfirm={uninstall}
+          />
+        )
+      }
+    >
+      <Loaded query={query}>
+        {(assistant) => (
+          <>
+            {assistant.integrations.some(
+              ({ provider, state }) => provider === justConnected && state === 'connected',
+            ) && <Alert color="green" title={t('connect.done')} />}
+            <Connections assistant={assistant} />
+            {assistant.stored_inputs.length > 0 && (
+              <Section title={t('storedInputs.title')} lead={t('storedInputs.lead')}>
+                <StoredInputRows assistants={[assistant]} />
+              </Section>
+            )}
+            <Actions assistant={assistant}>{(action) => <TryAction action={action} />}</Actions>
+            <About assistant={assistant} />
+            <Versions assistant={assistant} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Versions({ assistant }: { assistant: Assistant }) {
+  const { t } = useTranslation();
+  const path = { ...useWorkspace().path, assistant: assistant.id };
+  const versions = useQuery({
+    queryKey: ['versions', path],
+    queryFn: async () =>
+      (await ok(api.GET('/v1/workspaces/{workspace}/assistants/{assistant}/versions', { params: { path } })))
+        .items,
+  });
+  return (
+    <Section
+      title={t('assistants.versions')}
+      actions={
+        <Button component={Link} to="/install" variant="default" size="xs">
+          {t('assistants.upgrade')}
+        </Button>
+      }
+    >
+      <Loaded query={versions}>
+        {(items) => (
+          <ul className="rows">
+            {items.map(({ version, digest, uploaded_at, installed }) => (
+              <Row
+                key={digest}
+                title={version}
+                detail={
+                  <>
+                    <Verbatim>{digest.slice(0, 12)}</Verbatim> · <Time at={uploaded_at} />
+                  </>
+                }
+              >
+                {installed ? (
+                  <Badge color="green">{t('assistants.installed')}</Badge>
+                ) : (
+                  <Button component={Link} to={`/install?digest=${digest}`} variant="default" size="xs">
+                    {t('install.review')}
+                  </Button>
+                )}
+              </Row>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,56 @@
+import { Button, Card, Group, Stack, Text, Title } from '@mantine/core';
+import { useTranslation } from 'react-i18next';
+import { Link } from 'wouter';
+import { useAssistants } from '../api/queries';
+import { Loaded } from '../ui/loaded';
+import { Page } from '../ui/page';
+import { ConnectionBadge } from './connections';
+
+export function Assistants() {
+  const { t } = useTranslation();
+  const install = (
+    <Button component={Link} to="/install">
+      {t('install.title')}
+    </Button>
+  );
+  return (
+    <Page title={t('assistants.title')} lead={t('assistants.lead')} actions={install}>
+      <Loaded query={useAssistants()} empty={t('assistants.empty')}>
+        {(assistants) => (
+          <div className="cards">
+            {assistants.map(({ id, name, version, summary, integrations }) => (
+              <Card key={id} component={Link} to={`/assistants/${id}`}>
+                <Stack gap="xs" h="100%">
+                  <Summary name={name} version={version} summary={summary} />
+                  <Group gap="xs" mt="auto">
+                    {integrations.map(({ provider, state }) => (
+                      <ConnectionBadge key={provider} state={state} />
+                    ))}
+                  </Group>
+                </Stack>
+              </Card>
+            ))}
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+export function Summary({ name, version, summary }: { name: string; version: string; summary: string }) {
+  return (
+    <>
+      <Group justify="space-between" gap="xs">
+        <Title order={2} size="h4">
+          <bdi>{name}</bdi>
+        </Title>
+        <Text size="xs" c="dimmed">
+          {version}
+        </Text>
+      </Group>
+      <Text size="sm" c="dimmed">
+        <bdi>{summary}</bdi>
+      </Text>
+    </>
+  );
+}

@@ -1,0 +1,75 @@
+import { FileInput, Text } from '@mantine/core';
+import type { ObjectSchema } from '@tokenward/contracts';
+import { useState } from 'react';
+import { useTranslation } from 'react-i18next';
+import { useLocation } from 'wouter';
+import { api, bytesOf, ok } from '../api/client';
+import type { Action } from '../api/types';
+import { useWorkspace } from '../shell/workspace';
+import { Dialog, Form } from '../ui/form';
+import { blank, SchemaFields } from './schema-fields';
+
+export function TryAction({ action }: { action: Action }) {
+  const { t } = useTranslation();
+  return (
+    <Dialog label={t('try.open')} title={action.id} size="lg">
+      {() => <TryForm action={action} />}
+    </Dialog>
+  );
+}
+
+function TryForm({ action }: { action: Action }) {
+  const { t } = useTranslation();
+  const [, navigate] = useLocation();
+  const { path } = useWorkspace();
+  const [fileParameter] = action.input_files;
+  const whole = action.input_schema as unknown as ObjectSchema;
+  const schema = {
+    ...whole,
+    properties: Object.fromEntries(
+      Object.entries(whole.properties).filter(([name]) => name !== fileParameter),
+    ),
+  };
+  const [input, setInput] = useState(() => blank(schema) as Record<string, unknown>);
+  const [file, setFile] = useState<File | null>(null);
+
+  async function run() {
+    const uploaded =
+      file &&
+      (await ok(
+        api.POST('/v1/workspaces/{workspace}/files', {
+          params: { path, query: { name: file.name } },
+          ...bytesOf(file),
+        }),
+      ));
+    const body = {
+      assistant: action.assistant,
+      action: action.id,
+      input: { ...input, ...(fileParameter && { [fileParameter]: uploaded?.id }) },
+    };
+    const { id } = await ok(
+      api.POST('/v1/workspaces/{workspace}/operations', {
+        params: { path, header: { Prefer: 'wait=2' } },
+        body,
+      }),
+    );
+    navigate(`/operations/${id}`);
+  }
+  return (
+    <Form submit={t('try.run')} onSubmit={run}>
+      <Text size="sm">
+        <bdi>{action.description}</bdi> {action.effect === 'mutating' && <b>{t('try.real')}</b>}
+      </Text>
+      <SchemaFields schema={schema} value={input} onChange={setInput} />
+      {fileParameter && (
+        <FileInput
+          label={fileParameter}
+          placeholder={t('install.choose')}
+          value={file}
+          onChange={setFile}
+          withAsterisk
+        />
+      )}
+    </Form>
+  );
+}

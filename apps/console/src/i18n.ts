@@ -1,0 +1,54 @@
+import i18next from 'i18next';
+import { initReactI18next } from 'react-i18next';
+import en from './locales/en.json';
+
+export const LANGUAGES = {
+  en: 'English',
+  ar: 'العربية',
+  de: 'Deutsch',
+  es: 'Español',
+  fr: 'Français',
+  ja: '日本語',
+  pt: 'Português',
+  zh: '中文',
+};
+
+const CHOICE = 'tokenward-language';
+const translations = import.meta.glob<object>(['./locales/*.json', '!./locales/en.json'], {
+  import: 'default',
+});
+
+declare module 'i18next' {
+  interface CustomTypeOptions {
+    resources: { translation: typeof en };
+  }
+}
+
+export async function startI18n(): Promise<void> {
+  // React escapes what it renders.
+  await i18next.use(initReactI18next).init({
+    resources: { en: { translation: en } },
+    fallbackLng: 'en',
+    interpolation: { escapeValue: false },
+  });
+  const wishes = [localStorage.getItem(CHOICE) ?? '', ...navigator.languages].map(
+    (tag) => tag.split('-')[0] ?? '',
+  );
+  await show(wishes.find((language) => Object.hasOwn(LANGUAGES, language)) ?? 'en');
+}
+
+export function chooseLanguage(language: string): Promise<void> {
+  localStorage.setItem(CHOICE, language);
+  return show(language);
+}
+
+async function show(language: string): Promise<void> {
+  i18next.addResourceBundle(
+    language,
+    'translation',
+    (await translations[`./locales/${language}.json`]?.()) ?? {},
+  );
+  document.documentElement.lang = language;
+  document.documentElement.dir = i18next.dir(language);
+  await i18next.changeLanguage(language);
+}

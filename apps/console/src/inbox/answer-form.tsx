@@ -1,0 +1,189 @@
+import {
+  Anchor,
+  Button,
+  Checkbox,
+  NativeSelect,
+  PasswordInput,
+  Radio,
+  Stack,
+  Text,
+  Textarea,
+  TextInput,
+} from '@mantine/core';
+import { type PublicKeyCredentialRequestOptionsJSON, startAuthentication } from '@simplewebauthn/browser';
+import { useMutation } from '@tanstack/react-query';
+import { useTranslation } from 'react-i18next';
+import { api, ok } from '../api/client';
+import type { Answer, Request } from '../api/types';
+import { useWorkspace } from '../shell/workspace';
+import { type Fields, Form, Password } from '../ui/form';
+import { Problem } from '../ui/loaded';
+import { Verbatim } from '../ui/verbatim';
+
+/** The control for each of the eleven kinds of request, with the buttons that answer and deny. */
+export function AnswerForm({ id, request }: { id: string; request: Request }) {
+  const { t } = useTranslation();
+  const params = { path: { ...useWorkspace().path, id } };
+  const respond = (answer: Answer) =>
+    ok(
+      api.POST('/v1/workspaces/{workspace}/operations/{id}/response', {
+        params,
+        body: { fingerprint: request.fingerprint, ...answer },
+      }),
+    );
+  const denial = useMutation({ mutationFn: () => respond({ deny: true }) });
+
+  async function answerFrom({ text, all }: Fields): Promise<Answer> {
+    switch (request.kind) {
+      case 'approval':
+        return { value: true };
+      case 'auth:password':
+        return { password: text('password') };
+      case 'auth:totp':
+        return { code: text('code') };
+      case 'auth:passkey': {
+        const options = await ok(
+          api.POST('/v1/workspaces/{workspace}/operations/{id}/challenge', { params }),
+        );
+        return {
+          assertion: {
+            ...(await startAuthentication({
+              optionsJSON: options as unknown as PublicKeyCredentialRequestOptionsJSON,
+            })),
+          },
+        };
+      }
+      case 'input:choices':
+        return { value: all('value') };
+      case 'input:password':
+        return { value: text('value').trim() };
+      default:
+        return { value: text('value') };
+    }
+  }
+
+  return (
+    <Form
+      submit={t(
+        request.kind === 'auth:passkey'
+          ? 'request.approveWithPasskey'
+          : request.kind.startsWith('input:')
+            ? 'request.send'
+            : 'request.approve',
+      )}
+      onSubmit={async (fields) => respond(await answerFrom(fields))}
+      beside={
+        <Button variant="default" loading={denial.isPending} onClick={() => denial.mutate()}>
+          {t('request.deny')}
+        </Button>
+      }
+    >
+      <Control request={request} />
+      <Problem error={denial.error} />
+    </Form>
+  );
+}
+
+export function CodeInput() {
+  const { t } = useTranslation();
+  return (
+    <TextInput
+      name="code"
+      label={t('request.code')}
+      inputMode="numeric"
+      autoComplete="one-time-code"
+      pattern="[0-9 ]{6,7}"
+      required
+      withAsterisk={false}
+    />
+  );
+}
+
+function Control({ request }: { request: Request }) {
+  const { t } = useTranslation();
+  const { label, required, options = [], destination } = request;
+  const typed = {
+    name: 'value',
+    label,
+    required,
+    placeholder: request.placeholder ?? undefined,
+    minLength: request.min_length,
+    maxLength: request.max_length,
+  };
+  // The label is the creator's wording; the value is what the Action gets, so both show.
+  const described = options.map(({ value, label, description }) => ({
+    value,
+    label,
+    description: (
+      <>
+        {description} <Verbatim>{value}</Verbatim>
+      </>
+    ),
+  }));
+  switch (request.kind) {
+    case 'approval':
+    case 'auth:passkey':
+      return null;
+    case 'auth:password':
+      return <Password label={t('request.yourPassword')} />;
+    case 'auth:totp':
+      return <CodeInput />;
+    case 'input:text':
+      return <TextInput {...typed} />;
+    case 'input:phone':
+      return <TextInput {...typed} type="tel" />;
+    case 'input:textarea':
+      return <Textarea {...typed} rows={4} resize="vertical" />;
+    case 'input:password':
+      return (
+        <Stack gap={4}>
+          <PasswordInput {...typed} required autoComplete="off" description={destination?.description} />
+          <Text size="xs" c="dimmed">
+            {t('request.storedInput', { host: destination?.host })}{' '}
+            {destination?.help_url && (
+              <Anchor href={destination.help_url} target="_blank" rel="noreferrer" inherit underline="always">
+                {new URL(destination.help_url).host}
+              </Anchor>
+            )}
+          </Text>
+        </Stack>
+      );
+    case 'input:select':
+      return (
+        <NativeSelect
+          name="value"
+          label={label}
+          required={required}
+          data={[
+            { value: '', label: '' },
+            ...options.map(({ value, label }) => ({ value, label: `${label} (${value})` })),
+          ]}
+        />
+      );
+    case 'input:choice':
+      return (
+        <Radio.Group name="value" label={label} withAsterisk={required}>
+          <Stack gap="xs" mt="xs">
+            {described.map((option) => (
+              <Radio key={option.value} {...option} required={required} />
+            ))}
+            {!required && <Radio value="" label={t('common.none')} />}
+          </Stack>
+        </Radio.Group>
+      );
+    case 'input:choices':
+      return (
+        <Checkbox.Group
+          label={label}
+          withAsterisk={required}
+          description={t('request.pick', { least: request.min_selections, most: request.max_selections })}
+        >
+          <Stack gap="xs" mt="xs">
+            {described.map((option) => (
+              <Checkbox key={option.value} name="value" {...option} />
+            ))}
+          </Stack>
+        </Checkbox.Group>
+      );
+  }
+}

@@ -1,0 +1,28 @@
+import { useTranslation } from 'react-i18next';
+import { Page, RoutedTabs } from '../ui/page';
+import { Keys } from './keys';
+import { People } from './people';
+import { Providers } from './providers';
+import { Security } from './security';
+import { StoredInputs } from './stored-inputs';
+import { Workspaces } from './workspaces';
+
+export function Settings({ params }: { params: { tab?: string } }) {
+  const { t } = useTranslation();
+  return (
+    <Page title={t('settings.title')}>
+      <RoutedTabs
+        base="/settings"
+        tab={params.tab}
+        tabs={{
+          keys: [t('keys.title'), <Keys />],
+          people: [t('people.title'), <People />],
+          security: [t('security.title'), <Security />],
+          'stored-inputs': [t('storedInputs.title'), <StoredInputs />],
+          providers: [t('providers.title'), <Providers />],
+          workspaces: [t('workspaces.title'), <Workspaces />],
+        }}
+      />
+    </Page>
+  );
+}

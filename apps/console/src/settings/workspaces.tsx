@@ -1,0 +1,54 @@
+import { Anchor, Badge, TextInput } from '@mantine/core';
+import { useTranslation } from 'react-i18next';
+import { Link } from 'wouter';
+import { api, ok } from '../api/client';
+import { useWorkspace } from '../shell/workspace';
+import { Dialog, Form } from '../ui/form';
+import { Row, Section } from '../ui/page';
+import { Verbatim } from '../ui/verbatim';
+
+export function Workspaces() {
+  const { t } = useTranslation();
+  const { me } = useWorkspace();
+  const create = (
+    <Dialog label={t('workspaces.create')} button={{ variant: 'filled' }}>
+      {(close) => (
+        <Form
+          submit={t('workspaces.create')}
+          onSubmit={({ text }) =>
+            ok(api.POST('/v1/workspaces', { body: { id: text('id'), name: text('name') } })).then(close)
+          }
+        >
+          <TextInput name="name" label={t('common.name')} maxLength={80} required data-autofocus />
+          <TextInput
+            name="id"
+            label={t('operation.id')}
+            description={t('workspaces.idHelp')}
+            pattern="[a-z0-9][a-z0-9_\-]*"
+            maxLength={64}
+            required
+          />
+        </Form>
+      )}
+    </Dialog>
+  );
+  return (
+    <Section title={t('workspaces.title')} lead={t('workspaces.lead')} actions={me.operator && create}>
+      <ul className="rows">
+        {me.workspaces.map(({ id, name, role }) => (
+          <Row
+            key={id}
+            title={
+              <Anchor component={Link} to={`~/w/${id}`} inherit>
+                <bdi>{name}</bdi>
+              </Anchor>
+            }
+            detail={<Verbatim>{id}</Verbatim>}
+          >
+            <Badge color="gray">{t(`people.${role}`)}</Badge>
+          </Row>
+        ))}
+      </ul>
+    </Section>
+  );
+}

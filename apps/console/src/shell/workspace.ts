@@ -1,0 +1,11 @@
+import { createContext, use } from 'react';
+import type { Me, Workspace } from '../api/types';
+
+export const WorkspaceContext = createContext<{ me: Me; workspace: Workspace } | null>(null);
+
+/** Who is signed in, the workspace in view, and its part of an API path. */
+export function useWorkspace() {
+  const current = use(WorkspaceContext);
+  if (!current) throw new Error('This is outside a workspace.');
+  return { ...current, path: { workspace: current.workspace.id } };
+}

@@ -1,0 +1,128 @@
+import { Button, type ButtonProps, Group, Modal, PasswordInput, Stack, Text } from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { useTranslation } from 'react-i18next';
+import { Problem } from './loaded';
+
+export type Fields = { text(name: string): string; all(name: string): string[] };
+
+interface FormProps {
+  submit: string;
+  danger?: boolean;
+  onSubmit(fields: Fields): Promise<unknown>;
+  /** Buttons beside the one that submits. */
+  beside?: ReactNode;
+  children?: ReactNode;
+}
+
+/** A form of named inputs that shows its own progress and problem. */
+export function Form({ submit, danger, onSubmit, beside, children }: FormProps) {
+  const sending = useMutation({
+    mutationFn: (data: FormData) =>
+      onSubmit({
+        text: (name) => String(data.get(name) ?? ''),
+        all: (name) => data.getAll(name).map(String),
+      }),
+    // What was typed may be a password.
+    gcTime: 0,
+  });
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        sending.mutate(new FormData(event.currentTarget));
+      }}
+    >
+      <Stack>
+        {children}
+        <Problem error={sending.error} />
+        <Group grow preventGrowOverflow={false}>
+          {beside}
+          <Button type="submit" color={danger ? 'red' : undefined} loading={sending.isPending}>
+            {submit}
+          </Button>
+        </Group>
+      </Stack>
+    </form>
+  );
+}
+
+export function Password({
+  name = 'password',
+  label,
+  fresh,
+}: {
+  name?: string;
+  label?: string;
+  fresh?: boolean;
+}) {
+  const { t } = useTranslation();
+  return (
+    <PasswordInput
+      name={name}
+      label={label ?? t('common.password')}
+      description={fresh && t('session.passwordRule')}
+      autoComplete={fresh ? 'new-password' : 'current-password'}
+      minLength={fresh ? 12 : undefined}
+      required
+      withAsterisk={false}
+    />
+  );
+}
+
+interface DialogProps {
+  label: string;
+  title?: string;
+  button?: ButtonProps;
+  size?: string;
+  children(close: () => void): ReactNode;
+}
+
+/** A button and the dialog that it opens. */
+export function Dialog({ label, title = label, button, size, children }: DialogProps) {
+  const { t } = useTranslation();
+  const [opened, setOpened] = useState(false);
+  const close = () => setOpened(false);
+  return (
+    <>
+      <Button variant="default" size="xs" {...button} onClick={() => setOpened(true)}>
+        {label}
+      </Button>
+      <Modal
+        opened={opened}
+        onClose={close}
+        title={title}
+        size={size}
+        closeOnClickOutside={false}
+        closeButtonProps={{ 'aria-label': t('common.close') }}
+      >
+        {children(close)}
+      </Modal>
+    </>
+  );
+}
+
+/** A button for something that cannot be undone. */
+export function Confirm({
+  label,
+  question,
+  onConfirm,
+  children,
+}: {
+  label: string;
+  question: string;
+  onConfirm: FormProps['onSubmit'];
+  children?: ReactNode;
+}) {
+  return (
+    <Dialog label={label}>
+      {(close) => (
+        <Form submit={label} danger onSubmit={(fields) => onConfirm(fields).then(close)}>
+          <Text size="sm">{question}</Text>
+          {children}
+        </Form>
+      )}
+    </Dialog>
+  );
+}

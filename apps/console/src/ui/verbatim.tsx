@@ -1,0 +1,76 @@
+import { Button, CopyButton, Group } from '@mantine/core';
+import { Fragment, type ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import { Facts } from './page';
+
+// Controls, bidi and zero-width characters, odd spaces, and anything else that draws nothing.
+const UNSEEN = /((?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+
+/** Someone else's text, exactly: each character that would hide, or reorder the rest, shows as its code point. */
+export function Verbatim({ children }: { children: string }) {
+  const parts = children.split(UNSEEN).map((part, index) => {
+    if (index % 2 === 0) return part;
+    if (part === '\n') return <Fragment key={index}>{'↵\n'}</Fragment>;
+    return (
+      <mark
+        key={index}
+        dir="ltr"
+      >{`U+${part.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`}</mark>
+    );
+  });
+  return (
+    <bdi className="verbatim" dir="ltr">
+      {parts}
+    </bdi>
+  );
+}
+
+function tree(value: unknown): ReactNode {
+  if (typeof value === 'string' && value !== '') return <Verbatim>{value}</Verbatim>;
+  if (typeof value !== 'object' || value === null || Object.keys(value).length === 0)
+    return <Verbatim>{JSON.stringify(value)}</Verbatim>;
+  if (!Array.isArray(value))
+    return (
+      <Facts
+        facts={Object.entries(value).map(([name, member]) => [<Verbatim>{name}</Verbatim>, tree(member)])}
+      />
+    );
+  return (
+    <ol>
+      {value.map((item, index) => (
+        <li key={index}>{tree(item)}</li>
+      ))}
+    </ol>
+  );
+}
+
+/** An input or a result, whole: nothing is folded away or cut short. */
+export function Value({ value }: { value: unknown }) {
+  return (
+    <div className="panel" dir="ltr">
+      {tree(value)}
+    </div>
+  );
+}
+
+export function Names({ names }: { names: string[] }) {
+  return <Verbatim>{names.join(', ')}</Verbatim>;
+}
+
+export function Copyable({ text }: { text: string }) {
+  const { t } = useTranslation();
+  return (
+    <Group className="panel" wrap="nowrap" align="start" justify="space-between">
+      <code className="verbatim" dir="ltr">
+        {text}
+      </code>
+      <CopyButton value={text}>
+        {({ copied, copy }) => (
+          <Button variant="default" size="compact-xs" flex="none" onClick={copy}>
+            {t(copied ? 'common.copied' : 'common.copy')}
+          </Button>
+        )}
+      </CopyButton>
+    </Group>
+  );
+}
