@@ -38,7 +38,7 @@ export function placeCredentials(
     placed.push(secret, ...(hmac ? [valueOf(id), valueOf(hmac)] : []));
   }
 
-  return { request: { method: call.method, url, headers, body: call.body }, placed };
+  return { request: { method: call.method, url, headers, body: call.body }, placed: [...new Set(placed)] };
 }
 
 function sign(key: Secret, subject: Secret): Secret {

@@ -418,13 +418,13 @@ describe('a Stored Input', () => {
     expect(place({ url: OTHER }, storing({ key: { header: 'X-Key' } }, [])).placed).toEqual([]);
   });
 
-  it("with hmac places the signature of RFC 4231's second case, and not its key", () => {
+  it("with hmac places the signature of RFC 4231's second case, and watches for its key too", () => {
     const signature = '5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843';
     const context = storing({ key: { query: 'proof', hmac: 'token' }, token: { header: 'X-Token' } });
     expect(allowed({ url: OTHER }, context).storedInputs).toEqual(['key', 'token']);
     expect(place({ url: OTHER }, context)).toMatchObject({
       url: `${OTHER}/?proof=${signature}`,
-      placed: [signature, 'what do ya want for nothing?'],
+      placed: [signature, 'Jefe', 'what do ya want for nothing?'],
     });
   });
 
