@@ -16,7 +16,7 @@ const lockfile = createHash('sha256').update(readFileSync('package-lock.json')).
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== lockfile) {
   console.error('Installing dependencies…');
   const how = existsSync('node_modules') ? 'install --no-save' : 'ci';
-  run(`npm ${how} --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error`);
+  run(`npm ${how} --include=dev --ignore-scripts --no-dry-run --no-audit --no-fund --loglevel=error`);
   writeFileSync(STAMP, lockfile);
 }
 console.error('Building…');

@@ -1,0 +1,71 @@
+// node deploy/secrets.js FOLDER: makes FOLDER/keys/keys.json on first start, and on every start copies from it
+// to FOLDER/SERVICE the secrets that this service needs. Each of those folders is a volume of its own.
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { generateGrantKeys } from '@tokenward/signing';
+
+const HOLDERS = {
+  POSTGRES_PASSWORD: ['postgres'],
+  REDIS_PASSWORD: ['redis'],
+  'redis.conf': ['redis'],
+  DATABASE_URL: ['migrate', 'controller', 'oauth-broker'],
+  REDIS_URL: ['controller', 'team', 'oauth-broker'],
+  TOKENWARD_GRANT_PRIVATE_KEY: ['controller'],
+  TOKENWARD_GRANT_PUBLIC_KEY: ['team', 'oauth-broker'],
+  TOKENWARD_AUDIT_KEY: ['controller'],
+  TOKENWARD_VAULT_KEY: ['oauth-broker'],
+  TOKENWARD_VAULT_PREVIOUS_KEY: ['oauth-broker'],
+  TOKENWARD_TEAM_CONTROLLER_SECRET: ['team', 'controller'],
+  TOKENWARD_TEAM_BROKER_SECRET: ['team', 'oauth-broker'],
+  TOKENWARD_CONTROLLER_BROKER_SECRET: ['controller', 'oauth-broker'],
+};
+
+function generate() {
+  const random = (encoding) => randomBytes(32).toString(encoding);
+  const grant = generateGrantKeys();
+  return {
+    POSTGRES_PASSWORD: random('hex'),
+    REDIS_PASSWORD: random('hex'),
+    TOKENWARD_GRANT_PRIVATE_KEY: grant.privateKey,
+    TOKENWARD_GRANT_PUBLIC_KEY: grant.publicKey,
+    TOKENWARD_AUDIT_KEY: random('base64'),
+    TOKENWARD_VAULT_KEY: random('base64'),
+    TOKENWARD_TEAM_CONTROLLER_SECRET: random('base64'),
+    TOKENWARD_TEAM_BROKER_SECRET: random('base64'),
+    TOKENWARD_CONTROLLER_BROKER_SECRET: random('base64'),
+  };
+}
+
+function writeWhole(file, text, mode) {
+  writeFileSync(`${file}.draft`, text, { mode, flush: true });
+  renameSync(`${file}.draft`, file);
+}
+
+function read(file) {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8'));
+  } catch {
+    // The parser's own message would quote the keys.
+    throw new Error(`${file} cannot be read as JSON. Restore it from a backup.`);
+  }
+}
+
+const folder = process.argv[2];
+const file = join(folder, 'keys', 'keys.json');
+if (!existsSync(file)) writeWhole(file, JSON.stringify(generate(), null, 2), 0o600);
+const keys = read(file);
+const secrets = {
+  TOKENWARD_VAULT_PREVIOUS_KEY: '',
+  ...keys,
+  'redis.conf': `requirepass ${JSON.stringify(keys.REDIS_PASSWORD)}\n`,
+  DATABASE_URL: `postgresql://tokenward:${encodeURIComponent(keys.POSTGRES_PASSWORD)}@postgres:5432/tokenward`,
+  REDIS_URL: `redis://:${encodeURIComponent(keys.REDIS_PASSWORD)}@redis:6379`,
+};
+
+const missing = Object.keys(HOLDERS).find((name) => typeof secrets[name] !== 'string');
+if (missing) throw new Error(`${file} has no ${missing}. Restore it from a backup.`);
+for (const [name, services] of Object.entries(HOLDERS)) {
+  // PostgreSQL and Redis run as other users. What keeps a file private is that no other service mounts its volume.
+  for (const service of services) writeWhole(join(folder, service, name), secrets[name], 0o644);
+}

@@ -1,0 +1,186 @@
+# docker compose up --build --wait
+# A setting with no value here is taken from your shell or from .env. See docs/deployment.md.
+name: tokenward
+
+x-confined: &confined
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ['no-new-privileges:true']
+  logging: { driver: local }
+
+x-job: &job
+  <<: *confined
+  build: { context: ., target: oauth-broker }
+  user: '1000:1000'
+
+x-app: &app
+  <<: *confined
+  user: '1000:1000'
+  init: true
+  restart: unless-stopped
+  # An attempt may take 60 s, and its outcome must still be reported.
+  stop_grace_period: 90s
+
+x-settings: &settings
+  NODE_ENV: production
+  TOKENWARD_HOST: 0.0.0.0
+  TOKENWARD_LOG_LEVEL:
+  REDIS_URL_FILE: /secrets/REDIS_URL
+
+x-often: &often
+  interval: 10s
+  timeout: 5s
+  retries: 5
+  start_period: 60s
+
+services:
+  secrets:
+    <<: *job
+    command: [node, deploy/secrets.js, /volumes]
+    network_mode: none
+    volumes:
+      - keys:/volumes/keys
+      - postgres-secrets:/volumes/postgres
+      - redis-secrets:/volumes/redis
+      - migrate-secrets:/volumes/migrate
+      - controller-secrets:/volumes/controller
+      - team-secrets:/volumes/team
+      - oauth-broker-secrets:/volumes/oauth-broker
+
+  postgres:
+    <<: *confined
+    image: postgres:18-trixie
+    user: postgres
+    restart: unless-stopped
+    shm_size: 256m
+    environment:
+      POSTGRES_USER: tokenward
+      POSTGRES_PASSWORD_FILE: /secrets/POSTGRES_PASSWORD
+    volumes: ['postgres-data:/var/lib/postgresql', 'postgres-secrets:/secrets:ro']
+    tmpfs: ['/tmp:mode=1777', '/var/run/postgresql:mode=1777']
+    networks: [database]
+    healthcheck:
+      <<: *often
+      # Over TCP, because the server that runs during the first initialisation listens only on a socket.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, tokenward]
+    depends_on:
+      secrets: { condition: service_completed_successfully }
+
+  redis:
+    <<: *confined
+    image: redis:7.4
+    user: redis
+    restart: unless-stopped
+    command: [redis-server, /secrets/redis.conf, --appendonly, 'yes', --maxmemory-policy, noeviction]
+    volumes: ['redis-data:/data', 'redis-secrets:/secrets:ro']
+    networks: [apps]
+    healthcheck:
+      <<: *often
+      test: [CMD-SHELL, 'REDISCLI_AUTH=$$(cat /secrets/REDIS_PASSWORD) redis-cli ping | grep -q PONG']
+    depends_on:
+      secrets: { condition: service_completed_successfully }
+
+  migrate:
+    <<: *job
+    command: [node, deploy/migrate.js]
+    environment:
+      DATABASE_URL_FILE: /secrets/DATABASE_URL
+    volumes: ['migrate-secrets:/secrets:ro']
+    networks: [database]
+    depends_on:
+      postgres: { condition: service_healthy }
+
+  oauth-broker:
+    <<: *app
+    build: { context: ., target: oauth-broker }
+    environment:
+      <<: *settings
+      DATABASE_URL_FILE: /secrets/DATABASE_URL
+      TOKENWARD_VAULT_KEY_FILE: /secrets/TOKENWARD_VAULT_KEY
+      TOKENWARD_VAULT_PREVIOUS_KEY_FILE: /secrets/TOKENWARD_VAULT_PREVIOUS_KEY
+      TOKENWARD_GRANT_PUBLIC_KEY_FILE: /secrets/TOKENWARD_GRANT_PUBLIC_KEY
+      TOKENWARD_TEAM_BROKER_SECRET_FILE: /secrets/TOKENWARD_TEAM_BROKER_SECRET
+      TOKENWARD_CONTROLLER_BROKER_SECRET_FILE: /secrets/TOKENWARD_CONTROLLER_BROKER_SECRET
+      TOKENWARD_BROKER_PORT: 7402
+      HTTPS_PROXY:
+      NODE_EXTRA_CA_CERTS:
+    volumes: ['oauth-broker-secrets:/secrets:ro']
+    networks: [apps, database, providers]
+    healthcheck:
+      <<: *often
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:7402/healthz').then((r) => process.exit(r.ok ? 0 : 1))"]
+    depends_on:
+      migrate: { condition: service_completed_successfully }
+      redis: { condition: service_healthy }
+
+  controller:
+    <<: *app
+    build: { context: ., target: controller }
+    environment:
+      <<: *settings
+      DATABASE_URL_FILE: /secrets/DATABASE_URL
+      TOKENWARD_GRANT_PRIVATE_KEY_FILE: /secrets/TOKENWARD_GRANT_PRIVATE_KEY
+      TOKENWARD_AUDIT_KEY_FILE: /secrets/TOKENWARD_AUDIT_KEY
+      TOKENWARD_TEAM_CONTROLLER_SECRET_FILE: /secrets/TOKENWARD_TEAM_CONTROLLER_SECRET
+      TOKENWARD_CONTROLLER_BROKER_SECRET_FILE: /secrets/TOKENWARD_CONTROLLER_BROKER_SECRET
+      TOKENWARD_PORT: 7400
+      TOKENWARD_DOOR_PORT: 7401
+      TOKENWARD_BROKER_URL: http://oauth-broker:7402
+      TOKENWARD_PUBLIC_URL:
+      TOKENWARD_TRUSTED_PROXIES:
+      TOKENWARD_OWNER_EMAIL:
+      TOKENWARD_OWNER_PASSWORD:
+      TOKENWARD_ATTEMPT_SECONDS:
+      TOKENWARD_REQUEST_SECONDS:
+      TOKENWARD_QUEUE_LIMIT:
+    volumes: ['controller-secrets:/secrets:ro']
+    networks: [apps, database, public]
+    ports: ['${TOKENWARD_PUBLISH:-127.0.0.1:7400}:7400']
+    healthcheck:
+      <<: *often
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:7400/healthz').then((r) => process.exit(r.ok ? 0 : 1))"]
+    depends_on:
+      oauth-broker: { condition: service_healthy }
+
+  team:
+    <<: *app
+    build: { context: ., target: team }
+    # Threads count too. Raise it with TOKENWARD_TEAM_CONCURRENCY.
+    pids_limit: 1024
+    environment:
+      <<: *settings
+      TOKENWARD_GRANT_PUBLIC_KEY_FILE: /secrets/TOKENWARD_GRANT_PUBLIC_KEY
+      TOKENWARD_TEAM_CONTROLLER_SECRET_FILE: /secrets/TOKENWARD_TEAM_CONTROLLER_SECRET
+      TOKENWARD_TEAM_BROKER_SECRET_FILE: /secrets/TOKENWARD_TEAM_BROKER_SECRET
+      TOKENWARD_TEAM_PORT: 7403
+      TOKENWARD_DOOR_URL: http://controller:7401
+      TOKENWARD_BROKER_URL: http://oauth-broker:7402
+      TOKENWARD_TEAM_CONCURRENCY:
+      HTTPS_PROXY:
+      NODE_EXTRA_CA_CERTS:
+    volumes: ['team-secrets:/secrets:ro']
+    tmpfs: ['/tmp:mode=1777,size=512m']
+    networks: [apps, providers]
+    healthcheck:
+      <<: *often
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:7403/healthz').then((r) => process.exit(r.ok ? 0 : 1))"]
+    # Compose stops in the reverse order, so Team finishes its attempts while the other two still answer.
+    depends_on:
+      controller: { condition: service_healthy }
+
+networks:
+  apps: { internal: true }
+  database: { internal: true }
+  providers:
+  public:
+
+volumes:
+  keys:
+  postgres-data:
+  redis-data:
+  postgres-secrets:
+  redis-secrets:
+  migrate-secrets:
+  controller-secrets:
+  team-secrets:
+  oauth-broker-secrets:

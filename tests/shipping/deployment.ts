@@ -1,0 +1,132 @@
+import assert from 'node:assert/strict';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { ROOT, workspaces } from '../../scripts/workspaces.js';
+import { emptyDatabase, type TestDatabase } from '../support/database.js';
+import { BASE_ENV, type Child, freePort, runToEnd, start, until } from '../support/processes.js';
+import { APPS, commandOf, compose, mountsOf, service } from './compose.js';
+import { installed, link } from './links.js';
+
+const run = promisify(execFile);
+const PORTS = /\b(740\d|6379)\b/g;
+
+/** The compose file's services as processes. Only host names, ports and mount paths differ. */
+export class Deployment {
+  private readonly folder = mkdtempSync(join(tmpdir(), 'tw-compose-'));
+  private readonly stops: (() => Promise<unknown>)[] = [];
+  private ports: Record<string, number> = {};
+  private database?: TestDatabase;
+
+  /** `shell` is what the operator has set. */
+  constructor(private readonly shell: Record<string, string>) {}
+
+  get url() {
+    return `http://localhost:${this.ports[7400]}`;
+  }
+
+  image = (app: string) => join(this.folder, 'images', app);
+  volume = (name: string) => join(this.folder, 'volumes', name);
+
+  async start() {
+    for (const app of APPS) await this.buildImage(app);
+    for (const port of [6379, 7400, 7401, 7402]) this.ports[port] = await freePort();
+    for (const { volume } of Object.keys(compose.services).flatMap(mountsOf))
+      mkdirSync(this.volume(volume), { recursive: true });
+    await this.makeSecrets();
+    await this.startRedis();
+    await this.mapServerUrls();
+    const migrated = await runToEnd(...this.process('migrate'));
+    assert.equal(migrated.code, 0, migrated.stderr);
+    await Promise.all([this.add('oauth-broker'), this.add('controller')]);
+  }
+
+  /** Starts one more of an app, and waits for its health check to pass. */
+  async add(app: (typeof APPS)[number]): Promise<Child> {
+    this.ports[7403] = await freePort();
+    const check = service(app).healthcheck!.test.map((word) => this.mapped(app, word));
+    const child = start(...this.process(app));
+    this.stops.push(child.stop);
+    await child.said('is up');
+    await run(check[1]!, check.slice(2));
+    return child;
+  }
+
+  /** The job's mounts are the folders of one parent, so here they are links in one. */
+  async makeSecrets() {
+    const parent = mkdtempSync(join(this.folder, 'mounts-'));
+    for (const { volume, path } of mountsOf('secrets')) link(parent, path, this.volume(volume));
+    const [program, script, path] = commandOf('secrets');
+    await run(program!, [script!, join(parent, path!)], {
+      cwd: this.image(service('secrets').build!.target),
+    });
+  }
+
+  async close() {
+    for (const stop of this.stops.toReversed()) await stop();
+    await this.database?.close();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  /** Unless it is asked to install, it links what each workspace declares, and nothing else, from this checkout. */
+  private async buildImage(app: string) {
+    const image = this.image(app);
+    if (process.env.INSTALL_IMAGES)
+      return void (await run('sh', ['deploy/install.sh', app, image], { cwd: ROOT }));
+    await run('node', ['deploy/prune.js', app, image], { cwd: ROOT });
+    for (const { name, folder, dependencies = {} } of workspaces(image)) {
+      link(join(image, 'node_modules'), name, join(image, folder));
+      for (const other of Object.keys(dependencies).filter((one) => !one.startsWith('@tokenward/')))
+        link(join(image, folder, 'node_modules'), other, installed(other, folder));
+    }
+  }
+
+  private async startRedis() {
+    const [program, ...args] = service('redis').command!.map((word) => this.mapped('redis', word));
+    const address = ['--bind', '127.0.0.1', '--port', String(this.ports[6379])];
+    const redis = spawn(program!, [...args, ...address], { cwd: this.volume('redis-data'), stdio: 'ignore' });
+    const exited = once(redis, 'exit');
+    this.stops.push(() => (redis.kill(), exited));
+    const check = this.mapped('redis', service('redis').healthcheck!.test[1]!)
+      .replace('$$', '$')
+      .replace('redis-cli', `redis-cli -p ${this.ports[6379]}`);
+    await until(() => run('sh', ['-c', check], { env: BASE_ENV }).then(Boolean, () => false));
+  }
+
+  /** PostgreSQL is the test run's own, so its URL is replaced whole. */
+  private async mapServerUrls() {
+    this.database = await emptyDatabase();
+    for (const name of ['migrate', ...APPS]) {
+      const folder = this.volume(mountsOf(name)[0]!.volume);
+      for (const file of readdirSync(folder).filter((one) => one.endsWith('_URL'))) {
+        const url = new URL(readFileSync(join(folder, file), 'utf8'));
+        assert(url.hostname in compose.services);
+        url.host = `127.0.0.1:${this.ports[url.port] ?? ''}`;
+        writeFileSync(join(folder, file), file === 'DATABASE_URL' ? this.database.url : url.href);
+      }
+    }
+  }
+
+  private process(name: string): Parameters<typeof start> {
+    const settings = Object.entries(service(name).environment!).map(([key, value]) => [
+      key,
+      value === null ? this.shell[key] : this.mapped(name, String(value)),
+    ]);
+    const [program, ...args] = commandOf(name);
+    assert.equal(program, 'node');
+    return [args, Object.fromEntries(settings), this.image(service(name).build!.target)];
+  }
+
+  private mapped(name: string, text: string): string {
+    const local = text
+      .replace(/0\.0\.0\.0|(?<=\/\/)(controller|oauth-broker)(?=:)/, '127.0.0.1')
+      .replace(PORTS, (port) => String(this.ports[port]));
+    return mountsOf(name).reduce(
+      (so, { volume, path }) => so.replace(`${path}/`, `${this.volume(volume)}/`),
+      local,
+    );
+  }
+}
