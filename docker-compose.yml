@@ -133,6 +133,7 @@ services:
       TOKENWARD_ATTEMPT_SECONDS:
       TOKENWARD_REQUEST_SECONDS:
       TOKENWARD_QUEUE_LIMIT:
+      TOKENWARD_RETENTION_DAYS:
     volumes: ['controller-secrets:/secrets:ro']
     networks: [apps, database, public]
     ports: ['${TOKENWARD_PUBLISH:-127.0.0.1:7400}:7400']

@@ -1,8 +1,9 @@
 // node deploy/secrets.js FOLDER: makes FOLDER/keys/keys.json on first start, and on every start copies from it
 // to FOLDER/SERVICE the secrets that this service needs. Each of those folders is a volume of its own.
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { generateGrantKeys } from '@tokenward/signing';
 
 const HOLDERS = {
@@ -21,8 +22,9 @@ const HOLDERS = {
   TOKENWARD_CONTROLLER_BROKER_SECRET: ['controller', 'oauth-broker'],
 };
 
+const random = (encoding) => randomBytes(32).toString(encoding);
+
 function generate() {
-  const random = (encoding) => randomBytes(32).toString(encoding);
   const grant = generateGrantKeys();
   return {
     POSTGRES_PASSWORD: random('hex'),
@@ -40,6 +42,9 @@ function generate() {
 function writeWhole(file, text, mode) {
   writeFileSync(`${file}.draft`, text, { mode, flush: true });
   renameSync(`${file}.draft`, file);
+  const folder = openSync(dirname(file), 'r');
+  fsyncSync(folder);
+  closeSync(folder);
 }
 
 function read(file) {
@@ -51,10 +56,23 @@ function read(file) {
   }
 }
 
-const folder = process.argv[2];
+const {
+  positionals: [folder],
+  values: flags,
+} = parseArgs({
+  allowPositionals: true,
+  options: { 'new-vault-key': { type: 'boolean' }, 'forget-previous-vault-key': { type: 'boolean' } },
+});
 const file = join(folder, 'keys', 'keys.json');
-if (!existsSync(file)) writeWhole(file, JSON.stringify(generate(), null, 2), 0o600);
-const keys = read(file);
+const keys = existsSync(file) ? read(file) : generate();
+if (flags['forget-previous-vault-key']) delete keys.TOKENWARD_VAULT_PREVIOUS_KEY;
+if (flags['new-vault-key']) {
+  if (keys.TOKENWARD_VAULT_PREVIOUS_KEY) throw new Error('A rotation is under way. Finish it first.');
+  keys.TOKENWARD_VAULT_PREVIOUS_KEY = keys.TOKENWARD_VAULT_KEY;
+  keys.TOKENWARD_VAULT_KEY = random('base64');
+}
+writeWhole(file, JSON.stringify(keys, null, 2), 0o600);
+
 const secrets = {
   TOKENWARD_VAULT_PREVIOUS_KEY: '',
   ...keys,

@@ -30,7 +30,7 @@ onServers("the pruned apps, with the compose file's settings", () => {
   });
 
   it('carry a call to the provider with three Teams, and again after two of them stop', async () => {
-    const teams = [await deployment.add('team'), await deployment.add('team'), await deployment.add('team')];
+    const teams = await Promise.all([1, 2, 3].map(() => deployment.add('team')));
     const anyone = new Client(deployment.url);
     const owner = new Client(deployment.url, (await anyone.ok('POST', '/v1/sessions', OWNER)).token);
     await owner.ok('PUT', '/v1/providers/cloudflare/client', {
@@ -41,7 +41,8 @@ onServers("the pruned apps, with the compose file's settings", () => {
     const { url } = await owner.ok('POST', `W/assistants/${id}/integrations/cloudflare/authorization`);
     await owner.ok('GET', await standIn.cloudflare.consent(url));
     const agent = await owner.newKey();
-    const zones = async () => JSON.stringify((await agent.call(`${id}/list-zones`, {})).result);
+    const zones = async () =>
+      JSON.stringify((await agent.call(`${id}/list-zones`, { filter: {}, page: 1 })).result);
 
     expect(await zones()).toContain(standIn.cloudflare.zones[0]!.id);
     expect(await Promise.all(teams.slice(1).map((team) => team.stop()))).toEqual([0, 0]);
@@ -72,5 +73,20 @@ onServers("the pruned apps, with the compose file's settings", () => {
     expect(Object.keys(JSON.parse(first))).toEqual(expect.arrayContaining(Object.keys(generateKeys())));
     await deployment.makeSecrets();
     expect(keys()).toBe(first);
+  });
+
+  it('keep the old vault key beside a new one until they are told to forget it', async () => {
+    const held = () =>
+      ['TOKENWARD_VAULT_KEY', 'TOKENWARD_VAULT_PREVIOUS_KEY'].map((name) =>
+        readFileSync(join(deployment.volume('oauth-broker-secrets'), name), 'utf8'),
+      );
+    const [old] = held();
+    await deployment.makeSecrets('--new-vault-key');
+    const [fresh, previous] = held();
+    expect(previous).toBe(old);
+    expect(fresh).not.toBe(old);
+    await expect(deployment.makeSecrets('--new-vault-key')).rejects.toThrow('A rotation is under way');
+    await deployment.makeSecrets('--forget-previous-vault-key');
+    expect(held()).toEqual([fresh, '']);
   });
 });

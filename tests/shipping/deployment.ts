@@ -56,11 +56,11 @@ export class Deployment {
   }
 
   /** The job's mounts are the folders of one parent, so here they are links in one. */
-  async makeSecrets() {
+  async makeSecrets(...flags: string[]) {
     const parent = mkdtempSync(join(this.folder, 'mounts-'));
     for (const { volume, path } of mountsOf('secrets')) link(parent, path, this.volume(volume));
     const [program, script, path] = commandOf('secrets');
-    await run(program!, [script!, join(parent, path!)], {
+    await run(program!, [script!, join(parent, path!), ...flags], {
       cwd: this.image(service('secrets').build!.target),
     });
   }
