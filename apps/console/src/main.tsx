@@ -13,6 +13,7 @@ import { startI18n } from './i18n';
 const theme = createTheme({
   primaryColor: 'indigo',
   defaultRadius: 'md',
+  respectReducedMotion: true,
   components: {
     Modal: { defaultProps: { lockScroll: false, centered: true } },
     Card: { defaultProps: { withBorder: true, padding: 'lg' } },

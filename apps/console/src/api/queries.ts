@@ -14,17 +14,25 @@ export const queryClient = new QueryClient({
   },
   queryCache: new QueryCache({
     onError(error, query) {
-      if (error instanceof ApiError && error.code === 'unauthenticated' && query.queryKey[0] !== 'me') {
+      // The session may have ended, or the person may have been removed from the workspace.
+      const shutOut = error instanceof ApiError && ['unauthenticated', 'not_found'].includes(error.code);
+      if (shutOut && query.queryKey[0] !== 'me') {
         void queryClient.invalidateQueries({ queryKey: ['me'] });
       }
     },
   }),
   // Any change can show on any page, and there are few queries, so all are read again.
-  mutationCache: new MutationCache({ onSettled: () => void queryClient.invalidateQueries() }),
+  mutationCache: new MutationCache({ onSettled: () => readAgain() }),
 });
 
+/** Reading `me` again while nobody is signed in would unmount the sign-in form under the person's hands. */
+export function readAgain(): void {
+  void queryClient.invalidateQueries({
+    predicate: ({ queryKey, state }) => queryKey[0] !== 'me' || state.status === 'success',
+  });
+}
+
 export function useMe() {
-  // Reading it again while it fails would unmount the sign-in form under the person's hands.
   return useQuery({
     queryKey: ['me'],
     queryFn: () => ok(api.GET('/v1/me')),

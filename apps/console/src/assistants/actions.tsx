@@ -28,6 +28,9 @@ export function Actions({
                   <Text fw={600} size="sm">
                     <Verbatim>{action.id}</Verbatim>
                   </Text>
+                  <Badge color={action.effect === 'mutating' ? 'orange' : 'green'} size="sm">
+                    {t(`action.${action.effect}`)}
+                  </Badge>
                   <Text size="sm">
                     <bdi>{action.description}</bdi>
                   </Text>
@@ -52,12 +55,7 @@ export function Actions({
                   ]}
                 />
               </Stack>
-              <Group gap="xs">
-                <Badge color={action.effect === 'mutating' ? 'orange' : 'green'}>
-                  {t(`action.${action.effect}`)}
-                </Badge>
-                {children?.(action)}
-              </Group>
+              {children?.(action)}
             </Group>
           );
         })}

@@ -2,7 +2,7 @@ import { Button, Card, Group, Stack, Text, Title } from '@mantine/core';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
 import { useAssistants } from '../api/queries';
-import { Loaded } from '../ui/loaded';
+import { Empty, Loaded } from '../ui/loaded';
 import { Page } from '../ui/page';
 import { ConnectionBadge } from './connections';
 
@@ -15,23 +15,29 @@ export function Assistants() {
   );
   return (
     <Page title={t('assistants.title')} lead={t('assistants.lead')} actions={install}>
-      <Loaded query={useAssistants()} empty={t('assistants.empty')}>
-        {(assistants) => (
-          <div className="cards">
-            {assistants.map(({ id, name, version, summary, integrations }) => (
-              <Card key={id} component={Link} to={`/assistants/${id}`}>
-                <Stack gap="xs" h="100%">
-                  <Summary name={name} version={version} summary={summary} />
-                  <Group gap="xs" mt="auto">
-                    {integrations.map(({ provider, state }) => (
-                      <ConnectionBadge key={provider} state={state} />
-                    ))}
-                  </Group>
-                </Stack>
-              </Card>
-            ))}
-          </div>
-        )}
+      <Loaded query={useAssistants()}>
+        {(assistants) =>
+          assistants.length === 0 ? (
+            <Card>
+              <Empty>{t('assistants.empty')}</Empty>
+            </Card>
+          ) : (
+            <div className="cards">
+              {assistants.map(({ id, name, version, summary, integrations }) => (
+                <Card key={id} component={Link} to={`/assistants/${id}`}>
+                  <Stack gap="xs" h="100%">
+                    <Summary name={name} version={version} summary={summary} />
+                    <Group gap="xs" mt="auto">
+                      {integrations.map(({ provider, state }) => (
+                        <ConnectionBadge key={provider} state={state} />
+                      ))}
+                    </Group>
+                  </Stack>
+                </Card>
+              ))}
+            </div>
+          )
+        }
       </Loaded>
     </Page>
   );

@@ -23,20 +23,20 @@ export function Scopes({ provider, scopes }: Pick<Integration, 'provider' | 'sco
   const { t } = useTranslation();
   const known = useProviders().data?.find(({ id }) => id === provider)?.scopes;
   return (
-    <List size="sm" spacing={4}>
+    <List size="sm" spacing={6} listStyleType="none" p={0}>
       {scopes.map((id) => {
         const scope = known?.find((candidate) => candidate.id === id);
         return (
           <List.Item key={id}>
             <Verbatim>{id}</Verbatim>{' '}
-            <Text span inherit c="dimmed">
-              <bdi lang="en">{scope?.description}</bdi>
-            </Text>{' '}
             {scope?.writes && (
               <Badge component="span" color="orange" size="sm">
                 {t('action.mutating')}
               </Badge>
             )}
+            <Text span inherit display="block" c="dimmed">
+              <bdi lang="en">{scope?.description}</bdi>
+            </Text>
           </List.Item>
         );
       })}

@@ -1,5 +1,6 @@
 import { Button, Card, FileButton, Stack } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
+import { useEffect } from 'react';
 import { useTranslation } from 'react-i18next';
 import { useSearchParams } from 'wouter';
 import { api, bytesOf, ok } from '../api/client';
@@ -13,6 +14,7 @@ import { ReviewPage } from './review';
 export function Install() {
   const [search, setSearch] = useSearchParams();
   const digest = search.get('digest');
+  useEffect(() => void scrollTo(0, 0), [digest]);
   return digest ? (
     <ReviewPage digest={digest} />
   ) : (
@@ -78,7 +80,7 @@ function Choose({ onAdmitted }: { onAdmitted(digest: string): void }) {
           </FileButton>
         }
       >
-        <Copyable text="tar czf assistant.tgz --exclude node_modules --exclude '.?*' -C my-assistant ." />
+        <Copyable text="tar czf assistant.tgz --exclude node_modules --exclude '.[!/]*' -C my-assistant ." />
       </Section>
       <Problem error={admission.error} />
     </Page>

@@ -48,7 +48,9 @@ export function blank(schema: ValueSchema): unknown {
 /** A form made from an Action's schema. The server has the last word on what is valid. */
 export function SchemaFields({ schema, value, onChange }: Editing<ObjectSchema, Record<string, unknown>>) {
   const { t } = useTranslation();
-  return Object.entries(schema.properties).map(([name, member]) => {
+  const optional = (name: string) => Number(!schema.required.includes(name));
+  const members = Object.entries(schema.properties).toSorted(([a], [b]) => optional(a) - optional(b));
+  return members.map(([name, member]) => {
     const set = (next: unknown) => onChange({ ...value, [name]: next });
     const present = Object.hasOwn(value, name) && value[name] !== undefined;
     return (

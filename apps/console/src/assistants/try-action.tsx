@@ -1,4 +1,4 @@
-import { FileInput, Text } from '@mantine/core';
+import { Alert, FileInput, Text } from '@mantine/core';
 import type { ObjectSchema } from '@tokenward/contracts';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -58,8 +58,9 @@ function TryForm({ action }: { action: Action }) {
   return (
     <Form submit={t('try.run')} onSubmit={run}>
       <Text size="sm">
-        <bdi>{action.description}</bdi> {action.effect === 'mutating' && <b>{t('try.real')}</b>}
+        <bdi>{action.description}</bdi>
       </Text>
+      {action.effect === 'mutating' && <Alert color="orange" title={t('try.real')} />}
       <SchemaFields schema={schema} value={input} onChange={setInput} />
       {fileParameter && (
         <FileInput

@@ -27,7 +27,8 @@ export function AnswerForm({ id, request }: { id: string; request: Request }) {
   const respond = (answer: Answer) =>
     ok(
       api.POST('/v1/workspaces/{workspace}/operations/{id}/response', {
-        params,
+        // A moment's wait brings the next request, or the end, without a step between.
+        params: { ...params, header: { Prefer: 'wait=2' } },
         body: { fingerprint: request.fingerprint, ...answer },
       }),
     );

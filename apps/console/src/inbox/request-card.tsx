@@ -21,7 +21,7 @@ export function RequestCard({ operation }: { operation: Operation }) {
       <Stack>
         <Group justify="space-between" gap="xs">
           <Badge color="yellow">{t(`kind.${request.kind.replace(':', '_') as 'approval'}`)}</Badge>
-          <TimeLeft until={request.expires_at} />
+          <TimeLeft key={request.expires_at} until={request.expires_at} />
         </Group>
         <Stack gap={4} style={{ overflowWrap: 'anywhere' }}>
           <Title order={2} size="h4">
@@ -67,18 +67,14 @@ export function OperationFacts({
 }) {
   const { t, i18n } = useTranslation();
   const { workspace } = useWorkspace();
-  const size = new Intl.NumberFormat(i18n.language, {
-    style: 'unit',
-    unit: 'kilobyte',
-    maximumSignificantDigits: 3,
-  });
+  const size = new Intl.NumberFormat(i18n.language, { style: 'unit', unit: 'byte', unitDisplay: 'long' });
   return (
     <Facts
       facts={[
         [
           t('operation.caller'),
           <>
-            <bdi>{caller.name}</bdi> ({t(`caller.${caller.kind}`)})
+            <Verbatim prose>{caller.name}</Verbatim> ({t(`caller.${caller.kind}`)})
           </>,
         ],
         [
@@ -99,7 +95,7 @@ export function OperationFacts({
               >
                 <Verbatim>{file.name}</Verbatim>
               </Anchor>{' '}
-              <bdi>{file.media_type}</bdi> · {size.format(file.size / 1000)}
+              <bdi>{file.media_type}</bdi> · {size.format(file.size)}
             </>
           ),
         ],
@@ -113,7 +109,7 @@ function TimeLeft({ until }: { until: string }) {
   const { t } = useTranslation();
   const [now, setNow] = useState(Date.now);
   useInterval(() => setNow(Date.now()), 1000, { autoInvoke: true });
-  const seconds = Math.max(0, Math.round((Date.parse(until) - now) / 1000));
+  const seconds = Math.max(0, Math.floor((Date.parse(until) - now) / 1000));
   return (
     <Group gap={4} fz="sm" c={seconds < 60 ? 'var(--mantine-color-error)' : 'dimmed'} role="timer">
       <Timer size={15} />

@@ -1,7 +1,7 @@
 import { ActionIcon, Group, Menu, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
 import { Check, Languages, Moon, Sun } from 'lucide-react';
 import { useTranslation } from 'react-i18next';
-import { queryClient } from '../api/queries';
+import { readAgain } from '../api/queries';
 import { chooseLanguage, LANGUAGES } from '../i18n';
 
 export function Preferences() {
@@ -10,10 +10,7 @@ export function Preferences() {
   const { setColorScheme } = useMantineColorScheme({ keepTransitions: true });
   const dark = useComputedColorScheme() === 'dark';
   // The server translates Assistants' wording, so that is read again too.
-  const choose = (language: string) =>
-    void chooseLanguage(language).then(() =>
-      queryClient.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'me' }),
-    );
+  const choose = (language: string) => void chooseLanguage(language).then(readAgain);
   return (
     <Group gap={4} wrap="nowrap">
       <Menu position="bottom-end" withInitialFocusPlaceholder={false}>

@@ -7,6 +7,7 @@ import {
   Inbox as Tray,
   Settings as Cog,
 } from 'lucide-react';
+import { useEffect } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link, Route, Switch, useLocation } from 'wouter';
 import { Activity } from '../activity/activity';
@@ -102,20 +103,23 @@ function Header({ me, workspace }: { me: Me; workspace: Workspace }) {
 function Navigation() {
   const { t } = useTranslation();
   const [location] = useLocation();
+  useEffect(() => void scrollTo(0, 0), [location]);
   const waiting = useNeeding('waiting').data?.length ?? 0;
   return (
     <nav>
-      {SECTIONS.map(({ name, to, within, Icon }) => (
-        <Link key={name} to={to} aria-current={within.test(location) ? 'page' : undefined}>
-          <Icon size={19} />
-          {t(`${name}.title`)}
-          {name === 'inbox' && waiting > 0 && (
-            <Badge className="count" variant="filled" size="sm">
-              {waiting}
-            </Badge>
-          )}
-        </Link>
-      ))}
+      <div>
+        {SECTIONS.map(({ name, to, within, Icon }) => (
+          <Link key={name} to={to} aria-current={within.test(location) ? 'page' : undefined}>
+            <Icon size={19} />
+            {t(`${name}.title`)}
+            {name === 'inbox' && waiting > 0 && (
+              <Badge className="count" variant="filled" size="sm">
+                {waiting}
+              </Badge>
+            )}
+          </Link>
+        ))}
+      </div>
     </nav>
   );
 }

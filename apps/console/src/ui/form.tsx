@@ -39,7 +39,13 @@ export function Form({ submit, danger, onSubmit, beside, children }: FormProps) 
         <Problem error={sending.error} />
         <Group grow preventGrowOverflow={false}>
           {beside}
-          <Button type="submit" color={danger ? 'red' : undefined} loading={sending.isPending}>
+          <Button
+            type="submit"
+            color={danger ? 'red' : undefined}
+            loading={sending.isPending}
+            // The second click of a double click may land on the next request's card.
+            onClick={(event) => event.detail > 1 && event.preventDefault()}
+          >
             {submit}
           </Button>
         </Group>

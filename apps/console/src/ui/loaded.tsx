@@ -89,9 +89,11 @@ export function Loaded<Data>({
   return (
     <>
       <Problem error={error}>
-        <Button variant="default" size="xs" onClick={() => query.refetch()}>
-          {t('common.retry')}
-        </Button>
+        {!(error instanceof ApiError && error.code === 'not_found') && (
+          <Button variant="default" size="xs" onClick={() => query.refetch()}>
+            {t('common.retry')}
+          </Button>
+        )}
       </Problem>
       {data !== undefined &&
         (empty && Array.isArray(data) && data.length === 0 ? <Empty>{empty}</Empty> : children(data))}

@@ -7,7 +7,7 @@ import { Facts } from './page';
 const UNSEEN = /((?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
 
 /** Someone else's text, exactly: each character that would hide, or reorder the rest, shows as its code point. */
-export function Verbatim({ children }: { children: string }) {
+export function Verbatim({ children, prose }: { children: string; prose?: boolean }) {
   const parts = children.split(UNSEEN).map((part, index) => {
     if (index % 2 === 0) return part;
     if (part === '\n') return <Fragment key={index}>{'↵\n'}</Fragment>;
@@ -19,7 +19,7 @@ export function Verbatim({ children }: { children: string }) {
     );
   });
   return (
-    <bdi className="verbatim" dir="ltr">
+    <bdi className={prose ? undefined : 'verbatim'} dir={prose ? 'auto' : 'ltr'}>
       {parts}
     </bdi>
   );

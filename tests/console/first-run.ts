@@ -1,0 +1,121 @@
+import { readFile } from 'node:fs/promises';
+import { expect, it } from '@jest/globals';
+import { Client } from '../support/client.js';
+import { OWNER } from '../support/world.js';
+import { enter, expectAccessible, follow, newTab, PHONE, press, sees, settled } from './browser.js';
+import { askToWrite, browser, card, dialog, page, RECORD, row, world } from './installation.js';
+
+export function firstRun() {
+  it('leads from the set-up link to the checklist', async () => {
+    await page.goto(/http\S+invitation#\S+/.exec(world.platform.logs())![0]);
+    await sees(page, 'Welcome to Tokenward');
+    await expectAccessible(page);
+    await enter(page);
+    await sees(page, 'Get started');
+    await expectAccessible(page);
+    world.owner = await world.signIn(OWNER);
+  });
+
+  it('adds an OAuth client, showing the redirect URL to register', async () => {
+    const { client_id, client_secret } = world.standIn.cloudflare.client;
+    await follow(page, 'Add a client');
+    await press(row('api.cloudflare.com'), 'Add client');
+    await sees(dialog(), `${world.platform.url}/`);
+    await page.getByLabel('Client ID').fill(client_id);
+    await page.getByLabel('Client secret').fill(client_secret);
+    await page.getByLabel('dns.write').check();
+    await expectAccessible(page);
+    await press(page, 'Save');
+    await sees(row('api.cloudflare.com'), 'Ready');
+  });
+
+  it('installs a bundled Assistant only after its review', async () => {
+    await follow(page, 'Overview');
+    await follow(page, 'Choose one');
+    await press(page.getByRole('article', { name: 'Cloudflare' }), 'Review');
+    await sees(page.locator('section', { hasText: 'What it asks for' }), 'dns.write');
+    await expectAccessible(page);
+    expect((await world.owner.ok('GET', 'W/assistants')).items).toEqual([]);
+    await press(page, 'Install');
+    await sees(page, 'Not connected');
+  });
+
+  it('connects it by consent at the provider, after saying so when that is declined', async () => {
+    await press(page, 'Connect Cloudflare');
+    await press(page, 'Deny');
+    await sees(page, 'You declined at the provider.');
+    await follow(page, /^Connect$/);
+    await press(page, 'Connect Cloudflare');
+    await press(page, 'Allow');
+    await sees(page, 'Connected. Agents can use');
+    expect((await world.owner.ok('GET', 'W/assistants/cloudflare')).integrations[0].state).toBe('connected');
+  });
+
+  it('makes a key with its MCP settings, which ends the checklist', async () => {
+    await follow(page, 'Overview');
+    await follow(page, 'Make a key');
+    await press(page, 'Make a key');
+    await dialog().getByLabel('Name').fill('Deploy agent');
+    await expectAccessible(page);
+    await press(dialog(), 'Make a key');
+    const { url, headers } = JSON.parse(await page.getByText('mcpServers').innerText()).mcpServers.tokenward;
+    expect(url).toMatch(new RegExp(`^${world.platform.url}/.*mcp`));
+    world.agent = new Client(world.platform.url, headers.Authorization.replace('Bearer ', ''));
+    await expectAccessible(page);
+    await press(page, 'Done');
+    await follow(page, 'Overview');
+    await sees(page, 'Provider calls');
+    await settled(page);
+    expect(await page.getByText('Get started').count()).toBe(0);
+  });
+
+  it("shows a request live, and an agent's link leads through sign-in to a password-approved write", async () => {
+    await follow(page, 'Inbox');
+    await sees(page, 'Nothing is waiting');
+    const { id, request } = await askToWrite();
+    for (const fact of ['Create this A record?', 'Deploy agent', RECORD.content, /\d:\d\d left/])
+      await sees(card(), fact);
+
+    const phone = await newTab(browser, world);
+    await phone.setViewportSize(PHONE);
+    await phone.goto(request.url);
+    await enter(phone, { ...OWNER, password: 'not the password' });
+    await sees(phone, 'The email or the password is wrong.');
+    await expectAccessible(phone);
+    await enter(phone);
+    await phone.getByLabel('Your Tokenward password').fill('not the password');
+    await press(phone, 'Approve');
+    await sees(phone, 'That was not accepted.');
+    await expectAccessible(phone);
+    expect(world.standIn.cloudflare.writes).toEqual([]);
+    await phone.getByLabel('Your Tokenward password').fill(OWNER.password);
+    await press(phone, 'Approve');
+    await sees(phone.getByRole('status'), 'Succeeded');
+    await sees(phone, /POST api\.cloudflare\.com.*dns_records/);
+    await phone.close();
+
+    expect((await world.agent.wait(id)).status).toBe('succeeded');
+    expect(world.standIn.cloudflare.writes).toHaveLength(1);
+    expect(world.standIn.cloudflare.records).toContainEqual(expect.objectContaining(RECORD));
+    await sees(page, 'Nothing is waiting');
+  });
+
+  it('shows the write in the audit log, which verifies and exports', async () => {
+    await follow(page, 'Activity');
+    await page.getByRole('tab', { name: 'Audit log' }).click();
+    await sees(page, /POST api\.cloudflare\.com.*dns_records/);
+    await press(page, 'Verify');
+    await sees(page, 'The chain is whole.');
+    await expectAccessible(page);
+    async function exported(name: string) {
+      const [download] = await Promise.all([page.waitForEvent('download'), follow(page, name)]);
+      return (await readFile(await download.path(), 'utf8')).trim().split('\n');
+    }
+    const events = (await exported('Export JSON Lines')).map((line) => JSON.parse(line));
+    expect(events.map(({ type }) => type)).toContain('request.answered');
+    await sees(page, events.at(-1).hash);
+    const rows = await exported('Export CSV');
+    expect(rows).toHaveLength(events.length + 1);
+    expect(rows.join()).toContain('dns_records');
+  });
+}

@@ -1,0 +1,26 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, it } from '@jest/globals';
+import { inRepo } from '../support/processes.js';
+
+const FOLDER = inRepo('apps/console/src/locales');
+const TRANSLATED = ['ar', 'de', 'es', 'fr', 'ja', 'pt', 'zh'];
+
+/** Each message's key, with its placeholders. An empty message counts as missing. */
+function outline(messages: object, prefix = ''): string[] {
+  return Object.entries(messages).flatMap(([name, message]) => {
+    if (typeof message !== 'string') return outline(message, `${prefix}${name}.`);
+    return message.trim() ? [[prefix + name, ...(message.match(/{{.*?}}/g) ?? []).sort()].join(' ')] : [];
+  });
+}
+
+const outlineOf = (language: string) =>
+  outline(JSON.parse(readFileSync(`${FOLDER}/${language}.json`, 'utf8'))).sort();
+
+it('the console ships eight languages', () => {
+  const files = readdirSync(FOLDER).filter((name) => name.endsWith('.json'));
+  expect(files.sort()).toEqual(['en', ...TRANSLATED].map((language) => `${language}.json`).sort());
+});
+
+it.each(TRANSLATED)("%s has exactly English's keys and placeholders", (language) => {
+  expect(outlineOf(language)).toEqual(outlineOf('en'));
+});
