@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { generateKeys } from '../../apps/cli/src/up/keys.js';
 import { type Child, CLI, freePort, inRepo, start } from './processes.js';
-import { freshDatabase, HAS_SERVERS } from './servers.js';
+import { freshDatabase, HAS_SERVERS } from './database.js';
 
 export type AppName = 'controller' | 'team' | 'oauth-broker';
 
@@ -21,11 +21,11 @@ export interface Platform {
   close(): Promise<void>;
   /** On real servers only: the apps' processes, and a way to start more. */
   apps: Record<AppName, Child[]>;
-  add(app: AppName): Promise<Child>;
+  add(app: AppName, changes?: Record<string, string>): Promise<Child>;
 }
 
 /** The settings that each app may see. Team gets no database, and only the broker gets the vault key. */
-const WITHHELD: Record<AppName, RegExp> = {
+export const WITHHELD: Record<AppName, RegExp> = {
   controller: /VAULT_KEY|TEAM_BROKER/,
   team: /DATABASE_URL|VAULT_KEY|PRIVATE_KEY|AUDIT_KEY|CONTROLLER_BROKER|OWNER/,
   'oauth-broker': /PRIVATE_KEY|AUDIT_KEY|TEAM_CONTROLLER|OWNER/,
@@ -62,8 +62,8 @@ export async function startPlatform(extra: Record<string, string>): Promise<Plat
     await child.said(database ? 'is up' : 'Tokenward is up');
     return child;
   }
-  async function add(app: AppName) {
-    const own = Object.entries(settings).filter(([name]) => !WITHHELD[app].test(name));
+  async function add(app: AppName, changes = {}) {
+    const own = Object.entries({ ...settings, ...changes }).filter(([name]) => !WITHHELD[app].test(name));
     const child = await launch([inRepo(`apps/${app}/dist/main.js`)], Object.fromEntries(own));
     apps[app].push(child);
     return child;

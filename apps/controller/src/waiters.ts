@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { Queues } from '@tokenward/queue';
+import { LRUCache } from 'lru-cache';
 
 /** A wake-up can be lost, so a waiter also looks this often. */
 const POLL_MS = 1_000;
@@ -9,38 +10,63 @@ const POLL_MS = 1_000;
 @Injectable()
 export class Waiters implements OnModuleInit, OnModuleDestroy {
   readonly #wakes = new EventEmitter().setMaxListeners(0);
+  /** Topics whose wake-up may have come between a caller's reading and its waiting. */
+  readonly #recent = new LRUCache<string, true>({ max: 2_000 });
   #stopping = false;
 
   constructor(private readonly queues: Queues) {}
 
   onModuleInit(): Promise<void> {
-    return this.queues.onWake((topic) => this.#wakes.emit(`wake:${topic}`));
+    return this.queues.onWake((topic) => this.#notify(topic));
   }
 
   onModuleDestroy(): void {
     this.#stopping = true;
   }
 
-  wake(topic: string): void {
+  /** Waiters in this process get `value`, if there is one, and need not read it. */
+  wake(topic: string, value?: unknown): void {
+    this.#notify(topic, value);
     this.queues.wake(topic);
   }
 
-  /** The first value of `read` that is `done`, or its last one when the time is up. */
-  async until<T>(topic: string, ms: number, read: () => Promise<T>, done: (value: T) => boolean): Promise<T> {
+  /** Given `value`, which was just read: the first one that is `done`, or the last when the time is up. */
+  async until<T>(
+    topic: string,
+    value: T,
+    ms: number,
+    read: () => Promise<T>,
+    done: (value: T) => boolean,
+  ): Promise<T> {
     const deadline = Date.now() + ms;
-    for (;;) {
-      let wake = (): void => undefined;
-      const woken = new Promise<void>((resolve) => (wake = resolve));
-      const timer = setTimeout(wake, Math.min(POLL_MS, deadline - Date.now()));
-      this.#wakes.on(`wake:${topic}`, wake);
-      try {
-        const value = await read();
-        if (done(value) || this.#stopping || Date.now() >= deadline) return value;
-        await woken;
-      } finally {
-        clearTimeout(timer);
-        this.#wakes.off(`wake:${topic}`, wake);
+    let news: { value?: T } | undefined = this.#recent.has(topic) ? {} : undefined;
+    let rouse = (): void => undefined;
+    const listener = (told?: T): void => {
+      news = { value: told };
+      rouse();
+    };
+    this.#wakes.on(`wake:${topic}`, listener);
+    try {
+      while (!done(value) && !this.#stopping && Date.now() < deadline) {
+        if (!news) {
+          let timer: NodeJS.Timeout | undefined;
+          await new Promise<void>(
+            (resolve) => (timer = setTimeout((rouse = resolve), Math.min(POLL_MS, deadline - Date.now()))),
+          );
+          clearTimeout(timer);
+        }
+        const told = news?.value;
+        news = undefined;
+        value = told ?? (await read());
       }
+      return value;
+    } finally {
+      this.#wakes.off(`wake:${topic}`, listener);
     }
+  }
+
+  #notify(topic: string, value?: unknown): void {
+    this.#recent.set(topic, true);
+    this.#wakes.emit(`wake:${topic}`, value);
   }
 }

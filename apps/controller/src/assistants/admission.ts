@@ -84,7 +84,7 @@ export class Admission {
     const read = async (): Promise<string | null | undefined> =>
       (await this.db.package.findUnique({ where: { workspace_id_digest: key }, select: { derived: true } }))
         ?.derived;
-    const derived = await this.waiters.until(key.digest, DERIVE_MS, read, Boolean);
+    const derived = await this.waiters.until(key.digest, null, DERIVE_MS, read, Boolean);
     if (!derived) throw new Problem('unavailable', 'Team did not check the Assistant in time. Try again.');
     return JSON.parse(derived);
   }

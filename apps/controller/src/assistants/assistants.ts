@@ -28,7 +28,7 @@ export class Assistants {
 
   async installed(workspace: string, id: string): Promise<Release> {
     const release = await this.find(workspace, id);
-    if (!release) throw new Problem('not_found', `No Assistant ${id} is installed.`);
+    if (!release) throw notInstalled(id);
     return release;
   }
 
@@ -51,6 +51,9 @@ export class Assistants {
     return release;
   }
 }
+
+export const notInstalled = (id: string): Problem =>
+  new Problem('not_found', `No Assistant ${id} is installed.`);
 
 export function actionOf({ manifest, contract }: Release, id: string): ActionContract {
   const action = contract.actions.find((candidate) => candidate.id === id);

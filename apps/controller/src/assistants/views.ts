@@ -1,6 +1,6 @@
 import type { Language } from '@tokenward/schemas';
 import { type Caller, mayCall } from '../http/caller.js';
-import { type Holdings, serves } from '../integrations/credentials.js';
+import { type Holdings, isHeld, serves } from '../integrations/credentials.js';
 import { PAGES } from '../links.js';
 import type { Action, Assistant, Integration, StoredInput } from './assistants.api.js';
 import type { Release } from './assistants.js';
@@ -69,7 +69,7 @@ export function assistantView(
     integrations: Object.entries(integrations).map(integration),
     stored_inputs: Object.keys(release.manifest.stored_inputs).map((id) => ({
       ...storedInputView(release, id, viewer.language),
-      held: storedInputs.some(({ name }) => name === id),
+      held: storedInputs.some((input) => input.name === id && isHeld(input, release)),
     })),
     actions: actionViews(release, viewer),
   };

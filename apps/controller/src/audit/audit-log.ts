@@ -1,12 +1,17 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import type { AuditEvent } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { canonicalJson } from '@tokenward/schemas';
+import { LRUCache } from 'lru-cache';
 import { Settings } from '../settings.js';
 import { EMPTY, extend, type Head, type Link, macOf, sealOf } from './chain.js';
 
+/** How long a batch waits for company. An operation's result does not wait for it. */
+const LINGER_MS = 15;
+
 interface Batch {
-  events: AuditEvent[];
+  events: Map<string, AuditEvent>;
   open: boolean;
   written: Promise<void>;
 }
@@ -15,6 +20,9 @@ interface Batch {
 @Injectable()
 export class AuditLog implements OnModuleInit {
   readonly #latest = new Map<string, Batch>();
+  // What this Controller last wrote. Both only save a reading: each write checks them against the database.
+  readonly #heads = new LRUCache<string, Head>({ max: 1_000 });
+  readonly #stored = new LRUCache<string, true>({ max: 10_000 });
 
   constructor(
     @Inject(Settings) private readonly settings: Pick<Settings, 'auditKey'>,
@@ -43,10 +51,15 @@ export class AuditLog implements OnModuleInit {
     await Promise.all(
       events.map((event) => {
         const batch = this.#openBatch(event.workspace_id);
-        batch.events.push(event);
+        if (!batch.events.has(event.id)) batch.events.set(event.id, event);
         return batch.written;
       }),
     );
+  }
+
+  /** For an event whose emitter need not wait, because it will be emitted again if this is lost. */
+  appendSoon(event: AuditEvent): void {
+    this.append([event]).catch(() => undefined);
   }
 
   /** Resolves once what this Controller has been given so far is stored. */
@@ -58,15 +71,18 @@ export class AuditLog implements OnModuleInit {
     const previous = this.#latest.get(workspace);
     if (previous?.open) return previous;
     const write = async (): Promise<void> => {
+      await sleep(LINGER_MS);
       batch.open = false;
       try {
-        while (!(await this.#write(workspace, batch.events)));
+        const head = this.#heads.get(workspace);
+        if (head && (await this.#write(workspace, batch.events, head))) return;
+        while (!(await this.#write(workspace, batch.events, await this.#read(workspace, batch.events))));
       } finally {
         if (this.#latest.get(workspace) === batch) this.#latest.delete(workspace);
       }
     };
     const batch: Batch = {
-      events: [],
+      events: new Map(),
       open: true,
       written: (previous?.written ?? Promise.resolve()).then(write, write),
     };
@@ -74,18 +90,22 @@ export class AuditLog implements OnModuleInit {
     return batch;
   }
 
-  /** False when another Controller moved the head first. */
-  async #write(workspace: string, events: AuditEvent[]): Promise<boolean> {
-    const [stored] = await this.db.$queryRaw<(Head & { known: string[] })[]>`
+  /** The head as it is stored. Drops from `events` those that are stored too. */
+  async #read(workspace: string, events: Batch['events']): Promise<Head> {
+    const [stored] = await this.db.prepared<Head & { known: string[] }>`
       SELECT sequence::float8, hash, seal,
-        ARRAY(SELECT id::text FROM audit_events WHERE id = ANY(${events.map(({ id }) => id)}::uuid[])) AS known
+        ARRAY(SELECT id::text FROM audit_events WHERE id = ANY(${[...events.keys()]}::uuid[])) AS known
       FROM audit_heads WHERE workspace_id = ${workspace}`;
-    const known = new Set(stored?.known);
+    for (const id of stored?.known ?? []) events.delete(id);
+    return stored ?? EMPTY;
+  }
+
+  /** One statement, which does nothing and gives false if the head has moved on or an event is there already. */
+  async #write(workspace: string, events: Batch['events'], from: Head): Promise<boolean> {
     const links: Link[] = [];
-    let head = stored ?? EMPTY;
-    for (const { id, type, at, operation_id, details } of events) {
-      if (known.has(id)) continue;
-      known.add(id);
+    let head = from;
+    for (const { id, type, at, operation_id, details } of events.values()) {
+      if (this.#stored.has(id)) continue;
       const next = extend(this.settings.auditKey, workspace, head, {
         id,
         type,
@@ -98,15 +118,21 @@ export class AuditLog implements OnModuleInit {
     }
     if (links.length === 0) return true;
 
-    const inserted = await this.db.$executeRaw`
+    const moved = await this.db.prepared`
       WITH moved AS (
-        INSERT INTO audit_heads AS h VALUES (${workspace}, ${head.sequence}, ${head.hash}, ${head.seal})
+        INSERT INTO audit_heads AS h SELECT ${workspace}, ${head.sequence}::bigint, ${head.hash}, ${head.seal}
+        WHERE NOT EXISTS (SELECT FROM audit_events WHERE id = ANY(${links.map(({ id }) => id)}::uuid[]))
         ON CONFLICT (workspace_id) DO UPDATE SET sequence = excluded.sequence, hash = excluded.hash, seal = excluded.seal
-        WHERE h.sequence = ${stored?.sequence ?? 0}
-        RETURNING workspace_id)
-      INSERT INTO audit_events (workspace_id, sequence, id, type, at, operation_id, details, hash, mac)
-      SELECT moved.workspace_id, e.* FROM moved, json_to_recordset(${JSON.stringify(links)}::json)
-        AS e(sequence bigint, id uuid, type text, at timestamptz, operation_id uuid, details text, hash text, mac text)`;
-    return inserted > 0;
+        WHERE h.seal = ${from.seal}
+        RETURNING workspace_id
+      ), appended AS (
+        INSERT INTO audit_events (workspace_id, sequence, id, type, at, operation_id, details, hash, mac)
+        SELECT moved.workspace_id, e.* FROM moved, json_to_recordset(${JSON.stringify(links)}::json)
+          AS e(sequence bigint, id uuid, type text, at timestamptz, operation_id uuid, details text, hash text, mac text))
+      SELECT workspace_id FROM moved`;
+    if (moved.length === 0) return false;
+    this.#heads.set(workspace, head);
+    for (const { id } of links) this.#stored.set(id, true);
+    return true;
   }
 }

@@ -1,5 +1,5 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
-import { Database } from '@tokenward/database';
+import { type AgentKey, Database } from '@tokenward/database';
 import { sha256 } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import type { FastifyRequest } from 'fastify';
@@ -60,7 +60,8 @@ export class AccessGuard implements CanActivate {
   }
 
   private async findKey(token: string): Promise<AgentCaller | undefined> {
-    const key = await this.db.agentKey.findUnique({ where: { key_hash: sha256(token) } });
+    const [key] = await this.db
+      .prepared<AgentKey>`SELECT * FROM agent_keys WHERE key_hash = ${sha256(token)}`;
     if (!key || key.revoked_at || (key.expires_at && key.expires_at <= new Date())) return undefined;
     return {
       kind: 'agent',

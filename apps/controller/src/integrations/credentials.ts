@@ -6,7 +6,7 @@ import {
   type JsonObject,
   type Manifest,
 } from '@tokenward/contracts';
-import { type Connection, Database } from '@tokenward/database';
+import { type Connection, Database, type StoredInput } from '@tokenward/database';
 import { canonicalJson, sha256 } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import type { Release } from '../assistants/assistants.js';
@@ -16,12 +16,14 @@ import { Journal } from '../operations/journal.js';
 import { Settings } from '../settings.js';
 import { Broker } from './broker.js';
 
-export interface Holdings {
-  connections: Pick<
-    Connection,
-    'id' | 'provider' | 'requested_scopes' | 'granted_scopes' | 'broken' | 'connected_at'
-  >[];
-  storedInputs: { id: string; name: string }[];
+/** As much of an Assistant's rows in the vault as it takes to choose among them. */
+export interface Usable {
+  connections: Pick<Connection, 'id' | 'provider' | 'requested_scopes' | 'broken'>[];
+  storedInputs: Pick<StoredInput, 'id' | 'name' | 'placement'>[];
+}
+
+export interface Holdings extends Usable {
+  connections: (Usable['connections'][number] & Pick<Connection, 'granted_scopes' | 'connected_at'>)[];
 }
 
 /** Which credentials the vault holds for an Assistant. The Controller knows their ids and never their values. */
@@ -35,14 +37,17 @@ export class Credentials {
     private readonly journal: Journal,
   ) {}
 
-  async holdings(release: Release): Promise<Holdings> {
-    return { connections: await this.connections(release), storedInputs: await this.storedInputs(release) };
+  async holdings({ workspace, manifest }: Release): Promise<Holdings> {
+    const where = { workspace_id: workspace, assistant: manifest.shimpz.id };
+    return {
+      connections: await this.db.connection.findMany({ where, omit: { sealed_tokens: true } }),
+      storedInputs: await this.db.storedInput.findMany({ where, omit: { sealed_value: true } }),
+    };
   }
 
   /** The credentials for one operation. It stays with these, so that it never moves on to another account. */
-  async pin(release: Release, action: ActionContract): Promise<Pinned> {
-    const connections = action.integrations.length > 0 ? await this.connections(release) : [];
-    const held = action.stored_inputs.length > 0 ? await this.storedInputs(release) : [];
+  pin(release: Release, action: ActionContract, { connections, storedInputs }: Usable): Pinned {
+    const held = storedInputs.filter((input) => isHeld(input, release));
     const connectionOf = (provider: string): [string, string] => {
       const connection = connections.find(
         (candidate) => candidate.provider === provider && serves(candidate, release),
@@ -63,11 +68,14 @@ export class Credentials {
     };
   }
 
-  pinIfConnected(release: Release, action: ActionContract): Promise<Pinned | undefined> {
-    return this.pin(release, action).catch((error: unknown) => {
+  async pinIfConnected(release: Release, action: ActionContract): Promise<Pinned | undefined> {
+    const holdings = await this.holdings(release);
+    try {
+      return this.pin(release, action, holdings);
+    } catch (error) {
       if (error instanceof Problem) return undefined;
       throw error;
-    });
+    }
   }
 
   /** Has the broker seal a Stored Input, and gives its id. */
@@ -126,36 +134,18 @@ export class Credentials {
       person_id,
     });
   }
-
-  private connections({ workspace, manifest }: Release): Promise<Holdings['connections']> {
-    return this.db.connection.findMany({
-      where: { workspace_id: workspace, assistant: manifest.shimpz.id },
-      select: {
-        id: true,
-        provider: true,
-        requested_scopes: true,
-        granted_scopes: true,
-        broken: true,
-        connected_at: true,
-      },
-    });
-  }
-
-  private async storedInputs({ workspace, manifest }: Release): Promise<Holdings['storedInputs']> {
-    const rows = await this.db.storedInput.findMany({
-      where: { workspace_id: workspace, assistant: manifest.shimpz.id },
-      select: { id: true, name: true, placement: true },
-    });
-    return rows.filter(({ name, placement }) => placement === placementOf(manifest, name));
-  }
 }
 
 /** A connection serves only a release that asks for no scope beyond what the person was shown. */
-export function serves(connection: Holdings['connections'][number], { manifest }: Release): boolean {
+export function serves(connection: Usable['connections'][number], { manifest }: Release): boolean {
   const scopes = manifest.integrations[connection.provider]?.scopes;
   return (
     !connection.broken && (scopes?.every((scope) => connection.requested_scopes.includes(scope)) ?? false)
   );
+}
+
+export function isHeld({ name, placement }: Usable['storedInputs'][number], { manifest }: Release): boolean {
+  return placement === placementOf(manifest, name);
 }
 
 /** Stands for where and how a manifest sends a Stored Input. A value is held only for the placement it was given for. */

@@ -1,19 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { type ActionContract, auditEvent, isAuthorization, LIVE_STATUSES } from '@tokenward/contracts';
+import { type ActionContract, isAuthorization, LIVE_STATUSES } from '@tokenward/contracts';
 import { Database, type Operation as Row } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
 import { canonicalJson, validateValue } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
-import { actionOf, Assistants } from '../assistants/assistants.js';
+import { actionOf, Assistants, notInstalled } from '../assistants/assistants.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { Files } from '../files/files.js';
 import { type Caller, mayCall } from '../http/caller.js';
-import { Credentials } from '../integrations/credentials.js';
+import { Credentials, type Usable } from '../integrations/credentials.js';
 import { Settings } from '../settings.js';
 import { inputOf } from './columns.js';
 import { Dispatcher } from './dispatcher.js';
+import { acceptedEvent } from './journal.js';
 import type { NewOperation } from './operations.api.js';
 
 type Draft = Pick<
@@ -31,6 +32,12 @@ type Draft = Pick<
 > & {
   idempotency_key?: string;
 };
+
+interface Standing extends Usable {
+  digest: string;
+  /** How many operations the workspace has under way. */
+  backlog: number;
+}
 
 /** How a repeated call is known. */
 interface Repeats {
@@ -62,7 +69,16 @@ export class Intake {
     const earlier = idempotency_key !== undefined && (await this.db.operation.findFirst({ where: origin }));
     if (earlier) return sameCall(earlier, call);
 
-    const release = await this.assistants.installed(workspace_id, assistant);
+    const [standing, lately] = await Promise.all([
+      this.standing(workspace_id, assistant),
+      caller.kind === 'agent' ? this.countCall(caller.id) : 0,
+    ]);
+    if (caller.kind === 'agent' && lately > caller.rateLimit) {
+      throw new Problem('rate_limited', `This key may start ${caller.rateLimit} operations a minute.`, {
+        retry_after: 60,
+      });
+    }
+    const release = await this.assistants.release(workspace_id, standing.digest);
     const contract = actionOf(release, action);
     const input = validateValue(contract.input_schema, call.input, 'input');
     if (!input.ok) throw new Problem('invalid_input', input.problem);
@@ -70,22 +86,14 @@ export class Intake {
     const twin = joinRepeats && (await this.unfinished(identity, contract));
     if (twin) return twin;
 
-    const credentials = await this.credentials.pin(release, contract);
-    if (caller.kind === 'agent' && (await this.queues.count(caller.id, 60)) > caller.rateLimit) {
-      throw new Problem('rate_limited', `This key may start ${caller.rateLimit} operations a minute.`, {
-        retry_after: 60,
-      });
-    }
-    const [parameter] = contract.input_files;
-    const file = parameter && (await this.files.use(caller, workspace_id, String(input.value[parameter])));
-    const backlog = await this.db.operation.count({
-      where: { workspace_id, status: { in: [...LIVE_STATUSES, 'waiting'] } },
-    });
-    if (backlog >= this.settings.queueLimit) {
+    const credentials = this.credentials.pin(release, contract, standing);
+    if (standing.backlog >= this.settings.queueLimit) {
       throw new Problem('queue_full', 'This workspace has too many operations under way.', {
         retry_after: 1,
       });
     }
+    const [parameter] = contract.input_files;
+    const file = parameter && (await this.files.use(caller, workspace_id, String(input.value[parameter])));
 
     const draft: Draft = {
       ...identity,
@@ -96,26 +104,48 @@ export class Intake {
       credentials: JSON.stringify(credentials),
     };
     return (
-      (await this.open(draft, backlog)) ??
+      (await this.open(draft, standing.backlog)) ??
       sameCall(await this.db.operation.findFirstOrThrow({ where: origin }), call)
     );
   }
 
   /** Journals and queues an operation, unless its caller has used the idempotency key already. */
   async open(draft: Draft, backlog = 0): Promise<Row | undefined> {
-    const [row] = await this.db.operation.createManyAndReturn({
-      data: { ...draft, id: randomUUID(), status: 'queued', attempt: 1, due_at: this.dispatcher.dueAt() },
-      skipDuplicates: true,
-    });
+    const [row] = await this.db.prepared<Row>`
+      INSERT INTO operations (
+        id, workspace_id, caller_id, caller_kind, caller_name, idempotency_key, assistant, digest, action, input, file,
+        credentials, status, attempt, due_at)
+      VALUES (
+        ${randomUUID()}, ${draft.workspace_id}, ${draft.caller_id}, ${draft.caller_kind}, ${draft.caller_name},
+        ${draft.idempotency_key}, ${draft.assistant}, ${draft.digest}, ${draft.action}, ${draft.input}, ${draft.file},
+        ${draft.credentials}, 'queued', 1, ${this.dispatcher.dueAt()})
+      ON CONFLICT (workspace_id, caller_id, idempotency_key) DO NOTHING
+      RETURNING *`;
     if (!row) return undefined;
-    const { workspace_id, caller_id: actor, assistant, action, digest } = row;
-    await Promise.all([
-      this.audit.append([
-        auditEvent(workspace_id, 'operation.accepted', { actor, assistant, action, digest }, row.id),
-      ]),
-      this.dispatcher.dispatch(row, backlog),
-    ]);
+    this.audit.appendSoon(acceptedEvent(row));
+    await this.dispatcher.dispatch(row, backlog);
     return row;
+  }
+
+  /** All that a call depends on, in one query. */
+  private async standing(workspace: string, assistant: string): Promise<Standing> {
+    const [standing] = await this.db.prepared<Standing>`
+      SELECT digest,
+        (SELECT count(*)::int FROM operations o
+         WHERE o.workspace_id = a.workspace_id AND status IN ('queued', 'running', 'waiting')) AS backlog,
+        (SELECT coalesce(json_agg(c), '[]') FROM (SELECT id, provider, requested_scopes, broken FROM connections
+         WHERE workspace_id = a.workspace_id AND assistant = a.id) c) AS connections,
+        (SELECT coalesce(json_agg(s), '[]') FROM (SELECT id, name, placement FROM stored_inputs
+         WHERE workspace_id = a.workspace_id AND assistant = a.id) s) AS "storedInputs"
+      FROM assistants a WHERE workspace_id = ${workspace} AND id = ${assistant}`;
+    if (!standing) throw notInstalled(assistant);
+    return standing;
+  }
+
+  private countCall(key: string): Promise<number> {
+    return this.queues.count(key, 60).catch(() => {
+      throw new Problem('unavailable', 'The queue does not answer.');
+    });
   }
 
   private async unfinished(

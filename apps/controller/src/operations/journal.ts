@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
   type AttemptGrant,
+  type AttemptReport,
   type AuditEvent,
   auditEvent,
   type JsonObject,
@@ -8,8 +9,10 @@ import {
   type OperationError,
 } from '@tokenward/contracts';
 import { Database, type Operation as Row, type Prisma } from '@tokenward/database';
+import { Log } from '@tokenward/service';
 import { AuditLog } from '../audit/audit-log.js';
 import { stableId } from '../audit/chain.js';
+import { noteMove } from '../upkeep/telemetry.js';
 import { Waiters } from '../waiters.js';
 import { type Transition, TRANSITIONS } from './transitions.js';
 
@@ -35,18 +38,14 @@ export interface Audited {
 @Injectable()
 export class Journal {
   constructor(
+    private readonly log: Log,
     private readonly db: Database,
     private readonly audit: AuditLog,
     private readonly waiters: Waiters,
   ) {}
 
   /** Moves the operations that match, and returns them. */
-  async move(
-    transition: Transition,
-    where: Where,
-    changes: Changes,
-    { trail = [], details }: Audited = {},
-  ): Promise<Row[]> {
+  async move(transition: Transition, where: Where, changes: Changes, audited: Audited = {}): Promise<Row[]> {
     const { from, to } = TRANSITIONS[transition];
     const rows = await this.db.operation.updateManyAndReturn({
       where: { AND: [where, { status: { in: [...from] } }] },
@@ -61,9 +60,23 @@ export class Journal {
         ...changes,
       },
     });
-    await this.audit.append([...trail, ...rows.map((row) => statusEvent(row, details))]);
-    for (const { id } of rows) this.waiters.wake(id);
-    return rows;
+    return this.announce(rows, audited);
+  }
+
+  /** `move('succeed')` for the runner of an attempt, as one prepared statement: nearly every call ends here. */
+  async succeed(report: AttemptReport, result: JsonObject): Promise<Row | undefined> {
+    const { operation_id, workspace_id, digest, action, attempt, runner_id, events: trail } = report;
+    const { from, to } = TRANSITIONS.succeed;
+    const rows = await this.db.prepared<Row>`
+      UPDATE operations SET
+        status = ${to}, result = ${JSON.stringify(result)}, due_at = NULL, error_code = NULL, error_message = NULL,
+        updated_at = ${new Date()}
+      -- Written so that only the primary key's index can serve it, however small the table was when it was planned.
+      WHERE id = ${operation_id} AND workspace_id || '' = ${workspace_id} AND digest = ${digest} AND action = ${action}
+        AND attempt = ${attempt} AND status::text = ANY(${from})
+        AND (claimed_by = ${runner_id} OR claimed_by IS NULL AND status::text = ANY(${LIVE_STATUSES}))
+      RETURNING *`;
+    return (await this.announce(rows, { trail }))[0];
   }
 
   async start(id: string, attempt: number): Promise<void> {
@@ -97,11 +110,39 @@ export class Journal {
     });
     await this.move('doubt', { ...where, claimed_by: null, written: true }, changes);
   }
+
+  private async announce(rows: Row[], { trail = [], details }: Audited): Promise<Row[]> {
+    const audited = this.audit.append([
+      ...rows.map(acceptedEvent),
+      ...trail,
+      ...rows.map((row) => statusEvent(row, details)),
+    ]);
+    for (const row of rows) {
+      noteMove(this.log, row);
+      this.waiters.wake(row.id, row);
+    }
+    await audited;
+    return rows;
+  }
 }
 
 export function failure({ code, message }: OperationError): Changes {
   const storable = message.slice(0, LONGEST_ERROR).toWellFormed().replaceAll('\0', '\ufffd');
   return { error_code: code, error_message: storable };
+}
+
+/** Emitted again with every move, in case the Controller that accepted the operation died before it was stored. */
+export function acceptedEvent({
+  workspace_id,
+  id,
+  caller_id: actor,
+  assistant,
+  action,
+  digest,
+  created_at,
+}: Row): AuditEvent {
+  const event = auditEvent(workspace_id, 'operation.accepted', { actor, assistant, action, digest }, id);
+  return { ...event, id: stableId(id, 'accepted'), at: created_at.toISOString() };
 }
 
 /** That the operation reached its present status. The id is the same each time, so it can be emitted again. */

@@ -35,8 +35,7 @@ export class Operations {
     ms: number,
     done = ({ status }: Row): boolean => !isLive(status),
   ): Promise<Row> {
-    if (ms === 0 || done(row)) return row;
-    return this.waiters.until(row.id, ms, () => this.find(caller, row.workspace_id, row.id), done);
+    return this.waiters.until(row.id, row, ms, () => this.find(caller, row.workspace_id, row.id), done);
   }
 
   async view(row: Row, language: Language): Promise<Operation> {

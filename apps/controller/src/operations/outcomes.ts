@@ -52,12 +52,7 @@ export class Outcomes {
       case 'result': {
         const result = validateValue(action.output_schema, outcome.result, 'result');
         if (!result.ok) return fail({ code: 'invalid_result', message: result.problem });
-        const [row] = await this.journal.move(
-          'succeed',
-          where,
-          { result: JSON.stringify(result.value) },
-          { trail },
-        );
+        const row = await this.journal.succeed(report, result.value);
         if (row?.caller_kind === 'verifier') await this.settlements.apply(row, result.value);
         return row ? undefined : this.auditAgain(id);
       }

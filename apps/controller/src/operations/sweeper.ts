@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { auditEvent } from '@tokenward/contracts';
 import { Database, type Operation as Row } from '@tokenward/database';
+import { aboutOperation } from '@tokenward/service';
 import { stableId } from '../audit/chain.js';
 import { failure, Journal } from './journal.js';
 import { Outcomes } from './outcomes.js';
@@ -24,7 +25,7 @@ export class Sweeper {
       orderBy: { due_at: 'asc' },
       take: BATCH,
     });
-    await Promise.all(due.map((row) => this.takeOver(row)));
+    await Promise.all(due.map((row) => this.takeOver(row).catch(aboutOperation(row.id))));
   }
 
   private async takeOver(row: Row): Promise<void> {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { AttemptGrant } from '@tokenward/contracts';
 import { type Connection, Database } from '@tokenward/database';
-import { Problem } from '@tokenward/service';
+import { aboutOperation, Problem } from '@tokenward/service';
 import { Providers } from '../clients/providers.js';
 import { openTokens } from '../connections/stored-tokens.js';
 import type { BodyOf, ReplyOf } from '../door.js';
@@ -26,6 +26,10 @@ export class Tokens {
 
   async release(body: BodyOf<'/team/token'>): Promise<ReplyOf<'/team/token'>> {
     const grant = await this.grants.attempt(body.grant);
+    return this.#release(grant, body).catch(aboutOperation(grant.operation_id));
+  }
+
+  async #release(grant: AttemptGrant, body: BodyOf<'/team/token'>): Promise<ReplyOf<'/team/token'>> {
     const held = await this.#fresh(grant, body);
     const enabled = enabledScopes(this.providers.get(held.provider), held.enabled_scopes);
     return {
@@ -59,7 +63,7 @@ export class Tokens {
     if (!Object.hasOwn(grant.connections, provider)) {
       throw new Problem('invalid_grant', `The grant names no connection to ${provider}.`);
     }
-    const [held] = await this.db.$queryRaw<Held[]>`
+    const [held] = await this.db.prepared<Held>`
       SELECT connections.*, oauth_clients.enabled_scopes FROM connections JOIN oauth_clients USING (provider)
       WHERE id = ${grant.connections[provider]}::uuid AND provider = ${provider}
         AND workspace_id = ${grant.workspace_id} AND assistant = ${grant.assistant}`;

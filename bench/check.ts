@@ -3,15 +3,15 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { extname, join } from 'node:path';
-import { median } from './statistics.js';
+import { median } from './measure.js';
 
 const COUNTS = [10, 32, 64, 128];
 
-function time(language, count) {
+function time(language: string, count: number): number {
   const dir = mkdtempSync(join(tmpdir(), 'tokenward-bench-'));
   cpSync(`apps/cli/examples/${language}/shimpz.toml`, join(dir, 'shimpz.toml'));
   const examples = `apps/cli/examples/${language}/actions`;
-  const model = readdirSync(examples).find((name) => name.startsWith('count'));
+  const model = readdirSync(examples).find((name) => name.startsWith('count')) ?? '';
   for (let index = 0; index < count; index++) {
     const file = join(dir, 'actions', `count_${index}${extname(model)}`);
     cpSync(join(examples, model), file);
@@ -26,11 +26,11 @@ function time(language, count) {
   return Number(median(runs).toFixed(2));
 }
 
-export function benchCheck() {
+export function benchCheck(): void {
   console.log(
     '\n`tokenward check`, seconds from a cold start (median of 3). Target: under 2 s for 10 Actions.',
   );
-  const row = (language) =>
+  const row = (language: string) =>
     Object.fromEntries(COUNTS.map((count) => [`${count} Actions`, time(language, count)]));
   console.table({ typescript: row('typescript'), python: row('python') });
 }

@@ -1,3 +1,0 @@
-import { benchCheck } from './check.js';
-
-benchCheck();
