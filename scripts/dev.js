@@ -39,6 +39,8 @@ const front = await createServer({
   },
 });
 await front.listen();
+// Vite's own handler would end this process before the apps have stopped.
+process.removeAllListeners('SIGTERM');
 const standIn = await startStandIn();
 const stopped = untilStopped();
 
