@@ -1,6 +1,7 @@
 import type { Finding, Report } from '../report.js';
 import { findAction, readAction } from './actions.js';
 import { ts } from './api.js';
+import { checkAwaits } from './awaits.js';
 import { createProgram, type Sources } from './host.js';
 import { checkImports } from './imports.js';
 import { findAll, isOwn, placeAt, type Project, sdkCallee, shorten } from './project.js';
@@ -38,6 +39,7 @@ export function describeSources(sources: Sources): Report {
     for (const fault of isSound ? program.getSemanticDiagnostics(source) : []) {
       project.findings.push(findingOf(source, fault, 'type_error'));
     }
+    checkAwaits(project, source);
     const calls = findAll(source, ts.isCallExpression).map((call) => ({
       call,
       name: sdkCallee(project, call),

@@ -32,6 +32,18 @@ describe('the contract of a TypeScript Assistant', () => {
     expect((await contractOf(sources)).actions).toHaveLength(128);
   });
 
+  test('is refused for a top-level await, which the sandbox cannot run', () =>
+    expectMarked({
+      'actions/a.ts': action({
+        before: `import '../lib/early.js';
+const one = await Promise.resolve(1); //! type_error
+const later = async () => await Promise.resolve(one);`,
+        body: 'for await (const n of [later()]) await n;',
+      }),
+      'lib/early.ts': `for await (const n of [1]) void n; //! type_error
+export const named = { async [await Promise.resolve('a')]() {} }; //! type_error`,
+    }));
+
   test('takes the forms that only TypeScript has', async () => {
     const { actions } = await contractOf({
       'actions/a.ts': action({ parameters: '_: {}, ctx: Context' }),
