@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { LANGUAGES } from '@tokenward/schemas';
 import type { Interceptor, StandInReply } from '@tokenward/stand-in';
-import { until } from '../support/processes.js';
+import { inRepo, until } from '../support/processes.js';
 import { OWNER, useWorld } from '../support/world.js';
 
 const zone_id = '023e105f4ecef8ad9ca31a8372d0c353';
@@ -45,6 +47,29 @@ describe('the bundled Cloudflare Assistant', () => {
     cloudflare().zones.splice(0, Infinity, ...seeded.zones);
     cloudflare().records.splice(0, Infinity, ...seeded.records);
     cloudflare().writes.length = 0;
+  });
+
+  it('is described, and asks, in the language of whoever reads', async () => {
+    const input = { zone_id, record: NEW };
+    const { id, request } = await call('create-dns-record', input);
+    for (const language of LANGUAGES.filter((language) => language !== 'en')) {
+      const words = JSON.parse(
+        readFileSync(inRepo(`assistants/cloudflare/locales/${language}.json`), 'utf8'),
+      );
+      const read = (path: string) =>
+        world.owner.ok('GET', path, undefined, { 'accept-language': `ko, ${language}-XX;q=0.8, en;q=0.5` });
+      const { summary, actions } = await read('W/assistants/cloudflare');
+      expect(summary).toBe(words['Reads your zones and manages their DNS records.']);
+      expect(actions).toContainEqual(
+        expect.objectContaining({ id: 'get-dns-record', description: words['Read one DNS record.'] }),
+      );
+      expect((await read(`W/operations/${id}`)).request).toMatchObject({
+        title: words['Create this {type} record?'].replace('{type}', 'A'),
+        fingerprint: request.fingerprint,
+      });
+    }
+    expect(request.title).toBe('Create this A record?');
+    await world.owner.respond({ id, request }, { deny: true });
   });
 
   describe('reading', () => {
