@@ -12,6 +12,8 @@ export async function install(dir: string, options: ClientOptions): Promise<void
   if (!existsSync(dir) && /^[a-z][a-z0-9-]*$/.test(dir)) {
     return finish(api.json('POST', `${W}/assistants?bundled=${dir}`), dir, options);
   }
+  if (process.env.TOKENWARD_TRANSLATE_URL)
+    await (await import('../translate/translate.js')).translateBeforeInstall(dir);
   const read = await readProject(dir);
   if (!read.ok) refuse(read.diagnostics, { dir }, options.json);
   const upload = api
