@@ -22,6 +22,17 @@ function time(text: string): string {
   return date.toISOString();
 }
 
+function head(text: string): { sequence: number; hash: string } {
+  const [, sequence, hash] = /^([1-9]\d{0,14}):([0-9a-f]{64})$/.exec(text.trim()) ?? [];
+  if (!hash) throw new InvalidArgumentError('Give SEQUENCE:HASH, as `tokenward audit verify` prints it.');
+  return { sequence: Number(sequence), hash };
+}
+
+const STOPPED_DATA = [
+  '--data <dir>',
+  'the data folder of `up`, which must be stopped',
+  '.tokenward',
+] as const;
 const UNCONFINED = ['--unconfined-python', 'run Python with no sandbox; for your own code only'] as const;
 const INPUT = ['--input <json>', "the Action's input", '{}'] as const;
 const FILE = ['--file <path>', "the file for the Action's file parameter"] as const;
@@ -72,6 +83,21 @@ Example:
   )
   .action(async (action, options) => (await import('./authoring/run.js')).run(action, options));
 
+program
+  .command('translate [dir]')
+  .description('Have a language model fill in the translations that locales/ lacks.')
+  .option('--json', 'print what was added and what is missing on stdout')
+  .option(...UNCONFINED)
+  .addHelpText(
+    'after',
+    `
+The model is named in the environment. With these set, \`install\` translates too:
+  TOKENWARD_TRANSLATE_URL    an OpenAI-compatible API, such as http://localhost:11434/v1
+  TOKENWARD_TRANSLATE_MODEL  one of its models
+  TOKENWARD_TRANSLATE_KEY    its key, if it needs one`,
+  )
+  .action(async (dir = '.', options) => (await import('./translate/translate.js')).translate(dir, options));
+
 program.commandsGroup('Run Tokenward:');
 
 program
@@ -99,6 +125,18 @@ program
     '.tokenward',
   )
   .action(async (email, options) => (await import('./up/recover.js')).recover(email, options));
+
+program
+  .command('rotate-vault-key')
+  .description("Replace the data folder's vault key, and seal every credential again.")
+  .option(...STOPPED_DATA)
+  .action(async (options) => (await import('./up/rotate.js')).rotateVaultKey(options));
+
+program
+  .command('after-restore')
+  .description('Make a restored backup safe to start: nothing unfinished in it runs again.')
+  .option(...STOPPED_DATA)
+  .action(async (options) => (await import('./up/after-restore.js')).makeRestoreSafe(options));
 
 program
   .command('doctor')
@@ -176,9 +214,10 @@ client(audit, 'list', 'List the latest events.')
   .option('--operation <id>', "only this operation's")
   .option('--limit <number>', 'how many', upTo(1000), 50)
   .action(async (options) => (await import('./client/audit.js')).listAudit(options));
-client(audit, 'verify', 'Check that no event was edited, removed or reordered.').action(async (options) =>
-  (await import('./client/audit.js')).verifyAudit(options),
-);
+client(audit, 'verify', 'Check that no event was edited, removed or reordered.')
+  .option('--file <path>', 'check a JSON Lines export instead, with no server')
+  .option('--head <sequence:hash>', 'a head saved earlier, which the log must still hold', head)
+  .action(async (options) => (await import('./client/audit.js')).verifyAudit(options));
 client(audit, 'export', 'Write the whole log to stdout.')
   .addOption(new Option('--format <format>', 'JSON Lines or CSV').choices(['jsonl', 'csv']).default('jsonl'))
   .action(async (options) => (await import('./client/audit.js')).exportAudit(options));

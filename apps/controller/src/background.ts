@@ -8,7 +8,7 @@ import {
 import type { Report } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
-import { Log } from '@tokenward/service';
+import { aboutOperation, Log } from '@tokenward/service';
 import { Admission } from './assistants/admission.js';
 import { AuditLog } from './audit/audit-log.js';
 import { Broker } from './integrations/broker.js';
@@ -16,9 +16,12 @@ import { Journal } from './operations/journal.js';
 import { Outcomes } from './operations/outcomes.js';
 import { Sweeper } from './operations/sweeper.js';
 import { Settings } from './settings.js';
+import { Retention } from './upkeep/retention.js';
 
 const SWEEP_MS = 1_000;
 const TIDY_MS = 600_000;
+/** Beside other Controllers and a busy Team, the queues may never be empty. */
+const CATCH_UP = { ms: 3_000, pollMs: 25 };
 
 /** What the Controller does without being asked, and the order in which it stops. */
 @Injectable()
@@ -37,6 +40,7 @@ export class Background implements OnModuleInit, OnModuleDestroy, OnApplicationS
     private readonly journal: Journal,
     private readonly outcomes: Outcomes,
     private readonly sweeper: Sweeper,
+    private readonly retention: Retention,
   ) {}
 
   async onModuleInit(): Promise<void> {
@@ -45,8 +49,22 @@ export class Background implements OnModuleInit, OnModuleDestroy, OnApplicationS
     await this.queues.on('audit', [teamSecret, brokerSecret], (events) => this.audit.append(events));
     this.#chores = [
       this.#repeat(SWEEP_MS, () => this.sweeper.sweep()),
-      this.#repeat(TIDY_MS, () => this.#tidy()),
+      this.#repeat(TIDY_MS, () => this.retention.tidy(this.#stopping.signal)),
     ];
+  }
+
+  /** Before stopping: journals what a Team that has just stopped left in the queues. What remains keeps until the next start. */
+  async catchUp(): Promise<void> {
+    const deadline = Date.now() + CATCH_UP.ms;
+    try {
+      while (
+        Date.now() < deadline &&
+        (await this.queues.depth('results')) + (await this.queues.depth('audit')) > 0
+      )
+        await sleep(CATCH_UP.pollMs);
+    } catch (err) {
+      this.log.warn({ err }, 'The queues could not be read before stopping.');
+    }
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -63,22 +81,12 @@ export class Background implements OnModuleInit, OnModuleDestroy, OnApplicationS
       case 'derive':
         return this.admission.receive(report);
       case 'start':
-        return this.journal.start(report.operation_id, report.attempt);
+        return this.journal
+          .start(report.operation_id, report.attempt)
+          .catch(aboutOperation(report.operation_id));
       case 'attempt':
-        return this.outcomes.receive(report);
+        return this.outcomes.receive(report).catch(aboutOperation(report.operation_id));
     }
-  }
-
-  async #tidy(): Promise<void> {
-    const lapsed = { where: { expires_at: { lt: new Date() } } };
-    await this.db.session.deleteMany(lapsed);
-    await this.db.invitation.deleteMany(lapsed);
-    await this.db.guess.deleteMany(lapsed);
-    await this.db.challenge.deleteMany(lapsed);
-    await this.db.file.deleteMany(lapsed);
-    await this.db.package.deleteMany({
-      where: { admitted: null, created_at: { lt: new Date(Date.now() - TIDY_MS) } },
-    });
   }
 
   async #repeat(ms: number, chore: () => Promise<void>): Promise<void> {

@@ -3,7 +3,16 @@ import helmet from '@fastify/helmet';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { migrate } from '@tokenward/database';
 import { type QueueBackend, Queues, redisBackend } from '@tokenward/queue';
-import { createApp, createLog, doorGuard, type Env, listen, type RunningApp } from '@tokenward/service';
+import {
+  createApp,
+  createLog,
+  doorGuard,
+  type Env,
+  listen,
+  type RunningApp,
+  serveMetrics,
+} from '@tokenward/service';
+import { Background } from './background.js';
 import { AccessGuard } from './http/access.guard.js';
 import { serveOpenApi } from './http/openapi.js';
 import { leaveRawBodiesUnread } from './http/raw-body.js';
@@ -12,9 +21,11 @@ import { doorModule, publicModule } from './modules.js';
 import { serveConsole } from './http/console.js';
 import { FirstOwner } from './people/first-owner.js';
 import { Settings } from './settings.js';
+import { Gauges } from './upkeep/telemetry.js';
 
 export type * from './api.js';
 export { recoverAccount } from './people/recovery.js';
+export { afterRestore } from './upkeep/after-restore.js';
 
 export interface RunningController extends RunningApp {
   doorUrl: string;
@@ -34,6 +45,7 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
   await configure(app);
   const door = await createApp(doorModule(app), log);
   door.useGlobalGuards(doorGuard({ team: settings.teamSecret }));
+  serveMetrics(door, () => app.get(Gauges).measure());
 
   await listen(app, settings.address);
   const doorUrl = await listen(door, settings.doorAddress);
@@ -44,6 +56,8 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
     doorUrl,
     setupUrl,
     async close() {
+      log.info('The Controller is stopping.');
+      await app.get(Background).catchUp();
       await door.close();
       await app.close();
     },

@@ -41,6 +41,8 @@ import { Sessions } from './people/sessions.js';
 import { CATALOG } from './providers/catalog.js';
 import { ProvidersController } from './providers/providers.controller.js';
 import { Settings } from './settings.js';
+import { Retention } from './upkeep/retention.js';
+import { Gauges } from './upkeep/telemetry.js';
 import { Waiters } from './waiters.js';
 import { MembersController } from './workspaces/members.controller.js';
 import { WorkspacesController } from './workspaces/workspaces.controller.js';
@@ -80,6 +82,7 @@ export function publicModule(settings: Settings, queues: Queues): ModuleMetadata
       Factors,
       Files,
       FirstOwner,
+      Gauges,
       Guesses,
       Installer,
       Intake,
@@ -88,6 +91,7 @@ export function publicModule(settings: Settings, queues: Queues): ModuleMetadata
       Operations,
       Outcomes,
       Passkeys,
+      Retention,
       Sessions,
       Settlements,
       Sweeper,

@@ -24,6 +24,8 @@ export class Settings {
   readonly requestMs: number;
   /** Operations that one workspace may have queued, running or waiting. */
   readonly queueLimit: number;
+  /** How long an operation is kept after it has ended; 0 is for ever. */
+  readonly retentionDays: number;
 
   constructor(env: Env) {
     this.address = env.address('TOKENWARD_PORT', 7400);
@@ -50,5 +52,6 @@ export class Settings {
     this.attemptMs = env.integer('TOKENWARD_ATTEMPT_SECONDS', longest, 1, longest) * 1000;
     this.requestMs = env.integer('TOKENWARD_REQUEST_SECONDS', 300, 1, 7_200) * 1000;
     this.queueLimit = env.integer('TOKENWARD_QUEUE_LIMIT', 500, 1, 1_000_000);
+    this.retentionDays = env.integer('TOKENWARD_RETENTION_DAYS', 30, 0, 36_500);
   }
 }

@@ -10,6 +10,7 @@ import {
   HealthController,
   listen,
   type RunningApp,
+  serveMetrics,
 } from '@tokenward/service';
 import { Audit } from './audit/audit.js';
 import { ClientsController } from './clients/clients.controller.js';
@@ -29,6 +30,7 @@ import { TokensController } from './tokens/tokens.controller.js';
 import { Tokens } from './tokens/tokens.js';
 import { TotpController } from './totp/totp.controller.js';
 import { Totp } from './totp/totp.js';
+import { keyIdsInUse } from './vault/rotation.js';
 import { Vault } from './vault/vault.js';
 
 const BODY_BYTES = 64 * 1024;
@@ -47,6 +49,12 @@ export async function startBroker(env: Env, backend?: QueueBackend): Promise<Run
 
   try {
     await checkDatabase(db);
+    const unknown_keys = (await keyIdsInUse(db)).filter((id) => !settings.vault.knows(id));
+    if (unknown_keys.length > 0)
+      log.error(
+        { unknown_keys },
+        'Some values need a vault key that is not set. Give it as TOKENWARD_VAULT_PREVIOUS_KEY.',
+      );
     const app = await createApp(
       {
         controllers: [
@@ -78,8 +86,9 @@ export async function startBroker(env: Env, backend?: QueueBackend): Promise<Run
       { bodyLimit: BODY_BYTES },
     );
     app.useGlobalGuards(doorGuard({ team: settings.teamSecret, controller: settings.controllerSecret }));
+    serveMetrics(app);
     const url = await listen(app, settings.address);
-    log.info('The OAuth broker is up.');
+    log.info({ vault_key: settings.vault.keyId }, 'The OAuth broker is up.');
     return {
       url,
       async close() {

@@ -1,1 +1,2 @@
 export { startBroker } from './broker.js';
+export { rotateVault } from './vault/rotation.js';

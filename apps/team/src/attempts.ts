@@ -8,6 +8,7 @@ import { RuntimeUnavailableError } from '@tokenward/sandbox';
 import { Log } from '@tokenward/service';
 import { Doors, patiently } from './doors.js';
 import { GrantedHost } from './host.js';
+import { measureAttempt } from './metrics.js';
 import { CATALOG, type LoadedPackage, Packages } from './packages.js';
 import { Settings } from './settings.js';
 
@@ -40,6 +41,7 @@ export class Attempts {
     }, ANNOUNCE_AFTER_MS);
 
     const ending = await this.#attempt(grant, token, invocation, host).finally(() => clearTimeout(announce));
+    measureAttempt(ending.outcome, host.events);
     this.log.info({ operation_id, attempt, outcome: ending.outcome.type }, 'An attempt ended.');
     return {
       purpose: 'attempt',

@@ -9,6 +9,7 @@ import {
   HealthController,
   listen,
   type RunningApp,
+  serveMetrics,
 } from '@tokenward/service';
 import { Attempts } from './attempts.js';
 import { Doors } from './doors.js';
@@ -39,6 +40,7 @@ export async function startTeam(env: Env, backend?: QueueBackend): Promise<Runni
     Worker,
   ];
   const app = await createApp({ controllers: [HealthController], providers }, log);
+  serveMetrics(app);
   const url = await listen(app, settings.address);
 
   const [python] = await Promise.all([sandbox.status('python'), sandbox.status('typescript')]);
@@ -46,5 +48,12 @@ export async function startTeam(env: Env, backend?: QueueBackend): Promise<Runni
   else if (!python.confined)
     log.warn('Python Actions run UNCONFINED: they can read your files and use your network.');
   log.info('Team is up.');
-  return { url, python, close: () => app.close() };
+  return {
+    url,
+    python,
+    close() {
+      log.info('Team is stopping: it takes no new job, and finishes those in hand.');
+      return app.close();
+    },
+  };
 }

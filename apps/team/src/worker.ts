@@ -4,7 +4,7 @@ import { GuardedClient } from '@tokenward/egress';
 import { Queues } from '@tokenward/queue';
 import { Sandbox } from '@tokenward/sandbox';
 import { sha256 } from '@tokenward/schemas';
-import { Log } from '@tokenward/service';
+import { aboutOperation, Log } from '@tokenward/service';
 import { verifyGrant } from '@tokenward/signing';
 import { Attempts } from './attempts.js';
 import { Doors, patiently } from './doors.js';
@@ -50,6 +50,6 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
     if (!grant) return undefined;
     if (grant.purpose === 'derive') return this.packages.derive(grant, token);
     if (typeof invocation !== 'string' || sha256(invocation) !== grant.invocation_digest) return undefined;
-    return this.attempts.run(grant, token, JSON.parse(invocation));
+    return this.attempts.run(grant, token, JSON.parse(invocation)).catch(aboutOperation(grant.operation_id));
   }
 }

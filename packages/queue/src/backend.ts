@@ -2,6 +2,7 @@ import type { JobsOptions, WorkerOptions } from 'bullmq';
 
 export interface Producer {
   add(name: string, data: unknown, options: JobsOptions): Promise<unknown>;
+  getJobCountByTypes(...types: ('waiting' | 'prioritized' | 'delayed' | 'active')[]): Promise<number>;
 }
 
 export type ConsumerOptions = Omit<WorkerOptions, 'connection'>;

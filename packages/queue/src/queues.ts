@@ -36,6 +36,11 @@ export class Queues {
     await this.#consume('invocations', { concurrency, maxStalledCount: 3 }, handle);
   }
 
+  /** Jobs waiting or in hand. */
+  depth(name: 'invocations' | keyof SignedQueues): Promise<number> {
+    return this.#link.producer(name).getJobCountByTypes('waiting', 'prioritized', 'delayed', 'active');
+  }
+
   hasTeam(): Promise<boolean> {
     return this.#link.hasConsumer('invocations');
   }

@@ -1,4 +1,5 @@
 import { destination, type Logger, pino } from 'pino';
+import { AboutOperation } from './about-operation.js';
 import type { Env } from './env.js';
 
 /** The class stands for the logger in Nest's container. */
@@ -15,7 +16,13 @@ export function createLog(app: string, env: Env): Log {
       base: { app },
       level: env.oneOf('TOKENWARD_LOG_LEVEL', ['info', 'warn', 'error', 'silent'], 'info'),
       timestamp: pino.stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
+      formatters: {
+        level: (level) => ({ level }),
+        log: (line) =>
+          line.err instanceof AboutOperation
+            ? { ...line, operation_id: line.err.operationId, err: line.err.cause }
+            : line,
+      },
       serializers: {
         err: (error: Error) => ({ type: error.name, message: error.message, stack: error.stack }),
       },

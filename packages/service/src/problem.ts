@@ -7,9 +7,11 @@ import {
   type PipeTransform,
 } from '@nestjs/common';
 import { parser } from '@tokenward/schemas';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { TSchema } from 'typebox';
+import { AboutOperation } from './about-operation.js';
 import type { Log } from './log.js';
+import { requestsRefused } from './metrics.js';
 
 /** Every error code of the HTTP APIs, with its status. */
 export const PROBLEM_STATUS = {
@@ -66,7 +68,12 @@ export class ProblemFilter implements ExceptionFilter {
   constructor(private readonly log: Log) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
-    const { code, message, members } = this.problemOf(error);
+    const { params, routeOptions } = host
+      .switchToHttp()
+      .getRequest<FastifyRequest<{ Params: { id: string } }>>();
+    const operation_id = routeOptions.url?.includes('/operations/:id') ? params.id : undefined;
+    const { code, message, members } = this.problemOf(error, operation_id);
+    requestsRefused.inc({ code });
     const status = PROBLEM_STATUS[code];
     const reply = host.switchToHttp().getResponse<FastifyReply>();
     if (members.retry_after) reply.header('retry-after', members.retry_after);
@@ -77,7 +84,8 @@ export class ProblemFilter implements ExceptionFilter {
       .send({ type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message, ...members });
   }
 
-  private problemOf(error: unknown): Problem {
+  private problemOf(error: unknown, operation_id?: string): Problem {
+    if (error instanceof AboutOperation) return this.problemOf(error.cause, error.operationId);
     if (error instanceof Problem) return error;
     const status =
       error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
@@ -87,7 +95,7 @@ export class ProblemFilter implements ExceptionFilter {
       return new Problem('unsupported_media_type', 'This route does not take that Content-Type.');
     if (status && status < 500)
       return new Problem('bad_request', 'The request is malformed, or its body is not valid JSON.');
-    this.log.error({ err: error }, 'A request failed.');
+    this.log.error({ err: error, operation_id }, 'A request failed.');
     return new Problem('internal', 'Something went wrong. The log has the details.');
   }
 }

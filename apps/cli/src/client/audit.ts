@@ -1,6 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import type { AuditEntry, Verification } from '@tokenward/controller';
 import { Exit, inProgress, printJson, printTable, style, tell } from '../terminal.js';
+import { headProblem, type SavedHead, type Verdict, verifyExport } from './audit-file.js';
 import { type ClientOptions, signedIn } from './login.js';
 
 export async function listAudit(
@@ -23,12 +24,33 @@ export async function listAudit(
   printTable(items.map((entry) => [String(entry.sequence), entry.at, entry.type, facts(entry)]));
 }
 
-export async function verifyAudit(options: ClientOptions): Promise<void> {
-  const { api, W } = signedIn(options);
-  const verdict = await inProgress('Verifying', api.json<Verification>('POST', `${W}/audit/verify`));
+export async function verifyAudit(
+  options: ClientOptions & { file?: string; head?: SavedHead },
+): Promise<void> {
+  const { file, head } = options;
+  const verdict = await inProgress(
+    'Verifying',
+    file === undefined ? verifyLive(options, head) : verifyExport(file, head),
+  );
   if (options.json) printJson(verdict);
-  else if (verdict.ok) tell(`${style.green('✓')} ${verdict.events} events verified. Head: ${verdict.head}`);
-  if (!verdict.ok) throw new Exit(1, `The audit log is broken at event ${verdict.broken_at}.`);
+  if (!verdict.ok)
+    throw new Exit(1, verdict.problem ?? `The audit log is broken at event ${verdict.broken_at}.`);
+  if (options.json) return;
+  tell(`${style.green('✓')} ${verdict.events} events verified. Head: ${verdict.head}`);
+  if (head) tell(`The saved head vouches for events 1 to ${head.sequence}.`);
+  else if (file) tell('Without --head, an export that was cut off or rewritten whole would pass too.');
+}
+
+async function verifyLive(options: ClientOptions, head: SavedHead | undefined): Promise<Verdict> {
+  const { api, W } = signedIn(options);
+  const verdict = await api.json<Verification>('POST', `${W}/audit/verify`);
+  if (!verdict.ok || !head) return verdict;
+  const { items } = await api.json<{ items: AuditEntry[] }>(
+    'GET',
+    `${W}/audit?limit=1&cursor=${head.sequence - 1}`,
+  );
+  const problem = headProblem(head, verdict.events, items[0]?.hash);
+  return { ...verdict, ok: problem === undefined, problem };
 }
 
 export async function exportAudit(options: ClientOptions & { format: string }): Promise<void> {

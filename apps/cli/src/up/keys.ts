@@ -1,20 +1,32 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { generateGrantKeys } from '@tokenward/signing';
 
+export const randomKey = (): string => randomBytes(32).toString('base64');
+
 /** A new value for every key that the three apps need, by the name of its setting. */
 export function generateKeys(): Record<string, string> {
-  const random = (): string => randomBytes(32).toString('base64');
   const grant = generateGrantKeys();
   return {
     TOKENWARD_GRANT_PRIVATE_KEY: grant.privateKey,
     TOKENWARD_GRANT_PUBLIC_KEY: grant.publicKey,
-    TOKENWARD_AUDIT_KEY: random(),
-    TOKENWARD_VAULT_KEY: random(),
-    TOKENWARD_TEAM_CONTROLLER_SECRET: random(),
-    TOKENWARD_TEAM_BROKER_SECRET: random(),
-    TOKENWARD_CONTROLLER_BROKER_SECRET: random(),
+    TOKENWARD_AUDIT_KEY: randomKey(),
+    TOKENWARD_VAULT_KEY: randomKey(),
+    TOKENWARD_TEAM_CONTROLLER_SECRET: randomKey(),
+    TOKENWARD_TEAM_BROKER_SECRET: randomKey(),
+    TOKENWARD_CONTROLLER_BROKER_SECRET: randomKey(),
   };
 }
 
@@ -25,7 +37,7 @@ export function withKeys(folder: string): NodeJS.ProcessEnv {
 }
 
 /** They are generated on first use. */
-function keysIn(folder: string): Record<string, string> {
+export function keysIn(folder: string): Record<string, string> {
   const file = join(folder, 'keys.json');
   if (!existsSync(file)) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -44,4 +56,17 @@ function keysIn(folder: string): Record<string, string> {
     // The parser's own message would quote the keys.
     throw new Error(`${file} cannot be read as JSON. Restore it from a backup.`);
   }
+}
+
+/** Whole or not at all, and on the disk before anything is sealed with a new key. */
+export function replaceKeys(folder: string, keys: Record<string, string | undefined>): void {
+  const file = join(folder, 'keys.json');
+  const draft = `${file}.${process.pid}`;
+  writeFileSync(draft, JSON.stringify(keys, null, 2), { mode: 0o600, flush: true });
+  renameSync(draft, file);
+  // Windows cannot flush a folder.
+  if (process.platform === 'win32') return;
+  const handle = openSync(folder, 'r');
+  fsyncSync(handle);
+  closeSync(handle);
 }

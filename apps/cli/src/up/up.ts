@@ -40,13 +40,15 @@ export async function up(options: UpOptions): Promise<never> {
 
     const lines = [
       `Tokenward is up at ${controller.url}`,
-      `  Data:   ${onServers ? 'PostgreSQL and Redis, with the keys' : 'embedded,'} in ${resolve(options.data)}`,
-      `  Python: ${python.available ? `${python.version}, ${python.confined ? 'confined' : 'UNCONFINED'}` : python.reason}`,
+      `  Data:    ${onServers ? 'PostgreSQL and Redis, with the keys' : 'embedded,'} in ${resolve(options.data)}`,
+      `  Python:  ${python.available ? `${python.version}, ${python.confined ? 'confined' : 'UNCONFINED'}` : python.reason}`,
+      `  Metrics: ${controller.doorUrl}/metrics`,
       ...(controller.setupUrl ? ['', `Make the first account at ${controller.setupUrl}`] : []),
     ];
     process.stderr.write(`${lines.join('\n')}\n`);
     await stopped;
   } finally {
+    // Team goes first: an attempt in hand needs the other two to get its token, claim and be journaled.
     for (const part of started.toReversed()) await part.close();
   }
   process.exit(0);
@@ -59,7 +61,7 @@ function settingsFor({ data, port, unconfinedPython }: UpOptions): NodeJS.Proces
     ...(port && { TOKENWARD_PORT: String(port) }),
     ...(unconfinedPython && { TOKENWARD_UNCONFINED_PYTHON: '1' }),
     TOKENWARD_HOST: '127.0.0.1',
-    TOKENWARD_DOOR_PORT: '0',
+    TOKENWARD_DOOR_PORT: process.env.TOKENWARD_DOOR_PORT || '0',
     TOKENWARD_BROKER_PORT: '0',
     TOKENWARD_TEAM_PORT: '0',
   };

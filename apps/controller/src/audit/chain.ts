@@ -1,21 +1,12 @@
 import { createHmac } from 'node:crypto';
 import type { Secret } from '@tokenward/contracts';
-import { sha256 } from '@tokenward/schemas';
+import { auditHash, type HashedEvent, sha256 } from '@tokenward/schemas';
 
 // Each event's `hash` covers the one before, so an export can be checked against a saved head with no key.
 // Its `mac` needs the key, so whoever can write to the database cannot rebuild the chain. It also covers the
 // previous head's `seal`, which is overwritten by every append, so the chain cannot be wound back and continued.
 
-export interface Entry {
-  id: string;
-  type: string;
-  at: string;
-  operation_id: string | null;
-  /** Canonical JSON. */
-  details: string;
-}
-
-export interface Link extends Entry {
+export interface Link extends HashedEvent {
   sequence: number;
   hash: string;
   mac: string;
@@ -29,21 +20,6 @@ export interface Head {
 
 export const EMPTY: Head = { sequence: 0, hash: '', seal: '' };
 
-export function hashOf(workspace: string, previousHash: string, sequence: number, entry: Entry): string {
-  return sha256(
-    JSON.stringify([
-      previousHash,
-      workspace,
-      sequence,
-      entry.id,
-      entry.type,
-      entry.at,
-      entry.operation_id,
-      entry.details,
-    ]),
-  );
-}
-
 const keyed = (key: Secret, text: string): string =>
   createHmac('sha256', key.reveal()).update(text).digest('base64url');
 
@@ -52,9 +28,14 @@ export const macOf = (key: Secret, previous: Head, hash: string): string =>
 
 export const sealOf = (key: Secret, hash: string): string => keyed(key, `head ${hash}`);
 
-export function extend(key: Secret, workspace: string, head: Head, entry: Entry): { link: Link; head: Head } {
+export function extend(
+  key: Secret,
+  workspace: string,
+  head: Head,
+  entry: HashedEvent,
+): { link: Link; head: Head } {
   const sequence = head.sequence + 1;
-  const hash = hashOf(workspace, head.hash, sequence, entry);
+  const hash = auditHash(workspace, head.hash, sequence, entry);
   return {
     link: { ...entry, sequence, hash, mac: macOf(key, head, hash) },
     head: { sequence, hash, seal: sealOf(key, hash) },

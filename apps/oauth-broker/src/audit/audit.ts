@@ -29,6 +29,8 @@ export class Audit {
     );
     await this.queues
       .send('audit', [event], this.secret)
-      .catch((err: unknown) => this.log.error({ err, event }, 'An audit event could not be queued.'));
+      .catch((err: unknown) =>
+        this.log.error({ err, event, operation_id: operationId }, 'An audit event could not be queued.'),
+      );
   }
 }

@@ -19,7 +19,7 @@ export class Clients {
   async put(body: BodyOf<'/controller/clients/put'>): Promise<ReplyOf<'/controller/clients/put'>> {
     const { provider, client_id, client_secret, enabled_scopes: listed = [] } = body;
     const enabled_scopes = enabledScopes(this.providers.get(provider, listed), listed);
-    const sealed_secret = this.vault.seal(placeOf(provider), new Secret(client_secret));
+    const sealed_secret = this.vault.seal(clientPlace(provider), new Secret(client_secret));
     const row = { provider, client_id, sealed_secret, enabled_scopes };
     await this.db.oAuthClient.upsert({ where: { provider }, create: row, update: row });
     // Refreshes that failed on the old secret need not wait any longer.
@@ -41,12 +41,12 @@ export class Clients {
     return {
       provider: entry,
       id: row.client_id,
-      secret: this.vault.open(placeOf(provider), row.sealed_secret),
+      secret: this.vault.open(clientPlace(provider), row.sealed_secret),
       enabledScopes: enabledScopes(entry, row.enabled_scopes),
     };
   }
 }
 
-function placeOf(provider: string): Place {
+export function clientPlace(provider: string): Place {
   return ['oauth_clients', provider];
 }

@@ -20,7 +20,7 @@ export function tokenColumns(vault: Vault, connection: Identity, issued: IssuedT
     redirectUri: issued.redirectUri,
   });
   return {
-    sealed_tokens: vault.seal(placeOf(connection), new Secret(pair)),
+    sealed_tokens: vault.seal(connectionPlace(connection), new Secret(pair)),
     granted_scopes: issued.scopes,
     ...scheduleOf(issued),
     ...NO_LEASE,
@@ -34,7 +34,7 @@ export function openTokens(
   vault: Vault,
   connection: Identity & Pick<Connection, 'sealed_tokens'>,
 ): HeldTokens {
-  const pair = vault.open(placeOf(connection), connection.sealed_tokens).reveal();
+  const pair = vault.open(connectionPlace(connection), connection.sealed_tokens).reveal();
   const { access, refresh, redirectUri } = JSON.parse(pair) as {
     access: string;
     refresh?: string;
@@ -58,6 +58,6 @@ function scheduleOf({
   };
 }
 
-function placeOf({ id, workspace_id, assistant, provider }: Identity): Place {
+export function connectionPlace({ id, workspace_id, assistant, provider }: Identity): Place {
   return ['connections', id, workspace_id, assistant, provider];
 }

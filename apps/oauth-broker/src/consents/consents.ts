@@ -37,7 +37,7 @@ export class Consents {
     };
     await this.db.consent.deleteMany({ where: { expires_at: { lt: new Date() } } });
     await this.db.consent.create({
-      data: { ...consent, sealed_verifier: this.vault.seal(placeOf(consent), verifier) },
+      data: { ...consent, sealed_verifier: this.vault.seal(consentPlace(consent), verifier) },
     });
     return { url };
   }
@@ -50,7 +50,7 @@ export class Consents {
     const consent = await this.#take(state, body.person_id);
     const { workspace_id, assistant, provider, scopes, redirect_uri: redirectUri } = consent;
     const client = await this.clients.get(provider);
-    const verifier = this.vault.open(placeOf(consent), consent.sealed_verifier);
+    const verifier = this.vault.open(consentPlace(consent), consent.sealed_verifier);
 
     const issued = await this.oauth.exchange(client, { scopes, redirectUri, state, verifier }, callback);
     if (!issued.ok) {
@@ -79,7 +79,7 @@ export class Consents {
   }
 }
 
-function placeOf(consent: Omit<Consent, 'sealed_verifier'>): Place {
+export function consentPlace(consent: Omit<Consent, 'sealed_verifier'>): Place {
   const { state_hash, person_id, workspace_id, assistant, provider } = consent;
   return ['consents', state_hash, person_id, workspace_id, assistant, provider];
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Secret } from '@tokenward/contracts';
+import { type AttemptGrant, Secret } from '@tokenward/contracts';
 import { Database, type StoredInput } from '@tokenward/database';
-import { Problem } from '@tokenward/service';
+import { aboutOperation, Problem } from '@tokenward/service';
 import type { BodyOf, ReplyOf } from '../door.js';
 import { Grants } from '../grants/grants.js';
 import { type Place, Vault } from '../vault/vault.js';
@@ -41,7 +41,14 @@ export class StoredInputs {
   }
 
   async release({ grant, name }: BodyOf<'/team/stored-input'>): Promise<ReplyOf<'/team/stored-input'>> {
-    const { stored_inputs, workspace_id, assistant } = await this.grants.attempt(grant);
+    const attempt = await this.grants.attempt(grant);
+    return this.#release(attempt, name).catch(aboutOperation(attempt.operation_id));
+  }
+
+  async #release(
+    { stored_inputs, workspace_id, assistant }: AttemptGrant,
+    name: string,
+  ): Promise<ReplyOf<'/team/stored-input'>> {
     const id = Object.hasOwn(stored_inputs, name) ? stored_inputs[name] : undefined;
     if (!id) throw new Problem('invalid_grant', 'The grant does not name this Stored Input.');
     const row = await this.db.storedInput.findUnique({ where: { id, workspace_id, assistant, name } });

@@ -10,6 +10,7 @@ import { type Client, OAUTH_TIMEOUT_MS } from '../oauth/client.js';
 import { isGrantGone } from '../oauth/failure.js';
 import { type IssuedTokens, OAuth } from '../oauth/oauth.js';
 import { Vault } from '../vault/vault.js';
+import { refreshes } from './metrics.js';
 import { fromNow, isAhead, isPast } from './times.js';
 
 /** Outlasts the request and the saving of its reply, with room for clocks that differ. */
@@ -73,6 +74,7 @@ export class Refresher implements OnApplicationShutdown {
     if (!issued.ok)
       return this.#fail(leased, { reason: issued.reason, broken: isGrantGone(issued) }, operationId);
     const saved = await this.#save(leased, issued.value, operationId);
+    refreshes.inc({ result: 'renewed' });
     if (saved) await this.audit.record('integration.refreshed', saved, {}, operationId);
     else await this.#discard(client, leased, issued.value);
   }
@@ -113,13 +115,16 @@ export class Refresher implements OnApplicationShutdown {
       try {
         return (await this.db.connection.updateManyAndReturn({ where: { id, generation }, data }))[0];
       } catch (err) {
-        this.log.error({ err, connection: id }, 'Refreshed tokens could not be saved.');
+        this.log.error(
+          { err, connection: id, operation_id: operationId },
+          'Refreshed tokens could not be saved.',
+        );
         if (tries === SAVE_PAUSES_MS.length) break;
         await sleep(SAVE_PAUSES_MS[tries]);
       }
     }
     await this.#fail(leased, { reason: 'not_saved', broken: false }, operationId).catch((err: unknown) =>
-      this.log.error({ err, connection: id }, 'A lease could not be given back.'),
+      this.log.error({ err, connection: id, operation_id: operationId }, 'A lease could not be given back.'),
     );
     throw mustReconnect(leased.provider, 'was refreshed, but its new tokens could not be saved');
   }
@@ -136,6 +141,7 @@ export class Refresher implements OnApplicationShutdown {
       data: { ...NO_LEASE, broken: failure.broken, failures: failures + 1, retry_at: fromNow(backoff) },
     });
     if (count === 0) return;
+    refreshes.inc({ result: failure.broken ? 'broken' : 'failed' });
     this.log.warn({ connection: id, provider, operation_id: operationId, ...failure }, 'A refresh failed.');
     await this.audit.record('integration.refresh_failed', leased, failure, operationId);
   }

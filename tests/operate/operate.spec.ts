@@ -1,0 +1,375 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { beforeAll, describe, expect, it } from '@jest/globals';
+import fc from 'fast-check';
+import { TOTP } from 'otpauth';
+import pg from 'pg';
+import { verifyExport } from '../../apps/cli/src/client/audit-file.js';
+import { project } from '../support/client.js';
+import { CLI, freePort, gate, runToEnd, until } from '../support/processes.js';
+import { HAS_SERVERS, onServers } from '../support/servers.js';
+import { OWNER, useWorld, ZONES } from '../support/world.js';
+import { operatorOf } from './operator.js';
+
+// One installation's life, in order. Each restart is slow, so several promises share it.
+
+const [door, team] = [await freePort(), await freePort()];
+const world = useWorld({
+  TOKENWARD_DOOR_PORT: String(door),
+  TOKENWARD_DOOR_URL: `http://127.0.0.1:${door}`,
+  TOKENWARD_TEAM_PORT: String(team),
+});
+const operator = operatorOf(world);
+
+const KEYED = 'GET https://api.example.com/keyed/1';
+const API_KEY = 'key-0123456789abcdef';
+const call = (action: string, ...calls: string[]) => world.agent.call(`writer/${action}`, { calls });
+const read = () => world.agent.call('probe/read', { calls: [`GET ${ZONES}`] });
+const sent = (path: string) => world.standIn.requests.filter((request) => request.path === path).length;
+const comeDue = (assistant: string) =>
+  world.sql('UPDATE connections SET refresh_at = now() WHERE assistant = $1', [assistant]);
+const verify = (...args: string[]) =>
+  runToEnd([CLI, 'audit', 'verify', ...args], {
+    TOKENWARD_URL: world.platform.url,
+    TOKENWARD_TOKEN: world.owner.token,
+  });
+
+async function expectCredentialsToWork() {
+  await comeDue('writer');
+  const { refreshes } = world.standIn.cloudflare;
+  expect((await call('unasked', `GET ${ZONES}`)).result).toEqual({ replies: ['200'] });
+  expect(world.standIn.cloudflare.refreshes).toBe(refreshes + 1);
+  expect((await call('stored', KEYED)).result).toEqual({ replies: ['200'] });
+  expect(world.standIn.requests.at(-1)!.headers['x-key']).toBe(API_KEY);
+}
+
+beforeAll(async () => {
+  await world.installWriter();
+  await world.install(await project('probe'));
+  await world.connect('probe');
+  const second = (await world.owner.respond(await call('stored', KEYED), { value: API_KEY })).body;
+  await world.owner.respond(second, { value: 'secret-0123456789abcdef' });
+});
+
+describe('logs and metrics', () => {
+  it("log an operation's end once, with its id", async () => {
+    const { id } = await call('unasked', `GET ${ZONES}`, 'GET https://elsewhere.example.com/');
+    const lines = () => operator.logLines().filter(({ operation_id }) => operation_id === id);
+    await until(() => lines().length >= 2);
+    expect(lines().filter(({ app }) => app === 'controller')).toMatchObject([
+      { msg: 'An operation ended.', status: 'succeeded', assistant: 'writer', action: 'unasked' },
+    ]);
+    expect(lines().filter(({ app }) => app === 'team')).toMatchObject([{ outcome: 'result' }]);
+  });
+
+  it('name the operation when the broker fails it', async () => {
+    const reverse = `UPDATE connections SET sealed_tokens = reverse(sealed_tokens) WHERE assistant = 'probe'`;
+    await world.sql(reverse);
+    const reading = read();
+    const line = await until(() => operator.logLines().find(({ level }) => level === 'error'));
+    await world.sql(reverse);
+    expect(line).toMatchObject({
+      app: 'oauth-broker',
+      operation_id: (await reading).id,
+      err: { message: expect.stringContaining('another vault key') },
+    });
+  });
+
+  it('are on the private ports alone, and name nothing of a user', async () => {
+    await expectCredentialsToWork();
+    await world.anyone.send('GET', '/v1/me/factors');
+    const ports = HAS_SERVERS ? [door, team, world.platform.settings.TOKENWARD_BROKER_PORT] : [door];
+    const pages = ports.map(async (port) => (await fetch(`http://127.0.0.1:${port}/metrics`)).text());
+    const metrics = (await Promise.all(pages)).join('');
+    for (const sample of [
+      'tokenward_operations_total{status="succeeded"} 5',
+      'tokenward_operations_open{status="uncertain"} 0',
+      'tokenward_queue_depth{queue="invocations"} ',
+      'tokenward_attempt_duration_seconds_count{outcome="request"} 2',
+      'tokenward_provider_call_duration_seconds_count{result="2xx"} 5',
+      'tokenward_provider_calls_refused_total{reason="host_not_allowed"} 1',
+      'tokenward_requests_refused_total{code="unauthenticated"} 1',
+      'tokenward_refreshes_total{result="renewed"} 1',
+      'process_resident_memory_bytes ',
+    ])
+      expect(metrics).toContain(`\n${sample}`);
+    expect(metrics).not.toMatch(/writer|default|example|cloudflare/);
+    expect((await world.anyone.send('GET', '/metrics')).text).not.toContain('tokenward_');
+    if (!HAS_SERVERS) expect(world.platform.logs()).toContain(`http://127.0.0.1:${door}/metrics`);
+  });
+});
+
+const atBackup = { queued: '', waiting: '' };
+let lostHead = '';
+
+describe('a stop and a start', () => {
+  beforeAll(async () => {
+    await world.sql(`
+      INSERT INTO operations (id, workspace_id, caller_id, caller_kind, caller_name, assistant, digest, action, input,
+        credentials, status, attempt, created_at, updated_at)
+      SELECT gen_random_uuid(), workspace_id, caller_id, caller_kind, name, assistant, digest, action, input,
+        credentials, s::"OperationStatus", 1, now() - interval '40 days', now() - days * interval '1 day'
+      FROM (SELECT * FROM operations LIMIT 1) o, (VALUES
+        ('old', 'succeeded', 31, 2100), ('old', 'failed', 31, 1), ('old', 'denied', 31, 1), ('old', 'expired', 31, 1),
+        ('old', 'cancelled', 31, 1), ('old', 'uncertain', 31, 1), ('old', 'waiting', 31, 1),
+        ('settled lately', 'succeeded', 29, 1)) v(name, s, days, copies), generate_series(1, copies);
+      INSERT INTO files (id, workspace_id, caller_id, name, media_type, size, sha256, content, expires_at)
+      SELECT n, 'default', gen_random_uuid(), 'a', 'text/plain', 0, '', '', now() + (1.5 - n) * interval '1 hour'
+      FROM generate_series(1, 30) n`);
+  });
+
+  it('let an attempt in hand write and be journaled, start no other, and answer whoever waits', async () => {
+    atBackup.waiting = (await call('approved', 'POST https://api.example.com/approved')).id;
+    const held = gate();
+    const restore = world.standIn.intercept({ path: '/slow' }, (_, next) => held.opened.then(next));
+    const inHand = call(
+      'unasked',
+      'GET https://api.example.com/slow',
+      'POST https://api.example.com/in-hand',
+    );
+    await until(() => sent('/slow'));
+
+    let sentByStop: number[] = [];
+    const restart = () =>
+      world.platform.restart(async () => {
+        sentByStop = [sent('/in-hand'), sent('/queued')];
+        await operator.backUp();
+      });
+    const restarted = HAS_SERVERS ? world.platform.apps.team[0]!.stop().then(restart) : restart();
+    await until(() => world.platform.logs().includes('Team is stopping'));
+    const late = call('unasked', 'POST https://api.example.com/queued');
+    await until(
+      async () => (await world.sql(`SELECT 1 FROM operations WHERE input LIKE '%/queued%'`)).length,
+    );
+    held.open();
+
+    expect(await inHand).toMatchObject({ status: 'succeeded', attempts: 1 });
+    expect(await late).toMatchObject({ status: 'queued' });
+    atBackup.queued = (await late).id;
+    await restarted;
+    restore();
+    expect(sentByStop).toEqual([1, 0]);
+    await world.until(atBackup.queued, 'succeeded');
+  });
+
+  it('delete what ended over 30 days ago and expired files, and nothing else', async () => {
+    const line = await until(() =>
+      operator.logLines().find(({ msg }) => msg === 'Old records were deleted.'),
+    );
+    expect(line).toMatchObject({ operations: 2104, files: 29 });
+    const kept = await world.sql(
+      `SELECT caller_name || ' ' || status AS row FROM operations WHERE created_at < now() - interval '1 day' ORDER BY 1`,
+    );
+    expect(kept.map(({ row }) => row)).toEqual(['old uncertain', 'old waiting', 'settled lately succeeded']);
+    expect(await world.sql('SELECT id FROM files')).toEqual([{ id: '1' }]);
+  });
+});
+
+describe('a restored backup', () => {
+  let keptHead = '';
+
+  beforeAll(async () => {
+    const [first] = (await world.owner.ok('GET', 'W/audit?limit=1&cursor=9')).items;
+    keptHead = `${first.sequence}:${first.hash}`;
+    await world.owner.respond(await world.owner.wait(atBackup.waiting), { value: true });
+    await comeDue('probe');
+    await read();
+    lostHead = (await world.owner.ok('POST', 'W/audit/verify')).head;
+    const restored = await world.platform.restart(operator.restore);
+    expect(restored).toMatchObject({ code: 0, stdout: expect.stringContaining('3 now uncertain') });
+  });
+
+  it('signs everyone out', async () => {
+    expect(await world.owner.refusal('GET', 'W/keys')).toBe('401 unauthenticated');
+    world.owner = await world.signIn(OWNER);
+  });
+
+  it('keeps agent keys, connections and Stored Inputs', expectCredentialsToWork);
+
+  it('does not run again what was queued or waiting, and has written since', async () => {
+    for (const id of Object.values(atBackup)) {
+      expect(await world.agent.wait(id)).toMatchObject({
+        status: 'uncertain',
+        error: { code: 'attempt_lost' },
+      });
+      expect(await world.owner.trail(id)).toContainEqual(
+        expect.objectContaining({
+          type: 'operation.uncertain',
+          details: expect.objectContaining({ restored: true }),
+        }),
+      );
+    }
+    expect([sent('/in-hand'), sent('/queued'), sent('/approved')]).toEqual([1, 1, 1]);
+  });
+
+  it('asks for a new consent where the refresh token has been spent since', async () => {
+    await comeDue('probe');
+    expect((await read()).result).toEqual({ replies: ['credential-missing'] });
+    await expect(read()).rejects.toThrow('integration_not_connected');
+    await world.connect('probe');
+    expect((await read()).result.replies[0]).toMatch(/^200 /);
+  });
+
+  it('has a sound audit chain, in which only a saved head shows the loss', async () => {
+    const [kept, lost] = await Promise.all([verify('--head', keptHead), verify('--head', lostHead)]);
+    expect(kept).toMatchObject({ code: 0, stderr: expect.stringContaining('events 1 to 10') });
+    expect(lost).toMatchObject({ code: 1, stderr: expect.stringContaining('is not the saved head') });
+  });
+});
+
+describe('an exported audit log', () => {
+  let lines: string[] = [];
+  let head = { sequence: 0, hash: '' };
+  const fileOf = (text: string) => (
+    writeFileSync(operator.inFolder('export'), text),
+    operator.inFolder('export')
+  );
+  const check = (edited: string[]) => verifyExport(fileOf(edited.join('\n')), head);
+
+  beforeAll(async () => {
+    await world.owner.newKey({ name: 'Clé 鍵 🔑' });
+    const response = await fetch(`${world.platform.url}/v1/workspaces/default/audit/export`, {
+      headers: { authorization: `Bearer ${world.owner.token}` },
+    });
+    lines = (await response.text()).trimEnd().split('\n');
+    head = JSON.parse(lines.at(-1)!);
+  });
+
+  it('verifies with no key and no server, with a BOM and CRLF', async () => {
+    const file = fileOf(`\ufeff${lines.join('\r\n')}\r\n`);
+    const args = ['audit', 'verify', '--json', '--file', file, '--head', `${head.sequence}:${head.hash}`];
+    const { code, stdout } = await runToEnd([CLI, ...args], { HOME: operator.inFolder('nobody') });
+    expect([code, JSON.parse(stdout)]).toMatchObject([0, { ok: true, events: lines.length }]);
+  });
+
+  it('shows a cut-off tail, which passes without the head', async () => {
+    expect((await check(lines.slice(0, -1))).problem).toContain('tail was cut off');
+    expect((await verifyExport(fileOf(lines.slice(0, -1).join('\n')))).ok).toBe(true);
+  });
+
+  it('shows any changed character, at its event', () =>
+    fc.assert(
+      fc.asyncProperty(fc.nat(lines.length - 1), fc.nat(), async (index, offset) => {
+        const line = lines[index]!;
+        const at = offset % line.length;
+        const edited = line.slice(0, at) + (line[at] === '1' ? '2' : '1') + line.slice(at + 1);
+        expect(await check(lines.with(index, edited))).toMatchObject({ ok: false, broken_at: index + 1 });
+      }),
+      { seed: 1, numRuns: 100 },
+    ));
+
+  it('shows a removed event, an added or repeated member, and a file that is no export', async () => {
+    expect((await check(lines.toSpliced(3, 1))).broken_at).toBe(4);
+    for (const member of ['"note":"x"', '"type":"x"'])
+      expect((await check(lines.with(3, lines[3]!.replace('{', `{${member},`)))).broken_at).toBe(4);
+    for (const text of ['sequence,at,type', 'null', '{}']) expect((await check([text])).ok).toBe(false);
+    expect((await check([])).problem).toBe('The export holds no events.');
+    await expect(check(['x'.repeat(5_000_000)])).rejects.toThrow('too long');
+  });
+});
+
+describe('a new vault key', () => {
+  const keysFile = () => operator.inFolder('data/keys.json');
+  const rotate = (changes = {}) => operator.script('apps/oauth-broker/dist/rotate.js', [], changes);
+  let totp: TOTP;
+  let old: string;
+  const others = { TOKENWARD_AUDIT_KEY: 'overridden by the environment' };
+
+  /** By column, found in the schema, so that a new sealed column cannot be forgotten. */
+  async function keyIds() {
+    const columns = await world.sql(
+      `SELECT table_name AS t, column_name AS c FROM information_schema.columns WHERE column_name LIKE 'sealed%'`,
+    );
+    const selects = columns.map(
+      ({ t, c }) => `SELECT (SELECT string_agg(DISTINCT left(${c}, 8), ' ') FROM ${t}) AS ids`,
+    );
+    return (await world.sql(selects.join(' UNION '))).map(({ ids }) => ids);
+  }
+
+  beforeAll(async () => {
+    const enrol = () => world.owner.ok('POST', '/v1/me/totp', { password: OWNER.password });
+    const code = new TOTP({ secret: (await enrol()).secret }).generate();
+    await world.owner.ok('POST', '/v1/me/totp/confirmation', { code });
+    totp = new TOTP({ secret: (await enrol()).secret });
+    await world.owner.ok('POST', 'W/assistants/probe/integrations/cloudflare/authorization');
+  });
+
+  onServers('given to a running installation', () => {
+    beforeAll(async () => {
+      const { settings } = world.platform;
+      settings.TOKENWARD_VAULT_PREVIOUS_KEY = settings.TOKENWARD_VAULT_KEY!;
+      settings.TOKENWARD_VAULT_KEY = randomBytes(32).toString('base64');
+      await world.platform.apps['oauth-broker'].at(-1)!.stop();
+      await world.platform.add('oauth-broker');
+    });
+
+    it('serves calls while the previous key opens old values', expectCredentialsToWork);
+
+    it('names the values that it cannot open without the previous key', async () => {
+      expect(await rotate({ TOKENWARD_VAULT_PREVIOUS_KEY: '' })).toMatchObject({
+        code: 1,
+        stderr: expect.stringMatching(/opens 7 more:.*oauth_clients cloudflare/s),
+      });
+    });
+
+    it('seals every column again, and leaves in place the tokens that a refresh stores meanwhile', async () => {
+      // The rotation stops at this lock, having read the old tokens.
+      const locker = new pg.Client(await world.platform.databaseUrl());
+      await locker.connect();
+      const probe = `WHERE assistant = 'probe'`;
+      const [before] = await world.sql(`SELECT sealed_tokens FROM connections ${probe}`);
+      await comeDue('probe');
+      await read();
+      const [after] = await world.sql(`SELECT sealed_tokens FROM connections ${probe}`);
+      const put = `UPDATE connections SET sealed_tokens = $1 ${probe}`;
+      await locker.query(put, [before.sealed_tokens]);
+      await locker.query('BEGIN');
+      await locker.query(put, [after.sealed_tokens]);
+      const rotating = rotate();
+      const blocked = `SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+      await until(async () => (await world.sql(blocked)).length);
+      await locker.query('COMMIT');
+      const [{ code, stdout }] = await Promise.all([rotating, locker.end()]);
+      expect([code, await keyIds()]).toEqual([0, [/key (\w{8})/.exec(stdout)?.[1]]]);
+      expect(await world.sql(`SELECT sealed_tokens FROM connections ${probe}`)).toEqual([after]);
+    });
+  });
+
+  it("is not made in `up`'s data folder while the database is in use", async () => {
+    const { settings } = world.platform;
+    old = settings.TOKENWARD_VAULT_KEY!;
+    mkdirSync(operator.inFolder('data'), { recursive: true });
+    writeFileSync(keysFile(), JSON.stringify({ ...others, TOKENWARD_VAULT_KEY: old }));
+    delete settings.TOKENWARD_VAULT_KEY;
+    delete settings.TOKENWARD_VAULT_PREVIOUS_KEY;
+    expect(await operator.cli('rotate-vault-key')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('in use by another process'),
+    });
+    expect(JSON.parse(readFileSync(keysFile(), 'utf8')).TOKENWARD_VAULT_KEY).toBe(old);
+  });
+
+  if (!HAS_SERVERS) {
+    it('is made there once `up` has stopped, and the old one is dropped', async () => {
+      const [before] = await keyIds();
+      const rotated = await world.platform.restart(() => operator.cli('rotate-vault-key'));
+      expect(rotated).toMatchObject({ code: 0 });
+      expect(JSON.parse(readFileSync(keysFile(), 'utf8'))).toEqual({
+        ...others,
+        TOKENWARD_VAULT_KEY: expect.not.stringContaining(old),
+      });
+      expect(await keyIds()).toEqual([expect.not.stringContaining(before)]);
+    });
+  }
+
+  it('leaves every credential working', async () => {
+    await expectCredentialsToWork();
+    await world.owner.ok('POST', '/v1/me/totp/confirmation', { code: totp.generate() });
+  });
+});
+
+it("the Controller's own script recovers an account", async () => {
+  const { stdout } = await operator.script('apps/controller/dist/recover.js', [OWNER.email]);
+  expect(await world.owner.refusal('GET', 'W/keys')).toBe('401 unauthenticated');
+  expect((await world.signIn({ ...OWNER, password: stdout.trim() })).token).toBeDefined();
+});
