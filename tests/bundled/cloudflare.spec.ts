@@ -286,7 +286,7 @@ describe('the bundled Cloudflare Assistant', () => {
         );
         return items.find(({ caller }: { caller: { id: string } }) => caller.id === id);
       });
-      expect(check.result).toEqual({ outcome: 'inconclusive' });
+      expect((await world.owner.wait(check.id)).result).toEqual({ outcome: 'inconclusive' });
       expect((await world.agent.wait(id)).status).toBe('uncertain');
     });
 

@@ -26,8 +26,8 @@ export interface Platform {
 
 /** The settings that each app may see. Team gets no database, and only the broker gets the vault key. */
 export const WITHHELD: Record<AppName, RegExp> = {
-  controller: /VAULT_KEY|TEAM_BROKER/,
-  team: /DATABASE_URL|VAULT_KEY|PRIVATE_KEY|AUDIT_KEY|CONTROLLER_BROKER|OWNER/,
+  controller: /VAULT_|TEAM_BROKER/,
+  team: /DATABASE_URL|VAULT_|PRIVATE_KEY|AUDIT_KEY|CONTROLLER_BROKER|OWNER/,
   'oauth-broker': /PRIVATE_KEY|AUDIT_KEY|TEAM_CONTROLLER|OWNER/,
 };
 

@@ -5,10 +5,6 @@ import { diffSchemas } from './schema-diff.js';
 
 const name = process.argv[2] ?? '';
 const edited = readFileSync('../../prisma/schema.prisma', 'utf8');
-if (name === '--rewrite') {
-  writeFileSync('../../prisma/migrations/0001_initial/migration.sql', await diffSchemas('', edited));
-  process.exit(0);
-}
 if (!/^[a-z_]+$/.test(name)) throw new Error('Name the migration in snake case.');
 
 const committed = execFileSync('git', ['show', 'HEAD:prisma/schema.prisma'], { encoding: 'utf8' });

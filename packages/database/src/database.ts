@@ -4,8 +4,9 @@ import { PrismaClient } from './generated/client.js';
 
 export class Database extends PrismaClient {
   /**
-   * A prepared statement on Prisma's own connections, for the few queries that every call makes: it costs a fifth of
-   * the CPU. The values are parameters, never part of the text.
+   * A prepared statement on Prisma's own connections, for the few queries that every call makes: it costs much less
+   * CPU. The values are parameters, never part of the text. Its plan is made once, perhaps while a table is nearly
+   * empty, so write it as lookups by equality that only the right index can serve.
    */
   readonly prepared: <Row extends object>(text: TemplateStringsArray, ...values: unknown[]) => Promise<Row[]>;
 

@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import pg from 'pg';
 import { lockDataFolder, openEngine } from './data-folder.js';
 import { SharedSession } from './shared-session.js';
 import { listen } from './socket-server.js';
@@ -16,6 +17,7 @@ export interface EmbeddedDatabase {
 const SOCKET_NAME = '.s.PGSQL.5432';
 /** Keeps the whole socket path under the 104 bytes that macOS allows. */
 const MAX_TEMP_PATH_BYTES = 64;
+const VACUUM_MS = 10 * 60_000;
 
 /** Opens the database in `dataDir`, creating it the first time, and serves it on a private Unix socket. */
 export async function startEmbeddedDatabase(dataDir: string): Promise<EmbeddedDatabase> {
@@ -46,12 +48,20 @@ export async function startEmbeddedDatabase(dataDir: string): Promise<EmbeddedDa
     server.serve(new SharedSession(engine));
     undo.push(server.dropClients);
 
-    return {
-      url: `postgresql://postgres@localhost:5432/postgres?host=${encodeURIComponent(socketDir)}`,
-      close,
-    };
+    const url = `postgresql://postgres@localhost:5432/postgres?host=${encodeURIComponent(socketDir)}`;
+    // A round that fails is made up for by the next.
+    const vacuuming = setInterval(() => void vacuum(url).catch(() => undefined), VACUUM_MS).unref();
+    undo.push(async () => clearInterval(vacuuming));
+    return { url, close };
   } catch (error) {
     await close();
     throw error;
   }
+}
+
+/** PGlite has no autovacuum, so without this the queues' tables would only grow. */
+export async function vacuum(url: string): Promise<void> {
+  const client = new pg.Client(url).on('error', () => undefined);
+  await client.connect();
+  await client.query('VACUUM ANALYZE').finally(() => client.end());
 }

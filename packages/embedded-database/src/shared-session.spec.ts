@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { createPostgresBackend, Queue, setDefaultBackendFactory, Worker } from 'bullmq';
 import pg from 'pg';
-import { type EmbeddedDatabase, startEmbeddedDatabase } from './index.js';
+import { type EmbeddedDatabase, startEmbeddedDatabase, vacuum } from './index.js';
 
 let folder: string;
 let database: EmbeddedDatabase;
@@ -32,6 +32,14 @@ async function connect(): Promise<pg.Client> {
   await client.connect();
   return client;
 }
+
+it('gives back the space of deleted rows when it is vacuumed', async () => {
+  const size = async () => Number((await pool.query("SELECT pg_relation_size('item') AS size")).rows[0].size);
+  await pool.query('INSERT INTO item SELECT generate_series(1, 5000); DELETE FROM item');
+  expect(await size()).toBeGreaterThan(100_000);
+  await vacuum(database.url);
+  expect(await size()).toBe(0);
+});
 
 describe('clients that share the session', () => {
   it('are told the truth about duplicate inserts', async () => {

@@ -4,6 +4,8 @@ import { Redis, type RedisOptions } from 'ioredis';
 import type { QueueBackend } from './backend.js';
 
 const COMMAND_TIMEOUT_MS = 5_000;
+const COUNT =
+  "local n = redis.call('INCR', KEYS[1]) if n == 1 then redis.call('EXPIRE', KEYS[1], ARGV[1]) end return n";
 
 export function redisBackend(url: Secret, prefix: string): QueueBackend {
   return (onError) => {
@@ -56,13 +58,7 @@ export function redisBackend(url: Secret, prefix: string): QueueBackend {
           .on('message', (_channel, topic) => listener(topic))
           .subscribe(channel);
       },
-      async count(key, seconds) {
-        const name = `${prefix}:count:${key}`;
-        const [[error, value] = []] =
-          (await commands.multi().incr(name).expire(name, seconds, 'NX').exec()) ?? [];
-        if (error) throw error;
-        return Number(value);
-      },
+      count: async (key, seconds) => Number(await commands.eval(COUNT, 1, `${prefix}:count:${key}`, seconds)),
       async close() {
         await Promise.all([...queues.values()].map((queue) => queue.close()));
         for (const client of clients) client.disconnect();

@@ -14,6 +14,7 @@ export async function runAttempt(
 ): Promise<{ outcome: AttemptOutcome; wrote: boolean }> {
   const { program, action, invocation, deadline, onPrint, onTraceback } = setting;
   const calls = new ProviderCalls({ ...setting, operationId: invocation.operation_id });
+  calls.prepare();
   const onFetch: Attempt['onFetch'] = (frame) => calls.fetch(frame);
   let outcome = await program.run({ action: action.id, invocation, deadline, onFetch, onPrint, onTraceback });
 

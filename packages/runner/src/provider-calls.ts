@@ -33,11 +33,18 @@ export class ProviderCalls {
   /** Why the latest call brought no reply, in words that hold no credential. */
   trouble: string | undefined;
 
-  readonly #bearers = new Map<string, Bearer>();
+  readonly #bearers = new Map<string, Promise<Bearer>>();
   #claimedAs: 'keyed' | 'unkeyed' | undefined;
   #sent = 0;
 
   constructor(private readonly setting: CallSetting & { operationId: string }) {}
+
+  /** Asks for the bearers while the sandbox starts, unless the attempt must first end with a request. */
+  prepare(): void {
+    const { action, authorization } = this.setting;
+    if (action.human_requests.length > 0 && !authorization) return;
+    for (const provider of action.integrations) void this.#bearer(provider);
+  }
 
   async fetch(frame: FetchFrame): Promise<FetchReply> {
     this.trouble = undefined;
@@ -64,13 +71,13 @@ export class ProviderCalls {
     const provider = this.setting.catalog.get(call.integration?.provider ?? '');
     if ('error' in reply || !provider || !isDeadTokenReply(provider, reply.status, reply.body)) return reply;
 
-    const dead = this.#bearers.get(provider.id);
+    const dead = await this.#bearer(provider.id);
     const fresh = await this.setting.host.bearer(provider.id, dead).catch((error: unknown) => {
       if (!(error instanceof CallStopped)) throw error;
       this.trouble = error.message;
     });
-    if (!fresh || fresh.generation === dead?.generation) return reply;
-    this.#bearers.set(provider.id, fresh);
+    if (!fresh || fresh.generation === dead.generation) return reply;
+    this.#bearers.set(provider.id, Promise.resolve(fresh));
     return call.mayWrite ? reply : this.#send(call);
   }
 
@@ -116,11 +123,17 @@ export class ProviderCalls {
     }
   }
 
+  #bearer(provider: string): Promise<Bearer> {
+    const bearer = this.#bearers.get(provider) ?? this.setting.host.bearer(provider);
+    this.#bearers.set(provider, bearer);
+    // After a failure, the next call asks again.
+    bearer.catch(() => this.#bearers.delete(provider));
+    return bearer;
+  }
+
   async #bearerFor({ integration }: PlannedCall): Promise<Secret | undefined> {
     if (!integration) return undefined;
-    const bearer =
-      this.#bearers.get(integration.provider) ?? (await this.setting.host.bearer(integration.provider));
-    this.#bearers.set(integration.provider, bearer);
+    const bearer = await this.#bearer(integration.provider);
     if (integration.scopes.some((scope) => bearer.scopes.includes(scope))) return bearer.token;
     const detail = `The call needs the scope ${integration.scopes.join(' or ')}, which was not granted.`;
     throw new CallStopped('refused', 'scope_not_granted', detail);

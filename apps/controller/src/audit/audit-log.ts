@@ -94,7 +94,8 @@ export class AuditLog implements OnModuleInit {
   async #read(workspace: string, events: Batch['events']): Promise<Head> {
     const [stored] = await this.db.prepared<Head & { known: string[] }>`
       SELECT sequence::float8, hash, seal,
-        ARRAY(SELECT id::text FROM audit_events WHERE id = ANY(${[...events.keys()]}::uuid[])) AS known
+        ARRAY(SELECT wanted::text FROM unnest(${[...events.keys()]}::uuid[]) wanted,
+              LATERAL (SELECT FROM audit_events WHERE id = wanted LIMIT 1) found) AS known
       FROM audit_heads WHERE workspace_id = ${workspace}`;
     for (const id of stored?.known ?? []) events.delete(id);
     return stored ?? EMPTY;
@@ -121,7 +122,8 @@ export class AuditLog implements OnModuleInit {
     const moved = await this.db.prepared`
       WITH moved AS (
         INSERT INTO audit_heads AS h SELECT ${workspace}, ${head.sequence}::bigint, ${head.hash}, ${head.seal}
-        WHERE NOT EXISTS (SELECT FROM audit_events WHERE id = ANY(${links.map(({ id }) => id)}::uuid[]))
+        WHERE NOT EXISTS (SELECT FROM unnest(${links.map(({ id }) => id)}::uuid[]) wanted,
+                          LATERAL (SELECT FROM audit_events WHERE id = wanted LIMIT 1) found)
         ON CONFLICT (workspace_id) DO UPDATE SET sequence = excluded.sequence, hash = excluded.hash, seal = excluded.seal
         WHERE h.seal = ${from.seal}
         RETURNING workspace_id

@@ -131,8 +131,9 @@ export class Intake {
   private async standing(workspace: string, assistant: string): Promise<Standing> {
     const [standing] = await this.db.prepared<Standing>`
       SELECT digest,
-        (SELECT count(*)::int FROM operations o
-         WHERE o.workspace_id = a.workspace_id AND status IN ('queued', 'running', 'waiting')) AS backlog,
+        -- The statuses up to 'waiting' are those under way. The ordering makes the planner take their index.
+        (SELECT count(*)::int FROM (SELECT FROM operations WHERE workspace_id = a.workspace_id AND status <= 'waiting'
+         ORDER BY status LIMIT ${this.settings.queueLimit}) o) AS backlog,
         (SELECT coalesce(json_agg(c), '[]') FROM (SELECT id, provider, requested_scopes, broken FROM connections
          WHERE workspace_id = a.workspace_id AND assistant = a.id) c) AS connections,
         (SELECT coalesce(json_agg(s), '[]') FROM (SELECT id, name, placement FROM stored_inputs

@@ -71,7 +71,7 @@ export class Journal {
       UPDATE operations SET
         status = ${to}, result = ${JSON.stringify(result)}, due_at = NULL, error_code = NULL, error_message = NULL,
         updated_at = ${new Date()}
-      -- Written so that only the primary key's index can serve it, however small the table was when it was planned.
+      -- The casts and the empty string leave the primary key as the only index that fits.
       WHERE id = ${operation_id} AND workspace_id || '' = ${workspace_id} AND digest = ${digest} AND action = ${action}
         AND attempt = ${attempt} AND status::text = ANY(${from})
         AND (claimed_by = ${runner_id} OR claimed_by IS NULL AND status::text = ANY(${LIVE_STATUSES}))
