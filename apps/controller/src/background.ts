@@ -46,7 +46,7 @@ export class Background implements OnModuleInit, OnModuleDestroy, OnApplicationS
   async onModuleInit(): Promise<void> {
     const { teamSecret, brokerSecret } = this.settings;
     await this.queues.on('results', [teamSecret], (report) => this.#receive(report));
-    await this.queues.on('audit', [teamSecret, brokerSecret], (events) => this.audit.append(events));
+    await this.queues.on('audit', [teamSecret, brokerSecret], (events) => this.audit.appendLazily(events));
     this.#chores = [
       this.#repeat(SWEEP_MS, () => this.sweeper.sweep()),
       this.#repeat(TIDY_MS, () => this.retention.tidy(this.#stopping.signal)),

@@ -59,7 +59,7 @@ export class Queues {
     secrets: readonly Secret[],
     handle: (value: SignedQueues[Name]) => Promise<void>,
   ): Promise<void> {
-    await this.#consume(name, { concurrency: 64, maxStalledCount: PERSIST.attempts }, async (message) => {
+    await this.#consume(name, { concurrency: 256, maxStalledCount: PERSIST.attempts }, async (message) => {
       const value = openMessage(name, message, secrets);
       if (value === undefined) this.onError(new Error(`Dropped a forged message on the ${name} queue.`));
       else await handle(value as SignedQueues[Name]);

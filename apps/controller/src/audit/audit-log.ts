@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import type { AuditEvent } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
@@ -7,12 +6,13 @@ import { LRUCache } from 'lru-cache';
 import { Settings } from '../settings.js';
 import { EMPTY, extend, type Head, type Link, macOf, sealOf } from './chain.js';
 
-/** How long a batch waits for company. An operation's result does not wait for it. */
-const LINGER_MS = 15;
+/** How long a batch waits for company, unless it is hurried. */
+const LINGER_MS = 100;
 
 interface Batch {
   events: Map<string, AuditEvent>;
   open: boolean;
+  hurry(): void;
   written: Promise<void>;
 }
 
@@ -48,6 +48,13 @@ export class AuditLog implements OnModuleInit {
 
   /** Resolves once the events are stored. One that is there already is skipped. */
   async append(events: AuditEvent[]): Promise<void> {
+    const written = this.appendLazily(events);
+    for (const { workspace_id } of events) this.#latest.get(workspace_id)?.hurry();
+    await written;
+  }
+
+  /** The same when no caller waits for it, so that the events of many calls can share one write. */
+  async appendLazily(events: AuditEvent[]): Promise<void> {
     await Promise.all(
       events.map((event) => {
         const batch = this.#openBatch(event.workspace_id);
@@ -57,21 +64,22 @@ export class AuditLog implements OnModuleInit {
     );
   }
 
-  /** For an event whose emitter need not wait, because it will be emitted again if this is lost. */
-  appendSoon(event: AuditEvent): void {
-    this.append([event]).catch(() => undefined);
-  }
-
   /** Resolves once what this Controller has been given so far is stored. */
   async caughtUp(workspace: string): Promise<void> {
-    await this.#latest.get(workspace)?.written;
+    const batch = this.#latest.get(workspace);
+    batch?.hurry();
+    await batch?.written;
   }
 
   #openBatch(workspace: string): Batch {
     const previous = this.#latest.get(workspace);
     if (previous?.open) return previous;
+    let hurry = (): void => undefined;
+    const due = new Promise<void>((resolve) => (hurry = resolve));
+    const timer = setTimeout(hurry, LINGER_MS);
     const write = async (): Promise<void> => {
-      await sleep(LINGER_MS);
+      await due;
+      clearTimeout(timer);
       batch.open = false;
       try {
         const head = this.#heads.get(workspace);
@@ -84,6 +92,7 @@ export class AuditLog implements OnModuleInit {
     const batch: Batch = {
       events: new Map(),
       open: true,
+      hurry,
       written: (previous?.written ?? Promise.resolve()).then(write, write),
     };
     this.#latest.set(workspace, batch);

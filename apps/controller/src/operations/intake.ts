@@ -122,7 +122,8 @@ export class Intake {
       ON CONFLICT (workspace_id, caller_id, idempotency_key) DO NOTHING
       RETURNING *`;
     if (!row) return undefined;
-    this.audit.appendSoon(acceptedEvent(row));
+    // If this is lost, the operation's next move emits it again.
+    this.audit.appendLazily([acceptedEvent(row)]).catch(() => undefined);
     await this.dispatcher.dispatch(row, backlog);
     return row;
   }

@@ -60,7 +60,8 @@ export class Journal {
         ...changes,
       },
     });
-    return this.announce(rows, audited);
+    await this.audit.append(this.announce(rows, audited));
+    return rows;
   }
 
   /** `move('succeed')` for the runner of an attempt, as one prepared statement: nearly every call ends here. */
@@ -76,7 +77,8 @@ export class Journal {
         AND attempt = ${attempt} AND status::text = ANY(${from})
         AND (claimed_by = ${runner_id} OR claimed_by IS NULL AND status::text = ANY(${LIVE_STATUSES}))
       RETURNING *`;
-    return (await this.announce(rows, { trail }))[0];
+    await this.audit.appendLazily(this.announce(rows, { trail }));
+    return rows[0];
   }
 
   async start(id: string, attempt: number): Promise<void> {
@@ -111,18 +113,13 @@ export class Journal {
     await this.move('doubt', { ...where, claimed_by: null, written: true }, changes);
   }
 
-  private async announce(rows: Row[], { trail = [], details }: Audited): Promise<Row[]> {
-    const audited = this.audit.append([
-      ...rows.map(acceptedEvent),
-      ...trail,
-      ...rows.map((row) => statusEvent(row, details)),
-    ]);
+  /** Wakes whoever waits for the rows, and gives the events to audit. */
+  private announce(rows: Row[], { trail = [], details }: Audited): AuditEvent[] {
     for (const row of rows) {
       noteMove(this.log, row);
       this.waiters.wake(row.id, row);
     }
-    await audited;
-    return rows;
+    return [...rows.map(acceptedEvent), ...trail, ...rows.map((row) => statusEvent(row, details))];
   }
 }
 

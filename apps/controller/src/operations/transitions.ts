@@ -1,6 +1,6 @@
 import { LIVE_STATUSES as LIVE, type OperationStatus } from '@tokenward/contracts';
 
-/** Every way in which an operation's status changes. */
+/** Every way in which an operation's status changes while the apps run. A restore has its own rule. */
 export const TRANSITIONS = {
   start: { from: ['queued'], to: 'running' },
   retry: { from: LIVE, to: 'queued' },
