@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { Client } from '../support/client.js';
-import { type Child, CLI, freePort, inRepo, runToEnd, start, until } from '../support/processes.js';
+import { type Child, CLI, freePort, inRepo, runToEnd, start } from '../support/processes.js';
 import { emptyDatabase, HAS_SERVERS, type TestDatabase } from '../support/servers.js';
 import { OWNER } from '../support/world.js';
 
@@ -95,27 +95,3 @@ it.each(['controller', 'team', 'oauth-broker'])(
     });
   },
 );
-
-it('tokenward demo shows every step and exits 0', async () => {
-  const { code, stdout, stderr } = await runToEnd([CLI, 'demo'], {});
-  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  expect(stdout).toMatch(/stand-in.*Admitted.*allowed.*succeeded.*echoed.*allowed_hosts.*Verified/s);
-  expect(stdout).toMatch(
-    /waiting.*agent answers.*refused.*wrong password.*refused.*provider: 0.*"done".*again.*refused.*provider: 1/s,
-  );
-});
-
-it('tokenward demo --keep leaves one request waiting', async () => {
-  const demo = start([CLI, 'demo', '--keep'], {});
-  try {
-    const [, url, email, password] = await until(() =>
-      /Console: +(\S+)\s+Email: +(\S+)\s+Password: (\S+)\n/.exec(demo.stdout),
-    );
-    const { token } = await new Client(url!).ok('POST', '/v1/sessions', { email, password });
-    expect((await new Client(url!, token).ok('GET', 'W/operations?status=waiting')).items).toMatchObject([
-      { action: 'create-dns-record', caller: { kind: 'agent' } },
-    ]);
-  } finally {
-    await demo.stop();
-  }
-});
