@@ -63,6 +63,7 @@ export async function runFaults(servers: OwnServers, count: number) {
 
 class Traffic {
   started = 0;
+  private answering: Promise<unknown> = Promise.resolve();
   /** Each operation's id, by the number that its provider calls carry. */
   readonly accepted = new Map<string, string>();
 
@@ -106,16 +107,19 @@ class Traffic {
         .catch(() => undefined);
       if (reply && reply.status < 300) {
         this.accepted.set(String(n), reply.body.id);
-        return this.approve(reply.body);
+        return void this.approve(reply.body);
       }
       await sleep(150);
     }
     throw new Error(`Operation ${n} was never accepted.`);
   }
 
-  private async approve({ id, request }: { id: string; request?: { fingerprint: string } }) {
-    const answer = request && { fingerprint: request.fingerprint, password: OWNER.password };
-    if (answer)
-      await this.world.owner.send('POST', `W/operations/${id}/response`, answer).catch(() => undefined);
+  /** One at a time, as a person does. A password that is being checked when a Controller dies counts as a wrong try. */
+  private approve({ id, request }: { id: string; request?: { fingerprint: string } }) {
+    if (!request) return undefined;
+    const answer = { fingerprint: request.fingerprint, password: OWNER.password };
+    const respond = () =>
+      this.world.owner.send('POST', `W/operations/${id}/response`, answer).catch(() => undefined);
+    return (this.answering = this.answering.then(respond));
   }
 }
