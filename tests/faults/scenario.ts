@@ -55,6 +55,8 @@ export async function runFaults(servers: OwnServers, count: number) {
       console.error(`${traffic.started} operations sent; survived: ${name}`);
     }
     await traffic.finish();
+    // An operation's events follow its end, after a queue's retry at the latest.
+    await sleep(3_000);
     return await judge(world, traffic.accepted);
   } finally {
     await world.close();

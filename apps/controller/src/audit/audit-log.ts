@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import type { AuditEvent } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
@@ -8,6 +9,7 @@ import { EMPTY, extend, type Head, type Link, macOf, sealOf } from './chain.js';
 
 /** How long a batch waits for company, unless it is hurried. */
 const LINGER_MS = 100;
+const RETRY = { tries: 40, pauseMs: 250 };
 
 interface Batch {
   events: Map<string, AuditEvent>;
@@ -82,9 +84,7 @@ export class AuditLog implements OnModuleInit {
       clearTimeout(timer);
       batch.open = false;
       try {
-        const head = this.#heads.get(workspace);
-        if (head && (await this.#write(workspace, batch.events, head))) return;
-        while (!(await this.#write(workspace, batch.events, await this.#read(workspace, batch.events))));
+        await this.#store(workspace, batch.events);
       } finally {
         if (this.#latest.get(workspace) === batch) this.#latest.delete(workspace);
       }
@@ -97,6 +97,21 @@ export class AuditLog implements OnModuleInit {
     };
     this.#latest.set(workspace, batch);
     return batch;
+  }
+
+  /** Rides out a restart of the database, as the queue's copy of the events could be lost meanwhile. */
+  async #store(workspace: string, events: Batch['events']): Promise<void> {
+    for (let tries = 1; ; tries++) {
+      try {
+        const head = this.#heads.get(workspace);
+        if (head && (await this.#write(workspace, events, head))) return;
+        while (!(await this.#write(workspace, events, await this.#read(workspace, events))));
+        return;
+      } catch (error) {
+        if (tries === RETRY.tries) throw error;
+        await sleep(RETRY.pauseMs);
+      }
+    }
   }
 
   /** The head as it is stored. Drops from `events` those that are stored too. */
