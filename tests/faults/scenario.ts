@@ -55,8 +55,8 @@ export async function runFaults(servers: OwnServers, count: number) {
       console.error(`${traffic.started} operations sent; survived: ${name}`);
     }
     await traffic.finish();
-    // An operation's events follow its end, after a queue's retry at the latest.
-    await sleep(3_000);
+    // A success keeps its events in its row until they are in the audit log.
+    await until(async () => (await world.sql('SELECT FROM operations WHERE trail IS NOT NULL')).length === 0);
     return await judge(world, traffic.accepted);
   } finally {
     await world.close();

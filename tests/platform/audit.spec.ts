@@ -1,5 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
-import { useWorld } from '../support/world.js';
+import { project } from '../support/client.js';
+import { forgetRedis } from '../support/platform.js';
+import { until } from '../support/processes.js';
+import { onServers } from '../support/servers.js';
+import { useWorld, ZONES } from '../support/world.js';
 
 describe('the audit chain', () => {
   const world = useWorld();
@@ -61,5 +65,36 @@ describe('the audit chain', () => {
       .ok('GET', `W/audit?limit=4&order=newest&cursor=${first.next_cursor}`);
     expect([...first.items, ...rest.items].map(({ sequence }) => sequence)).toEqual([7, 6, 5, 4, 3, 2, 1]);
     expect(rest.next_cursor).toBeNull();
+  });
+
+  onServers('after a success', () => {
+    it('gets its events though the Controller dies before storing them, and Redis is lost', async () => {
+      const { platform, owner, agent } = world;
+      await world.install(await project('probe'));
+      await world.connect('probe');
+
+      await world.sql('ALTER TABLE audit_events RENAME TO out_of_reach');
+      const { id, status } = await agent.call('probe/read', { calls: [`GET ${ZONES}`] });
+      await platform.apps.controller[0]!.stop('SIGKILL');
+      await forgetRedis(platform.settings.TOKENWARD_REDIS_PREFIX!);
+      await world.sql('ALTER TABLE out_of_reach RENAME TO audit_events');
+      expect([status, await world.sql('SELECT FROM audit_events WHERE operation_id = $1', [id])]).toEqual([
+        'succeeded',
+        [],
+      ]);
+
+      await platform.add('controller');
+      await until(
+        async () => (await world.sql('SELECT FROM operations WHERE trail IS NULL AND due_at IS NULL')).length,
+      );
+      expect((await owner.trail(id)).map(({ type }) => type)).toEqual([
+        'operation.accepted',
+        'attempt.started',
+        'provider.call',
+        'provider.reply',
+        'operation.succeeded',
+      ]);
+      expect((await owner.ok('POST', 'W/audit/verify')).ok).toBe(true);
+    });
   });
 });

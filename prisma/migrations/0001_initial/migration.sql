@@ -158,6 +158,7 @@ CREATE TABLE "operations" (
     "verifications" INTEGER NOT NULL DEFAULT 0,
     "due_at" TIMESTAMPTZ(3),
     "result" TEXT,
+    "trail" TEXT,
     "error_code" TEXT,
     "error_message" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,

@@ -1,4 +1,4 @@
-import type { Answer, Credentials, HumanRequest, JsonObject } from '@tokenward/contracts';
+import type { Answer, AuditEvent, Credentials, HumanRequest, JsonObject } from '@tokenward/contracts';
 import type { Operation as Row } from '@tokenward/database';
 import type { FileInfo } from '../files/files.api.js';
 
@@ -9,3 +9,4 @@ export const fileOf = (row: Pick<Row, 'file'>): FileInfo | null => JSON.parse(ro
 export const credentialsOf = (row: Row): Credentials => JSON.parse(row.credentials);
 export const requestOf = (row: Row): HumanRequest | null => JSON.parse(row.request ?? 'null');
 export const answersOf = (row: Row): Answer[] => JSON.parse(row.answers);
+export const trailOf = (row: Row): AuditEvent[] => JSON.parse(row.trail ?? '[]');

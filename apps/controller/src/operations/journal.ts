@@ -37,6 +37,9 @@ export interface Audited {
  */
 @Injectable()
 export class Journal {
+  /** Operations whose `trail` has reached the audit log. */
+  readonly #audited: string[] = [];
+
   constructor(
     private readonly log: Log,
     private readonly db: Database,
@@ -45,7 +48,14 @@ export class Journal {
   ) {}
 
   /** Moves the operations that match, and returns them. */
-  async move(transition: Transition, where: Where, changes: Changes, audited: Audited = {}): Promise<Row[]> {
+  async move(
+    transition: Transition,
+    where: Where,
+    changes: Changes,
+    { trail = [], details }: Audited = {},
+  ): Promise<Row[]> {
+    // Once the row has moved, the sweeper would no longer record that the attempt's events were lost.
+    await this.audit.append(trail);
     const { from, to } = TRANSITIONS[transition];
     const rows = await this.db.operation.updateManyAndReturn({
       where: { AND: [where, { status: { in: [...from] } }] },
@@ -60,25 +70,43 @@ export class Journal {
         ...changes,
       },
     });
-    await this.audit.append(this.announce(rows, audited));
+    for (const row of rows) this.announce(row);
+    await this.audit.append(rows.flatMap((row) => [acceptedEvent(row), statusEvent(row, details)]));
     return rows;
   }
 
-  /** `move('succeed')` for the runner of an attempt, as one prepared statement: nearly every call ends here. */
+  /**
+   * `move('succeed')` for the runner of an attempt, as one prepared statement: nearly every call ends here. The
+   * attempt's events are committed in the row, so the caller need not wait for the audit log.
+   */
   async succeed(report: AttemptReport, result: JsonObject): Promise<Row | undefined> {
     const { operation_id, workspace_id, digest, action, attempt, runner_id, events: trail } = report;
     const { from, to } = TRANSITIONS.succeed;
-    const rows = await this.db.prepared<Row>`
+    const [row] = await this.db.prepared<Row>`
       UPDATE operations SET
-        status = ${to}, result = ${JSON.stringify(result)}, due_at = NULL, error_code = NULL, error_message = NULL,
-        updated_at = ${new Date()}
+        status = ${to}, result = ${JSON.stringify(result)}, trail = ${JSON.stringify(trail)},
+        due_at = ${new Date(Date.now() + MARGIN_MS)}, error_code = NULL, error_message = NULL, updated_at = ${new Date()}
       -- The casts and the empty string leave the primary key as the only index that fits.
       WHERE id = ${operation_id} AND workspace_id || '' = ${workspace_id} AND digest = ${digest} AND action = ${action}
         AND attempt = ${attempt} AND status::text = ANY(${from})
         AND (claimed_by = ${runner_id} OR claimed_by IS NULL AND status::text = ANY(${LIVE_STATUSES}))
       RETURNING *`;
-    await this.audit.appendLazily(this.announce(rows, { trail }));
-    return rows[0];
+    if (row) this.announce(row);
+    await (row ? this.auditSuccess(row, trail) : this.audit.append(trail));
+    return row;
+  }
+
+  async auditSuccess(row: Row, trail: AuditEvent[]): Promise<void> {
+    await this.audit.appendLazily([acceptedEvent(row), ...trail, statusEvent(row)]);
+    this.#audited.push(row.id);
+  }
+
+  /** Drops the rows' copies of events that are in the audit log. A row that this misses comes due, and is audited again. */
+  async dropAuditedTrails(): Promise<void> {
+    const ids = this.#audited.splice(0);
+    if (ids.length > 0)
+      await this.db
+        .$executeRaw`UPDATE operations SET trail = NULL, due_at = NULL WHERE id = ANY(${ids}::uuid[])`;
   }
 
   async start(id: string, attempt: number): Promise<void> {
@@ -113,13 +141,9 @@ export class Journal {
     await this.move('doubt', { ...where, claimed_by: null, written: true }, changes);
   }
 
-  /** Wakes whoever waits for the rows, and gives the events to audit. */
-  private announce(rows: Row[], { trail = [], details }: Audited): AuditEvent[] {
-    for (const row of rows) {
-      noteMove(this.log, row);
-      this.waiters.wake(row.id, row);
-    }
-    return [...rows.map(acceptedEvent), ...trail, ...rows.map((row) => statusEvent(row, details))];
+  private announce(row: Row): void {
+    this.waiters.wake(row.id, row);
+    noteMove(this.log, row);
   }
 }
 

@@ -3,6 +3,7 @@ import { auditEvent } from '@tokenward/contracts';
 import { Database, type Operation as Row } from '@tokenward/database';
 import { aboutOperation } from '@tokenward/service';
 import { stableId } from '../audit/chain.js';
+import { trailOf } from './columns.js';
 import { failure, Journal } from './journal.js';
 import { Outcomes } from './outcomes.js';
 import { Settlements } from './settlements.js';
@@ -20,6 +21,7 @@ export class Sweeper {
   ) {}
 
   async sweep(): Promise<void> {
+    await this.journal.dropAuditedTrails();
     const due = await this.db.operation.findMany({
       where: { due_at: { lte: new Date() } },
       orderBy: { due_at: 'asc' },
@@ -30,6 +32,7 @@ export class Sweeper {
 
   private async takeOver(row: Row): Promise<void> {
     const { id, workspace_id, attempt, claimed_by, status } = row;
+    if (status === 'succeeded') return this.journal.auditSuccess(row, trailOf(row));
     if (status === 'uncertain') return this.settlements.verify(row);
     if (status === 'waiting') {
       await this.journal.move(
