@@ -7,7 +7,7 @@ import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, it } from '@jest/globals';
 import { type Checked, LIMITS, type ProjectFiles } from '@tokenward/contracts';
 import fc from 'fast-check';
-import { Header, type HeaderData } from 'tar';
+import { Header, type HeaderData, Pax } from 'tar';
 import {
   digestProject,
   MAX_ARCHIVE_BYTES,
@@ -115,6 +115,21 @@ describe('unpackProject', () => {
     expect(outcome(await unpackProject(Buffer.concat([archive, zeros])))).toBe('package_too_large');
     expect(outcome(await unpackProject(gzipSync(archive)))).toBe('archive_invalid');
     expect(outcome(await unpackProject(Buffer.alloc(MAX_ARCHIVE_BYTES + 1)))).toBe('package_too_large');
+  });
+
+  it('counts the bytes that an entry has, whatever a global header says', async () => {
+    const size = LIMITS.packageBytes + 1;
+    const headers = [new Pax({ size: 1 }, true).encode(), new Pax({ size }).encode()];
+    const tar = Buffer.concat([...headers, tarOf([{ path: 'big', size }]).subarray(512)]);
+    expect(outcome(await unpackProject(gzipSync(tar)))).toBe('package_too_large');
+  });
+
+  it('refuses megabytes of extended headers', async () => {
+    const header = new Pax({ comment: '\n'.repeat(800_000) }).encode();
+    const withHeaders = (count: number) =>
+      unpackProject(gzipSync(Buffer.concat([...Array(count).fill(header), tarOf([])])));
+    expect((await withHeaders(1)).ok).toBe(true);
+    expect(outcome(await withHeaders(3))).toBe('archive_invalid');
   });
 
   it('refuses what is cut short or is no gzip tar', async () => {

@@ -13,6 +13,9 @@ export const MAX_ARCHIVE_BYTES = LIMITS.packageBytes + 2 ** 20;
 /** Everything counts against this: headers, padding, ignored entries and whatever follows the last entry. */
 const MAX_TAR_BYTES = LIMITS.packageBytes + LIMITS.packageFiles * 16 * BLOCK;
 
+/** Extended headers are parsed line by line, on the event loop. */
+const MAX_HEADER_BYTES = 2 * 2 ** 20;
+
 const KINDS: Partial<Record<ReadEntry['type'], EntryKind>> = {
   File: 'file',
   OldFile: 'file',
@@ -58,7 +61,8 @@ function readTar(tar: Buffer): Promise<Checked<ProjectFiles>> {
   const intake = new Intake();
   const take = (entry: ReadEntry): void => {
     const kind = KINDS[entry.type] ?? 'special';
-    const path = intake.accept(entry.path, kind, entry.size);
+    // The parser reads `header.size` bytes. A global header can make `entry.size` say otherwise.
+    const path = intake.accept(entry.path, kind, entry.header.size ?? 0);
     if (path !== undefined && kind === 'file') {
       const chunks: Buffer[] = [];
       entry.on('end', () => intake.files.set(path, Buffer.concat(chunks)));
@@ -70,6 +74,10 @@ function readTar(tar: Buffer): Promise<Checked<ProjectFiles>> {
     const parser = new Parser({ strict: true, brotli: false, zstd: false, onReadEntry: take });
     // Entries of a type that the parser does not know are refused, not skipped.
     parser.on('ignoredEntry', take);
+    let headerBytes = 0;
+    parser.on('meta', ({ length }: string) => {
+      if ((headerBytes += length) > MAX_HEADER_BYTES) throw new Error('its headers are too long');
+    });
     parser.on('error', reject);
     parser.on('end', () => resolve(intake.finish()));
     parser.end(tar);
