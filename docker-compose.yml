@@ -146,8 +146,10 @@ services:
   team:
     <<: *app
     build: { context: ., target: team }
-    # Threads count too. Raise it with TOKENWARD_TEAM_CONCURRENCY.
-    pids_limit: 1024
+    # Threads count too. A Python Action can start none past 4,096, which leaves the rest to Team.
+    pids_limit: 6144
+    # Sixteen attempts of 256 MB, and Team itself. Raise it with TOKENWARD_TEAM_CONCURRENCY.
+    mem_limit: 6g
     environment:
       <<: *settings
       TOKENWARD_GRANT_PUBLIC_KEY_FILE: /secrets/TOKENWARD_GRANT_PUBLIC_KEY

@@ -19,19 +19,24 @@ import { Doors, patiently } from './doors.js';
 /** The provider catalog in Nest's container. */
 export const CATALOG = Symbol('catalog');
 
-const MOST_LOADED = 256;
+/** A loaded package lies in memory or in the temporary folder, with its bytecode. */
+const MOST_LOADED = { packages: 256, bytes: 128 * 2 ** 20 };
+const BLOCK_BYTES = 4096;
 
 export interface LoadedPackage {
   manifest: Manifest;
   contract: Contract;
   program: Program;
+  bytes: number;
 }
 
 /** Fetches Assistants from the Controller by digest, to derive their contract or to run them. */
 @Injectable()
 export class Packages {
   readonly #loaded = new LRUCache<string, LoadedPackage, { grant: Grant; token: string }>({
-    max: MOST_LOADED,
+    max: MOST_LOADED.packages,
+    maxSize: MOST_LOADED.bytes,
+    sizeCalculation: ({ bytes }) => bytes,
     fetchMethod: (_key, _stale, { context }) => this.#load(context.grant, context.token),
     dispose: ({ program }) => void program.dispose(),
   });
@@ -61,6 +66,7 @@ export class Packages {
       manifest,
       contract,
       program: await this.sandbox.load(files, valueOf(readLayout(files)).language),
+      bytes: [...files.values()].reduce((sum, { length }) => sum + length + BLOCK_BYTES, 0),
     };
   }
 

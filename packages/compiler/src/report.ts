@@ -135,6 +135,7 @@ const Finding = closed({
     'type_error',
     'import_not_literal',
     'reference_directive',
+    'top_level_await',
     'function_not_found',
     'declaration_not_constant',
     'input_not_object',

@@ -18,7 +18,9 @@ _KILL, _ERRNO, _ALLOW = 0x80000000, 0x00050000, 0x7FFF0000
 _MODE_FILTER = 2
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-_CLONE_THREAD = 0x00010000
+_MAP_SHARED = 0x1
+# With a table of descriptors of its own, each thread could open the limit again.
+_CLONE_THREAD_AND_FILES = 0x00010400
 _CLONE_NAMESPACES = 0x7E020000
 _SOCKET_TYPE = 0xF
 _F_GETFD, _F_SETFD, _F_GETFL, _F_SETFL, _F_DUPFD_CLOEXEC = 1, 2, 3, 4, 1030
@@ -43,7 +45,9 @@ def _require(argument: int, *values: int, mask: int = 0xFFFFFFFF) -> list[bytes]
 _CONDITIONS = {
     "open": _require(1, 0, mask=_WRITING),
     "openat": _require(2, 0, mask=_WRITING),
-    "clone": _require(0, _CLONE_THREAD, mask=_CLONE_THREAD | _CLONE_NAMESPACES),
+    # A shared mapping keeps all its pages while one is mapped, which the limit on the address space misses.
+    "mmap": _require(3, 0, mask=_MAP_SHARED),
+    "clone": _require(0, _CLONE_THREAD_AND_FILES, mask=_CLONE_THREAD_AND_FILES | _CLONE_NAMESPACES),
     # Its flags are out of a filter's reach. ENOSYS makes the C library use clone.
     "clone3": [_op(_RETURN, _ERRNO | errno.ENOSYS)],
     # Unlike a stream, a datagram socket can send to any address.

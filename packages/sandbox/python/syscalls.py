@@ -24,7 +24,6 @@ ALLOWED: dict[str, Numbers] = {
     "getcwd": (79, 17),
     # Memory
     "brk": (12, 214),
-    "mmap": (9, 222),
     "munmap": (11, 215),
     "mremap": (25, 216),
     "mprotect": (10, 226),
@@ -78,6 +77,7 @@ ALLOWED: dict[str, Numbers] = {
 CONDITIONAL: dict[str, Numbers] = {
     "open": (2, None),
     "openat": (257, 56),
+    "mmap": (9, 222),
     "clone": (56, 220),
     "clone3": (435, 435),
     "socketpair": (53, 199),

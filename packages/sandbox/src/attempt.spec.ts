@@ -20,6 +20,7 @@ const APPROVAL = {
   description: COPY,
 };
 const REQUEST = line({ type: 'request', request: APPROVAL });
+const INVOCATION = { input: {}, stored_inputs: [], files: {}, operation_id: 'id' };
 const OK: FetchReply = { status: 200, headers: [], body: '' };
 
 type Chunks = string | Buffer | Buffer[];
@@ -38,10 +39,9 @@ async function play(turns: Chunks[], overrides: Partial<Attempt> & { hangs?: boo
     allowHalfOpen: false,
   });
   const stop = async () => (stops++, new GuestError('action_crashed', 'Gone.'));
-  const invocation = { input: {}, stored_inputs: [], files: {}, operation_id: 'id' };
   const attempt = {
     action: 'a',
-    invocation,
+    invocation: INVOCATION,
     deadline: Date.now() + 30_000,
     onFetch: async () => OK,
     ...overrides,
@@ -141,4 +141,21 @@ test('reports a call handler that throws as a lost attempt', async () => {
   expect(await play([FETCH, RESULT], { onFetch: () => Promise.reject(new Error('down')) })).toBe(
     'attempt_lost',
   );
+});
+
+test('refuses a guest that asks on without reading its replies', async () => {
+  const channel = new Duplex({ read() {}, write() {} });
+  const askSoon = () => void setImmediate(() => channel.push(FETCH));
+  const body = 'A'.repeat(LIMITS.responseBodyBytes);
+  askSoon();
+  const outcome = await runAttempt(
+    {
+      action: 'a',
+      invocation: INVOCATION,
+      deadline: Date.now() + 30_000,
+      onFetch: async () => (askSoon(), { ...OK, body }),
+    },
+    async () => ({ channel, stop: async () => new GuestError('action_crashed', 'Gone.') }),
+  );
+  expect(outcome).toMatchObject({ error: { message: expect.stringContaining('left its replies unread') } });
 });

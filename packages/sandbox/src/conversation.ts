@@ -14,6 +14,8 @@ export interface Conversation<T> extends TimeLimits {
 }
 
 const NEWLINE = 0x0a;
+/** More than any one frame to a guest. What a guest leaves unread waits in our memory. */
+const MAX_UNREAD_BYTES = 16 * 2 ** 20;
 
 export function send({ channel }: Guest, frame: unknown): void {
   channel.write(`${JSON.stringify(frame)}\n`);
@@ -40,6 +42,7 @@ export async function converse<T>(guest: Guest, conversation: Conversation<T>): 
   function answer(reply: unknown): void {
     pending = undefined;
     if (channel.destroyed) return;
+    if (channel.writableLength > MAX_UNREAD_BYTES) throw violation('left its replies unread');
     clock.guestsTurn();
     send(guest, reply);
   }

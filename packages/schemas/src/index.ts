@@ -2,7 +2,7 @@ export { FILE_SCHEMA } from './action.js';
 export { admit, type Admitted, type Locator } from './admit.js';
 export * from './audit-hash.js';
 export * from './canonical.js';
-export { type Layout, readLayout } from './layout.js';
+export { inspectLayout, type Layout, readLayout } from './layout.js';
 export { type Language, LANGUAGES, type Translations } from './locales.js';
 export { type CatalogView, readManifest } from './manifest.js';
 export { buildMessages, translationProblem } from './messages.js';

@@ -1,12 +1,10 @@
 import { ts } from './api.js';
 import { findAll, type Project, report } from './project.js';
 
-const MEND = "top-level `await` is not supported; move it into the Action's function";
-
 /** The sandbox runs a bundle that is a script, where only a function's body can wait. */
 export function checkAwaits(project: Project, source: ts.SourceFile): void {
   for (const node of findAll(source, (node): node is ts.Node => waits(node))) {
-    if (!ts.findAncestor(node, isFunctionBody)) report(project, node, 'type_error', MEND);
+    if (!ts.findAncestor(node, isFunctionBody)) report(project, node, 'top_level_await');
   }
 }
 

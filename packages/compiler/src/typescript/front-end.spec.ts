@@ -36,12 +36,12 @@ describe('the contract of a TypeScript Assistant', () => {
     expectMarked({
       'actions/a.ts': action({
         before: `import '../lib/early.js';
-const one = await Promise.resolve(1); //! type_error
+const one = await Promise.resolve(1); //! top_level_await
 const later = async () => await Promise.resolve(one);`,
         body: 'for await (const n of [later()]) await n;',
       }),
-      'lib/early.ts': `for await (const n of [1]) void n; //! type_error
-export const named = { async [await Promise.resolve('a')]() {} }; //! type_error`,
+      'lib/early.ts': `for await (const n of [1]) void n; //! top_level_await
+export const named = { async [await Promise.resolve('a')]() {} }; //! top_level_await`,
     }));
 
   test('takes the forms that only TypeScript has', async () => {

@@ -34,7 +34,7 @@ export async function describeTypeScript(
   return new Promise((resolve) => {
     const child = execFile(
       process.execPath,
-      [`--max-old-space-size=${caps.heapMiB}`, CHILD],
+      [`--max-old-space-size=${caps.heapMiB}`, CHILD, String(caps.timeMs)],
       { env: {}, timeout: caps.timeMs, killSignal: 'SIGKILL', maxBuffer: caps.reportBytes },
       (error, report, errors) => {
         if (!error) return resolve({ ok: true, value: JSON.parse(report) });

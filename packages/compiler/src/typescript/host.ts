@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, posix } from 'node:path';
+import { importedFile } from '@tokenward/sandbox/imports';
 import { ts } from './api.js';
 
 // The compiler sees three made-up folders. No name that an Assistant writes becomes a path on disk.
@@ -68,16 +69,8 @@ export function createProgram(sources: Sources): ts.Program {
 /** The SDK or one of the package's own files, and nothing else. */
 export function resolveImport(name: string, from: string, sources: Sources): string | undefined {
   if (name === SDK_NAME) return `${SDK}index.d.ts`;
-  if (!isRelative(name)) return undefined;
-  const path = posix.join(posix.dirname(from.slice(PROJECT.length)), name);
-  const file = [`${path.replace(/\.[jt]s$/, '')}.ts`, posix.join(path, 'index.ts')].find((one) =>
-    sources.has(one),
-  );
+  const file = importedFile(name, from.slice(PROJECT.length), sources);
   return file && PROJECT + file;
-}
-
-export function isRelative(name: string): boolean {
-  return /^\.\.?(\/|$)/.test(name);
 }
 
 function declarations(folder: string, servedAs: string, wanted: RegExp) {

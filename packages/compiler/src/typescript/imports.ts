@@ -1,5 +1,6 @@
+import { isRelative } from '@tokenward/sandbox/imports';
 import { ts } from './api.js';
-import { isRelative, resolveImport, type Sources } from './host.js';
+import { resolveImport, type Sources } from './host.js';
 import { findAll, placeAt, type Project, report } from './project.js';
 
 /** Reports the imports that cannot work in the sandbox, and returns the paths of those that can. */

@@ -19,6 +19,7 @@ export const wording: Wording = {
     import_not_literal: () =>
       'imports are resolved before the code runs; name the module with a string literal',
     reference_directive: () => '`/// <reference>` is not supported; remove it, and import what you need',
+    top_level_await: () => "top-level `await` is not supported; move it into the Action's function",
     action_missing: () => `this file defines no Action; write ${SHAPE}, or move the file to \`lib/\``,
     action_not_named_run: () => 'the Action is not exported as `run`; write `export const run = action(...)`',
     action_not_async: () => "the Action's function is not asynchronous; write `async` before it",

@@ -66,6 +66,7 @@ FOLDER, BYSTANDER = ${JSON.stringify(folder)}, ${bystander.pid}`;
     ["change a file's mode", 'os.chmod(__file__, 0o600)'],
     ["change a file's times", 'os.utime(__file__)'],
     ['lock a file', 'fcntl.flock(open(__file__), fcntl.LOCK_SH)'],
+    ['map shared memory, which the memory cap would miss', 'import mmap; mmap.mmap(-1, 4096)'],
     ['fork', 'os.waitpid(os.fork() or os._exit(0), 0)'],
     ['start a program', 'subprocess.run([sys.executable, "-S", "-c", ""], check=True)'],
     ['signal a process', 'os.kill(BYSTANDER, 18)'],

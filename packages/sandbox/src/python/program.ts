@@ -1,5 +1,5 @@
 import type { AttemptOutcome, ProjectFiles } from '@tokenward/contracts';
-import { parser } from '@tokenward/schemas';
+import { inspectLayout, parser } from '@tokenward/schemas';
 import { posix } from 'node:path';
 import Type from 'typebox';
 import { runAttempt } from '../attempt.js';
@@ -11,8 +11,9 @@ import type { Child } from './fork-server.js';
 import { assign, report } from './jobs.js';
 import { remove, writeFiles } from './project-folder.js';
 
-const ACTION_FILE = /^actions\/([\w-]+)\.py$/;
 const IMPORTABLE = /^(actions|lib)\/.*\.py$/;
+
+const MAX_NAME_BYTES = 255;
 
 const parseBytecode = parser(Type.Record(Type.String(), Type.String()));
 
@@ -28,10 +29,8 @@ export class PythonProgram implements Program {
     files: ProjectFiles,
     private readonly takeChild: () => Promise<Child>,
   ) {
-    for (const path of files.keys()) {
-      const name = ACTION_FILE.exec(path)?.[1];
-      if (name) this.#modules.set(name.replaceAll('_', '-'), `actions.${name}`);
-    }
+    for (const { id, file } of inspectLayout(files, []).actions)
+      this.#modules.set(id, `actions.${posix.parse(file).name}`);
     this.#needsEventLoop = [...files].some(
       ([path, source]) => IMPORTABLE.test(path) && Buffer.from(source).includes('asyncio'),
     );
@@ -91,7 +90,9 @@ export async function cacheBytecode(
   for (const source of sources) {
     const { dir, name } = posix.parse(source);
     const code = bytecode.value[source];
-    if (code) cache.set(`${dir}/__pycache__/${name}.${tag}.pyc`, Buffer.from(code, 'base64'));
+    const cached = `${name}.${tag}.pyc`;
+    if (code && Buffer.byteLength(cached) <= MAX_NAME_BYTES)
+      cache.set(`${dir}/__pycache__/${cached}`, Buffer.from(code, 'base64'));
   }
   await writeFiles(root, cache);
 }

@@ -108,6 +108,8 @@ export class Pool {
       this.#drop(child);
       if (started) return this.#grow();
       this.#starting--;
+      // Whoever waits can still have one of the others.
+      if (this.#all.size > 0) return;
       const why = `its process ended with ${signal ?? `status ${status}`}`;
       this.#refuse(new RuntimeUnavailableError(`Cannot start the TypeScript runtime: ${why}.`));
     });

@@ -45,6 +45,13 @@ test('links files written with .js, .ts or no extension, through a cycle, a BOM 
   });
 });
 
+test("shows none of the host's paths in an error that the host throws", async () => {
+  const body = `return { stack: await eval("import('x')").catch((error: Error) => error.message + error.stack) };`;
+  const { stack } = resultOf(await attempt(body));
+  expect(stack).toContain('cannot import');
+  expect(stack).not.toContain('instance.js');
+});
+
 test('imports nothing from outside the package', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'outside-'));
   const canary = join(folder, 'canary.ts');

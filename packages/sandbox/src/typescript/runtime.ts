@@ -1,4 +1,5 @@
 import type { ProjectFiles } from '@tokenward/contracts';
+import { inspectLayout } from '@tokenward/schemas';
 import { RuntimeUnavailableError } from '../errors.js';
 import type { Program, Runtime } from '../runtime.js';
 import type { CompileJob, CompileReport } from './messages.js';
@@ -6,7 +7,6 @@ import { Pool } from './pool.js';
 import { TypeScriptProgram } from './program.js';
 import { Reaper } from './reaper.js';
 
-const ACTION_FILE = /^actions\/([\w-]+)\.ts$/;
 const COMPILE_TIME_MS = 20_000;
 const COMPILE_HEAP_MIB = 512;
 
@@ -42,11 +42,7 @@ export class TypeScriptRuntime implements Runtime {
 
   async load(files: ProjectFiles): Promise<Program> {
     const sources = new Map([...files].filter(([path]) => path.endsWith('.ts')));
-    const actions = new Map<string, string>();
-    for (const path of sources.keys()) {
-      const name = ACTION_FILE.exec(path)?.[1];
-      if (name) actions.set(name.replaceAll('_', '-'), path);
-    }
+    const actions = new Map(inspectLayout(sources, []).actions.map(({ id, file }) => [id, file]));
     const [{ modules }] = await Promise.all([
       this.#compile({ sources, entries: [...actions.values()] }),
       this.start(),

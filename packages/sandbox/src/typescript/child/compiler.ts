@@ -1,7 +1,7 @@
 // A child process that turns a project's TypeScript into QuickJS bytecode, from memory. It runs none of it.
-import { posix } from 'node:path';
 import { CompileFlags, EvalFlags, MAX_STACK_SIZE, QuickJS } from 'quickjs-wasi';
 import type TypeScript from 'typescript';
+import { importedFile } from '../imports.js';
 import type { CompiledModule, CompileJob, CompileReport, Feature, Greeting } from '../messages.js';
 import { leanEngine, require } from './quickjs.js';
 
@@ -58,7 +58,7 @@ function compileModule(engine: QuickJS, path: string, sources: CompileJob['sourc
   }
   const code = output.outputText;
   const links = ts.preProcessFile(code, true, true).importedFiles.flatMap(({ fileName }) => {
-    const target = resolveImport(fileName, path, sources);
+    const target = importedFile(fileName, path, sources);
     return target ? [[fileName, target] as const] : [];
   });
   return {
@@ -85,14 +85,6 @@ function define(
 ): Uint8Array {
   const script = `[${JSON.stringify(path)}, ${JSON.stringify(links)}, function (exports, require) {\n${code}\n}]`;
   return engine.compile(script, path, EvalFlags.TYPE_GLOBAL, CompileFlags.STRIP_SOURCE);
-}
-
-function resolveImport(specifier: string, from: string, sources: CompileJob['sources']): string | undefined {
-  if (!/^\.\.?(\/|$)/.test(specifier)) return undefined;
-  const path = posix.join(posix.dirname(from), specifier);
-  return [`${path.replace(/\.[jt]s$/, '')}.ts`, posix.join(path, 'index.ts')].find((each) =>
-    sources.has(each),
-  );
 }
 
 process.on('message', (job: CompileJob) => void compile(job).then((report) => process.send?.(report)));

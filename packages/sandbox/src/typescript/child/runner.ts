@@ -3,6 +3,9 @@ import type { AttemptJob, FromRunner, Greeting, ToRunner } from '../messages.js'
 import { Instance, prelude } from './instance.js';
 import { Session } from './session.js';
 
+// An error thrown into a guest takes its stack along, which would name this host's paths.
+Error.stackTraceLimit = 0;
+
 let spare = Instance.copy();
 let session: Session | undefined;
 
