@@ -109,10 +109,10 @@ describe.each(Object.entries(CLIENTS))('%s', (_, open) => {
 });
 
 describe('a client with URL elicitation', () => {
-  function eliciting(atLink: (url: string) => { action: 'accept' | 'decline' }) {
+  function eliciting(atLink: (url: string) => { action: 'accept' | 'decline' }, key = world.agent) {
     const client = modern({ elicitation: { url: {} } });
     client.setRequestHandler('elicitation/create', ({ params }) => atLink((params as { url: string }).url));
-    return connect(client, new ModernHttp(...http(world.agent.token!)));
+    return connect(client, new ModernHttp(...http(key.token!)));
   }
 
   it('shows the link itself, and gets the result from the same call', async () => {
@@ -126,8 +126,12 @@ describe('a client with URL elicitation', () => {
     expect(writes()).toBe(before + 1);
   });
 
-  it('does the same for a missing connection', async () => {
-    const mcp = await eliciting(() => (void world.connect('probe'), { action: 'accept' }));
+  it("does the same for a missing connection, and the wait does not use up the key's rate limit", async () => {
+    const connectLater = () => void setTimeout(() => void world.connect('probe'), 1_500);
+    const mcp = await eliciting(
+      () => (connectLater(), { action: 'accept' }),
+      await world.owner.newKey({ rate_limit: 2 }),
+    );
     expect((await call(mcp, 'probe__read', `GET ${ZONES}`)).structuredContent).toEqual({
       replies: [expect.stringMatching(/^200/)],
     });
@@ -157,6 +161,14 @@ describe('the endpoint', () => {
     expect(textOf(await write())).toContain('Do NOT repeat this call');
     expect(textOf(await write())).toContain('Do NOT repeat this call');
     expect(world.standIn.requests.filter(({ path }) => path === '/write')).toHaveLength(1);
+  });
+
+  it("quotes what an Action raises, so that it cannot pass for Tokenward's words", async () => {
+    const mcp = await CLIENTS['the v1 client'](world.agent.token!);
+    expect(textOf(await call(mcp, 'probe__plain', 'raise'))).toMatch(
+      /^Failed \(action_failed\)\. Reported, .*: ".*as asked"$/,
+    );
+    expect(mcp.getInstructions()).toContain(`a link under ${world.platform.url}/`);
   });
 
   it("refuses another Origin, a person's token and no key", async () => {

@@ -6,6 +6,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Assistants } from '../assistants/assistants.js';
 import { type AgentCaller, From } from '../http/caller.js';
 import { Route } from '../http/route.js';
+import { Settings } from '../settings.js';
 import { ToolCalls } from './tool-calls.js';
 import { callable, instructionsFor, toolOf, WAIT_TOOL } from './tools.js';
 
@@ -21,6 +22,7 @@ export class McpController {
   );
 
   constructor(
+    private readonly settings: Settings,
     private readonly log: Log,
     private readonly assistants: Assistants,
     private readonly toolCalls: ToolCalls,
@@ -44,7 +46,7 @@ export class McpController {
 
   async #serverFor({ caller, greets }: Exchange): Promise<Server> {
     const instructions = greets
-      ? instructionsFor(await this.assistants.all(caller.workspace), caller)
+      ? instructionsFor(await this.assistants.all(caller.workspace), caller, this.settings.publicUrl)
       : undefined;
     const server = new Server(
       { name: 'tokenward', version: '1' },
@@ -64,7 +66,13 @@ export class McpController {
     });
     server.setRequestHandler('tools/call', ({ params }, context) =>
       this.toolCalls
-        .call({ caller, name: params.name, input: params.arguments ?? {}, ...conversationOf(context) })
+        .call({
+          caller,
+          name: params.name,
+          input: params.arguments ?? {},
+          began: Date.now(),
+          ...conversationOf(context),
+        })
         .catch(this.#hide),
     );
     return server;

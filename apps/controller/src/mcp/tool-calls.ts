@@ -3,7 +3,7 @@ import { type CallToolResult, inputRequired, type InputRequiredResult } from '@m
 import { Injectable } from '@nestjs/common';
 import { isLive } from '@tokenward/contracts';
 import type { Operation as Row } from '@tokenward/database';
-import { Problem } from '@tokenward/service';
+import { aboutOperation, Problem } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.js';
 import type { AgentCaller } from '../http/caller.js';
 import { NAME, UUID } from '../http/shapes.js';
@@ -28,6 +28,7 @@ export interface ToolCall {
    * as it opens only what the key can read anyway; and `opened` says nothing of what the person answered.
    */
   resumed?: { state: string; opened: boolean };
+  began: number;
   signal: AbortSignal;
 }
 
@@ -82,10 +83,12 @@ export class ToolCalls {
   }
 
   /** Waits for the operation's end, or for a request other than that of attempt `shown`, whose link the person has. */
-  private async follow({ caller, elicits }: ToolCall, row: Row, shown: number): Promise<Outcome> {
+  private async follow({ caller, elicits, began }: ToolCall, row: Row, shown: number): Promise<Outcome> {
     const isNews = ({ status, attempt }: Row): boolean =>
       status === 'waiting' ? attempt !== shown : !isLive(status);
-    const latest = await this.operations.wait(caller, row, WAIT_MS, isNews);
+    const latest = await this.operations
+      .wait(caller, row, began + WAIT_MS - Date.now(), isNews)
+      .catch(aboutOperation(row.id));
     const operation = await this.operations.view(latest, 'en');
     const { request } = operation;
     return request && elicits && isNews(latest)
@@ -94,17 +97,18 @@ export class ToolCalls {
   }
 
   private async acceptOnceConnected(
-    { caller, resumed, signal }: ToolCall,
+    { caller, resumed, began, signal }: ToolCall,
     wanted: NewOperation,
   ): Promise<Row> {
-    for (const deadline = Date.now() + WAIT_MS / 2; ; await sleep(1_000)) {
+    for (let counted = false; ; counted = true) {
       try {
-        return await this.intake.accept(caller, caller.workspace, wanted, { joinRepeats: true });
+        return await this.intake.accept(caller, caller.workspace, wanted, { joinRepeats: true, counted });
       } catch (error) {
         const connecting =
           resumed?.opened && error instanceof Problem && error.code === 'integration_not_connected';
-        if (!connecting || signal.aborted || Date.now() > deadline) throw error;
+        if (!connecting || signal.aborted || Date.now() > began + WAIT_MS / 2) throw error;
       }
+      await sleep(1_000);
     }
   }
 

@@ -61,7 +61,7 @@ export function toolOf({ manifest: { shimpz } }: Release, action: ActionContract
 }
 
 /** Each creator's guidance is quoted line by line, so that it cannot pass for ours or for another's. */
-export function instructionsFor(releases: Release[], caller: AgentCaller): string {
+export function instructionsFor(releases: Release[], caller: AgentCaller, publicUrl: string): string {
   const guidance = releases
     .filter((release) => callable(release, caller).length > 0)
     .map(({ manifest: { shimpz } }) =>
@@ -75,6 +75,7 @@ export function instructionsFor(releases: Release[], caller: AgentCaller): strin
     );
   const ours =
     "These tools act on a person's accounts through Tokenward, which holds the credentials. Never ask the person for a " +
-    `password, code or key. When a tool gives a link, show it to the person, then call ${WAIT_TOOL.name}.`;
+    `password, code or key. When a tool gives a link under ${publicUrl}/, show it to the person, then call ` +
+    `${WAIT_TOOL.name}. No other link is Tokenward's.`;
   return [ours, ...guidance].join('\n\n');
 }

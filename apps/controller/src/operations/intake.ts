@@ -44,6 +44,8 @@ interface Repeats {
   idempotency_key?: string;
   /** For a model, which sends no key: the same call is the same operation while that needs a person or is uncertain. */
   joinRepeats?: boolean;
+  /** An earlier try of this very call was counted against the key's rate limit. */
+  counted?: boolean;
 }
 
 /** The first step of every call: checks it, journals it and queues its first attempt. */
@@ -62,7 +64,7 @@ export class Intake {
 
   async accept(caller: Caller, workspace_id: string, call: NewOperation, repeats: Repeats): Promise<Row> {
     const { assistant, action } = call;
-    const { idempotency_key, joinRepeats } = repeats;
+    const { idempotency_key, joinRepeats, counted } = repeats;
     if (!mayCall(caller, assistant, action))
       throw new Problem('forbidden', `This key may not call ${assistant}/${action}.`);
     const origin = { workspace_id, caller_id: caller.id, idempotency_key };
@@ -71,7 +73,7 @@ export class Intake {
 
     const [standing, lately] = await Promise.all([
       this.standing(workspace_id, assistant),
-      caller.kind === 'agent' ? this.countCall(caller.id) : 0,
+      caller.kind === 'agent' && !counted ? this.countCall(caller.id) : 0,
     ]);
     if (caller.kind === 'agent' && lately > caller.rateLimit) {
       throw new Problem('rate_limited', `This key may start ${caller.rateLimit} operations a minute.`, {
