@@ -1,8 +1,10 @@
+import { once } from 'node:events';
 import { statSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { project } from '../support/client.js';
-import { CLI, runToEnd, start } from '../support/processes.js';
+import { CLI, freePort, runToEnd, start } from '../support/processes.js';
 import { useFolders } from '../support/terminal.js';
 import { OWNER, useWorld, ZONES } from '../support/world.js';
 
@@ -23,6 +25,18 @@ describe("the API's command-line clients", () => {
     expect(statSync(join(env.XDG_CONFIG_HOME, 'tokenward/login.json')).mode & 0o077).toBe(0);
     const elsewhere = await runToEnd([CLI, 'keys', 'list'], { ...env, TOKENWARD_URL: 'http://127.0.0.1:1' });
     expect(elsewhere).toMatchObject({ code: 1, stderr: expect.stringContaining('tokenward login') });
+  });
+
+  it("take a proxy's redirect for a failure, and a damaged login file for none", async () => {
+    const port = await freePort();
+    const proxy = createServer((_, reply) => reply.writeHead(302, { location: '/sso' }).end());
+    await once(proxy.listen(port, '127.0.0.1'), 'listening');
+    const revoked = await runToEnd([CLI, 'keys', 'revoke', crypto.randomUUID()], {
+      XDG_CONFIG_HOME: folderOf({ 'tokenward/login.json': '{"url' }),
+      TOKENWARD_URL: `http://127.0.0.1:${port}`,
+      TOKENWARD_TOKEN: 'token',
+    }).finally(() => proxy.close());
+    expect(revoked).toMatchObject({ code: 1, stderr: expect.stringContaining('redirects to /sso') });
   });
 
   it('install, connect and invoke', async () => {

@@ -3,6 +3,7 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { pytest, withPytest } from '../../packages/sdk-python/tests/pytest.js';
+import { project } from '../support/client.js';
 import { withPython } from '../support/needs.js';
 import { inRepo } from '../support/processes.js';
 import { OWNER, useWorld } from '../support/world.js';
@@ -13,7 +14,7 @@ const world = useWorld();
 
 /** A page's fenced blocks. One that is a file has its path on the line before it. */
 function blocksOf(page: string) {
-  const markdown = readFileSync(inRepo(`docs/${page}.md`), 'utf8');
+  const markdown = readFileSync(inRepo(`${page}.md`), 'utf8');
   return [...markdown.matchAll(/^(?:`(\S+)`:\n\n)?```(\w+)\n([^]*?)^```$/gm)].map(
     ([, path, language, text]) => ({
       path,
@@ -28,6 +29,15 @@ async function save(project: string, path: string, text: string) {
   await writeFile(join(project, path), text);
 }
 
+it("the README's Action installs and runs", async () => {
+  const { text } = blocksOf('README').find(({ language }) => language === 'ts')!;
+  await world.install(await project('probe', { 'actions/is-active.ts': text }));
+  await world.connect('probe');
+  expect((await world.agent.call('probe/is-active', { domain: 'example.com' })).result).toEqual({
+    active: true,
+  });
+});
+
 describe('the quickstart', () => {
   it('works when followed from top to bottom', async () => {
     const env = { TOKENWARD_URL: world.platform.url, XDG_CONFIG_HOME: at('config') };
@@ -36,7 +46,7 @@ describe('the quickstart', () => {
     let [cwd, printed, passed] = [at(), '', 0];
     const shown: unknown[] = [];
 
-    for (const { path, language, text } of blocksOf('quickstart')) {
+    for (const { path, language, text } of blocksOf('docs/quickstart')) {
       if (path) await save(cwd, path, text);
       else if (language === 'json') {
         expect(JSON.parse(printed)).toEqual(JSON.parse(text));
@@ -63,7 +73,7 @@ describe('the quickstart', () => {
 });
 
 describe('the reference', () => {
-  const blocks = blocksOf('actions');
+  const blocks = blocksOf('docs/actions');
   const contractOf = (language: string) => ok(tokenward(at(language), ['check', '--json']));
 
   async function runsItsExamples(language: string) {

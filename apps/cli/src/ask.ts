@@ -1,6 +1,6 @@
 import * as clack from '@clack/prompts';
 import type { Answer, HumanRequest } from '@tokenward/contracts';
-import { answerProblem } from '@tokenward/schemas';
+import { answerProblem, visible } from '@tokenward/schemas';
 import { Exit, inert } from './terminal.js';
 
 const output = process.stderr;
@@ -42,7 +42,8 @@ function askField(request: Extract<HumanRequest<string>, { label: string }>): Pr
   if ('options' in request) {
     const options = request.options.map(({ value, label, description }) => ({
       value,
-      label,
+      // The label is the creator's wording, and the value is what the Action gets.
+      label: `${label} (${visible(value, Infinity)})`,
       hint: description ?? undefined,
     }));
     if (request.kind === 'input:choices')

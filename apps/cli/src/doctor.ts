@@ -53,8 +53,8 @@ async function runtimes(): Promise<Finding[]> {
 }
 
 async function server(): Promise<Finding> {
-  const { url, token } = currentLogin();
   try {
+    const { url, token } = currentLogin();
     await new Api(url).send('GET', '/readyz');
     return {
       subject: 'Server',

@@ -41,12 +41,15 @@ export class Api {
         ...headers,
       },
       body: bytes ? body : JSON.stringify(body),
-    }).catch(() => {
+    }).catch(({ cause }: { cause?: NodeJS.ErrnoException }) => {
       throw new Error(
-        `No Tokenward answers at ${this.url}. Start it with \`tokenward up\`, or set TOKENWARD_URL.`,
+        `No Tokenward answers at ${this.url} (${cause?.code ?? cause?.message}). Start it with \`tokenward up\`, or set TOKENWARD_URL.`,
       );
     });
-    if (response.status < 400) return response;
+    if (response.ok) return response;
+    const location = response.headers.get('location');
+    if (location)
+      throw new Error(`${this.url} redirects to ${location}. Set TOKENWARD_URL to Tokenward's own address.`);
     if (!response.headers.get('content-type')?.includes('problem+json'))
       throw new Error(`${this.url} answered HTTP ${response.status}.`);
     throw new ApiError((await response.json()) as ProblemDocument);

@@ -25,15 +25,13 @@ export async function invoke(
     input = { ...Object(input), [parameter]: id };
   }
 
-  let operation = await inProgress(
-    'Running',
-    api.json<Operation>('POST', `${W}/operations`, { assistant, action, input }, WAIT),
-  );
-  const path = `${W}/operations/${operation.id}`;
-  while (operation.request || isLive(operation.status)) {
-    if (operation.request) await attend(api, path, operation, operation.request);
-    operation = await inProgress('Running', api.json<Operation>('GET', path, undefined, WAIT));
-  }
+  const begun = await api.json<Operation>('POST', `${W}/operations`, { assistant, action, input });
+  const operation = await follow(api, `${W}/operations/${begun.id}`).catch(({ message }: Error) => {
+    throw new Exit(
+      1,
+      `${message}\nThe operation ${begun.id} has begun, and may still run. Look before you call again.`,
+    );
+  });
 
   const { status, error, id } = operation;
   if (options.json || status === 'succeeded')
@@ -43,6 +41,14 @@ export async function invoke(
       ? '\nThe write may have happened. Do not repeat it before the operation is settled.'
       : '';
   if (status !== 'succeeded') throw new Exit(1, `${status}: ${error?.message} (operation ${id})${warning}`);
+}
+
+async function follow(api: Api, path: string): Promise<Operation> {
+  for (;;) {
+    const operation = await inProgress('Running', api.json<Operation>('GET', path, undefined, WAIT));
+    if (operation.request) await attend(api, path, operation, operation.request);
+    else if (!isLive(operation.status)) return operation;
+  }
 }
 
 /** Has the request answered: here if a person is at the terminal, and otherwise in the browser. */

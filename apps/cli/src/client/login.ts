@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -23,9 +23,18 @@ export interface ClientOptions {
 const loginFile = (): string =>
   join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'tokenward', 'login.json');
 
+/** A file that is missing or damaged means signing in again. */
+function storedLogin(): Partial<Login> {
+  try {
+    return { ...JSON.parse(readFileSync(loginFile(), 'utf8')) };
+  } catch {
+    return {};
+  }
+}
+
 /** From the environment, or else from `login`. A stored token goes only to the server that issued it. */
 export function currentLogin(wanted = process.env.TOKENWARD_URL): Login {
-  const stored: Partial<Login> = existsSync(loginFile()) ? JSON.parse(readFileSync(loginFile(), 'utf8')) : {};
+  const stored = storedLogin();
   const address = wanted || stored.url || DEFAULT_URL;
   const url = /^https?:\/\//.test(address) && URL.parse(address)?.origin;
   if (!url) throw new Exit(2, `${address} is not an http or https address.`);

@@ -21,7 +21,8 @@ export async function tour(
   owner: { email: string; password: string },
   standIn: StandIn,
 ): Promise<Scene> {
-  const person = new Api(url, (await new Api(url).json<Session>('POST', '/v1/sessions', owner)).token);
+  const { token } = await new Api(url).json<Session>('POST', '/v1/sessions', owner);
+  const person = new Api(url, token);
   await person.send('PUT', '/v1/providers/cloudflare/client', standIn.cloudflare.client);
   const agent = new Api(
     url,
@@ -45,7 +46,9 @@ export async function tour(
       'POST',
       `${W}/assistants/${assistant}/integrations/cloudflare/authorization`,
     );
-    await person.send('GET', await standIn.cloudflare.consent(consent.url));
+    const back = await standIn.cloudflare.consent(consent.url);
+    const landing = await fetch(back, { headers: { authorization: `Bearer ${token}` }, redirect: 'manual' });
+    assert.equal(landing.status, 303);
     say.note(`The owner allowed ${assistant}: ${new URL(consent.url).searchParams.get('scope')}`);
   }
 
