@@ -1,12 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import { freePort, inRepo, until } from '../support/processes.js';
 import { HAS_SERVERS } from '../support/servers.js';
 
-export const MAIN = fileURLToPath(new URL('../../apps/oauth-broker/dist/main.js', import.meta.url));
-const EMBEDDED_MAIN = fileURLToPath(new URL('embedded-main.js', import.meta.url));
+export const MAIN = inRepo('apps/oauth-broker/dist/main.js');
+const EMBEDDED_MAIN = inRepo('tests/broker/embedded-main.js');
 
 export interface BrokerProcess {
   url: string;
@@ -48,21 +46,4 @@ export function isUp(url: string): Promise<boolean> {
     (response) => response.text().then(() => response.ok),
     () => false,
   );
-}
-
-export async function until<T>(look: () => T | Promise<T>): Promise<NonNullable<T>> {
-  for (let tries = 0; tries < 2_000; tries++) {
-    const found = await look();
-    if (found) return found;
-    await sleep(25);
-  }
-  throw new Error('What was awaited never happened.');
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }

@@ -3,7 +3,8 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from
 import { isDeadTokenReply, loadCatalog } from '@tokenward/catalog';
 import { GuardedClient } from '@tokenward/egress';
 import type { ProviderName } from '@tokenward/stand-in';
-import { spawnBroker, until } from './process.js';
+import { until } from '../support/processes.js';
+import { spawnBroker } from './process.js';
 import { amend, type Integration, jsonReply, refusal, startWorld, type World } from './world.js';
 
 type Name = Exclude<ProviderName, 'cloudflare'>;

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import type { Interceptor } from '@tokenward/stand-in';
-import { type BrokerProcess, isUp, until } from './process.js';
+import { until } from '../support/processes.js';
+import { type BrokerProcess, isUp } from './process.js';
 import {
   amend,
   type Integration,

@@ -4,7 +4,8 @@ import { embeddedBackend, Queues, redisBackend } from '@tokenward/queue';
 import { generateGrantKeys, readPrivateKey, signGrant } from '@tokenward/signing';
 import { type Interceptor, type Match, type ProviderName, startStandIn } from '@tokenward/stand-in';
 import { freshDatabase, HAS_SERVERS, query } from '../support/servers.js';
-import { type BrokerProcess, spawnBroker, until } from './process.js';
+import { until } from '../support/processes.js';
+import { type BrokerProcess, spawnBroker } from './process.js';
 
 export const PERSON = randomUUID();
 export const SCOPES = ['zone.read', 'offline_access'];

@@ -210,7 +210,8 @@ describe('a restored backup', () => {
     expect((await read()).result.replies[0]).toMatch(/^200 /);
   });
 
-  it('has a sound audit chain, in which only a saved head shows the loss', async () => {
+  it('has a sound audit chain, which records the restore and lacks the head saved since', async () => {
+    expect((await world.owner.ok('GET', 'W/audit?type=workspace.restored')).items).toHaveLength(1);
     const [kept, lost] = await Promise.all([verify('--head', keptHead), verify('--head', lostHead)]);
     expect(kept).toMatchObject({ code: 0, stderr: expect.stringContaining('events 1 to 10') });
     expect(lost).toMatchObject({ code: 1, stderr: expect.stringContaining('is not the saved head') });

@@ -26,11 +26,7 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
   ) {}
 
   onModuleInit(): Promise<void> {
-    return this.queues.onInvocation(this.settings.concurrency, async (job) => {
-      const report = await this.perform(job ?? {});
-      if (report) await patiently(() => this.queues.send('results', report, this.settings.controllerSecret));
-      else this.log.warn('Dropped a job whose grant is forged, has expired or is for another invocation.');
-    });
+    return this.queues.onInvocation(this.settings.concurrency, (job) => this.perform(job ?? {}));
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -43,13 +39,26 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
     ]);
   }
 
-  private async perform(job: Partial<Record<keyof InvocationJob, unknown>>): Promise<Report | undefined> {
-    const { grant: token, invocation } = job;
-    if (typeof token !== 'string') return undefined;
+  private async perform({
+    grant: token,
+    invocation,
+  }: Partial<Record<keyof InvocationJob, unknown>>): Promise<void> {
+    if (typeof token !== 'string') return this.drop();
     const grant = await verifyGrant(token, this.settings.grantKey);
-    if (!grant) return undefined;
-    if (grant.purpose === 'derive') return this.packages.derive(grant, token);
-    if (typeof invocation !== 'string' || sha256(invocation) !== grant.invocation_digest) return undefined;
-    return this.attempts.run(grant, token, JSON.parse(invocation)).catch(aboutOperation(grant.operation_id));
+    if (grant?.purpose === 'derive') return this.report(await this.packages.derive(grant, token));
+    if (!grant || typeof invocation !== 'string' || sha256(invocation) !== grant.invocation_digest)
+      return this.drop();
+    await this.attempts
+      .run(grant, token, JSON.parse(invocation))
+      .then((report) => this.report(report))
+      .catch(aboutOperation(grant.operation_id));
+  }
+
+  private report(report: Report): Promise<void> {
+    return patiently(() => this.queues.send('results', report, this.settings.controllerSecret));
+  }
+
+  private drop(): void {
+    this.log.warn('Dropped a job whose grant is forged, has expired or is for another invocation.');
   }
 }

@@ -3,6 +3,7 @@ import { OPERATION_STATUSES } from './operation.js';
 
 export const AUDIT_EVENT_TYPES = [
   'workspace.created',
+  'workspace.restored',
   'person.invited',
   'person.joined',
   'person.role_changed',

@@ -2,7 +2,7 @@ import { Body, Controller, Post } from '@nestjs/common';
 import type { AttemptGrant, ControllerTeamDoor as Door, Grant } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { type Admitted, closed } from '@tokenward/schemas';
-import { fits, Problem } from '@tokenward/service';
+import { aboutOperation, fits, Problem } from '@tokenward/service';
 import { verifyGrant } from '@tokenward/signing';
 import Type from 'typebox';
 import { FileId } from '../files/files.api.js';
@@ -39,24 +39,32 @@ export class TeamDoorController {
   async file(
     @Body(fits(closed({ grant, id: FileId }))) body: Door['/team/file']['body'],
   ): Promise<Door['/team/file']['reply']> {
-    const { workspace_id, operation_id, authorization } = await this.verifyAttempt(body.grant);
-    const operation = await this.db.operation.findUnique({
-      where: { workspace_id, id: operation_id },
-      select: { file: true },
-    });
-    const mayRead = authorization !== null && operation !== null && fileOf(operation)?.id === body.id;
-    const file = mayRead && (await this.db.file.findUnique({ where: { workspace_id, id: body.id } }));
-    if (!file) throw new Problem('not_found', 'The grant opens no such file.');
-    return { base64: Buffer.from(file.content).toString('base64') };
+    const granted = await this.verifyAttempt(body.grant);
+    const content = await this.contentOf(body.id, granted).catch(aboutOperation(granted.operation_id));
+    if (!content) throw new Problem('not_found', 'The grant opens no such file.');
+    return { base64: Buffer.from(content).toString('base64') };
   }
 
   @Post('claim')
   async claim(
     @Body(fits(closed({ grant, runner_id: Uuid, keyed: Type.Boolean() }))) body: Door['/team/claim']['body'],
   ): Promise<Door['/team/claim']['reply']> {
-    return {
-      claimed: await this.journal.claim(await this.verifyAttempt(body.grant), body.runner_id, body.keyed),
-    };
+    const granted = await this.verifyAttempt(body.grant);
+    const claim = this.journal.claim(granted, body.runner_id, body.keyed);
+    return { claimed: await claim.catch(aboutOperation(granted.operation_id)) };
+  }
+
+  /** Only the operation's own file, and only once a person has authorized it. */
+  private async contentOf(
+    id: string,
+    { workspace_id, operation_id, authorization }: AttemptGrant,
+  ): Promise<Uint8Array | undefined> {
+    const operation = await this.db.operation.findUnique({
+      where: { workspace_id, id: operation_id },
+      select: { file: true },
+    });
+    if (authorization === null || operation === null || fileOf(operation)?.id !== id) return undefined;
+    return (await this.db.file.findUnique({ where: { workspace_id, id } }))?.content;
   }
 
   private async verify(token: string): Promise<Grant> {

@@ -1,4 +1,4 @@
-import { LIMITS } from '@tokenward/contracts';
+import { auditEvent, LIMITS } from '@tokenward/contracts';
 import { Database, migrate, type Operation as Row } from '@tokenward/database';
 import type { Admitted } from '@tokenward/schemas';
 import type { Env } from '@tokenward/service';
@@ -20,6 +20,8 @@ export async function afterRestore(env: Env): Promise<string> {
   try {
     const audit = new AuditLog({ auditKey }, db);
     await audit.onModuleInit();
+    for (const { id } of await db.workspace.findMany())
+      await audit.append([auditEvent(id, 'workspace.restored', {})]);
     const { uncertain, failed } = await stopUnfinished(db, audit);
     // Each of these may have been used or withdrawn since the backup.
     await db.$transaction([db.session.deleteMany(), db.invitation.deleteMany(), db.challenge.deleteMany()]);
