@@ -122,13 +122,18 @@ export function requests() {
     await ends('Denied');
   });
 
-  it('is not approved by the second click of a double click', async () => {
+  it('keeps its place when the card above it goes, and is not approved by the second click of a double click', async () => {
     const [first, second] = [await call('approved'), await call('approved')];
     await visit(page, '/inbox');
     const approve = page.getByRole('button', { name: 'Approve' });
     await approve.nth(1).waitFor();
+    const place = () =>
+      approve.last().evaluate((button) => button.getBoundingClientRect().y + window.scrollY);
+    const before = await place();
     await approve.first().click();
-    await approve.nth(1).waitFor({ state: 'detached' });
+    await sees(page, 'no longer waits');
+    expect(await place()).toBeCloseTo(before, 0);
+    await expectAccessible(page);
     await approve.hover();
     await page.mouse.down({ clickCount: 2 });
     await page.mouse.up({ clickCount: 2 });

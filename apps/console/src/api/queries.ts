@@ -11,6 +11,8 @@ export const queryClient = new QueryClient({
       retry: (failures, error) => failures < 1 && !(error instanceof ApiError),
       networkMode: 'always',
     },
+    // Or an approval made offline would be held, and sent whenever the network came back.
+    mutations: { networkMode: 'always' },
   },
   queryCache: new QueryCache({
     onError(error, query) {

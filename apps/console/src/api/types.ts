@@ -1,25 +1,18 @@
-import type { paths } from './generated/schema';
+import type { components } from './generated/schema';
 
-type Json<Response> = Response extends { content: { 'application/json': infer Body } } ? Body : never;
-type Got<Path extends keyof paths> = paths[Path] extends { get: { responses: { 200: infer Response } } }
-  ? Json<Response>
-  : never;
-type InWorkspace<Path extends string> = Got<`/v1/workspaces/{workspace}/${Path}` & keyof paths>;
+type Schemas = components['schemas'];
 
-export type Me = Got<'/v1/me'>;
-export type Workspace = Me['workspaces'][number];
-export type Provider = Got<'/v1/providers'>['items'][number];
-export type Assistant = InWorkspace<'assistants/{assistant}'>;
-export type Action = Assistant['actions'][number];
-export type Integration = Assistant['integrations'][number];
-export type Review = InWorkspace<'reviews/{digest}'>;
-export type Diagnostic = Review['warnings'][number];
-export type Operation = InWorkspace<'operations/{id}'>;
-export type Request = NonNullable<Operation['request']>;
+export type Me = Schemas['Me'];
+export type Workspace = Schemas['Workspace'];
+export type Provider = Schemas['Provider'];
+export type Assistant = Schemas['Assistant'];
+export type Action = Schemas['Action'];
+export type Integration = Schemas['Integration'];
+export type Review = Schemas['Review'];
+export type Diagnostic = Schemas['Diagnostic'];
+export type Operation = Schemas['Operation'];
+export type Request = Schemas['Request'];
 export type Status = Operation['status'];
-export type AuditEntry = InWorkspace<'audit'>['items'][number];
-export type Hour = InWorkspace<'activity'>['items'][number];
-export type Answer = Omit<
-  Json<paths['/v1/workspaces/{workspace}/operations/{id}/response']['post']['requestBody']>,
-  'fingerprint'
->;
+export type AuditEntry = Schemas['AuditEntry'];
+export type Hour = Schemas['Hour'];
+export type Answer = Omit<Schemas['Response'], 'fingerprint'>;

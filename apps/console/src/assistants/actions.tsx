@@ -71,6 +71,7 @@ export function About({ assistant }: { assistant: Assistant }) {
       <Facts
         facts={[
           [t('operation.id'), <Verbatim>{assistant.id}</Verbatim>],
+          [t('assistants.guidance'), <Verbatim prose>{assistant.genesis.trim()}</Verbatim>],
           [t('assistants.creators'), <Names names={assistant.creators} />],
           [t('assistants.source'), <Verbatim>{assistant.github}</Verbatim>],
           [t('assistants.digest'), <Verbatim>{assistant.digest}</Verbatim>],

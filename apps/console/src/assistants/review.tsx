@@ -52,6 +52,9 @@ export function ReviewPage({ digest }: { digest: string }) {
                 {t(review.widens ? 'review.widensLead' : 'review.sameLead')}
               </Alert>
             )}
+            {review.installed && review.installed.genesis !== review.assistant.genesis && (
+              <Alert color="orange" icon={<TriangleAlert size={18} />} title={t('review.guidanceChanged')} />
+            )}
             {(review.widens || !review.installed) && <Asks review={review} />}
             <Actions assistant={review.assistant} />
             <About assistant={review.assistant} />

@@ -18,7 +18,7 @@ import type { Answer, Request } from '../api/types';
 import { useWorkspace } from '../shell/workspace';
 import { type Fields, Form, Password } from '../ui/form';
 import { Problem } from '../ui/loaded';
-import { Verbatim } from '../ui/verbatim';
+import { spelledOut, Verbatim } from '../ui/verbatim';
 
 /** The control for each of the eleven kinds of request, with the buttons that answer and deny. */
 export function AnswerForm({ id, request }: { id: string; request: Request }) {
@@ -109,7 +109,7 @@ function Control({ request }: { request: Request }) {
     required,
     placeholder: request.placeholder ?? undefined,
     minLength: request.min_length,
-    maxLength: request.max_length,
+    // No `maxLength`: it would cut a pasted answer short without a word. The server names the bound.
   };
   // The label is the creator's wording; the value is what the Action gets, so both show.
   const described = options.map(({ value, label, description }) => ({
@@ -138,7 +138,13 @@ function Control({ request }: { request: Request }) {
     case 'input:password':
       return (
         <Stack gap={4}>
-          <PasswordInput {...typed} required autoComplete="off" description={destination?.description} />
+          {/* Browsers ignore "off", and would fill in the person's Tokenward password. */}
+          <PasswordInput
+            {...typed}
+            required
+            autoComplete="new-password"
+            description={destination?.description}
+          />
           <Text size="xs" c="dimmed">
             {t('request.storedInput', { host: destination?.host })}{' '}
             {destination?.help_url && (
@@ -157,7 +163,7 @@ function Control({ request }: { request: Request }) {
           required={required}
           data={[
             { value: '', label: '' },
-            ...options.map(({ value, label }) => ({ value, label: `${label} (${value})` })),
+            ...options.map(({ value, label }) => ({ value, label: `${label} (${spelledOut(value)})` })),
           ]}
         />
       );

@@ -1,11 +1,11 @@
-import { Alert, Anchor, Card, VisuallyHidden } from '@mantine/core';
+import { Alert, Anchor, VisuallyHidden } from '@mantine/core';
 import { TriangleAlert } from 'lucide-react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
-import { useNeeding, useOperation } from '../api/queries';
-import { Empty, Loaded } from '../ui/loaded';
+import { useNeeding } from '../api/queries';
+import { Loaded } from '../ui/loaded';
 import { Page } from '../ui/page';
-import { RequestCard } from './request-card';
+import { Cards } from './cards';
 
 export function Inbox() {
   const { t } = useTranslation();
@@ -16,27 +16,8 @@ export function Inbox() {
         {waiting.data && t('inbox.waiting', { number: waiting.data.length })}
       </VisuallyHidden>
       <Uncertain />
-      <Loaded query={waiting}>
-        {(operations) =>
-          operations.length === 0 ? (
-            <Card>
-              <Empty>{t('inbox.empty')}</Empty>
-            </Card>
-          ) : (
-            // Oldest first, so that a new card never slides in under the person's finger.
-            operations
-              .toReversed()
-              .map(({ id, updated_at }) => <Waiting key={id} id={id} version={updated_at} />)
-          )
-        }
-      </Loaded>
+      <Loaded query={waiting}>{(operations) => <Cards operations={operations} />}</Loaded>
     </Page>
-  );
-}
-
-function Waiting({ id, version }: { id: string; version: string }) {
-  return (
-    <Loaded query={useOperation(id, version)}>{(operation) => <RequestCard operation={operation} />}</Loaded>
   );
 }
 

@@ -9,8 +9,8 @@ export function Invitation() {
   const { t } = useTranslation();
   async function accept({ text }: Fields) {
     const body = { token: location.hash.slice(1), email: text('email'), password: text('password') };
-    await ok(api.POST('/v1/invitations/acceptance', { body }));
-    location.replace('/');
+    const { workspace } = await ok(api.POST('/v1/invitations/acceptance', { body }));
+    location.replace(`/w/${workspace}`);
   }
   return (
     <Doorway title={t('session.welcome')} lead={t('session.welcomeLead')}>

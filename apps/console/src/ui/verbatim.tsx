@@ -4,7 +4,13 @@ import { useTranslation } from 'react-i18next';
 import { Facts } from './page';
 
 // Controls, bidi and zero-width characters, odd spaces, and anything else that draws nothing.
-const UNSEEN = /((?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+const UNSEEN = /((?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/gu;
+
+const codePointOf = (character: string) =>
+  `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
+
+/** `Verbatim` where only plain text can go. */
+export const spelledOut = (text: string) => text.replace(UNSEEN, codePointOf);
 
 /** Someone else's text, exactly: each character that would hide, or reorder the rest, shows as its code point. */
 export function Verbatim({ children, prose }: { children: string; prose?: boolean }) {
@@ -12,10 +18,9 @@ export function Verbatim({ children, prose }: { children: string; prose?: boolea
     if (index % 2 === 0) return part;
     if (part === '\n') return <Fragment key={index}>{'↵\n'}</Fragment>;
     return (
-      <mark
-        key={index}
-        dir="ltr"
-      >{`U+${part.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`}</mark>
+      <mark key={index} dir="ltr">
+        {codePointOf(part)}
+      </mark>
     );
   });
   return (

@@ -42,6 +42,7 @@ export const Assistant = Type.Object({
   name: Type.String(),
   summary: Type.String(),
   description: Type.String(),
+  genesis: Type.String({ description: 'Its guidance for the model.' }),
   creators: Strings,
   github: Type.String(),
   language: Type.Enum(['python', 'typescript']),
@@ -92,7 +93,7 @@ export type Widening = Static<typeof Widening>;
 
 export const Review = Type.Object({
   assistant: Assistant,
-  installed: nullable(Type.Object({ version: Type.String(), digest: Type.String() })),
+  installed: nullable(Type.Object({ version: Type.String(), digest: Type.String(), genesis: Type.String() })),
   asks: Type.Object(Widening.properties, { description: 'What it asks for beyond the installed version.' }),
   widens: Type.Boolean(),
   confirmation: Type.String({ description: 'Stands for exactly this change.' }),

@@ -38,7 +38,13 @@ export class Installer {
         viewer,
         this.settings.publicUrl,
       ),
-      installed: installed ? { version: installed.manifest.shimpz.version, digest: installed.digest } : null,
+      installed: installed
+        ? {
+            version: installed.manifest.shimpz.version,
+            digest: installed.digest,
+            genesis: installed.manifest.shimpz.genesis,
+          }
+        : null,
       asks,
       widens: installed !== undefined && Object.values(asks).some((list) => list.length > 0),
       confirmation: sha256(`${installed?.digest} ${release.digest}`),

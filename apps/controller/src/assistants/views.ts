@@ -62,6 +62,7 @@ export function assistantView(
     name: shimpz.name,
     summary: translate(release, viewer.language, shimpz.summary),
     description: translate(release, viewer.language, shimpz.description),
+    genesis: shimpz.genesis,
     creators: shimpz.creators,
     github: shimpz.github,
     language: release.language,

@@ -12,6 +12,7 @@ import {
   SwaggerModule,
 } from '@nestjs/swagger';
 import { PROBLEM_STATUS } from '@tokenward/service';
+import * as api from '../api.js';
 import type { RouteSpec } from './route.js';
 
 const PROBLEM = {
@@ -25,8 +26,19 @@ const PROBLEM = {
   additionalProperties: true,
 };
 
+const SHAPES = Object.entries(api).filter(([name, shape]) => 'properties' in shape && !name.endsWith('Query'));
+const NAMES = new Map(SHAPES.map(([name, shape]) => [JSON.stringify(shape), name]));
+
+/** A schema as plain JSON, in which each named shape but `own` is a reference. */
+function plain(schema: object, own?: string): object {
+  const refer = (_key: string, value: unknown): unknown => {
+    const name = NAMES.get(JSON.stringify(value));
+    return name && name !== own ? { $ref: `#/components/schemas/${name}` } : value;
+  };
+  return JSON.parse(JSON.stringify(schema, refer));
+}
+
 export function describeRoute(path: string, spec: RouteSpec, audience: string): MethodDecorator[] {
-  const plain = (schema: object): object => JSON.parse(JSON.stringify(schema));
   const problem = { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } } };
   return [
     ApiOperation({ summary: spec.summary, description: `May be called by: ${audience}` }),
@@ -54,7 +66,8 @@ export function describeRoute(path: string, spec: RouteSpec, audience: string): 
 export function serveOpenApi(app: NestFastifyApplication): void {
   const info = new DocumentBuilder().setOpenAPIVersion('3.1.0').setTitle('Tokenward').setVersion('1');
   const base = info.addBearerAuth({ type: 'http', bearerFormat: 'A session token or an agent key' }).build();
-  base.components = { ...base.components, schemas: { Problem: PROBLEM } };
+  const schemas = Object.fromEntries(SHAPES.map(([name, shape]) => [name, plain(shape, name)]));
+  base.components = { ...base.components, schemas: { ...schemas, Problem: PROBLEM } };
   const document = SwaggerModule.createDocument(app, base);
   app
     .getHttpAdapter()

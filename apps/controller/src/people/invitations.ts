@@ -29,8 +29,11 @@ export class Invitations {
     return token;
   }
 
-  /** Uses up the invitation and returns the person's id. A new email gets an account; a known one needs its password. */
-  async accept({ token, email: typed, password }: Acceptance, address: string): Promise<string> {
+  /** Uses up the invitation and says who joined which workspace. A new email gets an account; a known one needs its password. */
+  async accept(
+    { token, email: typed, password }: Acceptance,
+    address: string,
+  ): Promise<{ person: string; workspace: string }> {
     const used = new Problem('not_found', 'This link has expired or was already used.');
     const invitation = await this.db.invitation.findUnique({
       where: { token_hash: sha256(token), expires_at: { gt: new Date() } },
@@ -56,6 +59,6 @@ export class Invitations {
       return person;
     });
     await this.audit.append([auditEvent(workspace_id, 'person.joined', { person: id, email, role })]);
-    return id;
+    return { person: id, workspace: workspace_id };
   }
 }

@@ -28,6 +28,9 @@ export const Acceptance = closed({
 });
 export type Acceptance = Static<typeof Acceptance>;
 
+export const Joined = Type.Object({ ...Session.properties, workspace: Type.String() });
+export type Joined = Static<typeof Joined>;
+
 export const Workspace = Type.Object({ id: Type.String(), name: Type.String(), role: RoleName });
 export type Workspace = Static<typeof Workspace>;
 

@@ -5,7 +5,7 @@ import { From, type PersonCaller } from '../http/caller.js';
 import { Route } from '../http/route.js';
 import { Settings } from '../settings.js';
 import { Invitations } from './invitations.js';
-import { Acceptance, Me, Session, SignIn } from './people.api.js';
+import { Acceptance, Joined, Me, Session, SignIn } from './people.api.js';
 import { SESSION_COOKIE, Sessions } from './sessions.js';
 
 @Controller()
@@ -47,14 +47,15 @@ export class SessionsController {
     summary: 'Use a set-up link or an invitation, and sign in',
     body: Acceptance,
     status: 201,
-    reply: Session,
+    reply: Joined,
   })
   async accept(
     @Body() body: Acceptance,
     @Ip() address: string,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<Session> {
-    return this.withCookie(reply, await this.sessions.open(await this.invitations.accept(body, address)));
+  ): Promise<Joined> {
+    const { person, workspace } = await this.invitations.accept(body, address);
+    return { ...this.withCookie(reply, await this.sessions.open(person)), workspace };
   }
 
   @Route('GET', '/v1/me', { who: 'person', summary: 'The signed-in person and their workspaces', reply: Me })

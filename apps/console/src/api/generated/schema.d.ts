@@ -980,6 +980,388 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Acceptance: {
+            token: string;
+            email: string;
+            password: string;
+        };
+        Action: {
+            assistant: string;
+            id: string;
+            description: string;
+            /** @enum {unknown} */
+            effect: "read_only" | "mutating";
+            integrations: string[];
+            stored_inputs: string[];
+            input_files: string[];
+            human_requests: string[];
+            input_schema: {
+                [key: string]: unknown;
+            };
+            output_schema: {
+                [key: string]: unknown;
+            };
+        };
+        AsRole: {
+            /** @enum {unknown} */
+            role: "owner" | "member";
+        };
+        Assistant: {
+            id: string;
+            version: string;
+            digest: string;
+            name: string;
+            summary: string;
+            description: string;
+            /** @description Its guidance for the model. */
+            genesis: string;
+            creators: string[];
+            github: string;
+            /** @enum {unknown} */
+            language: "python" | "typescript";
+            allowed_hosts: string[];
+            integrations: components["schemas"]["Integration"][];
+            stored_inputs: {
+                id: string;
+                label: string;
+                description: string;
+                /** @description The only host that gets it. */
+                host: string;
+                help_url?: string;
+                held: boolean;
+            }[];
+            actions: components["schemas"]["Action"][];
+        };
+        AuditEntry: {
+            id: string;
+            sequence: number;
+            type: string;
+            at: string;
+            operation_id: string | null;
+            workspace: string;
+            details: {
+                [key: string]: unknown;
+            };
+            hash: string;
+        };
+        Bundled: {
+            id: string;
+            version: string;
+            name: string;
+            summary: string;
+        };
+        CreatedKey: {
+            id: string;
+            name: string;
+            actions: string[] | null;
+            rate_limit: number;
+            expires_at: string | null;
+            created_at: string;
+            /** @description Shown only here. */
+            key: string;
+            mcp_url: string;
+        };
+        Diagnostic: {
+            file: string;
+            line: number;
+            code: string;
+            message: string;
+        };
+        FileInfo: {
+            id: string;
+            name: string;
+            /** @description Found from the bytes. */
+            media_type: string;
+            size: number;
+            sha256: string;
+        };
+        Hour: {
+            at: string;
+            /** @description Provider calls sent. */
+            calls: number;
+            /** @description Calls refused, and replies discarded for an echo. */
+            refusals: number;
+            latency_ms: number | null;
+        };
+        Installation: {
+            id: string;
+            version: string;
+            digest: string;
+            contract: {
+                [key: string]: unknown;
+            };
+            warnings: components["schemas"]["Diagnostic"][];
+        };
+        Integration: {
+            provider: string;
+            scopes: string[];
+            /** @enum {unknown} */
+            state: "connected" | "not_connected" | "needs_reconnect";
+            /** @description Declared, but not granted by the person. */
+            missing_scopes: string[];
+            connected_at: string | null;
+            /** @description A page of ours where a person connects it. */
+            connect_url: string;
+        };
+        Invitation: {
+            id: string;
+            /** @enum {unknown} */
+            role: "owner" | "member";
+            expires_at: string;
+        };
+        Joined: {
+            token: string;
+            expires_at: string;
+            workspace: string;
+        };
+        Key: {
+            id: string;
+            name: string;
+            actions: string[] | null;
+            rate_limit: number;
+            expires_at: string | null;
+            created_at: string;
+        };
+        Me: {
+            id: string;
+            email: string;
+            operator: boolean;
+            workspaces: components["schemas"]["Workspace"][];
+        };
+        Member: {
+            id: string;
+            email: string;
+            /** @enum {unknown} */
+            role: "owner" | "member";
+        };
+        NewKey: {
+            name: string;
+            /** @description Each is `assistant/action` or `assistant/*`. Without it the key may call every Action. */
+            actions?: string[];
+            /** @description ISO 8601, with a zone. */
+            expires_at?: string;
+            /** @description Operations a minute; 600 by default. */
+            rate_limit?: number;
+        };
+        NewOperation: {
+            assistant: string;
+            action: string;
+            input: unknown;
+        };
+        OAuthClient: {
+            client_id: string;
+            client_secret: string;
+            /** @description Write scopes are off unless listed. */
+            enabled_scopes?: string[];
+        };
+        Operation: {
+            id: string;
+            assistant: string;
+            action: string;
+            /** @enum {unknown} */
+            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain";
+            caller: {
+                /** @enum {unknown} */
+                kind: "person" | "agent" | "verifier";
+                id: string;
+                name: string;
+            };
+            error?: {
+                code: string;
+                message: string;
+            };
+            attempts: number;
+            created_at: string;
+            updated_at: string;
+            input: {
+                [key: string]: unknown;
+            };
+            file?: components["schemas"]["FileInfo"];
+            request?: components["schemas"]["Request"];
+            result?: {
+                [key: string]: unknown;
+            };
+        };
+        OperationSummary: {
+            id: string;
+            assistant: string;
+            action: string;
+            /** @enum {unknown} */
+            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain";
+            caller: {
+                /** @enum {unknown} */
+                kind: "person" | "agent" | "verifier";
+                id: string;
+                name: string;
+            };
+            error?: {
+                code: string;
+                message: string;
+            };
+            attempts: number;
+            created_at: string;
+            updated_at: string;
+        };
+        Pin: {
+            digest: string;
+            confirmation?: string;
+        };
+        Provider: {
+            id: string;
+            name: string;
+            api_hosts: string[];
+            /** @description To register with the provider. */
+            redirect_uri: string;
+            scopes: {
+                id: string;
+                description: string;
+                writes: boolean;
+                enabled: boolean;
+            }[];
+            client: {
+                client_id: string;
+                updated_at: string;
+            } | null;
+        };
+        Request: {
+            /** @enum {unknown} */
+            kind: "approval" | "auth:password" | "auth:totp" | "auth:passkey" | "input:text" | "input:textarea" | "input:password" | "input:phone" | "input:select" | "input:choice" | "input:choices";
+            fingerprint: string;
+            ordinal: number;
+            title: string;
+            description: string;
+            expires_at: string;
+            /** @description Where a person answers. It carries no authority. */
+            url: string;
+            /** @description What the Action was really called with. */
+            input: {
+                [key: string]: unknown;
+            };
+            /** @description The reviewed hosts that the Assistant may reach. */
+            hosts: string[];
+            label?: string;
+            required?: boolean;
+            placeholder?: string | null;
+            min_length?: number;
+            max_length?: number;
+            options?: {
+                value: string;
+                label: string;
+                description: string | null;
+            }[];
+            min_selections?: number;
+            max_selections?: number;
+            stored_input?: string;
+            /** @description What the manifest says of the Stored Input. */
+            destination?: {
+                id: string;
+                label: string;
+                description: string;
+                /** @description The only host that gets it. */
+                host: string;
+                help_url?: string;
+            };
+        };
+        Response: {
+            fingerprint: string;
+            /** @description `true` for an approval. */
+            value?: boolean | string | string[];
+            password?: string;
+            code?: string;
+            assertion?: {
+                [key: string]: unknown;
+            };
+            /** @constant */
+            deny?: true;
+        };
+        Review: {
+            assistant: components["schemas"]["Assistant"];
+            installed: {
+                version: string;
+                digest: string;
+                genesis: string;
+            } | null;
+            /** @description What it asks for beyond the installed version. */
+            asks: {
+                hosts: string[];
+                scopes: {
+                    provider: string;
+                    scope: string;
+                }[];
+                /** @description New, or now sent elsewhere. */
+                stored_inputs: string[];
+                /** @description New, or no longer read-only. */
+                mutating_actions: string[];
+                /** @description They use another credential, or no longer ask for the same authorization. */
+                loosened_actions: string[];
+            };
+            widens: boolean;
+            /** @description Stands for exactly this change. */
+            confirmation: string;
+            warnings: components["schemas"]["Diagnostic"][];
+        };
+        Session: {
+            token: string;
+            expires_at: string;
+        };
+        Settlement: {
+            /** @enum {unknown} */
+            outcome: "occurred" | "not_occurred";
+            result?: {
+                [key: string]: unknown;
+            };
+        };
+        SignIn: {
+            email: string;
+            password: string;
+            /** @description For a token that will be kept in a file. It lasts longer and cannot answer for the person. */
+            stored?: boolean;
+        };
+        Source: {
+            bundled?: string;
+        };
+        StoredInput: {
+            id: string;
+            label: string;
+            description: string;
+            /** @description The only host that gets it. */
+            host: string;
+            help_url?: string;
+        };
+        Verification: {
+            ok: boolean;
+            /** @description How many events verified. */
+            events: number;
+            /** @description `SEQUENCE:HASH` of the last of them. Keep a copy elsewhere. */
+            head: string;
+            /** @description The first sequence number that is wrong or missing. */
+            broken_at?: number;
+        };
+        Version: {
+            version: string;
+            digest: string;
+            uploaded_at: string;
+            installed: boolean;
+        };
+        Widening: {
+            hosts: string[];
+            scopes: {
+                provider: string;
+                scope: string;
+            }[];
+            /** @description New, or now sent elsewhere. */
+            stored_inputs: string[];
+            /** @description New, or no longer read-only. */
+            mutating_actions: string[];
+            /** @description They use another credential, or no longer ask for the same authorization. */
+            loosened_actions: string[];
+        };
+        Workspace: {
+            id: string;
+            name: string;
+            /** @enum {unknown} */
+            role: "owner" | "member";
+        };
         Problem: {
             status: number;
             /** @enum {string} */
@@ -1068,12 +1450,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": {
-                    email: string;
-                    password: string;
-                    /** @description For a token that will be kept in a file. It lasts longer and cannot answer for the person. */
-                    stored?: boolean;
-                };
+                "application/json": components["schemas"]["SignIn"];
             };
         };
         responses: {
@@ -1083,10 +1460,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        token: string;
-                        expires_at: string;
-                    };
+                    "application/json": components["schemas"]["Session"];
                 };
             };
             /** @description A problem. */
@@ -1136,11 +1510,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": {
-                    token: string;
-                    email: string;
-                    password: string;
-                };
+                "application/json": components["schemas"]["Acceptance"];
             };
         };
         responses: {
@@ -1150,10 +1520,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        token: string;
-                        expires_at: string;
-                    };
+                    "application/json": components["schemas"]["Joined"];
                 };
             };
             /** @description A problem. */
@@ -1182,17 +1549,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        email: string;
-                        operator: boolean;
-                        workspaces: {
-                            id: string;
-                            name: string;
-                            /** @enum {unknown} */
-                            role: "owner" | "member";
-                        }[];
-                    };
+                    "application/json": components["schemas"]["Me"];
                 };
             };
             /** @description A problem. */
@@ -1513,12 +1870,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        name: string;
-                        /** @enum {unknown} */
-                        role: "owner" | "member";
-                    };
+                    "application/json": components["schemas"]["Workspace"];
                 };
             };
             /** @description A problem. */
@@ -1550,12 +1902,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: {
-                            id: string;
-                            email: string;
-                            /** @enum {unknown} */
-                            role: "owner" | "member";
-                        }[];
+                        items: components["schemas"]["Member"][];
                         next_cursor: string | null;
                     };
                 };
@@ -1583,10 +1930,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": {
-                    /** @enum {unknown} */
-                    role: "owner" | "member";
-                };
+                "application/json": components["schemas"]["AsRole"];
             };
         };
         responses: {
@@ -1656,12 +2000,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: {
-                            id: string;
-                            /** @enum {unknown} */
-                            role: "owner" | "member";
-                            expires_at: string;
-                        }[];
+                        items: components["schemas"]["Invitation"][];
                         next_cursor: string | null;
                     };
                 };
@@ -1688,10 +2027,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": {
-                    /** @enum {unknown} */
-                    role: "owner" | "member";
-                };
+                "application/json": components["schemas"]["AsRole"];
             };
         };
         responses: {
@@ -1764,23 +2100,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: {
-                            id: string;
-                            name: string;
-                            api_hosts: string[];
-                            /** @description To register with the provider. */
-                            redirect_uri: string;
-                            scopes: {
-                                id: string;
-                                description: string;
-                                writes: boolean;
-                                enabled: boolean;
-                            }[];
-                            client: {
-                                client_id: string;
-                                updated_at: string;
-                            } | null;
-                        }[];
+                        items: components["schemas"]["Provider"][];
                         next_cursor: string | null;
                     };
                 };
@@ -1807,12 +2127,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": {
-                    client_id: string;
-                    client_secret: string;
-                    /** @description Write scopes are off unless listed. */
-                    enabled_scopes?: string[];
-                };
+                "application/json": components["schemas"]["OAuthClient"];
             };
         };
         responses: {
@@ -1822,23 +2137,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        name: string;
-                        api_hosts: string[];
-                        /** @description To register with the provider. */
-                        redirect_uri: string;
-                        scopes: {
-                            id: string;
-                            description: string;
-                            writes: boolean;
-                            enabled: boolean;
-                        }[];
-                        client: {
-                            client_id: string;
-                            updated_at: string;
-                        } | null;
-                    };
+                    "application/json": components["schemas"]["Provider"];
                 };
             };
             /** @description A problem. */
@@ -1870,14 +2169,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: {
-                            id: string;
-                            name: string;
-                            actions: string[] | null;
-                            rate_limit: number;
-                            expires_at: string | null;
-                            created_at: string;
-                        }[];
+                        items: components["schemas"]["Key"][];
                         next_cursor: string | null;
                     };
                 };
@@ -1904,15 +2196,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": {
-                    name: string;
-                    /** @description Each is `assistant/action` or `assistant/*`. Without it the key may call every Action. */
-                    actions?: string[];
-                    /** @description ISO 8601, with a zone. */
-                    expires_at?: string;
-                    /** @description Operations a minute; 600 by default. */
-                    rate_limit?: number;
-                };
+                "application/json": components["schemas"]["NewKey"];
             };
         };
         responses: {
@@ -1922,17 +2206,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        name: string;
-                        actions: string[] | null;
-                        rate_limit: number;
-                        expires_at: string | null;
-                        created_at: string;
-                        /** @description Shown only here. */
-                        key: string;
-                        mcp_url: string;
-                    };
+                    "application/json": components["schemas"]["CreatedKey"];
                 };
             };
             /** @description A problem. */
@@ -1994,56 +2268,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: {
-                            id: string;
-                            version: string;
-                            digest: string;
-                            name: string;
-                            summary: string;
-                            description: string;
-                            creators: string[];
-                            github: string;
-                            /** @enum {unknown} */
-                            language: "python" | "typescript";
-                            allowed_hosts: string[];
-                            integrations: {
-                                provider: string;
-                                scopes: string[];
-                                /** @enum {unknown} */
-                                state: "connected" | "not_connected" | "needs_reconnect";
-                                /** @description Declared, but not granted by the person. */
-                                missing_scopes: string[];
-                                connected_at: string | null;
-                                /** @description A page of ours where a person connects it. */
-                                connect_url: string;
-                            }[];
-                            stored_inputs: {
-                                id: string;
-                                label: string;
-                                description: string;
-                                /** @description The only host that gets it. */
-                                host: string;
-                                help_url?: string;
-                                held: boolean;
-                            }[];
-                            actions: {
-                                assistant: string;
-                                id: string;
-                                description: string;
-                                /** @enum {unknown} */
-                                effect: "read_only" | "mutating";
-                                integrations: string[];
-                                stored_inputs: string[];
-                                input_files: string[];
-                                human_requests: string[];
-                                input_schema: {
-                                    [key: string]: unknown;
-                                };
-                                output_schema: {
-                                    [key: string]: unknown;
-                                };
-                            }[];
-                        }[];
+                        items: components["schemas"]["Assistant"][];
                         next_cursor: string | null;
                     };
                 };
@@ -2082,20 +2307,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        version: string;
-                        digest: string;
-                        contract: {
-                            [key: string]: unknown;
-                        };
-                        warnings: {
-                            file: string;
-                            line: number;
-                            code: string;
-                            message: string;
-                        }[];
-                    };
+                    "application/json": components["schemas"]["Installation"];
                 };
             };
             /** @description A problem. */
@@ -2127,56 +2339,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        version: string;
-                        digest: string;
-                        name: string;
-                        summary: string;
-                        description: string;
-                        creators: string[];
-                        github: string;
-                        /** @enum {unknown} */
-                        language: "python" | "typescript";
-                        allowed_hosts: string[];
-                        integrations: {
-                            provider: string;
-                            scopes: string[];
-                            /** @enum {unknown} */
-                            state: "connected" | "not_connected" | "needs_reconnect";
-                            /** @description Declared, but not granted by the person. */
-                            missing_scopes: string[];
-                            connected_at: string | null;
-                            /** @description A page of ours where a person connects it. */
-                            connect_url: string;
-                        }[];
-                        stored_inputs: {
-                            id: string;
-                            label: string;
-                            description: string;
-                            /** @description The only host that gets it. */
-                            host: string;
-                            help_url?: string;
-                            held: boolean;
-                        }[];
-                        actions: {
-                            assistant: string;
-                            id: string;
-                            description: string;
-                            /** @enum {unknown} */
-                            effect: "read_only" | "mutating";
-                            integrations: string[];
-                            stored_inputs: string[];
-                            input_files: string[];
-                            human_requests: string[];
-                            input_schema: {
-                                [key: string]: unknown;
-                            };
-                            output_schema: {
-                                [key: string]: unknown;
-                            };
-                        }[];
-                    };
+                    "application/json": components["schemas"]["Assistant"];
                 };
             };
             /** @description A problem. */
@@ -2202,10 +2365,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": {
-                    digest: string;
-                    confirmation?: string;
-                };
+                "application/json": components["schemas"]["Pin"];
             };
         };
         responses: {
@@ -2215,20 +2375,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        version: string;
-                        digest: string;
-                        contract: {
-                            [key: string]: unknown;
-                        };
-                        warnings: {
-                            file: string;
-                            line: number;
-                            code: string;
-                            message: string;
-                        }[];
-                    };
+                    "application/json": components["schemas"]["Installation"];
                 };
             };
             /** @description A problem. */
@@ -2290,23 +2437,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: {
-                            assistant: string;
-                            id: string;
-                            description: string;
-                            /** @enum {unknown} */
-                            effect: "read_only" | "mutating";
-                            integrations: string[];
-                            stored_inputs: string[];
-                            input_files: string[];
-                            human_requests: string[];
-                            input_schema: {
-                                [key: string]: unknown;
-                            };
-                            output_schema: {
-                                [key: string]: unknown;
-                            };
-                        }[];
+                        items: components["schemas"]["Action"][];
                         next_cursor: string | null;
                     };
                 };
@@ -2338,12 +2469,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: {
-                            id: string;
-                            version: string;
-                            name: string;
-                            summary: string;
-                        }[];
+                        items: components["schemas"]["Bundled"][];
                         next_cursor: string | null;
                     };
                 };
@@ -2382,85 +2508,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        assistant: {
-                            id: string;
-                            version: string;
-                            digest: string;
-                            name: string;
-                            summary: string;
-                            description: string;
-                            creators: string[];
-                            github: string;
-                            /** @enum {unknown} */
-                            language: "python" | "typescript";
-                            allowed_hosts: string[];
-                            integrations: {
-                                provider: string;
-                                scopes: string[];
-                                /** @enum {unknown} */
-                                state: "connected" | "not_connected" | "needs_reconnect";
-                                /** @description Declared, but not granted by the person. */
-                                missing_scopes: string[];
-                                connected_at: string | null;
-                                /** @description A page of ours where a person connects it. */
-                                connect_url: string;
-                            }[];
-                            stored_inputs: {
-                                id: string;
-                                label: string;
-                                description: string;
-                                /** @description The only host that gets it. */
-                                host: string;
-                                help_url?: string;
-                                held: boolean;
-                            }[];
-                            actions: {
-                                assistant: string;
-                                id: string;
-                                description: string;
-                                /** @enum {unknown} */
-                                effect: "read_only" | "mutating";
-                                integrations: string[];
-                                stored_inputs: string[];
-                                input_files: string[];
-                                human_requests: string[];
-                                input_schema: {
-                                    [key: string]: unknown;
-                                };
-                                output_schema: {
-                                    [key: string]: unknown;
-                                };
-                            }[];
-                        };
-                        installed: {
-                            version: string;
-                            digest: string;
-                        } | null;
-                        /** @description What it asks for beyond the installed version. */
-                        asks: {
-                            hosts: string[];
-                            scopes: {
-                                provider: string;
-                                scope: string;
-                            }[];
-                            /** @description New, or now sent elsewhere. */
-                            stored_inputs: string[];
-                            /** @description New, or no longer read-only. */
-                            mutating_actions: string[];
-                            /** @description They use another credential, or no longer ask for the same authorization. */
-                            loosened_actions: string[];
-                        };
-                        widens: boolean;
-                        /** @description Stands for exactly this change. */
-                        confirmation: string;
-                        warnings: {
-                            file: string;
-                            line: number;
-                            code: string;
-                            message: string;
-                        }[];
-                    };
+                    "application/json": components["schemas"]["Review"];
                 };
             };
             /** @description A problem. */
@@ -2492,85 +2540,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        assistant: {
-                            id: string;
-                            version: string;
-                            digest: string;
-                            name: string;
-                            summary: string;
-                            description: string;
-                            creators: string[];
-                            github: string;
-                            /** @enum {unknown} */
-                            language: "python" | "typescript";
-                            allowed_hosts: string[];
-                            integrations: {
-                                provider: string;
-                                scopes: string[];
-                                /** @enum {unknown} */
-                                state: "connected" | "not_connected" | "needs_reconnect";
-                                /** @description Declared, but not granted by the person. */
-                                missing_scopes: string[];
-                                connected_at: string | null;
-                                /** @description A page of ours where a person connects it. */
-                                connect_url: string;
-                            }[];
-                            stored_inputs: {
-                                id: string;
-                                label: string;
-                                description: string;
-                                /** @description The only host that gets it. */
-                                host: string;
-                                help_url?: string;
-                                held: boolean;
-                            }[];
-                            actions: {
-                                assistant: string;
-                                id: string;
-                                description: string;
-                                /** @enum {unknown} */
-                                effect: "read_only" | "mutating";
-                                integrations: string[];
-                                stored_inputs: string[];
-                                input_files: string[];
-                                human_requests: string[];
-                                input_schema: {
-                                    [key: string]: unknown;
-                                };
-                                output_schema: {
-                                    [key: string]: unknown;
-                                };
-                            }[];
-                        };
-                        installed: {
-                            version: string;
-                            digest: string;
-                        } | null;
-                        /** @description What it asks for beyond the installed version. */
-                        asks: {
-                            hosts: string[];
-                            scopes: {
-                                provider: string;
-                                scope: string;
-                            }[];
-                            /** @description New, or now sent elsewhere. */
-                            stored_inputs: string[];
-                            /** @description New, or no longer read-only. */
-                            mutating_actions: string[];
-                            /** @description They use another credential, or no longer ask for the same authorization. */
-                            loosened_actions: string[];
-                        };
-                        widens: boolean;
-                        /** @description Stands for exactly this change. */
-                        confirmation: string;
-                        warnings: {
-                            file: string;
-                            line: number;
-                            code: string;
-                            message: string;
-                        }[];
-                    };
+                    "application/json": components["schemas"]["Review"];
                 };
             };
             /** @description A problem. */
@@ -2603,12 +2573,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: {
-                            version: string;
-                            digest: string;
-                            uploaded_at: string;
-                            installed: boolean;
-                        }[];
+                        items: components["schemas"]["Version"][];
                         next_cursor: string | null;
                     };
                 };
@@ -2775,14 +2740,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        name: string;
-                        /** @description Found from the bytes. */
-                        media_type: string;
-                        size: number;
-                        sha256: string;
-                    };
+                    "application/json": components["schemas"]["FileInfo"];
                 };
             };
             /** @description A problem. */
@@ -2850,26 +2808,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: {
-                            id: string;
-                            assistant: string;
-                            action: string;
-                            /** @enum {unknown} */
-                            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain";
-                            caller: {
-                                /** @enum {unknown} */
-                                kind: "person" | "agent" | "verifier";
-                                id: string;
-                                name: string;
-                            };
-                            error?: {
-                                code: string;
-                                message: string;
-                            };
-                            attempts: number;
-                            created_at: string;
-                            updated_at: string;
-                        }[];
+                        items: components["schemas"]["OperationSummary"][];
                         next_cursor: string | null;
                     };
                 };
@@ -2901,11 +2840,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": {
-                    assistant: string;
-                    action: string;
-                    input: unknown;
-                };
+                "application/json": components["schemas"]["NewOperation"];
             };
         };
         responses: {
@@ -2915,79 +2850,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        assistant: string;
-                        action: string;
-                        /** @enum {unknown} */
-                        status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain";
-                        caller: {
-                            /** @enum {unknown} */
-                            kind: "person" | "agent" | "verifier";
-                            id: string;
-                            name: string;
-                        };
-                        error?: {
-                            code: string;
-                            message: string;
-                        };
-                        attempts: number;
-                        created_at: string;
-                        updated_at: string;
-                        input: {
-                            [key: string]: unknown;
-                        };
-                        file?: {
-                            id: string;
-                            name: string;
-                            /** @description Found from the bytes. */
-                            media_type: string;
-                            size: number;
-                            sha256: string;
-                        };
-                        request?: {
-                            /** @enum {unknown} */
-                            kind: "approval" | "auth:password" | "auth:totp" | "auth:passkey" | "input:text" | "input:textarea" | "input:password" | "input:phone" | "input:select" | "input:choice" | "input:choices";
-                            fingerprint: string;
-                            ordinal: number;
-                            title: string;
-                            description: string;
-                            expires_at: string;
-                            /** @description Where a person answers. It carries no authority. */
-                            url: string;
-                            /** @description What the Action was really called with. */
-                            input: {
-                                [key: string]: unknown;
-                            };
-                            /** @description The reviewed hosts that the Assistant may reach. */
-                            hosts: string[];
-                            label?: string;
-                            required?: boolean;
-                            placeholder?: string | null;
-                            min_length?: number;
-                            max_length?: number;
-                            options?: {
-                                value: string;
-                                label: string;
-                                description: string | null;
-                            }[];
-                            min_selections?: number;
-                            max_selections?: number;
-                            stored_input?: string;
-                            /** @description What the manifest says of the Stored Input. */
-                            destination?: {
-                                id: string;
-                                label: string;
-                                description: string;
-                                /** @description The only host that gets it. */
-                                host: string;
-                                help_url?: string;
-                            };
-                        };
-                        result?: {
-                            [key: string]: unknown;
-                        };
-                    };
+                    "application/json": components["schemas"]["Operation"];
                 };
             };
             /** @description A problem. */
@@ -3022,79 +2885,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        assistant: string;
-                        action: string;
-                        /** @enum {unknown} */
-                        status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain";
-                        caller: {
-                            /** @enum {unknown} */
-                            kind: "person" | "agent" | "verifier";
-                            id: string;
-                            name: string;
-                        };
-                        error?: {
-                            code: string;
-                            message: string;
-                        };
-                        attempts: number;
-                        created_at: string;
-                        updated_at: string;
-                        input: {
-                            [key: string]: unknown;
-                        };
-                        file?: {
-                            id: string;
-                            name: string;
-                            /** @description Found from the bytes. */
-                            media_type: string;
-                            size: number;
-                            sha256: string;
-                        };
-                        request?: {
-                            /** @enum {unknown} */
-                            kind: "approval" | "auth:password" | "auth:totp" | "auth:passkey" | "input:text" | "input:textarea" | "input:password" | "input:phone" | "input:select" | "input:choice" | "input:choices";
-                            fingerprint: string;
-                            ordinal: number;
-                            title: string;
-                            description: string;
-                            expires_at: string;
-                            /** @description Where a person answers. It carries no authority. */
-                            url: string;
-                            /** @description What the Action was really called with. */
-                            input: {
-                                [key: string]: unknown;
-                            };
-                            /** @description The reviewed hosts that the Assistant may reach. */
-                            hosts: string[];
-                            label?: string;
-                            required?: boolean;
-                            placeholder?: string | null;
-                            min_length?: number;
-                            max_length?: number;
-                            options?: {
-                                value: string;
-                                label: string;
-                                description: string | null;
-                            }[];
-                            min_selections?: number;
-                            max_selections?: number;
-                            stored_input?: string;
-                            /** @description What the manifest says of the Stored Input. */
-                            destination?: {
-                                id: string;
-                                label: string;
-                                description: string;
-                                /** @description The only host that gets it. */
-                                host: string;
-                                help_url?: string;
-                            };
-                        };
-                        result?: {
-                            [key: string]: unknown;
-                        };
-                    };
+                    "application/json": components["schemas"]["Operation"];
                 };
             };
             /** @description A problem. */
@@ -3126,79 +2917,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        assistant: string;
-                        action: string;
-                        /** @enum {unknown} */
-                        status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain";
-                        caller: {
-                            /** @enum {unknown} */
-                            kind: "person" | "agent" | "verifier";
-                            id: string;
-                            name: string;
-                        };
-                        error?: {
-                            code: string;
-                            message: string;
-                        };
-                        attempts: number;
-                        created_at: string;
-                        updated_at: string;
-                        input: {
-                            [key: string]: unknown;
-                        };
-                        file?: {
-                            id: string;
-                            name: string;
-                            /** @description Found from the bytes. */
-                            media_type: string;
-                            size: number;
-                            sha256: string;
-                        };
-                        request?: {
-                            /** @enum {unknown} */
-                            kind: "approval" | "auth:password" | "auth:totp" | "auth:passkey" | "input:text" | "input:textarea" | "input:password" | "input:phone" | "input:select" | "input:choice" | "input:choices";
-                            fingerprint: string;
-                            ordinal: number;
-                            title: string;
-                            description: string;
-                            expires_at: string;
-                            /** @description Where a person answers. It carries no authority. */
-                            url: string;
-                            /** @description What the Action was really called with. */
-                            input: {
-                                [key: string]: unknown;
-                            };
-                            /** @description The reviewed hosts that the Assistant may reach. */
-                            hosts: string[];
-                            label?: string;
-                            required?: boolean;
-                            placeholder?: string | null;
-                            min_length?: number;
-                            max_length?: number;
-                            options?: {
-                                value: string;
-                                label: string;
-                                description: string | null;
-                            }[];
-                            min_selections?: number;
-                            max_selections?: number;
-                            stored_input?: string;
-                            /** @description What the manifest says of the Stored Input. */
-                            destination?: {
-                                id: string;
-                                label: string;
-                                description: string;
-                                /** @description The only host that gets it. */
-                                host: string;
-                                help_url?: string;
-                            };
-                        };
-                        result?: {
-                            [key: string]: unknown;
-                        };
-                    };
+                    "application/json": components["schemas"]["Operation"];
                 };
             };
             /** @description A problem. */
@@ -3227,18 +2946,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": {
-                    fingerprint: string;
-                    /** @description `true` for an approval. */
-                    value?: boolean | string | string[];
-                    password?: string;
-                    code?: string;
-                    assertion?: {
-                        [key: string]: unknown;
-                    };
-                    /** @constant */
-                    deny?: true;
-                };
+                "application/json": components["schemas"]["Response"];
             };
         };
         responses: {
@@ -3248,79 +2956,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        assistant: string;
-                        action: string;
-                        /** @enum {unknown} */
-                        status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain";
-                        caller: {
-                            /** @enum {unknown} */
-                            kind: "person" | "agent" | "verifier";
-                            id: string;
-                            name: string;
-                        };
-                        error?: {
-                            code: string;
-                            message: string;
-                        };
-                        attempts: number;
-                        created_at: string;
-                        updated_at: string;
-                        input: {
-                            [key: string]: unknown;
-                        };
-                        file?: {
-                            id: string;
-                            name: string;
-                            /** @description Found from the bytes. */
-                            media_type: string;
-                            size: number;
-                            sha256: string;
-                        };
-                        request?: {
-                            /** @enum {unknown} */
-                            kind: "approval" | "auth:password" | "auth:totp" | "auth:passkey" | "input:text" | "input:textarea" | "input:password" | "input:phone" | "input:select" | "input:choice" | "input:choices";
-                            fingerprint: string;
-                            ordinal: number;
-                            title: string;
-                            description: string;
-                            expires_at: string;
-                            /** @description Where a person answers. It carries no authority. */
-                            url: string;
-                            /** @description What the Action was really called with. */
-                            input: {
-                                [key: string]: unknown;
-                            };
-                            /** @description The reviewed hosts that the Assistant may reach. */
-                            hosts: string[];
-                            label?: string;
-                            required?: boolean;
-                            placeholder?: string | null;
-                            min_length?: number;
-                            max_length?: number;
-                            options?: {
-                                value: string;
-                                label: string;
-                                description: string | null;
-                            }[];
-                            min_selections?: number;
-                            max_selections?: number;
-                            stored_input?: string;
-                            /** @description What the manifest says of the Stored Input. */
-                            destination?: {
-                                id: string;
-                                label: string;
-                                description: string;
-                                /** @description The only host that gets it. */
-                                host: string;
-                                help_url?: string;
-                            };
-                        };
-                        result?: {
-                            [key: string]: unknown;
-                        };
-                    };
+                    "application/json": components["schemas"]["Operation"];
                 };
             };
             /** @description A problem. */
@@ -3380,13 +3016,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": {
-                    /** @enum {unknown} */
-                    outcome: "occurred" | "not_occurred";
-                    result?: {
-                        [key: string]: unknown;
-                    };
-                };
+                "application/json": components["schemas"]["Settlement"];
             };
         };
         responses: {
@@ -3396,79 +3026,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        id: string;
-                        assistant: string;
-                        action: string;
-                        /** @enum {unknown} */
-                        status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain";
-                        caller: {
-                            /** @enum {unknown} */
-                            kind: "person" | "agent" | "verifier";
-                            id: string;
-                            name: string;
-                        };
-                        error?: {
-                            code: string;
-                            message: string;
-                        };
-                        attempts: number;
-                        created_at: string;
-                        updated_at: string;
-                        input: {
-                            [key: string]: unknown;
-                        };
-                        file?: {
-                            id: string;
-                            name: string;
-                            /** @description Found from the bytes. */
-                            media_type: string;
-                            size: number;
-                            sha256: string;
-                        };
-                        request?: {
-                            /** @enum {unknown} */
-                            kind: "approval" | "auth:password" | "auth:totp" | "auth:passkey" | "input:text" | "input:textarea" | "input:password" | "input:phone" | "input:select" | "input:choice" | "input:choices";
-                            fingerprint: string;
-                            ordinal: number;
-                            title: string;
-                            description: string;
-                            expires_at: string;
-                            /** @description Where a person answers. It carries no authority. */
-                            url: string;
-                            /** @description What the Action was really called with. */
-                            input: {
-                                [key: string]: unknown;
-                            };
-                            /** @description The reviewed hosts that the Assistant may reach. */
-                            hosts: string[];
-                            label?: string;
-                            required?: boolean;
-                            placeholder?: string | null;
-                            min_length?: number;
-                            max_length?: number;
-                            options?: {
-                                value: string;
-                                label: string;
-                                description: string | null;
-                            }[];
-                            min_selections?: number;
-                            max_selections?: number;
-                            stored_input?: string;
-                            /** @description What the manifest says of the Stored Input. */
-                            destination?: {
-                                id: string;
-                                label: string;
-                                description: string;
-                                /** @description The only host that gets it. */
-                                host: string;
-                                help_url?: string;
-                            };
-                        };
-                        result?: {
-                            [key: string]: unknown;
-                        };
-                    };
+                    "application/json": components["schemas"]["Operation"];
                 };
             };
             /** @description A problem. */
@@ -3486,7 +3044,7 @@ export interface operations {
         parameters: {
             query?: {
                 operation?: string;
-                type?: "workspace.created" | "person.invited" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.revoked" | "assistant.installed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.revoked" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "request.answered" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
+                type?: "workspace.created" | "workspace.restored" | "person.invited" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.revoked" | "assistant.installed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.revoked" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "request.answered" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
                 order?: "oldest" | "newest";
                 cursor?: string;
                 limit?: string;
@@ -3506,18 +3064,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: {
-                            id: string;
-                            sequence: number;
-                            type: string;
-                            at: string;
-                            operation_id: string | null;
-                            workspace: string;
-                            details: {
-                                [key: string]: unknown;
-                            };
-                            hash: string;
-                        }[];
+                        items: components["schemas"]["AuditEntry"][];
                         next_cursor: string | null;
                     };
                 };
@@ -3551,14 +3098,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: {
-                            at: string;
-                            /** @description Provider calls sent. */
-                            calls: number;
-                            /** @description Calls refused, and replies discarded for an echo. */
-                            refusals: number;
-                            latency_ms: number | null;
-                        }[];
+                        items: components["schemas"]["Hour"][];
                         next_cursor: string | null;
                     };
                 };
@@ -3622,15 +3162,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        ok: boolean;
-                        /** @description How many events verified. */
-                        events: number;
-                        /** @description `SEQUENCE:HASH` of the last of them. Keep a copy elsewhere. */
-                        head: string;
-                        /** @description The first sequence number that is wrong or missing. */
-                        broken_at?: number;
-                    };
+                    "application/json": components["schemas"]["Verification"];
                 };
             };
             /** @description A problem. */
