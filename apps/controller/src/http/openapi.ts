@@ -26,7 +26,9 @@ const PROBLEM = {
   additionalProperties: true,
 };
 
-const SHAPES = Object.entries(api).filter(([name, shape]) => 'properties' in shape && !name.endsWith('Query'));
+const SHAPES = Object.entries(api).filter(
+  ([name, shape]) => 'properties' in shape && !name.endsWith('Query'),
+);
 const NAMES = new Map(SHAPES.map(([name, shape]) => [JSON.stringify(shape), name]));
 
 /** A schema as plain JSON, in which each named shape but `own` is a reference. */
