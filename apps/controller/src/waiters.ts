@@ -17,17 +17,19 @@ export class Waiters implements OnModuleInit, OnModuleDestroy {
   constructor(private readonly queues: Queues) {}
 
   onModuleInit(): Promise<void> {
-    return this.queues.onWake((topic) => this.#notify(topic));
+    return this.queues.onWake((topic) => void this.#notify(topic));
   }
 
   onModuleDestroy(): void {
     this.#stopping = true;
   }
 
-  /** Waiters in this process get `value`, if there is one, and need not read it. */
+  /**
+   * Waiters in this process get `value`, if there is one, and need not read it. Other Controllers are told only when
+   * nobody waits here: a second waiter is rare, and finds out at its next look.
+   */
   wake(topic: string, value?: unknown): void {
-    this.#notify(topic, value);
-    this.queues.wake(topic);
+    if (!this.#notify(topic, value)) this.queues.wake(topic);
   }
 
   /** Given `value`, which was just read: the first one that is `done`, or the last when the time is up. */
@@ -65,8 +67,8 @@ export class Waiters implements OnModuleInit, OnModuleDestroy {
     }
   }
 
-  #notify(topic: string, value?: unknown): void {
+  #notify(topic: string, value?: unknown): boolean {
     this.#recent.set(topic, true);
-    this.#wakes.emit(`wake:${topic}`, value);
+    return this.#wakes.emit(`wake:${topic}`, value);
   }
 }

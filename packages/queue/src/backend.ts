@@ -5,7 +5,10 @@ export interface Producer {
   getJobCountByTypes(...types: ('waiting' | 'prioritized' | 'delayed' | 'active')[]): Promise<number>;
 }
 
-export type ConsumerOptions = Omit<WorkerOptions, 'connection'>;
+export interface ConsumerOptions extends Omit<WorkerOptions, 'connection'> {
+  /** How long an idle consumer may let jobs gather, so that it wakes once for many. */
+  lingerMs?: number;
+}
 
 /** One app's link to Redis or to the embedded database. */
 export interface QueueLink {

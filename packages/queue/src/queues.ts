@@ -14,6 +14,9 @@ const PERSIST = { ...FORGET, attempts: 40_000, backoff: { type: 'fixed', delay: 
 /** A job whose worker died is handed out again within about ten seconds. */
 const LOCKS = { lockDuration: 6_000, stalledInterval: 2_000 };
 
+/** A caller waits for a result, and nobody for an audit event. */
+const LINGER_MS = { results: 0, audit: 250 };
+
 /** The three queues between the apps, and the wake-ups and counters that ride on the same backend. */
 export class Queues {
   readonly #link: QueueLink;
@@ -59,7 +62,8 @@ export class Queues {
     secrets: readonly Secret[],
     handle: (value: SignedQueues[Name]) => Promise<void>,
   ): Promise<void> {
-    await this.#consume(name, { concurrency: 256, maxStalledCount: PERSIST.attempts }, async (message) => {
+    const options = { concurrency: 256, maxStalledCount: PERSIST.attempts, lingerMs: LINGER_MS[name] };
+    await this.#consume(name, options, async (message) => {
       const value = openMessage(name, message, secrets);
       if (value === undefined) this.onError(new Error(`Dropped a forged message on the ${name} queue.`));
       else await handle(value as SignedQueues[Name]);

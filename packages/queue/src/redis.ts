@@ -1,7 +1,8 @@
 import type { Secret } from '@tokenward/contracts';
-import { Queue, Worker } from 'bullmq';
+import { Queue } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
 import type { QueueBackend } from './backend.js';
+import { RedisWorker } from './redis-worker.js';
 
 const COMMAND_TIMEOUT_MS = 5_000;
 const COUNT =
@@ -40,7 +41,7 @@ export function redisBackend(url: Secret, prefix: string): QueueBackend {
       producer,
       async consume(name, options, handle) {
         await commands.ping();
-        const worker = new Worker(name, (job) => handle(job.data), {
+        const worker = new RedisWorker(name, (job) => handle(job.data), {
           ...options,
           connection: connect(patient),
           prefix,

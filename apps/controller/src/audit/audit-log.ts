@@ -8,7 +8,7 @@ import { Settings } from '../settings.js';
 import { EMPTY, extend, type Head, type Link, macOf, sealOf } from './chain.js';
 
 /** How long a batch waits for company, unless it is hurried. */
-const LINGER_MS = 100;
+const LINGER_MS = 250;
 const RETRY = { tries: 40, pauseMs: 250 };
 
 interface Batch {

@@ -10,7 +10,7 @@ import { Reaper } from './reaper.js';
 const COMPILE_TIME_MS = 20_000;
 const COMPILE_HEAP_MIB = 512;
 
-/** Runs each attempt in a fresh QuickJS instance, in a child process that has no other attempt at the time. */
+/** Runs each attempt in a clean QuickJS instance, in a child process that has no other attempt at the time. */
 export class TypeScriptRuntime implements Runtime {
   readonly #reaper = new Reaper();
   readonly #runners: Pool;

@@ -3,7 +3,7 @@ import { CompileFlags, EvalFlags, MAX_STACK_SIZE, QuickJS } from 'quickjs-wasi';
 import type TypeScript from 'typescript';
 import { importedFile } from '../imports.js';
 import type { CompiledModule, CompileJob, CompileReport, Feature, Greeting } from '../messages.js';
-import { leanEngine, require } from './quickjs.js';
+import { binary, require } from './quickjs.js';
 
 // Importing it would first have Node scan its 9 MB for export names.
 const ts = require('typescript') as typeof TypeScript;
@@ -23,7 +23,7 @@ const FEATURES: [Feature, RegExp][] = [
   ['structured-clone', /\bstructuredClone\b/],
 ];
 
-const createEngine = () => QuickJS.create({ wasm: leanEngine, maxStackSize: MAX_STACK_SIZE });
+const createEngine = () => QuickJS.create({ wasm: binary('quickjs.wasm'), maxStackSize: MAX_STACK_SIZE });
 
 async function compile({ sources, entries }: CompileJob): Promise<CompileReport> {
   const modules = new Map<string, CompiledModule>();

@@ -1,11 +1,13 @@
-import { type JSValueHandle, MAX_STACK_SIZE, QuickJS } from 'quickjs-wasi';
+import { type JSValueHandle, MAX_STACK_SIZE, QuickJS, type Snapshot } from 'quickjs-wasi';
 import type { Entry } from '../guest/main.js';
 import type { Feature } from '../messages.js';
 import { compilePrelude, moduleName } from './prelude.js';
-import { binary, leanEngine } from './quickjs.js';
+import { binary } from './quickjs.js';
 
 /** Above the largest reply in base64. It bounds what a guest can have copied out of its capped memory. */
 const MAX_ARGUMENT_LENGTH = 8 * 2 ** 20;
+/** What an attempt can allocate before the memory grows. */
+const ROOM_BYTES = 2 ** 20;
 const HEADROOM_BYTES = 4 * 2 ** 20;
 
 /** All that the code in an instance can reach. */
@@ -14,42 +16,46 @@ export interface Host {
   shouldStop(): boolean;
 }
 
-/** A WebAssembly instance of QuickJS that holds the SDK and has run no Assistant's code. It serves one attempt. */
+/** A WebAssembly instance of QuickJS that holds the SDK. Each attempt finds it as it was before any Assistant's code ran. */
 export class Instance {
   host: Host | undefined;
   vm!: QuickJS;
   #memory!: WebAssembly.Memory;
-  #entries: JSValueHandle | undefined;
+  #entries!: JSValueHandle;
   #answer: JSValueHandle | undefined;
+  #booted: Snapshot | undefined;
 
-  /** Starts QuickJS from nothing. One with extensions is never copied, since `crypto` may keep a seed. */
   static async boot(extensions: Feature[]): Promise<Instance> {
     const instance = new Instance();
     const vm = (instance.vm = await QuickJS.create({
       ...instance.#options(),
-      wasm: extensions.length > 0 ? binary('quickjs.wasm') : leanEngine,
+      wasm: binary('quickjs.wasm'),
       extensions: extensions.map((name) => ({ name, wasm: binary(`${name}.so`) })),
     }));
     vm.global.setProp('host', vm.newFunction('host', instance.#onCall));
     for (const module of prelude.always) vm.evalBytecode(module);
     vm.executePendingJobs();
+    instance.#entries = vm.global.getProp('entries');
+    // One with extensions serves a single attempt, since `crypto` may keep a seed.
+    if (extensions.length === 0) {
+      // The library makes these handles at their first use and keeps them, so they must point into the snapshot.
+      void [vm.undefined, vm.null, vm.true, vm.false];
+      instance.#reserve(ROOM_BYTES);
+      instance.#booted = vm.snapshot();
+    }
     return instance;
   }
 
-  /** A new instance, given the memory of one that had just booted: a third of the work. */
-  static async copy(): Promise<Instance> {
-    const instance = new Instance();
-    const { memory, stackPointer } = booted;
-    // The first MiB is the empty stack, and touching its pages would cost more than all the rest. So `restore` is
-    // given the size to grow to, and nothing to write.
-    const sizeOnly = Object.defineProperty(new Uint8Array(), 'byteLength', { value: memory.byteLength });
-    instance.vm = await QuickJS.restore(
-      { ...booted, memory: sizeOnly },
-      { ...instance.#options(), wasm: leanEngine },
-    );
-    new Uint8Array(instance.#memory.buffer).set(memory.subarray(stackPointer), stackPointer);
-    instance.vm.registerHostCallback('host', instance.#onCall);
-    return instance;
+  /**
+   * Puts back every byte of the memory and the stack pointer, which are all the state that the engine has. That costs
+   * far less than a new instance. False if it cannot be done: a memory that has grown does not shrink.
+   */
+  reset(): boolean {
+    if (this.#booted?.memory.byteLength !== this.memoryBytes) return false;
+    new Uint8Array(this.#memory.buffer).set(this.#booted.memory);
+    this.vm._getExports().__stack_pointer.value = this.#booted.stackPointer;
+    this.host = this.#answer = undefined;
+    return true;
   }
 
   get memoryBytes(): number {
@@ -58,7 +64,6 @@ export class Instance {
 
   enter(name: Entry, argument: string | JSValueHandle): void {
     const { vm } = this;
-    this.#entries ??= vm.global.getProp('entries');
     const handle = typeof argument === 'string' ? vm.newString(argument) : argument;
     vm.callFunction(this.#entries.getProp(name), vm.undefined, handle);
     handle.dispose();
@@ -66,9 +71,12 @@ export class Instance {
 
   /** Left alone, the memory grows 64 KiB at a time, and V8 collects its own garbage at each step. */
   #keepHeadroom(): void {
-    if (this.memoryBytes < HEADROOM_BYTES) return;
+    if (this.memoryBytes >= HEADROOM_BYTES) this.#reserve(HEADROOM_BYTES);
+  }
+
+  #reserve(bytes: number): void {
     const { wasm_malloc, wasm_free } = this.vm._getExports();
-    wasm_free(wasm_malloc(HEADROOM_BYTES));
+    wasm_free(wasm_malloc(bytes));
   }
 
   #options() {
@@ -99,4 +107,3 @@ function read(text: JSValueHandle | undefined): string {
 }
 
 export const prelude = await compilePrelude();
-const booted = (await Instance.boot([])).vm.snapshot();

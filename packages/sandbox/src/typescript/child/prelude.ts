@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { CompileFlags, EvalFlags, QuickJS } from 'quickjs-wasi';
-import { leanEngine, require } from './quickjs.js';
+import { binary, require } from './quickjs.js';
 
 // Our own modules, as they are named inside an instance: `:sdk/text.js`, `:guest/main.js`.
 const FOLDERS: Record<string, URL> = {
@@ -33,7 +33,7 @@ export async function compilePrelude(): Promise<{ always: Uint8Array[]; url: Uin
     return name;
   }
   const engine = await QuickJS.create({
-    wasm: leanEngine,
+    wasm: binary('quickjs.wasm'),
     moduleLoader: { normalize, load: read },
   });
   const compile = (name: string) =>

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { trimExports } from './trim-exports.js';
 
 export const require = createRequire(import.meta.url);
 
@@ -13,8 +12,3 @@ export function binary(name: string): WebAssembly.Module {
   compiled.set(name, module);
   return module;
 }
-
-/** QuickJS without the 345 exports that only extensions link to, which are half of what an instance costs. */
-export const leanEngine = new WebAssembly.Module(
-  trimExports(read('quickjs.wasm'), /^(qjs_.*|wasm_.*|memory|_initialize|__stack_pointer)$/),
-);

@@ -1,4 +1,4 @@
-// A child process that runs attempts one after another, each in a fresh QuickJS instance.
+// A child process that runs attempts one after another, each in a QuickJS instance that holds nothing of the last.
 import type { AttemptJob, FromRunner, Greeting, ToRunner } from '../messages.js';
 import { Instance, prelude } from './instance.js';
 import { Session } from './session.js';
@@ -6,7 +6,7 @@ import { Session } from './session.js';
 // An error thrown into a guest takes its stack along, which would name this host's paths.
 Error.stackTraceLimit = 0;
 
-let spare = Instance.copy();
+let spare = Instance.boot([]);
 let session: Session | undefined;
 
 async function start(job: AttemptJob, invocation: string): Promise<void> {
@@ -16,8 +16,8 @@ async function start(job: AttemptJob, invocation: string): Promise<void> {
   session = new Session(instance, job, (message: FromRunner) => {
     process.send?.(message);
     if (!('ending' in message)) return;
+    if (extensions.length === 0 && (session?.threw || !instance.reset())) spare = Instance.boot([]);
     session = undefined;
-    if (extensions.length === 0) spare = Instance.copy();
   });
   session.start(invocation);
 }

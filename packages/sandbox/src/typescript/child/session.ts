@@ -14,6 +14,8 @@ const MAX_STACK_LENGTH = 8192;
 
 /** One attempt in one instance: gives the guest its turns, and relays what it says. */
 export class Session implements Host {
+  /** Whether an exception left the engine. The library then holds on to it, outside the instance's memory. */
+  threw = false;
   #outcome: { line: string; stack?: string } | { death: Death } | undefined;
   #stack: string | undefined;
   #calling = false;
@@ -103,6 +105,7 @@ export class Session implements Host {
         begin();
         this.instance.vm.executePendingJobs();
       } catch (error) {
+        this.threw = true;
         if (this.#outcome || !(error instanceof JSException)) throw error;
         this.instance.enter('fail', error.handle);
       }
