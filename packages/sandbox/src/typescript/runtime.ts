@@ -27,7 +27,7 @@ export class TypeScriptRuntime implements Runtime {
   #closed = false;
 
   constructor(spares: number) {
-    // Every few attempts the spent instances are collected. On so small a heap, helper threads only add to the cost.
+    // On so small a heap, helper threads only add to the cost of collecting garbage.
     const flags = ['--max-old-space-size=128', '--max-semi-space-size=1', '--single-threaded-gc'];
     this.#runners = new Pool(
       { script: 'runner', flags, keep: spares, most: Infinity, idleMs: 30_000 },
