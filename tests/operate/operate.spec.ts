@@ -109,7 +109,7 @@ describe('a stop and a start', () => {
         credentials, status, attempt, created_at, updated_at)
       SELECT gen_random_uuid(), workspace_id, caller_id, caller_kind, name, assistant, digest, action, input,
         credentials, s::"OperationStatus", 1, now() - interval '40 days', now() - days * interval '1 day'
-      FROM (SELECT * FROM operations LIMIT 1) o, (VALUES
+      FROM (SELECT * FROM operations WHERE action = 'unasked' LIMIT 1) o, (VALUES
         ('old', 'succeeded', 31, 2100), ('old', 'failed', 31, 1), ('old', 'denied', 31, 1), ('old', 'expired', 31, 1),
         ('old', 'cancelled', 31, 1), ('old', 'uncertain', 31, 1), ('old', 'waiting', 31, 1),
         ('settled lately', 'succeeded', 29, 1)) v(name, s, days, copies), generate_series(1, copies);
