@@ -40,7 +40,7 @@ export default defineConfig(
   {
     files: ['{apps,packages}/*/src/**/*.ts'],
     ignores: SPECS,
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: { parserOptions: { project: ['tsconfig.eslint.json', 'apps/console/tsconfig.json'] } },
     rules: {
       '@typescript-eslint/no-floating-promises': 'error',
       '@typescript-eslint/no-misused-promises': 'error',

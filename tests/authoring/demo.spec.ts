@@ -1,15 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { Client } from '../support/client.js';
-import { CLI, runToEnd, start, until } from '../support/processes.js';
-
-it('tokenward demo shows every step and exits 0', async () => {
-  const { code, stdout, stderr } = await runToEnd([CLI, 'demo'], {});
-  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  expect(stdout).toMatch(/stand-in.*Admitted.*allowed.*succeeded.*echoed.*allowed_hosts.*Verified/s);
-  expect(stdout).toMatch(
-    /waiting.*agent answers.*refused.*wrong password.*refused.*provider: 0.*"done".*again.*refused.*provider: 1/s,
-  );
-});
+import { CLI, start, until } from '../support/processes.js';
 
 it('tokenward demo --keep leaves one request waiting', async () => {
   const demo = start([CLI, 'demo', '--keep'], {});

@@ -11,6 +11,7 @@ export const CLI = inRepo('apps/cli/bin/tokenward.js');
 export const BASE_ENV = {
   PATH: process.env.PATH,
   HOME: process.env.HOME,
+  NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE,
   TOKENWARD_PYTHON: process.env.TOKENWARD_PYTHON,
 };
 
