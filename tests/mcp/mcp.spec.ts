@@ -182,6 +182,18 @@ describe('the endpoint', () => {
     expect(await world.anyone.refusal(...ping, { accept })).toBe('401 unauthenticated');
   });
 
+  it('answers a body that is not JSON-RPC with an error, and a notification with nothing', async () => {
+    const headers = { accept: 'application/json, text/event-stream' };
+    const post = (body: unknown) => world.agent.send('POST', '/mcp', body, headers);
+    for (const body of [null, 1, {}, [], { jsonrpc: '2.0', id: 1 }])
+      expect(await post(body)).toMatchObject({ status: 400, body: { jsonrpc: '2.0', error: {} } });
+    expect((await post(undefined)).status).toBe(415);
+    expect(await post({ jsonrpc: '2.0', method: 'notifications/initialized' })).toMatchObject({
+      status: 202,
+      text: '',
+    });
+  });
+
   it('has settings from `keys create` that work as printed', async () => {
     const { stderr } = await runToEnd([CLI, 'keys', 'create', 'Printed'], {
       TOKENWARD_URL: world.platform.url,

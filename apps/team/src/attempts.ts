@@ -41,8 +41,11 @@ export class Attempts {
     }, ANNOUNCE_AFTER_MS);
 
     const ending = await this.#attempt(grant, token, invocation, host).finally(() => clearTimeout(announce));
-    measureAttempt(ending.outcome, host.events);
-    this.log.info({ operation_id, attempt, outcome: ending.outcome.type }, 'An attempt ended.');
+    // The report is sent first.
+    setImmediate(() => {
+      measureAttempt(ending.outcome, host.events);
+      this.log.info({ operation_id, attempt, outcome: ending.outcome.type }, 'An attempt ended.');
+    });
     return {
       purpose: 'attempt',
       workspace_id,

@@ -1,4 +1,3 @@
-import { toNodeHandler } from '@modelcontextprotocol/node';
 import { type AuthInfo, createMcpHandler, Server, type ServerContext } from '@modelcontextprotocol/server';
 import { Controller, Req, Res } from '@nestjs/common';
 import { Log } from '@tokenward/service';
@@ -9,6 +8,7 @@ import { Route } from '../http/route.js';
 import { Settings } from '../settings.js';
 import { ToolCalls } from './tool-calls.js';
 import { callable, instructionsFor, toolOf, WAIT_TOOL } from './tools.js';
+import { sendResponse, webRequest } from './web.js';
 
 const GREETINGS = ['initialize', 'server/discover'];
 
@@ -17,9 +17,7 @@ type Exchange = { caller: AgentCaller; greets: boolean };
 /** Stateless MCP, for clients of both the 2025 and the 2026 revisions: each request gets a server of its own. */
 @Controller()
 export class McpController {
-  readonly #handle = toNodeHandler(
-    createMcpHandler(({ authInfo }) => this.#serverFor(authInfo?.extra as Exchange)),
-  );
+  readonly #handler = createMcpHandler(({ authInfo }) => this.#serverFor(authInfo?.extra as Exchange));
 
   constructor(
     private readonly settings: Settings,
@@ -35,8 +33,9 @@ export class McpController {
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const extra: Exchange = { caller, greets: GREETINGS.includes(request.body?.method ?? '') };
-    const auth: AuthInfo = { token: '', clientId: caller.id, scopes: [], extra };
-    await this.#handle(Object.assign(request.raw, { auth }), reply.hijack().raw, request.body);
+    const authInfo: AuthInfo = { token: '', clientId: caller.id, scopes: [], extra };
+    const incoming = webRequest(request, reply, `${this.settings.publicUrl}/mcp`);
+    await sendResponse(reply, await this.#handler.fetch(incoming, { authInfo, parsedBody: request.body }));
   }
 
   @Route('GET', '/mcp', { who: 'agent', summary: 'There is no event stream', status: 405 })

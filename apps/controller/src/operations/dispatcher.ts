@@ -1,5 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { type AttemptGrant, authorizationIn, type InvocationFrame } from '@tokenward/contracts';
+import {
+  type AttemptGrant,
+  authorizationIn,
+  type InvocationFrame,
+  type InvocationJob,
+} from '@tokenward/contracts';
 import type { Operation as Row } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
@@ -8,6 +13,21 @@ import { signGrant } from '@tokenward/signing';
 import { Settings } from '../settings.js';
 import { answersOf, credentialsOf, fileOf, inputOf } from './columns.js';
 import { MARGIN_MS } from './journal.js';
+
+type Attempted = Pick<
+  Row,
+  | 'id'
+  | 'workspace_id'
+  | 'digest'
+  | 'assistant'
+  | 'action'
+  | 'input'
+  | 'file'
+  | 'credentials'
+  | 'answers'
+  | 'attempt'
+  | 'due_at'
+>;
 
 /** Hands attempts to Team. */
 @Injectable()
@@ -23,11 +43,12 @@ export class Dispatcher {
     return new Date(Math.min(Date.now() + 2 * this.settings.attemptMs, latest) + MARGIN_MS);
   }
 
-  /**
-   * Queues the row's current attempt. `backlog` is how many operations its workspace has ahead of it; the shorter
-   * backlog goes first, so a busy workspace cannot starve a quiet one.
-   */
-  async dispatch(row: Row, backlog = 0): Promise<void> {
+  /** Queues the row's current attempt. */
+  async dispatch(row: Row): Promise<void> {
+    await this.send(row.id, await this.jobFor(row));
+  }
+
+  async jobFor(row: Attempted): Promise<InvocationJob> {
     const frame = frameOf(row);
     const invocation = JSON.stringify(frame);
     const expires = Number(row.due_at) - MARGIN_MS;
@@ -45,16 +66,22 @@ export class Dispatcher {
       time_limit_ms: Math.floor((expires - Date.now()) / 2),
       exp: expires / 1000,
     };
+    return { grant: await signGrant(grant, this.settings.grantKey), invocation };
+  }
+
+  /**
+   * `backlog` is how many operations the workspace has ahead of this one. The shorter backlog goes first, so a busy
+   * workspace cannot starve a quiet one.
+   */
+  async send(operation_id: string, job: InvocationJob, backlog = 0): Promise<void> {
     await this.queues
-      .sendInvocation({ grant: await signGrant(grant, this.settings.grantKey), invocation }, backlog + 1)
+      .sendInvocation(job, backlog + 1)
       // The operation is in the journal, so the sweeper will send it again.
-      .catch((err: Error) =>
-        this.log.error({ err, operation_id: row.id }, 'An attempt could not be queued.'),
-      );
+      .catch((err: Error) => this.log.error({ err, operation_id }, 'An attempt could not be queued.'));
   }
 }
 
-function frameOf(row: Row): InvocationFrame {
+function frameOf(row: Attempted): InvocationFrame {
   const files: InvocationFrame['files'] = {};
   const file = fileOf(row);
   if (file) {

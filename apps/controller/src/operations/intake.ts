@@ -113,20 +113,23 @@ export class Intake {
 
   /** Journals and queues an operation, unless its caller has used the idempotency key already. */
   async open(draft: Draft, backlog = 0): Promise<Row | undefined> {
-    const [row] = await this.db.prepared<Row>`
+    const first = { ...draft, id: randomUUID(), attempt: 1, answers: '[]', due_at: this.dispatcher.dueAt() };
+    const inserted = this.db.prepared<Row>`
       INSERT INTO operations (
         id, workspace_id, caller_id, caller_kind, caller_name, idempotency_key, assistant, digest, action, input, file,
         credentials, status, attempt, due_at)
       VALUES (
-        ${randomUUID()}, ${draft.workspace_id}, ${draft.caller_id}, ${draft.caller_kind}, ${draft.caller_name},
+        ${first.id}, ${draft.workspace_id}, ${draft.caller_id}, ${draft.caller_kind}, ${draft.caller_name},
         ${draft.idempotency_key}, ${draft.assistant}, ${draft.digest}, ${draft.action}, ${draft.input}, ${draft.file},
-        ${draft.credentials}, 'queued', 1, ${this.dispatcher.dueAt()})
+        ${draft.credentials}, 'queued', ${first.attempt}, ${first.due_at})
       ON CONFLICT (workspace_id, caller_id, idempotency_key) DO NOTHING
       RETURNING *`;
+    // The grant is signed while the row is committed, and leaves only once it is.
+    const [[row], job] = await Promise.all([inserted, this.dispatcher.jobFor(first)]);
     if (!row) return undefined;
+    await this.dispatcher.send(row.id, job, backlog);
     // If this is lost, the operation's next move emits it again.
     this.audit.appendLazily([acceptedEvent(row)]).catch(() => undefined);
-    await this.dispatcher.dispatch(row, backlog);
     return row;
   }
 

@@ -143,7 +143,8 @@ export class Journal {
 
   private announce(row: Row): void {
     this.waiters.wake(row.id, row);
-    noteMove(this.log, row);
+    // The waiting caller is answered first.
+    setImmediate(noteMove, this.log, row);
   }
 }
 
