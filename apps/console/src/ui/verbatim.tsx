@@ -24,7 +24,7 @@ export function Verbatim({ children, prose }: { children: string; prose?: boolea
     );
   });
   return (
-    <bdi className={prose ? undefined : 'verbatim'} dir={prose ? 'auto' : 'ltr'}>
+    <bdi className={prose ? 'prose' : 'verbatim'} dir={prose ? 'auto' : 'ltr'}>
       {parts}
     </bdi>
   );
