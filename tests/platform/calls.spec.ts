@@ -7,7 +7,7 @@ import { HAS_SERVERS } from '../support/servers.js';
 import { useWorld, ZONES } from '../support/world.js';
 
 describe('a call', () => {
-  const world = useWorld({ TOKENWARD_ATTEMPT_SECONDS: '4', TOKENWARD_QUEUE_LIMIT: '60' });
+  const world = useWorld({ TOKENWARD_QUEUE_LIMIT: '60' });
   const API = { host: 'api.cloudflare.com' };
   const read = (...calls: string[]) => world.agent.call('probe/read', { calls });
   const lastRequest = () => world.standIn.requests.at(-1)!;
@@ -130,7 +130,9 @@ describe('a call', () => {
     const operations = await Promise.all(Array.from({ length: 50 }, () => read(`GET ${ZONES}`)));
     monitor?.disconnect();
     redis?.disconnect();
-    expect(operations.map(({ result }) => result?.replies[0].slice(0, 3))).toEqual(Array(50).fill('200'));
+    expect(operations.map(({ result, error }) => error ?? result.replies[0].slice(0, 3))).toEqual(
+      Array(50).fill('200'),
+    );
     expect(cloudflare.refreshes).toBe(before + 1);
     expect(redisTraffic.join().includes('provider.call')).toBe(HAS_SERVERS);
   });
