@@ -1,4 +1,5 @@
 import type { AddressInfo } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { Controller, Get, Module, type ModuleMetadata } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -21,6 +22,8 @@ export async function createApp(
   log: Log,
   options: Pick<FastifyServerOptions, 'bodyLimit' | 'trustProxy'> = {},
 ): Promise<NestFastifyApplication> {
+  // On a machine with memory to spare, V8 would let garbage reach three times the live heap before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const app = await NestFactory.create<NestFastifyApplication>(
     {
       ...metadata,
