@@ -1,4 +1,4 @@
 import { runScript } from '@tokenward/service';
-import { afterRestore } from './upkeep/after-restore.js';
+import { afterRestore } from './commands.js';
 
 await runScript(afterRestore);

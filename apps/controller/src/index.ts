@@ -1,34 +1,41 @@
-import cookie from '@fastify/cookie';
-import helmet from '@fastify/helmet';
-import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { INestApplication } from '@nestjs/common';
 import { migrate } from '@tokenward/database';
 import { type QueueBackend, Queues, redisBackend } from '@tokenward/queue';
 import {
   createApp,
   createLog,
-  doorGuard,
   type Env,
+  internalGuard,
   listen,
+  type Log,
   type RunningApp,
   serveMetrics,
 } from '@tokenward/service';
-import { Background } from './background.js';
-import { AccessGuard } from './http/access.guard.js';
-import { serveOpenApi } from './http/openapi.js';
-import { leaveRawBodiesUnread } from './http/raw-body.js';
-import { ShapeGuard } from './http/shape.guard.js';
-import { doorModule, publicModule } from './modules.js';
-import { serveConsole } from './http/console.js';
-import { FirstOwner } from './people/first-owner.js';
-import { Settings } from './settings.js';
-import { Gauges } from './upkeep/telemetry.js';
+import * as api from './api.js';
+import { Assistants } from './assistants/assistants.service.js';
+import { AuditModule } from './audit/audit.module.js';
+import { AccessGuard } from './identity/access.guard.js';
+import { FirstOwner } from './identity/first-owner.service.js';
+import { LifecycleModule } from './lifecycle/lifecycle.module.js';
+import { McpModule } from './mcp/mcp.module.js';
+import { Attempts } from './operations/attempts.service.js';
+import { Metrics } from './operations/metrics.service.js';
+import { TeamController } from './operations/team.controller.js';
+import { serveOpenApi } from './platform/http/openapi.js';
+import { configureServer } from './platform/http/server.js';
+import { ShapeGuard } from './platform/http/shape.guard.js';
+import { PlatformModule } from './platform/platform.module.js';
+import { Settings } from './platform/settings.js';
 
 export type * from './api.js';
-export { recoverAccount } from './people/recovery.js';
-export { afterRestore } from './upkeep/after-restore.js';
+export * from './commands.js';
+
+/** Beside other Controllers and a busy Team, the queues may never be empty. */
+const CATCH_UP = { ms: 3_000, pollMs: 25 };
 
 export interface RunningController extends RunningApp {
-  doorUrl: string;
+  internalUrl: string;
   /** Set while nobody has an account. */
   setupUrl: string | undefined;
 }
@@ -36,58 +43,51 @@ export interface RunningController extends RunningApp {
 export async function startController(env: Env, backend?: QueueBackend): Promise<RunningController> {
   const settings = new Settings(env);
   const log = createLog('controller', env);
-  const queues = new Queues(backend ?? redisBackend(...env.redis()), (err) =>
+  await migrate(settings.databaseUrl.reveal());
+  const queues = new Queues(backend ?? redisBackend(...env.redis()), settings.teamSecret, (err) =>
     log.error({ err }, 'Queue error.'),
   );
-  await migrate(settings.databaseUrl.reveal());
 
-  const app = await createApp(publicModule(settings, queues), log, { trustProxy: settings.trustedProxies });
-  await configure(app);
-  const door = await createApp(doorModule(app), log);
-  door.useGlobalGuards(doorGuard({ team: settings.teamSecret }));
-  serveMetrics(door, () => app.get(Gauges).measure());
-
+  const imports = [PlatformModule.with(settings, log, queues), AuditModule, LifecycleModule, McpModule];
+  const app = await createApp({ imports }, log, { trustProxy: settings.trustedProxies });
+  app.useGlobalGuards(app.get(AccessGuard), new ShapeGuard());
+  await configureServer(app);
+  serveOpenApi(app, api);
   await listen(app, settings.address);
-  const doorUrl = await listen(door, settings.doorAddress);
+
+  const internal = await createInternalApp(app, settings, log);
+  const internalUrl = await listen(internal, settings.internalAddress);
   const setupUrl = await app.get(FirstOwner).ensure();
   log.info({ url: settings.publicUrl }, 'The Controller is up.');
   return {
     url: settings.publicUrl,
-    doorUrl,
+    internalUrl,
     setupUrl,
     async close() {
       log.info('The Controller is stopping.');
-      await app.get(Background).catchUp();
-      await door.close();
+      await catchUp(queues).catch((err: Error) =>
+        log.warn({ err }, 'The queues could not be read before stopping.'),
+      );
+      await internal.close();
       await app.close();
     },
   };
 }
 
-async function configure(app: NestFastifyApplication): Promise<void> {
-  app.useGlobalGuards(app.get(AccessGuard), new ShapeGuard());
-  await app.register(cookie);
-  await app.register(helmet, {
-    contentSecurityPolicy: {
-      useDefaults: false,
-      directives: {
-        'default-src': ["'self'"],
-        'img-src': ["'self'", 'data:'],
-        'object-src': ["'none'"],
-        'base-uri': ["'none'"],
-        'form-action': ["'self'"],
-        'frame-ancestors': ["'none'"],
-      },
-    },
-    frameguard: { action: 'deny' },
-  });
-  const fastify = app.getHttpAdapter().getInstance();
-  fastify.removeContentTypeParser('text/plain');
-  fastify.addHook('onRequest', (_request, reply, done) => {
-    reply.header('cache-control', 'no-store');
-    done();
-  });
-  leaveRawBodiesUnread(fastify);
-  serveOpenApi(app);
-  await serveConsole(app);
+/** Team's API and the metrics have a port of their own, and borrow the public app's services. */
+async function createInternalApp(app: INestApplication, settings: Settings, log: Log) {
+  const providers = [Settings, Assistants, Attempts].map((provide) => ({
+    provide,
+    useValue: app.get<unknown>(provide),
+  }));
+  const internal = await createApp({ controllers: [TeamController], providers }, log);
+  serveMetrics(internal, () => app.get(Metrics).measure());
+  return internal.useGlobalGuards(internalGuard({ team: settings.teamSecret }));
+}
+
+/** Takes in what a Team that has just stopped left in the queues. What remains keeps until the next start. */
+async function catchUp(queues: Queues): Promise<void> {
+  const deadline = Date.now() + CATCH_UP.ms;
+  while (Date.now() < deadline && (await queues.depth('results')) + (await queues.depth('audit')) > 0)
+    await sleep(CATCH_UP.pollMs);
 }

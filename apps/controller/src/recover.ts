@@ -1,5 +1,5 @@
 import { runScript } from '@tokenward/service';
-import { recoverAccount } from './people/recovery.js';
+import { recoverAccount } from './commands.js';
 
 await runScript(async (env) => {
   const [email, ...rest] = process.argv.slice(2);

@@ -1,18 +1,16 @@
 import { loadCatalog } from '@tokenward/catalog';
 import { Database } from '@tokenward/database';
 import { GuardedClient } from '@tokenward/egress';
-import { type QueueBackend, Queues, redisBackend } from '@tokenward/queue';
 import {
   createApp,
   createLog,
-  doorGuard,
+  internalGuard,
   type Env,
   HealthController,
   listen,
   type RunningApp,
   serveMetrics,
 } from '@tokenward/service';
-import { Audit } from './audit/audit.js';
 import { ClientsController } from './clients/clients.controller.js';
 import { Clients } from './clients/clients.js';
 import { Providers } from './clients/providers.js';
@@ -36,16 +34,13 @@ import { Vault } from './vault/vault.js';
 const BODY_BYTES = 64 * 1024;
 
 /** Starts the broker on a database that is already migrated. */
-export async function startBroker(env: Env, backend?: QueueBackend): Promise<RunningApp> {
+export async function startBroker(env: Env): Promise<RunningApp> {
   const settings = readSettings(env);
   const log = createLog('oauth-broker', env);
   const providers = new Providers(loadCatalog(env.optional('TOKENWARD_PROVIDERS_DIR')));
   const http = new GuardedClient({ proxy: settings.proxy });
   const db = new Database(settings.databaseUrl.reveal());
-  const queues = new Queues(backend ?? redisBackend(...env.redis()), (err) =>
-    log.error({ err }, 'The queue failed.'),
-  );
-  const disconnect = () => Promise.all([queues.close(), http.close(), db.$disconnect()]);
+  const disconnect = () => Promise.all([http.close(), db.$disconnect()]);
 
   try {
     await checkDatabase(db);
@@ -72,7 +67,6 @@ export async function startBroker(env: Env, backend?: QueueBackend): Promise<Run
           { provide: Providers, useValue: providers },
           { provide: Grants, useValue: new Grants(settings.grantKey) },
           { provide: OAuth, useValue: new OAuth(http) },
-          { provide: Audit, useValue: new Audit(queues, settings.controllerSecret, log) },
           Clients,
           Consents,
           Connections,
@@ -85,7 +79,7 @@ export async function startBroker(env: Env, backend?: QueueBackend): Promise<Run
       log,
       { bodyLimit: BODY_BYTES },
     );
-    app.useGlobalGuards(doorGuard({ team: settings.teamSecret, controller: settings.controllerSecret }));
+    app.useGlobalGuards(internalGuard({ team: settings.teamSecret, controller: settings.controllerSecret }));
     serveMetrics(app);
     const url = await listen(app, settings.address);
     log.info({ vault_key: settings.vault.keyId }, 'The OAuth broker is up.');

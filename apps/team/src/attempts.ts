@@ -1,43 +1,38 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Catalog } from '@tokenward/catalog';
-import type { AttemptGrant, AttemptReport, InvocationFrame, OperationErrorCode } from '@tokenward/contracts';
+import type { AttemptGrant, EndReport, InvocationFrame, OperationErrorCode } from '@tokenward/contracts';
 import { GuardedClient } from '@tokenward/egress';
 import { Queues } from '@tokenward/queue';
 import { runAttempt } from '@tokenward/runner';
 import { RuntimeUnavailableError } from '@tokenward/sandbox';
-import { Log } from '@tokenward/service';
-import { Doors, patiently } from './doors.js';
+import { Log, retry } from '@tokenward/service';
+import { InternalApis } from './internal-apis.js';
 import { GrantedHost } from './host.js';
 import { measureAttempt } from './metrics.js';
 import { CATALOG, type LoadedPackage, Packages } from './packages.js';
-import { Settings } from './settings.js';
 
 /** An attempt that ends sooner goes straight from `queued` to its result, which saves a message and a write. */
 const ANNOUNCE_AFTER_MS = 250;
 
-type Ending = Pick<AttemptReport, 'outcome' | 'wrote'>;
+type Ending = Pick<EndReport, 'outcome' | 'writes'>;
 
 /** Runs granted attempts and writes their reports. */
 @Injectable()
 export class Attempts {
   constructor(
     @Inject(CATALOG) private readonly catalog: Catalog,
-    private readonly settings: Settings,
     private readonly log: Log,
     private readonly queues: Queues,
-    private readonly doors: Doors,
+    private readonly apis: InternalApis,
     private readonly client: GuardedClient,
     private readonly packages: Packages,
   ) {}
 
-  async run(grant: AttemptGrant, token: string, invocation: InvocationFrame): Promise<AttemptReport> {
-    const { workspace_id, digest, action, operation_id, attempt } = grant;
-    const secret = this.settings.controllerSecret;
-    const host = new GrantedHost(grant, token, this.doors, (events) =>
-      this.queues.send('audit', events, secret),
-    );
+  async run(grant: AttemptGrant, token: string, invocation: InvocationFrame): Promise<EndReport> {
+    const { operation_id, attempt } = grant;
+    const host = new GrantedHost(grant, token, this.apis, this.queues);
     const announce = setTimeout(() => {
-      this.queues.send('results', { purpose: 'start', operation_id, attempt }, secret).catch(() => undefined);
+      this.queues.sendReport({ purpose: 'start', operation_id, attempt }).catch(() => undefined);
     }, ANNOUNCE_AFTER_MS);
 
     const ending = await this.#attempt(grant, token, invocation, host).finally(() => clearTimeout(announce));
@@ -47,10 +42,7 @@ export class Attempts {
       this.log.info({ operation_id, attempt, outcome: ending.outcome.type }, 'An attempt ended.');
     });
     return {
-      purpose: 'attempt',
-      workspace_id,
-      digest,
-      action,
+      purpose: 'end',
       operation_id,
       attempt,
       runner_id: host.runnerId,
@@ -98,12 +90,12 @@ export class Attempts {
 
   async #deliverFiles({ files }: InvocationFrame, grant: string): Promise<void> {
     for (const [id, file] of Object.entries(files)) {
-      const { base64 } = await patiently(() => this.doors.controller.post('/team/file', { grant, id }));
+      const { base64 } = await retry(() => this.apis.controller.post('/team/file', { grant, id }));
       file.content = { type: 'delivered', base64 };
     }
   }
 }
 
 function notRun(code: OperationErrorCode, message: string): Ending {
-  return { outcome: { type: 'failure', error: { code, message } }, wrote: false };
+  return { outcome: { type: 'failure', error: { code, message } }, writes: [] };
 }

@@ -6,12 +6,14 @@ import {
   type AuditEventType,
   type JsonObject,
   Secret,
+  type Write,
 } from '@tokenward/contracts';
+import type { Queues } from '@tokenward/queue';
 import { type AttemptHost, type Bearer, CallStopped } from '@tokenward/runner';
-import { Problem } from '@tokenward/service';
-import { type Doors, patiently } from './doors.js';
+import { Problem, retry } from '@tokenward/service';
+import type { InternalApis } from './internal-apis.js';
 
-/** Serves one attempt with its grant: credentials from the broker, the claim from the Controller, and the audit queue. */
+/** Serves one attempt with its grant: credentials from the broker, the claims from the Controller, and the audit queue. */
 export class GrantedHost implements AttemptHost {
   readonly runnerId = randomUUID();
   readonly events: AuditEvent[] = [];
@@ -20,13 +22,13 @@ export class GrantedHost implements AttemptHost {
   constructor(
     private readonly grant: AttemptGrant,
     private readonly token: string,
-    private readonly doors: Doors,
-    private readonly sendEvents: (events: AuditEvent[]) => Promise<void>,
+    private readonly apis: InternalApis,
+    private readonly queues: Queues,
   ) {}
 
   async bearer(provider: string, dead?: Bearer): Promise<Bearer> {
     const body = { grant: this.token, provider, dead_generation: dead?.generation };
-    const reply = await this.#ask(() => this.doors.broker.post('/team/token', body));
+    const reply = await this.#ask(() => this.apis.broker.post('/team/token', body));
     return {
       token: new Secret(reply.access_token),
       scopes: reply.granted_scopes,
@@ -43,14 +45,17 @@ export class GrantedHost implements AttemptHost {
       );
     }
     const reply = await this.#ask(() =>
-      this.doors.broker.post('/team/stored-input', { grant: this.token, name }),
+      this.apis.broker.post('/team/stored-input', { grant: this.token, name }),
     );
     return new Secret(reply.value);
   }
 
-  async claim(keyed: boolean): Promise<boolean> {
-    const body = { grant: this.token, runner_id: this.runnerId, keyed };
-    return (await this.#ask(() => this.doors.controller.post('/team/claim', body))).claimed;
+  async claim(write: Write): Promise<boolean> {
+    const events = this.events.slice(this.#flushed);
+    const body = { grant: this.token, runner_id: this.runnerId, write, events };
+    const { claimed } = await this.#ask(() => this.apis.controller.post('/team/claim', body));
+    this.#flushed += events.length;
+    return claimed;
   }
 
   record(type: AuditEventType, details: JsonObject): void {
@@ -60,13 +65,13 @@ export class GrantedHost implements AttemptHost {
 
   async flush(): Promise<void> {
     const fresh = this.events.slice(this.#flushed);
-    await this.#ask(() => this.sendEvents(fresh));
+    await this.#ask(() => this.queues.sendAudit(fresh));
     this.#flushed += fresh.length;
   }
 
   async #ask<T>(step: () => Promise<T>): Promise<T> {
     try {
-      return await patiently(step, this.grant.exp * 1000);
+      return await retry(step, this.grant.exp * 1000 - Date.now());
     } catch (error) {
       if (!(error instanceof Problem))
         throw new CallStopped('unavailable', 'unavailable', 'The audit queue does not answer.');

@@ -12,7 +12,7 @@ import {
   serveMetrics,
 } from '@tokenward/service';
 import { Attempts } from './attempts.js';
-import { Doors } from './doors.js';
+import { InternalApis } from './internal-apis.js';
 import { CATALOG, Packages } from './packages.js';
 import { Settings } from './settings.js';
 import { Worker } from './worker.js';
@@ -24,7 +24,7 @@ export interface RunningTeam extends RunningApp {
 export async function startTeam(env: Env, backend?: QueueBackend): Promise<RunningTeam> {
   const settings = new Settings(env);
   const log = createLog('team', env);
-  const queues = new Queues(backend ?? redisBackend(...env.redis()), (err) =>
+  const queues = new Queues(backend ?? redisBackend(...env.redis()), settings.controllerSecret, (err) =>
     log.error({ err }, 'Queue error.'),
   );
   const sandbox = new Sandbox(settings.sandbox);
@@ -35,7 +35,7 @@ export async function startTeam(env: Env, backend?: QueueBackend): Promise<Runni
     { provide: GuardedClient, useValue: new GuardedClient({ proxy: settings.proxy }) },
     { provide: CATALOG, useValue: loadCatalog(env.optional('TOKENWARD_PROVIDERS_DIR')) },
     Attempts,
-    Doors,
+    InternalApis,
     Packages,
     Worker,
   ];

@@ -13,8 +13,9 @@ import type {
 } from '@tokenward/contracts';
 import { type Program, RuntimeUnavailableError, Sandbox } from '@tokenward/sandbox';
 import { readLayout, readManifest } from '@tokenward/schemas';
+import { retry } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
-import { Doors, patiently } from './doors.js';
+import { InternalApis } from './internal-apis.js';
 
 /** The provider catalog in Nest's container. */
 export const CATALOG = Symbol('catalog');
@@ -41,21 +42,30 @@ export class Packages {
     dispose: ({ program }) => void program.dispose(),
   });
 
+  /** By digest, so that an Assistant that several workspaces install is compiled once. */
+  readonly #derived = new LRUCache<string, Checked<Contract>>({ max: 32 });
+
   constructor(
     @Inject(CATALOG) private readonly catalog: Catalog,
-    private readonly doors: Doors,
+    private readonly apis: InternalApis,
     private readonly sandbox: Sandbox,
   ) {}
 
   async derive(grant: DeriveGrant, token: string): Promise<DeriveReport> {
-    const { files } = await this.#fetch(grant, token);
-    const compiled = await compile(files, { sandbox: this.sandbox, catalog: this.catalog });
-    const contract: Checked<Contract> = compiled.ok ? { ok: true, value: compiled.value.contract } : compiled;
-    return { purpose: 'derive', workspace_id: grant.workspace_id, digest: grant.digest, contract };
+    const { workspace_id, digest } = grant;
+    const contract = this.#derived.get(digest) ?? (await this.#compile(grant, token));
+    if (contract.ok) this.#derived.set(digest, contract);
+    return { purpose: 'derive', workspace_id, digest, contract };
   }
 
   get(grant: Grant, token: string): Promise<LoadedPackage> {
     return this.#loaded.forceFetch(`${grant.workspace_id} ${grant.digest}`, { context: { grant, token } });
+  }
+
+  async #compile(grant: Grant, token: string): Promise<Checked<Contract>> {
+    const { files } = await this.#fetch(grant, token);
+    const compiled = await compile(files, { sandbox: this.sandbox, catalog: this.catalog });
+    return compiled.ok ? { ok: true, value: compiled.value.contract } : compiled;
   }
 
   async #load(grant: Grant, token: string): Promise<LoadedPackage> {
@@ -71,8 +81,8 @@ export class Packages {
   }
 
   async #fetch(grant: Grant, token: string): Promise<{ files: ProjectFiles; contract?: Contract }> {
-    const { archive, contract } = await patiently(() =>
-      this.doors.controller.post('/team/package', { grant: token }),
+    const { archive, contract } = await retry(() =>
+      this.apis.controller.post('/team/package', { grant: token }),
     );
     const files = valueOf(await unpackProject(Buffer.from(archive, 'base64')));
     if (digestProject(files) !== grant.digest)

@@ -1,10 +1,23 @@
 import type { JsonObject } from './json.js';
 import { OPERATION_STATUSES } from './operation.js';
 
+/** Stands where a workspace's id would, for the log of sign-ins, operators and OAuth clients. */
+export const INSTALLATION_LOG = '_installation';
+
 export const AUDIT_EVENT_TYPES = [
+  'installation.created',
+  'installation.restored',
+  'session.opened',
+  'session.refused',
+  'session.closed',
+  'operator.added',
+  'operator.removed',
+  'oauth_client.set',
+  'oauth_client.scopes_changed',
   'workspace.created',
   'workspace.restored',
   'person.invited',
+  'invitation.withdrawn',
   'person.joined',
   'person.role_changed',
   'person.removed',
@@ -18,6 +31,7 @@ export const AUDIT_EVENT_TYPES = [
   'integration.refreshed',
   'integration.refresh_failed',
   'integration.revoked',
+  'integration.revocation_ended',
   'stored_input.set',
   'stored_input.cleared',
   'factor.enrolled',
@@ -26,6 +40,7 @@ export const AUDIT_EVENT_TYPES = [
   'file.uploaded',
   'operation.accepted',
   ...OPERATION_STATUSES.map((status) => `operation.${status}` as const),
+  'operation.cancel_requested',
   'request.answered',
   'attempt.started',
   'attempt.lost',
@@ -45,6 +60,17 @@ export interface AuditEvent {
   at: string;
   operation_id: string | null;
   details: JsonObject;
+}
+
+/** A person or an agent key. A person's name is their email address. */
+export interface Actor {
+  id: string;
+  name: string;
+}
+
+/** The details that say who acted. The name is copied, so that the event can be read when the actor is gone. */
+export function by({ id, name }: Actor): { actor: string; actor_name: string } {
+  return { actor: id, actor_name: name };
 }
 
 export function auditEvent(

@@ -1,19 +1,21 @@
 import type { AuditEvent } from './audit.js';
 import type { Authorization, Contract } from './contract.js';
 import type { Checked } from './diagnostic.js';
-import type { AttemptOutcome } from './operation.js';
+import type { AttemptOutcome, WriteOutcome } from './operation.js';
 
 // What travels on the queues. None of it is secret, and all of it is signed.
 
 interface GrantBase {
   workspace_id: string;
+  /** The person or key on whose behalf it runs. Team shares its slots out by this and the workspace. */
+  caller_id: string;
   /** Of the Assistant's package. */
   digest: string;
   /** Seconds since the epoch. */
   exp: number;
 }
 
-/** The Controller's leave to derive one package's contract. */
+/** The Controller's permission to derive one package's contract. */
 export interface DeriveGrant extends GrantBase {
   purpose: 'derive';
 }
@@ -26,7 +28,7 @@ export interface Credentials {
   stored_inputs: Record<string, string>;
 }
 
-/** The Controller's leave to run one attempt. It is all that Team and the broker go by. */
+/** The Controller's permission to run one attempt. It is all that Team and the broker go by. */
 export interface AttemptGrant extends GrantBase, Credentials {
   purpose: 'attempt';
   assistant: string;
@@ -57,17 +59,16 @@ export interface StartReport {
   attempt: number;
 }
 
-export interface AttemptReport extends Pick<
-  AttemptGrant,
-  'workspace_id' | 'digest' | 'action' | 'operation_id' | 'attempt'
-> {
-  purpose: 'attempt';
+export interface EndReport {
+  purpose: 'end';
+  operation_id: string;
+  attempt: number;
   /** Tells apart two workers that were handed the same attempt. */
   runner_id: string;
   outcome: AttemptOutcome;
-  /** Whether a call that may write can have reached a provider. */
-  wrote: boolean;
-  /** Every event of the attempt, so that its trail is whole by the time its result shows. */
+  /** What became of each write that the runner asked to claim. */
+  writes: WriteOutcome[];
+  /** Every event of the attempt, so that they commit with its end. */
   events: AuditEvent[];
 }
 
@@ -78,4 +79,4 @@ export interface DeriveReport {
   contract: Checked<Contract>;
 }
 
-export type Report = StartReport | AttemptReport | DeriveReport;
+export type Report = StartReport | EndReport | DeriveReport;

@@ -14,11 +14,22 @@ export const OPERATION_STATUSES = [
 ] as const;
 export type OperationStatus = (typeof OPERATION_STATUSES)[number];
 
-/** The statuses in which an operation moves on without anybody's help. */
-export const LIVE_STATUSES = ['queued', 'running'] as const satisfies OperationStatus[];
+/** `uncertain` is neither ended nor unfinished: nothing more will run, but somebody has yet to settle it. */
+export const ENDED_STATUSES: readonly OperationStatus[] = [
+  'succeeded',
+  'failed',
+  'denied',
+  'expired',
+  'cancelled',
+];
 
+/** Whether it moves on without anybody's help. */
 export function isLive(status: OperationStatus): boolean {
   return status === 'queued' || status === 'running';
+}
+
+export function isUnfinished(status: OperationStatus): boolean {
+  return isLive(status) || status === 'waiting';
 }
 
 export type OperationErrorCode =
@@ -32,6 +43,7 @@ export type OperationErrorCode =
   | 'runtime_unavailable'
   | 'attempt_lost'
   | 'stored_input_rejected'
+  | 'write_unknown'
   | 'not_occurred'
   | 'denied'
   | 'expired'
@@ -48,3 +60,28 @@ export type AttemptOutcome =
   | { type: 'request'; request: HumanRequest }
   | { type: 'stored_input_rejected'; stored_input: string }
   | { type: 'failure'; error: OperationError };
+
+/** A call that may write, as Team describes it before sending it. It holds no query, header or body. */
+export interface Write {
+  /** Its number among the attempt's calls. */
+  call: number;
+  method: string;
+  host: string;
+  path: string;
+  /** Whether it carries the Action's declared idempotency key. */
+  keyed: boolean;
+  /** The Integration and the Stored Inputs that go on it. */
+  credentials: string[];
+  body_bytes: number;
+  body_sha256: string;
+}
+
+/** `rejected` is the provider's definite no. After `unknown` the write may or may not have taken effect. */
+export type WriteState = 'sent' | 'rejected' | 'unknown' | 'not_sent';
+
+export interface WriteOutcome {
+  call: number;
+  state: WriteState;
+  /** The provider's, if it replied. */
+  status: number | null;
+}

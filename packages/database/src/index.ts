@@ -3,3 +3,4 @@ export * from './generated/enums.js';
 export type * from './generated/client.js';
 export { Prisma } from './generated/client.js';
 export * from './migrate.js';
+export * from './outage.js';

@@ -5,7 +5,7 @@ import pg from 'pg';
 const MIGRATIONS = new URL('../dist/migrations/', import.meta.url);
 // The lock and the ledger are Prisma's own, so `prisma migrate` and this runner accept each other's work.
 const LOCK = 72707369;
-const LEDGER = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
+const LEDGER = `CREATE TABLE _prisma_migrations (
   id varchar(36) PRIMARY KEY, checksum varchar(64) NOT NULL, finished_at timestamptz,
   migration_name varchar(255) NOT NULL, logs text, rolled_back_at timestamptz,
   started_at timestamptz NOT NULL DEFAULT now(), applied_steps_count integer NOT NULL DEFAULT 0)`;
@@ -17,7 +17,10 @@ export async function migrate(url: string, folder: URL = MIGRATIONS): Promise<st
   const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 10_000 });
   await client.connect();
   try {
-    await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${LOCK}); ${LEDGER}`);
+    await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${LOCK})`);
+    // Not `IF NOT EXISTS`, which needs the right to create tables even when there is nothing to do.
+    const { rowCount } = await client.query(`SELECT WHERE to_regclass('_prisma_migrations') IS NULL`);
+    if (rowCount) await client.query(LEDGER);
     const ledger = await client.query<{ migration_name: string; checksum: string }>(
       'SELECT migration_name, checksum FROM _prisma_migrations WHERE finished_at IS NOT NULL',
     );

@@ -1,35 +1,35 @@
-import type { JobsOptions, WorkerOptions } from 'bullmq';
+import type { RateLimiterAbstract } from 'rate-limiter-flexible';
 
-export interface Producer {
-  add(name: string, data: unknown, options: JobsOptions): Promise<unknown>;
-  getJobCountByTypes(...types: ('waiting' | 'prioritized' | 'delayed' | 'active')[]): Promise<number>;
-}
+export type QueueName = 'invocations' | 'results' | 'audit';
 
-export interface ConsumerOptions extends Omit<WorkerOptions, 'connection'> {
-  /** How long an idle consumer may let jobs gather, so that it wakes once for many. */
-  lingerMs?: number;
-}
+/** A handler gives `later` for a job that it has no room for, and gets it again in a few seconds. */
+export type Handled = 'later' | undefined;
 
-/** One app's link to Redis or to the embedded database. */
+export const RATE_WINDOW_SECONDS = 60;
+
+/** One app's link to Redis, or to the other apps in its process. */
 export interface QueueLink {
-  producer(queue: string): Producer;
-  consume(
-    queue: string,
-    options: ConsumerOptions,
-    handle: (data: unknown) => Promise<void>,
-  ): Promise<Closable>;
-  hasConsumer(queue: string): Promise<boolean>;
+  /** Whether queued jobs outlast this process. */
+  readonly durable: boolean;
+  readonly limiter: RateLimiterAbstract;
+  add(queue: QueueName, data: unknown): Promise<void>;
+  consume(queue: 'invocations' | 'results', handle: (data: unknown) => Promise<Handled>): Promise<Consumer>;
+  consumeAudit(handle: (batch: unknown[]) => Promise<void>): Consumer;
+  hasConsumer(queue: QueueName): Promise<boolean>;
+  /** Jobs waiting or in hand. */
+  depth(queue: QueueName): Promise<number>;
   /** Reaches every listener, at most once: a waiter must also look for itself now and then. */
   broadcast(topic: string): Promise<void>;
   listen(listener: (topic: string) => void): Promise<void>;
-  /** Adds one to a counter that lapses `seconds` after its first use. */
-  count(key: string, seconds: number): Promise<number>;
   close(): Promise<void>;
 }
 
-export interface Closable {
+export interface Consumer {
   /** Waits for the jobs in hand. */
   close(): Promise<void>;
 }
 
 export type QueueBackend = (onError: (error: Error) => void) => QueueLink;
+
+/** Spread out, so that jobs that were put off together do not come back together. */
+export const laterMs = (): number => 2_000 + Math.random() * 2_000;

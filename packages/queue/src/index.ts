@@ -1,4 +1,4 @@
-export type { QueueBackend } from './backend.js';
-export * from './embedded.js';
+export type { Handled, QueueBackend } from './backend.js';
+export * from './in-process.js';
 export * from './queues.js';
 export * from './redis.js';

@@ -1,73 +1,69 @@
 import type { AuditEvent, InvocationJob, Report, Secret } from '@tokenward/contracts';
 import { openMessage, signMessage } from '@tokenward/signing';
-import type { Closable, ConsumerOptions, QueueBackend, QueueLink } from './backend.js';
+import type { Consumer, Handled, QueueBackend, QueueLink, QueueName } from './backend.js';
 
-/** The queues whose messages are signed with a secret that the sender shares with the Controller. */
-interface SignedQueues {
-  results: Report;
-  audit: AuditEvent[];
-}
-
-const FORGET = { removeOnComplete: true, removeOnFail: true };
-/** Results and audit events wait out a database outage of about a day. */
-const PERSIST = { ...FORGET, attempts: 40_000, backoff: { type: 'fixed', delay: 2_000 } };
-/** A job whose worker died is handed out again within about ten seconds. */
-const LOCKS = { lockDuration: 6_000, stalledInterval: 2_000 };
-
-/** A caller waits for a result, and nobody for an audit event. */
-const LINGER_MS = { results: 0, audit: 250 };
-
-/** The three queues between the apps, and the wake-ups and counters that ride on the same backend. */
+/**
+ * The three queues between the Controller and Team, and the wake-ups and counters that ride on the same backend.
+ * Reports and audit events are signed with the secret that the two share, and dropped if they are not.
+ */
 export class Queues {
   readonly #link: QueueLink;
-  readonly #consumers: Closable[] = [];
+  readonly #consumers: Consumer[] = [];
 
   constructor(
     backend: QueueBackend,
+    private readonly secret: Secret,
     private readonly onError: (error: Error) => void,
   ) {
     this.#link = backend(onError);
   }
 
-  /** Lower `priority` runs first. */
-  async sendInvocation(job: InvocationJob, priority: number): Promise<void> {
-    await this.#link.producer('invocations').add('invocation', job, { ...FORGET, priority });
+  /** Whether queued jobs outlast this process. */
+  get durable(): boolean {
+    return this.#link.durable;
+  }
+
+  sendInvocation(job: InvocationJob): Promise<void> {
+    return this.#link.add('invocations', job);
+  }
+
+  sendReport(report: Report): Promise<void> {
+    return this.#link.add('results', signMessage('results', report, this.secret));
+  }
+
+  sendAudit(events: AuditEvent[]): Promise<void> {
+    return this.#link.add('audit', signMessage('audit', events, this.secret));
   }
 
   /** A job is as it was found on the queue: only its grant vouches for it. */
-  async onInvocation(concurrency: number, handle: (job: unknown) => Promise<void>): Promise<void> {
-    await this.#consume('invocations', { concurrency, maxStalledCount: 3 }, handle);
+  onInvocation(handle: (job: unknown) => Promise<Handled>): Promise<void> {
+    return this.#consume('invocations', handle);
+  }
+
+  /** A report is delivered again until `handle` succeeds, and so are audit events. */
+  onReport(handle: (report: Report) => Promise<void>): Promise<void> {
+    return this.#consume('results', async (message) => {
+      const report = this.#open<Report>('results', message);
+      if (report) await handle(report);
+      return undefined;
+    });
+  }
+
+  onAudit(handle: (events: AuditEvent[]) => Promise<void>): void {
+    this.#consumers.push(
+      this.#link.consumeAudit((batch) =>
+        handle(batch.flatMap((message) => this.#open<AuditEvent[]>('audit', message) ?? [])),
+      ),
+    );
   }
 
   /** Jobs waiting or in hand. */
-  depth(name: 'invocations' | keyof SignedQueues): Promise<number> {
-    return this.#link.producer(name).getJobCountByTypes('waiting', 'prioritized', 'delayed', 'active');
+  depth(name: QueueName): Promise<number> {
+    return this.#link.depth(name);
   }
 
   hasTeam(): Promise<boolean> {
     return this.#link.hasConsumer('invocations');
-  }
-
-  async send<Name extends keyof SignedQueues>(
-    name: Name,
-    value: SignedQueues[Name],
-    secret: Secret,
-  ): Promise<void> {
-    await this.#link.producer(name).add(name, signMessage(name, value, secret), PERSIST);
-  }
-
-  /** Drops what none of `secrets` signed. A message is delivered again until `handle` succeeds. */
-  async on<Name extends keyof SignedQueues>(
-    name: Name,
-    secrets: readonly Secret[],
-    handle: (value: SignedQueues[Name]) => Promise<void>,
-  ): Promise<void> {
-    const options = { concurrency: 256, maxStalledCount: PERSIST.attempts, lingerMs: LINGER_MS[name] };
-    await this.#consume(name, options, async (message) => {
-      const value = openMessage(name, message, secrets);
-      if (value === undefined) this.onError(new Error(`Dropped a forged message on the ${name} queue.`));
-      else await handle(value as SignedQueues[Name]);
-    });
   }
 
   /** Best effort, as waiters also look for themselves. */
@@ -79,8 +75,9 @@ export class Queues {
     return this.#link.listen(listener);
   }
 
-  count(key: string, seconds: number): Promise<number> {
-    return this.#link.count(key, seconds);
+  /** Adds one to a count that lapses a minute after its first use. */
+  count(key: string): Promise<{ consumedPoints: number; msBeforeNext: number }> {
+    return this.#link.limiter.penalty(key);
   }
 
   /** Takes no more jobs and waits for those in hand. */
@@ -93,18 +90,21 @@ export class Queues {
     await this.#link.close();
   }
 
+  #open<Value>(name: QueueName, message: unknown): Value | undefined {
+    const value = openMessage(name, message, this.secret);
+    if (value === undefined) this.onError(new Error(`Dropped a forged message on the ${name} queue.`));
+    return value as Value | undefined;
+  }
+
   async #consume(
-    name: string,
-    options: ConsumerOptions,
-    handle: (data: unknown) => Promise<void>,
+    name: 'invocations' | 'results',
+    handle: (data: unknown) => Promise<Handled>,
   ): Promise<void> {
-    const consumer = await this.#link.consume(name, { ...LOCKS, ...options }, (data) =>
+    const logged = (data: unknown): Promise<Handled> =>
       handle(data).catch((error: Error) => {
         this.onError(error);
-        // BullMQ stores the reason with the job, so it gets none.
-        throw new Error('See the log.');
-      }),
-    );
-    this.#consumers.push(consumer);
+        throw error;
+      });
+    this.#consumers.push(await this.#link.consume(name, logged));
   }
 }

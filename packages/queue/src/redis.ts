@@ -1,12 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Secret } from '@tokenward/contracts';
-import { Queue } from 'bullmq';
+import { DelayedError, type Job, type JobsOptions, Queue, Worker } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
-import type { QueueBackend } from './backend.js';
-import { RedisWorker } from './redis-worker.js';
+import { RateLimiterRedis } from 'rate-limiter-flexible';
+import { laterMs, type QueueBackend, type QueueName, RATE_WINDOW_SECONDS } from './backend.js';
 
 const COMMAND_TIMEOUT_MS = 5_000;
-const COUNT =
-  "local n = redis.call('INCR', KEYS[1]) if n == 1 then redis.call('EXPIRE', KEYS[1], ARGV[1]) end return n";
+/** A report waits out a database outage of about a day. */
+const REPORT_TRIES = 40_000;
+
+const FORGET = { removeOnComplete: true, removeOnFail: true, stackTraceLimit: 0 };
+const JOBS: Record<QueueName, JobsOptions> = {
+  invocations: FORGET,
+  results: { ...FORGET, attempts: REPORT_TRIES, backoff: { type: 'fixed', delay: 2_000 } },
+  audit: {},
+};
+
+/** A job whose worker died is handed out again within about ten seconds. */
+const LOCKS = { lockDuration: 6_000, stalledInterval: 2_000 };
+const WORKERS = {
+  // Far more than Team runs at once, so that it can see a quiet caller's job behind a busy one's.
+  invocations: { ...LOCKS, concurrency: 2_048, maxStalledCount: 3 },
+  results: { ...LOCKS, concurrency: 256, maxStalledCount: REPORT_TRIES },
+};
+const AUDIT_BATCH = { jobs: 500, everyMs: 250 };
 
 export function redisBackend(url: Secret, prefix: string): QueueBackend {
   return (onError) => {
@@ -18,50 +35,73 @@ export function redisBackend(url: Secret, prefix: string): QueueBackend {
     };
     // Senders give up, so that callers fail closed; consumers wait for Redis to come back.
     const commands = connect({ commandTimeout: COMMAND_TIMEOUT_MS, maxRetriesPerRequest: 8 });
-    const patient = { maxRetriesPerRequest: null };
-    const queues = new Map<string, Queue>();
+    const blocking = { maxRetriesPerRequest: null };
     const channel = `${prefix}:wake`;
 
-    function producer(name: string): Queue {
-      let queue = queues.get(name);
-      if (!queue) {
-        queue = new Queue(name, {
-          connection: commands,
-          prefix,
-          skipWaitingForReady: true,
-          skipVersionCheck: true,
-          streams: { events: { maxLen: 100 } },
-        }).on('error', onError);
-        queues.set(name, queue);
-      }
-      return queue;
+    const open = (name: QueueName): Queue =>
+      new Queue(name, {
+        connection: commands,
+        prefix,
+        defaultJobOptions: JOBS[name],
+        skipWaitingForReady: true,
+        skipVersionCheck: true,
+        streams: { events: { maxLen: 100 } },
+      }).on('error', onError);
+    const queues = { invocations: open('invocations'), results: open('results'), audit: open('audit') };
+
+    /** Nobody waits for an audit event, so they are read in batches. Two Controllers may read the same one. */
+    async function readAudit(handle: (batch: unknown[]) => Promise<void>): Promise<number> {
+      const jobs = await queues.audit.getWaiting(0, AUDIT_BATCH.jobs - 1);
+      await handle(jobs.map((job) => job.data));
+      await Promise.all(jobs.map((job) => job.remove()));
+      return jobs.length;
     }
 
     return {
-      producer,
-      async consume(name, options, handle) {
+      durable: true,
+      limiter: new RateLimiterRedis({
+        storeClient: commands,
+        keyPrefix: `${prefix}:count`,
+        points: 1,
+        duration: RATE_WINDOW_SECONDS,
+      }),
+      add: async (name, data) => void (await queues[name].add(name, data)),
+      async consume(name, handle) {
         await commands.ping();
-        const worker = new RedisWorker(name, (job) => handle(job.data), {
-          ...options,
-          connection: connect(patient),
-          prefix,
-        });
+        const process = async (job: Job, token?: string): Promise<void> => {
+          const handled = await handle(job.data).catch(() => {
+            // BullMQ stores the reason with the job, so it gets none.
+            throw new Error('See the log.');
+          });
+          if (handled !== 'later') return;
+          await job.moveToDelayed(Date.now() + laterMs(), token);
+          throw new DelayedError();
+        };
+        const worker = new Worker(name, process, { ...WORKERS[name], connection: connect(blocking), prefix });
         await worker.on('error', onError).waitUntilReady();
         return worker;
       },
-      hasConsumer: async (name) => (await producer(name).getWorkersCount()) > 0,
-      async broadcast(topic) {
-        await commands.publish(channel, topic);
+      consumeAudit(handle) {
+        let closed = false;
+        const reading = (async () => {
+          while (!closed) {
+            if ((await readAudit(handle).catch(onError)) !== AUDIT_BATCH.jobs)
+              await sleep(AUDIT_BATCH.everyMs);
+          }
+        })();
+        return { close: () => ((closed = true), reading) };
       },
+      hasConsumer: async (name) => (await queues[name].getWorkersCount()) > 0,
+      depth: (name) => queues[name].getJobCountByTypes('waiting', 'delayed', 'active'),
+      broadcast: async (topic) => void (await commands.publish(channel, topic)),
       async listen(listener) {
         await commands.ping();
-        await connect(patient)
+        await connect(blocking)
           .on('message', (_channel, topic) => listener(topic))
           .subscribe(channel);
       },
-      count: async (key, seconds) => Number(await commands.eval(COUNT, 1, `${prefix}:count:${key}`, seconds)),
       async close() {
-        await Promise.all([...queues.values()].map((queue) => queue.close()));
+        await Promise.all(Object.values(queues).map((queue) => queue.close()));
         for (const client of clients) client.disconnect();
       },
     };

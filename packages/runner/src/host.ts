@@ -1,4 +1,4 @@
-import type { AuditEventType, FetchErrorCode, JsonObject, Secret } from '@tokenward/contracts';
+import type { AuditEventType, FetchErrorCode, JsonObject, Secret, Write } from '@tokenward/contracts';
 
 export interface Bearer {
   token: Secret;
@@ -11,8 +11,8 @@ export interface AttemptHost {
   /** With `dead`, a token other than the one that the provider has just refused. */
   bearer(provider: string, dead?: Bearer): Promise<Bearer>;
   storedInput(id: string): Promise<Secret>;
-  /** Comes before a call that may write. False means that the attempt is no longer this runner's. */
-  claim(keyed: boolean): Promise<boolean>;
+  /** Comes before each call that may write, and audits it. After false, the call must not be sent. */
+  claim(write: Write): Promise<boolean>;
   record(type: AuditEventType, details: JsonObject): void;
   /** Resolves once everything recorded so far is safely on its way to the audit log. */
   flush(): Promise<void>;

@@ -1,5 +1,5 @@
 import { isDeadTokenReply } from '@tokenward/catalog';
-import type { FetchFrame, FetchReply, JsonObject, Secret } from '@tokenward/contracts';
+import type { FetchFrame, FetchReply, JsonObject, Secret, Write } from '@tokenward/contracts';
 import {
   type CallContext,
   EgressError,
@@ -10,8 +10,10 @@ import {
   type Reply,
   replyEchoes,
 } from '@tokenward/egress';
+import { sha256 } from '@tokenward/schemas';
 import { type AttemptHost, type Bearer, CallStopped } from './host.js';
 import { carriesKey } from './idempotency.js';
+import { Writes } from './writes.js';
 
 const LONGEST_AUDITED_PATH = 512;
 
@@ -24,20 +26,22 @@ export interface CallSetting extends CallContext {
   deadline: number;
 }
 
-/** The provider calls of one attempt, each in order: policy, credentials, claim, audit, send, echo check. */
+/** The provider calls of one attempt, each in order: policy, credentials, claim or audit, send, echo check. */
 export class ProviderCalls {
-  /** Whether a call that may write can have reached a provider. */
-  wrote = false;
+  readonly writes = new Writes();
   /** Every credential that was placed so far. */
   readonly placed: Secret[] = [];
   /** Why the latest call brought no reply, in words that hold no credential. */
-  trouble: string | undefined;
+  #trouble: string | undefined;
 
   readonly #bearers = new Map<string, Promise<Bearer>>();
-  #claimedAs: 'keyed' | 'unkeyed' | undefined;
   #sent = 0;
 
   constructor(private readonly setting: CallSetting & { operationId: string }) {}
+
+  get trouble(): string | undefined {
+    return this.#trouble && `Last provider call: ${this.#trouble}`;
+  }
 
   /** Asks for the bearers while the sandbox starts, unless the attempt must first end with a request. */
   prepare(): void {
@@ -47,7 +51,7 @@ export class ProviderCalls {
   }
 
   async fetch(frame: FetchFrame): Promise<FetchReply> {
-    this.trouble = undefined;
+    this.#trouble = undefined;
     try {
       const plan = planCall(frame, this.setting);
       if (!plan.ok) throw new CallStopped('refused', plan.refusal.reason, plan.refusal.detail);
@@ -55,7 +59,7 @@ export class ProviderCalls {
       return 'error' in reply ? reply : { ...reply, body: reply.body.toString('base64') };
     } catch (error) {
       if (!(error instanceof CallStopped)) throw error;
-      this.trouble = error.message;
+      this.#trouble = error.message;
       this.setting.host.record('provider.refused', {
         ...target(frame),
         reason: error.reason,
@@ -74,7 +78,7 @@ export class ProviderCalls {
     const dead = await this.#bearer(provider.id);
     const fresh = await this.setting.host.bearer(provider.id, dead).catch((error: unknown) => {
       if (!(error instanceof CallStopped)) throw error;
-      this.trouble = error.message;
+      this.#trouble = error.message;
     });
     if (!fresh || fresh.generation === dead.generation) return reply;
     this.#bearers.set(provider.id, Promise.resolve(fresh));
@@ -90,35 +94,36 @@ export class ProviderCalls {
       storedInputs,
     });
     this.placed.push(...placed.filter((secret) => !this.placed.includes(secret)));
-    if (call.mayWrite) await this.#claim(call);
 
-    const number = ++this.#sent;
-    host.record('provider.call', {
-      call: number,
+    const described = {
+      call: ++this.#sent,
       ...target({ method: call.method, url: call.url.href }),
-      may_write: call.mayWrite,
       credentials: [...(call.integration ? [call.integration.provider] : []), ...call.storedInputs],
-    });
-    await host.flush();
+    };
+    const write = call.mayWrite ? await this.#claim(call, described) : undefined;
+    if (!write) {
+      host.record('provider.call', { ...described, may_write: false });
+      await host.flush();
+    }
 
     const started = Date.now();
     const record = (outcome: JsonObject): void =>
-      host.record('provider.reply', { call: number, ms: Date.now() - started, ...outcome });
+      host.record('provider.reply', { call: described.call, ms: Date.now() - started, ...outcome });
     try {
       if (started >= deadline) throw new EgressError('timed_out', false);
       const reply = await client.send(request, Math.min(call.timeoutMs, deadline - started));
-      this.wrote ||= call.mayWrite;
       const echoed = replyEchoes(reply, this.placed);
+      if (write) this.writes.replied(write, reply.status, echoed ? undefined : reply.body);
       record({ status: reply.status, ...(echoed && { error: 'credential_echoed' }) });
       if (!echoed) return reply;
-      this.trouble = 'The reply echoed a credential and was discarded.';
+      this.#trouble = 'The reply echoed a credential and was discarded.';
       return { error: 'failed' };
     } catch (error) {
-      this.wrote ||= call.mayWrite && !(error instanceof EgressError && !error.sent);
+      if (write && (!(error instanceof EgressError) || error.sent)) this.writes.lost(write);
       if (!(error instanceof EgressError)) throw error;
       if (error.code === 'address_not_public') throw new CallStopped('refused', error.code, error.message);
       record({ error: error.code, sent: error.sent });
-      this.trouble = error.message;
+      this.#trouble = error.message;
       return { error: error.sent ? 'failed' : 'unavailable' };
     }
   }
@@ -139,20 +144,31 @@ export class ProviderCalls {
     throw new CallStopped('refused', 'scope_not_granted', detail);
   }
 
-  /** Claims before the first write, and again before the first one that lacks the idempotency key. */
-  async #claim(call: PlannedCall): Promise<void> {
+  async #claim(
+    call: PlannedCall,
+    described: Omit<Write, 'keyed' | 'body_bytes' | 'body_sha256'>,
+  ): Promise<Write> {
     const { action, operationId, host } = this.setting;
-    const keyed = this.#claimedAs !== 'unkeyed' && carriesKey(call, action.idempotency, operationId);
-    const as = keyed ? 'keyed' : 'unkeyed';
-    if (this.#claimedAs !== as && !(await host.claim(keyed))) {
-      throw new CallStopped('refused', 'attempt_superseded', 'The attempt was cancelled or taken over.');
+    const write = {
+      ...described,
+      keyed: carriesKey(call, action.idempotency, operationId),
+      body_bytes: call.body?.length ?? 0,
+      body_sha256: sha256(call.body ?? ''),
+    };
+    if (!this.writes.begin(write)) {
+      const detail = 'An earlier write may have happened, so no other is sent.';
+      throw new CallStopped('refused', 'earlier_write_unknown', detail);
     }
-    this.#claimedAs = as;
+    if (await host.claim(write)) return write;
+    throw new CallStopped('refused', 'attempt_superseded', 'The operation was stopped or taken over.');
   }
 }
 
 /** What the audit log says of a call: never its query, headers or body. */
-function target({ method, url }: Pick<FetchFrame, 'method' | 'url'>): JsonObject {
+function target({
+  method,
+  url,
+}: Pick<FetchFrame, 'method' | 'url'>): Pick<Write, 'method' | 'host' | 'path'> {
   const parsed = URL.parse(url);
   return {
     method: method.slice(0, 16),

@@ -1,6 +1,5 @@
 export { FILE_SCHEMA } from './action.js';
 export { admit, type Admitted, type Locator } from './admit.js';
-export * from './audit-hash.js';
 export * from './canonical.js';
 export { inspectLayout, type Layout, readLayout } from './layout.js';
 export { type Language, LANGUAGES, type Translations } from './locales.js';

@@ -6,7 +6,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyServerOptions } from 'fastify';
 import type { Address } from './env.js';
 import { Log } from './log.js';
-import { ProblemFilter } from './problem.js';
+import { type Explain, ProblemFilter } from './problem.js';
 
 export interface RunningApp {
   url: string;
@@ -20,7 +20,10 @@ class AppModule {}
 export async function createApp(
   metadata: ModuleMetadata,
   log: Log,
-  options: Pick<FastifyServerOptions, 'bodyLimit' | 'trustProxy'> = {},
+  {
+    explain,
+    ...options
+  }: Pick<FastifyServerOptions, 'bodyLimit' | 'trustProxy'> & { explain?: Explain } = {},
 ): Promise<NestFastifyApplication> {
   // On a machine with memory to spare, V8 would let garbage reach three times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=50');
@@ -39,7 +42,7 @@ export async function createApp(
     .getHttpAdapter()
     .getInstance()
     .addHook('preClose', async () => void (app.getHttpServer().keepAliveTimeout = 1));
-  return app.useGlobalFilters(new ProblemFilter(log));
+  return app.useGlobalFilters(new ProblemFilter(log, explain));
 }
 
 /** Starts the app and returns its address. An app that cannot start is closed. */

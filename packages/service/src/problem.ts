@@ -1,14 +1,8 @@
 import { STATUS_CODES } from 'node:http';
-import {
-  type ArgumentsHost,
-  Catch,
-  type ExceptionFilter,
-  HttpException,
-  type PipeTransform,
-} from '@nestjs/common';
+import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import { parser } from '@tokenward/schemas';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { TSchema } from 'typebox';
+import type { Static, TSchema } from 'typebox';
 import { AboutOperation } from './about-operation.js';
 import type { Log } from './log.js';
 import { requestsRefused } from './metrics.js';
@@ -20,6 +14,7 @@ export const PROBLEM_STATUS = {
   consent_denied: 400,
   unauthenticated: 401,
   wrong_credentials: 401,
+  factor_required: 401,
   forbidden: 403,
   invalid_grant: 403,
   wrong_factor: 403,
@@ -35,6 +30,7 @@ export const PROBLEM_STATUS = {
   not_uncertain: 409,
   too_early: 409,
   last_owner: 409,
+  last_operator: 409,
   too_large: 413,
   unsupported_media_type: 415,
   invalid_request: 422,
@@ -62,10 +58,16 @@ export class Problem extends Error {
   }
 }
 
-/** Turns anything that is not a `Problem` or the framework's own 4xx into a bare 500. */
+/** Gives the `Problem` that an error stands for, such as a database that is down, if it knows of one. */
+export type Explain = (error: unknown) => Problem | undefined;
+
+/** Turns anything else that is not a `Problem` or the framework's own 4xx into a bare 500. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
-  constructor(private readonly log: Log) {}
+  constructor(
+    private readonly log: Log,
+    private readonly explain?: Explain,
+  ) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
     const { params, routeOptions } = host
@@ -86,7 +88,8 @@ export class ProblemFilter implements ExceptionFilter {
 
   private problemOf(error: unknown, operation_id?: string): Problem {
     if (error instanceof AboutOperation) return this.problemOf(error.cause, error.operationId);
-    if (error instanceof Problem) return error;
+    const known = error instanceof Problem ? error : this.explain?.(error);
+    if (known) return known;
     const status =
       error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
     if (status === 404) return new Problem('not_found', 'There is no such route.');
@@ -101,10 +104,10 @@ export class ProblemFilter implements ExceptionFilter {
 }
 
 /** A pipe that refuses what does not fit the schema. */
-export function fits(schema: TSchema, root = 'body'): PipeTransform {
+export function fits<S extends TSchema>(schema: S, root = 'body'): { transform(value: unknown): Static<S> } {
   const parse = parser(schema, root);
   return {
-    transform(value: unknown) {
+    transform(value) {
       const parsed = parse(value);
       if (!parsed.ok) throw new Problem('invalid_request', `${parsed.problem}.`);
       return parsed.value;

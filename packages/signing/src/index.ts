@@ -1,2 +1,3 @@
+export * from './audit-hash.js';
 export * from './grants.js';
 export * from './messages.js';

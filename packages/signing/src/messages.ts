@@ -12,13 +12,11 @@ export function signMessage(topic: string, value: unknown, secret: Secret): Sign
   return { body, mac: mac(topic, body, secret) };
 }
 
-/** The value that a holder of one of the secrets signed for this topic, or `undefined`. */
-export function openMessage(topic: string, message: unknown, secrets: readonly Secret[]): unknown {
+/** The value that a holder of the secret signed for this topic, or `undefined`. */
+export function openMessage(topic: string, message: unknown, secret: Secret): unknown {
   const { body, mac: claimed } = (message ?? {}) as Partial<Record<keyof SignedMessage, unknown>>;
   if (typeof body !== 'string' || typeof claimed !== 'string') return undefined;
-  return secrets.some((secret) => safeEqual(claimed, mac(topic, body, secret)))
-    ? JSON.parse(body)
-    : undefined;
+  return safeEqual(claimed, mac(topic, body, secret)) ? JSON.parse(body) : undefined;
 }
 
 /** Equality whose timing tells nothing but the length. */

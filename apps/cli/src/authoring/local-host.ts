@@ -1,4 +1,10 @@
-import { type AuditEventType, type JsonObject, type Manifest, Secret } from '@tokenward/contracts';
+import {
+  type AuditEventType,
+  type JsonObject,
+  type Manifest,
+  Secret,
+  type Write,
+} from '@tokenward/contracts';
 import { type AttemptHost, type Bearer, CallStopped } from '@tokenward/runner';
 import { storedValueProblem } from '@tokenward/schemas';
 import { Exit, inert, style, tell } from '../terminal.js';
@@ -48,7 +54,8 @@ export class LocalHost implements AttemptHost {
     );
   }
 
-  async claim(): Promise<boolean> {
+  async claim(write: Write): Promise<boolean> {
+    this.record('provider.call', { ...write });
     return true;
   }
 

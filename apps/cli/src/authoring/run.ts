@@ -84,7 +84,7 @@ async function operate(
       files[file.id] = { ...(await describeFile(file.name, file.bytes)), content };
     }
     const stored_inputs = action.stored_inputs.filter((id) => host.storedInputs.has(id));
-    const { outcome, wrote } = await runAttempt({
+    const { outcome, writes } = await runAttempt({
       ...project,
       action,
       authorization,
@@ -96,6 +96,7 @@ async function operate(
       onPrint: (text) => process.stderr.write(inert(text)),
       onTraceback: (text) => tell(style.dim(inert(text.trimEnd()))),
     });
+    const wrote = writes.some(({ state }) => state === 'sent' || state === 'unknown');
     if (outcome.type === 'result') return outcome.result;
     if (outcome.type !== 'request') throw new Exit(1, failureText(outcome, wrote));
 

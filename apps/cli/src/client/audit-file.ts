@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import type { AuditEntry, Verification } from '@tokenward/controller';
-import { auditHash, canonicalJson } from '@tokenward/schemas';
+import { canonicalJson } from '@tokenward/schemas';
+import { auditHash } from '@tokenward/signing';
 
 const LONGEST_LINE = 4 * 1024 * 1024;
 

@@ -3,7 +3,7 @@ import { startController } from '@tokenward/controller';
 import { migrate } from '@tokenward/database';
 import { startEmbeddedDatabase } from '@tokenward/embedded-database';
 import { startBroker } from '@tokenward/oauth-broker';
-import { embeddedBackend, type QueueBackend } from '@tokenward/queue';
+import { inProcessBackend } from '@tokenward/queue';
 import { Env, untilStopped } from '@tokenward/service';
 import { startTeam } from '@tokenward/team';
 import { withKeys } from './keys.js';
@@ -27,22 +27,20 @@ export async function up(options: UpOptions): Promise<never> {
     throw new Error('Set both DATABASE_URL and REDIS_URL, or neither.');
 
   try {
-    let queues: QueueBackend | undefined;
-    if (!onServers) {
+    const queues = onServers ? undefined : inProcessBackend();
+    if (!onServers)
       variables.DATABASE_URL = track(await startEmbeddedDatabase(join(options.data, 'database'))).url;
-      queues = await embeddedBackend(variables.DATABASE_URL);
-    }
     await migrate(env.databaseUrl().reveal());
-    variables.TOKENWARD_BROKER_URL = track(await startBroker(env, queues)).url;
+    variables.TOKENWARD_BROKER_URL = track(await startBroker(env)).url;
     const controller = track(await startController(env, queues));
-    variables.TOKENWARD_DOOR_URL = controller.doorUrl;
+    variables.TOKENWARD_DOOR_URL = controller.internalUrl;
     const { python } = track(await startTeam(env, queues));
 
     const lines = [
       `Tokenward is up at ${controller.url}`,
       `  Data:    ${onServers ? 'PostgreSQL and Redis, with the keys' : 'embedded,'} in ${resolve(options.data)}`,
       `  Python:  ${python.available ? `${python.version}, ${python.confined ? 'confined' : 'UNCONFINED'}` : python.reason}`,
-      `  Metrics: ${controller.doorUrl}/metrics`,
+      `  Metrics: ${controller.internalUrl}/metrics`,
       ...(controller.setupUrl ? ['', `Make the first account at ${controller.setupUrl}`] : []),
     ];
     process.stderr.write(`${lines.join('\n')}\n`);

@@ -1,21 +1,25 @@
 import { createHmac } from 'node:crypto';
 import type { Secret } from '@tokenward/contracts';
-import { auditHash, type HashedEvent, sha256 } from '@tokenward/schemas';
+import { canonicalJson } from '@tokenward/schemas';
+import { auditHash, type HashedEvent } from '@tokenward/signing';
 
 // Each event's `hash` covers the one before, so an export can be checked against a saved head with no key.
 // Its `mac` needs the key, so whoever can write to the database cannot rebuild the chain. It also covers the
 // previous head's `seal`, which is overwritten by every append, so the chain cannot be wound back and continued.
 
-export interface Link extends HashedEvent {
-  sequence: number;
-  hash: string;
-  mac: string;
+export interface Pending extends HashedEvent {
+  workspace_id: string;
 }
 
 export interface Head {
   sequence: number;
   hash: string;
   seal: string;
+}
+
+/** An event in its chain, which is also the chain's head until the next one. */
+export interface Link extends Pending, Head {
+  mac: string;
 }
 
 export const EMPTY: Head = { sequence: 0, hash: '', seal: '' };
@@ -28,21 +32,21 @@ export const macOf = (key: Secret, previous: Head, hash: string): string =>
 
 export const sealOf = (key: Secret, hash: string): string => keyed(key, `head ${hash}`);
 
-export function extend(
-  key: Secret,
-  workspace: string,
-  head: Head,
-  entry: HashedEvent,
-): { link: Link; head: Head } {
+export function extend(key: Secret, head: Head, event: Pending): Link {
   const sequence = head.sequence + 1;
-  const hash = auditHash(workspace, head.hash, sequence, entry);
-  return {
-    link: { ...entry, sequence, hash, mac: macOf(key, head, hash) },
-    head: { sequence, hash, seal: sealOf(key, hash) },
-  };
+  const hash = auditHash(event.workspace_id, head.hash, sequence, event);
+  return { ...event, sequence, hash, mac: macOf(key, head, hash), seal: sealOf(key, hash) };
 }
 
-/** An id for an event that may be emitted twice, so that the second collapses into the first. */
-export function stableId(...parts: (string | number)[]): string {
-  return sha256(parts.join(' ')).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
+/** Links events from the outbox to the heads of their chains, each id once. */
+export function linkAll(key: Secret, events: Pending[], heads: Map<string, Head>): Link[] {
+  return [...new Map(events.map((event) => [event.id, event])).values()].map((event) => {
+    const canonical = {
+      at: new Date(event.at).toISOString(),
+      details: canonicalJson(JSON.parse(event.details)),
+    };
+    const link = extend(key, heads.get(event.workspace_id) ?? EMPTY, { ...event, ...canonical });
+    heads.set(event.workspace_id, link);
+    return link;
+  });
 }

@@ -1,14 +1,14 @@
+import { toNodeHandler } from '@modelcontextprotocol/node';
 import { type AuthInfo, createMcpHandler, Server, type ServerContext } from '@modelcontextprotocol/server';
 import { Controller, Req, Res } from '@nestjs/common';
-import { Log } from '@tokenward/service';
+import { Log, Problem } from '@tokenward/service';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Assistants } from '../assistants/assistants.js';
-import { type AgentCaller, From } from '../http/caller.js';
-import { Route } from '../http/route.js';
-import { Settings } from '../settings.js';
-import { ToolCalls } from './tool-calls.js';
-import { callable, instructionsFor, toolOf, WAIT_TOOL } from './tools.js';
-import { sendResponse, webRequest } from './web.js';
+import { Assistants } from '../assistants/assistants.service.js';
+import { callable } from '../assistants/views.js';
+import { type AgentCaller, From, Route } from '../platform/http/index.js';
+import { Settings } from '../platform/settings.js';
+import { ToolCalls } from './tool-calls.service.js';
+import { instructionsFor, toolOf, WAIT_TOOL } from './tools.js';
 
 const GREETINGS = ['initialize', 'server/discover'];
 
@@ -17,7 +17,9 @@ type Exchange = { caller: AgentCaller; greets: boolean };
 /** Stateless MCP, for clients of both the 2025 and the 2026 revisions: each request gets a server of its own. */
 @Controller()
 export class McpController {
-  readonly #handler = createMcpHandler(({ authInfo }) => this.#serverFor(authInfo?.extra as Exchange));
+  readonly #handler = toNodeHandler(
+    createMcpHandler(({ authInfo }) => this.#serverFor(authInfo?.extra as Exchange)),
+  );
 
   constructor(
     private readonly settings: Settings,
@@ -26,19 +28,22 @@ export class McpController {
     private readonly toolCalls: ToolCalls,
   ) {}
 
-  @Route('POST', '/mcp', { who: 'agent', summary: 'MCP over Streamable HTTP' })
+  @Route('POST /mcp', 'mcp.call', { summary: 'MCP over Streamable HTTP' })
   async post(
     @From() caller: AgentCaller,
     @Req() request: FastifyRequest<{ Body?: { method?: string } }>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
+    // MCP asks for this check, against DNS rebinding.
+    const { origin = this.settings.publicUrl } = request.headers;
+    if (origin !== this.settings.publicUrl)
+      throw new Problem('forbidden', 'The request came from another site.');
     const extra: Exchange = { caller, greets: GREETINGS.includes(request.body?.method ?? '') };
-    const authInfo: AuthInfo = { token: '', clientId: caller.id, scopes: [], extra };
-    const incoming = webRequest(request, reply, `${this.settings.publicUrl}/mcp`);
-    await sendResponse(reply, await this.#handler.fetch(incoming, { authInfo, parsedBody: request.body }));
+    const auth: AuthInfo = { token: '', clientId: caller.id, scopes: [], extra };
+    await this.#handler(Object.assign(request.raw, { auth }), reply.hijack().raw, request.body);
   }
 
-  @Route('GET', '/mcp', { who: 'agent', summary: 'There is no event stream', status: 405 })
+  @Route('GET /mcp', 'mcp.call', { summary: 'There is no event stream', status: 405 })
   get(@Res({ passthrough: true }) reply: FastifyReply): void {
     reply.header('allow', 'POST');
   }

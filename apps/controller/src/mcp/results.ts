@@ -1,5 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
-import type { Operation } from '../operations/operations.api.js';
+import type { Operation } from '../operations/operations.schema.js';
 import { WAIT_TOOL } from './tools.js';
 
 /** Text alone, because some clients check an error's structured content against the tool's output schema. */

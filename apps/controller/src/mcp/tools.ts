@@ -1,9 +1,10 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import { type ActionContract, isAuthorization } from '@tokenward/contracts';
 import { sha256 } from '@tokenward/schemas';
-import type { Release } from '../assistants/assistants.js';
-import { type AgentCaller, mayCall } from '../http/caller.js';
-import { UUID } from '../http/shapes.js';
+import type { Release } from '../assistants/release.js';
+import { callable } from '../assistants/views.js';
+import type { AgentCaller } from '../platform/http/caller.js';
+import { UUID } from '../platform/http/common.schema.js';
 
 /** Leaves room for a client's own prefix under the 64 characters that some model APIs allow. */
 export const LONGEST_NAME = 48;
@@ -30,10 +31,6 @@ export const WAIT_TOOL: Tool = {
 export function toolName(assistant: string, action: string): string {
   const name = `${assistant}__${action}`;
   return name.length > LONGEST_NAME ? `${name.slice(0, 39)}_${sha256(name).slice(0, 8)}` : name;
-}
-
-export function callable({ manifest, contract }: Release, caller: AgentCaller): ActionContract[] {
-  return contract.actions.filter(({ id }) => mayCall(caller, manifest.shimpz.id, id));
 }
 
 export function toolOf({ manifest: { shimpz } }: Release, action: ActionContract): Tool {

@@ -1,16 +1,12 @@
 import { Body, Controller, Headers, Param, Query, Res } from '@nestjs/common';
 import { isLive } from '@tokenward/contracts';
-import type { Operation as Row } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 import type { FastifyReply } from 'fastify';
-import { type Caller, From, type PersonCaller } from '../http/caller.js';
-import { languageOf } from '../http/language.js';
-import { listOf, type Page, page } from '../http/paging.js';
-import { Route, WORKSPACE } from '../http/route.js';
-import { AnyObject } from '../http/shapes.js';
-import { Answers } from './answers.js';
-import { Intake } from './intake.js';
-import { Journal } from './journal.js';
+import { type Caller, From, languageOf, listOf, type PersonCaller, Route } from '../platform/http/index.js';
+import { AnyObject } from '../platform/http/common.schema.js';
+import { Answers } from './answers.service.js';
+import { Intake } from './intake.service.js';
+import type { Operation as Known } from './operation.js';
 import {
   NewOperation,
   Operation,
@@ -18,33 +14,26 @@ import {
   OperationSummary,
   Response,
   Settlement,
-} from './operations.api.js';
-import { Operations } from './operations.js';
-import { Settlements } from './settlements.js';
+} from './operations.schema.js';
+import { Operations } from './operations.service.js';
+import { Settlements } from './settlements.service.js';
 
-const OPERATION = `${WORKSPACE}/operations/:id`;
 const LONGEST_WAIT_S = 120;
 const PREFER = {
   Prefer: `\`wait=SECONDS\` holds the reply, for ${LONGEST_WAIT_S} s at most, while the operation is queued or running. The status is 202 if it still is.`,
 };
-
-interface OperationPath {
-  workspace: string;
-  id: string;
-}
+const Reply = Res({ passthrough: true });
 
 @Controller()
 export class OperationsController {
   constructor(
     private readonly intake: Intake,
-    private readonly journal: Journal,
     private readonly operations: Operations,
     private readonly answers: Answers,
     private readonly settlements: Settlements,
   ) {}
 
-  @Route('POST', `${WORKSPACE}/operations`, {
-    who: 'either',
+  @Route('POST W/operations', 'operations.call', {
     summary: 'Call an Action',
     headers: { ...PREFER, 'Idempotency-Key': 'The same key from the same caller gives the same operation.' },
     body: NewOperation,
@@ -52,106 +41,78 @@ export class OperationsController {
   })
   async create(
     @From() caller: Caller,
-    @Param('workspace') workspace: string,
     @Body() body: NewOperation,
-    @Headers('idempotency-key') key: string | undefined,
-    @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<Operation> {
-    if (key !== undefined && !/^[ -~]{1,255}$/.test(key)) {
+    @Reply reply: FastifyReply,
+    @Headers('idempotency-key') key?: string,
+  ) {
+    if (key !== undefined && !/^[ -~]{1,255}$/.test(key))
       throw new Problem('invalid_request', 'Idempotency-Key must be 1 to 255 ASCII characters.');
-    }
-    return this.replyWith(
-      caller,
-      await this.intake.accept(caller, workspace, body, { idempotency_key: key }),
-      reply,
-    );
+    return this.#waitFor(caller, await this.intake.accept(caller, body, { idempotency_key: key }), reply);
   }
 
-  @Route('GET', `${WORKSPACE}/operations`, {
-    who: 'either',
+  @Route('GET W/operations', 'operations.call', {
     summary: 'List operations, newest first',
     query: OperationQuery,
     reply: listOf(OperationSummary),
   })
-  list(
-    @From() caller: Caller,
-    @Param('workspace') workspace: string,
-    @Query() query: OperationQuery,
-  ): Promise<Page<OperationSummary>> {
-    return page(
-      query.limit,
-      (take) => this.operations.list(caller, workspace, query, take),
-      ({ id }) => id,
-    );
+  list(@From() caller: Caller, @Query() query: OperationQuery) {
+    return this.operations.list(caller, query);
   }
 
-  @Route('GET', OPERATION, { who: 'either', summary: 'Read an operation', headers: PREFER, reply: Operation })
-  async read(
-    @From() caller: Caller,
-    @Param() { workspace, id }: OperationPath,
-    @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<Operation> {
-    return this.replyWith(caller, await this.operations.find(caller, workspace, id), reply);
+  @Route('GET W/operations/:id', 'operations.call', {
+    summary: 'Read one',
+    headers: PREFER,
+    reply: Operation,
+  })
+  async read(@From() caller: Caller, @Param('id') id: string, @Reply reply: FastifyReply) {
+    return this.#waitFor(caller, await this.operations.find(caller, id), reply);
   }
 
-  @Route('POST', `${OPERATION}/cancel`, {
-    who: 'either',
+  @Route('POST W/operations/:id/cancel', 'operations.call', {
     summary: 'Cancel an operation, unless it has begun to write',
     reply: Operation,
   })
-  async cancel(@From() caller: Caller, @Param() { workspace, id }: OperationPath): Promise<Operation> {
-    await this.operations.find(caller, workspace, id);
-    await this.journal.cancel(
-      { id },
-      `It was cancelled by ${caller.kind === 'agent' ? 'the agent' : 'a person'}.`,
-    );
-    return this.operations.view(await this.operations.find(caller, workspace, id), 'en');
+  async cancel(@From() caller: Caller, @Param('id') id: string) {
+    return this.operations.view(await this.operations.cancel(caller, id));
   }
 
-  @Route('POST', `${OPERATION}/response`, {
-    who: 'present',
+  @Route('POST W/operations/:id/response', 'operations.answer', {
     summary: "Answer or deny an operation's request",
     headers: PREFER,
     body: Response,
     reply: Operation,
   })
   async respond(
-    @From() caller: PersonCaller,
-    @Param() { workspace, id }: OperationPath,
+    @From() person: PersonCaller,
+    @Param('id') id: string,
     @Body() body: Response,
-    @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<Operation> {
-    const row = await this.operations.find(caller, workspace, id);
-    return this.replyWith(caller, await this.answers.respond(caller, row, body), reply);
+    @Reply reply: FastifyReply,
+  ) {
+    const operation = await this.operations.find(person, id);
+    return this.#waitFor(person, await this.answers.respond(person, operation, body), reply);
   }
 
-  @Route('POST', `${OPERATION}/challenge`, {
-    who: 'present',
+  @Route('POST W/operations/:id/challenge', 'operations.answer', {
     summary: 'Get the WebAuthn options for a passkey request',
     reply: AnyObject,
   })
-  async challenge(@From() caller: PersonCaller, @Param() { workspace, id }: OperationPath): Promise<object> {
-    return this.answers.challenge(caller, await this.operations.find(caller, workspace, id));
+  async challenge(@From() person: PersonCaller, @Param('id') id: string) {
+    return this.answers.challenge(person, await this.operations.find(person, id));
   }
 
-  @Route('POST', `${OPERATION}/settlement`, {
-    who: 'present',
+  @Route('POST W/operations/:id/settlement', 'operations.answer', {
     summary: "Say whether an uncertain operation's write happened",
     body: Settlement,
     reply: Operation,
   })
-  async settle(
-    @From() caller: PersonCaller,
-    @Param() { workspace, id }: OperationPath,
-    @Body() body: Settlement,
-  ): Promise<Operation> {
-    const row = await this.operations.find(caller, workspace, id);
-    return this.operations.view(await this.settlements.settleByHand(row, body, caller.id), 'en');
+  async settle(@From() person: PersonCaller, @Param('id') id: string, @Body() body: Settlement) {
+    const operation = await this.operations.find(person, id);
+    return this.operations.view(await this.settlements.settleByHand(person, operation, body));
   }
 
-  private async replyWith(caller: Caller, row: Row, reply: FastifyReply): Promise<Operation> {
+  async #waitFor(caller: Caller, known: Known, reply: FastifyReply): Promise<Operation> {
     const seconds = Number(/\bwait\s*=\s*"?(\d+)/i.exec(String(reply.request.headers.prefer))?.[1] ?? 0);
-    const latest = await this.operations.wait(caller, row, Math.min(seconds, LONGEST_WAIT_S) * 1000);
+    const latest = await this.operations.wait(caller, known, Math.min(seconds, LONGEST_WAIT_S) * 1000);
     reply.status(isLive(latest.status) ? 202 : 200);
     return this.operations.view(latest, languageOf(reply.request));
   }

@@ -2,7 +2,7 @@ import { Body, Controller, HttpCode, Post } from '@nestjs/common';
 import { closed } from '@tokenward/schemas';
 import { fits } from '@tokenward/service';
 import Type from 'typebox';
-import { type BodyOf, Name, Printable } from '../door.js';
+import { Actor, type BodyOf, Name, Printable } from '../internal-api.js';
 import { Clients } from './clients.js';
 
 const Put = closed({
@@ -10,6 +10,7 @@ const Put = closed({
   client_id: Printable,
   client_secret: Printable,
   enabled_scopes: Type.Optional(Type.Array(Name)),
+  actor: Actor,
 });
 
 @Controller('controller/clients')

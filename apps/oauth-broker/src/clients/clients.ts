@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { Secret } from '@tokenward/contracts';
+import { isWriteScope } from '@tokenward/catalog';
+import { auditEvent, by, INSTALLATION_LOG, Secret } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
-import type { BodyOf, ReplyOf } from '../door.js';
+import type { BodyOf, ReplyOf } from '../internal-api.js';
 import type { Client } from '../oauth/client.js';
 import { enabledScopes } from '../oauth/scopes.js';
 import { type Place, Vault } from '../vault/vault.js';
@@ -17,15 +18,35 @@ export class Clients {
   ) {}
 
   async put(body: BodyOf<'/controller/clients/put'>): Promise<ReplyOf<'/controller/clients/put'>> {
-    const { provider, client_id, client_secret, enabled_scopes: listed = [] } = body;
-    const enabled_scopes = enabledScopes(this.providers.get(provider, listed), listed);
+    const { provider, client_id, client_secret, enabled_scopes: listed = [], actor } = body;
+    const entry = this.providers.get(provider, listed);
+    const enabled_scopes = enabledScopes(entry, listed);
     const sealed_secret = this.vault.seal(clientPlace(provider), new Secret(client_secret));
     const row = { provider, client_id, sealed_secret, enabled_scopes };
-    await this.db.oAuthClient.upsert({ where: { provider }, create: row, update: row });
-    // Refreshes that failed on the old secret need not wait any longer.
-    await this.db.connection.updateMany({
-      where: { provider, failures: { gt: 0 } },
-      data: { failures: 0, retry_at: null },
+    const writing = (enabled: string[] = []): string[] =>
+      Object.entries(entry.scopes).flatMap(([id, scope]) =>
+        isWriteScope(scope) && enabled.includes(id) ? [id] : [],
+      );
+
+    await this.db.change(async (tx, audit) => {
+      const before = await tx.oAuthClient.findUnique({ where: { provider } });
+      await tx.oAuthClient.upsert({ where: { provider }, create: row, update: row });
+      // Refreshes that failed on the old secret need not wait any longer.
+      await tx.connection.updateMany({
+        where: { provider, failures: { gt: 0 } },
+        data: { failures: 0, retry_at: null },
+      });
+      audit(auditEvent(INSTALLATION_LOG, 'oauth_client.set', { ...by(actor), provider, client_id }));
+      const [previous, write_scopes] = [writing(before?.enabled_scopes), writing(enabled_scopes)];
+      if (previous.join() !== write_scopes.join())
+        audit(
+          auditEvent(INSTALLATION_LOG, 'oauth_client.scopes_changed', {
+            ...by(actor),
+            provider,
+            write_scopes,
+            previous,
+          }),
+        );
     });
     return { enabled_scopes };
   }

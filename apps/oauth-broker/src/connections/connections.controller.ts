@@ -1,10 +1,10 @@
 import { Body, Controller, HttpCode, Post } from '@nestjs/common';
 import { closed } from '@tokenward/schemas';
 import { fits } from '@tokenward/service';
-import { type BodyOf, INTEGRATION, PersonId } from '../door.js';
+import { Actor, type BodyOf, INTEGRATION } from '../internal-api.js';
 import { Connections } from './connections.js';
 
-const Revoke = closed({ ...INTEGRATION, person_id: PersonId });
+const Revoke = closed({ ...INTEGRATION, actor: Actor });
 
 @Controller('controller/connections')
 export class ConnectionsController {

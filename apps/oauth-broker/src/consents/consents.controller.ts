@@ -2,7 +2,7 @@ import { Body, Controller, HttpCode, Post } from '@nestjs/common';
 import { closed } from '@tokenward/schemas';
 import { fits } from '@tokenward/service';
 import Type from 'typebox';
-import { type BodyOf, INTEGRATION, Name, PersonId, Printable } from '../door.js';
+import { Actor, type BodyOf, INTEGRATION, Name, PersonId, Printable } from '../internal-api.js';
 import { Consents } from './consents.js';
 
 const Begin = closed({
@@ -11,7 +11,7 @@ const Begin = closed({
   person_id: PersonId,
   redirect_uri: Printable,
 });
-const Complete = closed({ person_id: PersonId, query: Type.String() });
+const Complete = closed({ actor: Actor, query: Type.String() });
 
 @Controller('controller/consents')
 export class ConsentsController {

@@ -4,7 +4,7 @@ import { sha256 } from '@tokenward/schemas';
 import { Log, Problem } from '@tokenward/service';
 import { Clients } from '../clients/clients.js';
 import { Connections } from '../connections/connections.js';
-import type { BodyOf, ReplyOf } from '../door.js';
+import type { BodyOf, ReplyOf } from '../internal-api.js';
 import { OAuth } from '../oauth/oauth.js';
 import { type Place, Vault } from '../vault/vault.js';
 
@@ -47,7 +47,7 @@ export class Consents {
   ): Promise<ReplyOf<'/controller/consents/complete'>> {
     const callback = new URLSearchParams(body.query);
     const state = callback.get('state') ?? '';
-    const consent = await this.#take(state, body.person_id);
+    const consent = await this.#take(state, body.actor.id);
     const { workspace_id, assistant, provider, scopes, redirect_uri: redirectUri } = consent;
     const client = await this.clients.get(provider);
     const verifier = this.vault.open(consentPlace(consent), consent.sealed_verifier);
@@ -55,6 +55,7 @@ export class Consents {
     const issued = await this.oauth.exchange(client, { scopes, redirectUri, state, verifier }, callback);
     if (!issued.ok) {
       const { reason } = issued;
+      await this.db.consent.deleteMany({ where: { state_hash: consent.state_hash } });
       if (reason === 'access_denied')
         throw new Problem('consent_denied', `Access was declined at ${client.provider.name}.`);
       this.log.warn({ workspace_id, assistant, provider, reason }, 'An authorization failed.');
@@ -63,15 +64,20 @@ export class Consents {
         `${client.provider.name} did not complete the authorization (${reason}).`,
       );
     }
-    const missing_scopes = await this.connections.connect(consent, issued.value);
+    const missing_scopes = await this.connections.connect(consent, issued.value, body.actor);
     return { workspace_id, assistant, provider, missing_scopes };
   }
 
-  /** Uses up the state, but only for the person who began it. */
-  async #take(state: string, personId: string): Promise<Consent> {
-    const [consent] = await this.db.$queryRaw<Consent[]>`
-      DELETE FROM consents WHERE state_hash = ${sha256(state)} AND person_id = ${personId}::uuid RETURNING *`;
-    if (consent && consent.expires_at > new Date()) return consent;
+  /**
+   * Uses up the state, but only for the person who began it. The row stays until the tokens are stored, so that
+   * removing the person or changing the Assistant can still withdraw it.
+   */
+  async #take(state: string, person_id: string): Promise<Consent> {
+    const [consent] = await this.db.consent.updateManyAndReturn({
+      where: { state_hash: sha256(state), person_id, used: false, expires_at: { gt: new Date() } },
+      data: { used: true },
+    });
+    if (consent) return consent;
     throw new Problem(
       'invalid_state',
       'This authorization has expired, was already used, or was begun by somebody else.',
@@ -79,7 +85,7 @@ export class Consents {
   }
 }
 
-export function consentPlace(consent: Omit<Consent, 'sealed_verifier'>): Place {
+export function consentPlace(consent: Omit<Consent, 'sealed_verifier' | 'used'>): Place {
   const { state_hash, person_id, workspace_id, assistant, provider } = consent;
   return ['consents', state_hash, person_id, workspace_id, assistant, provider];
 }

@@ -6,7 +6,7 @@ import { verifyGrant } from '@tokenward/signing';
 export class Grants {
   constructor(private readonly publicKey: KeyObject) {}
 
-  /** Only the Controller's leave to run an attempt opens a credential. */
+  /** Only the Controller's permission to run an attempt opens a credential. */
   async attempt(token: string): Promise<AttemptGrant> {
     const grant = await verifyGrant(token, this.publicKey);
     if (grant?.purpose === 'attempt') return grant;

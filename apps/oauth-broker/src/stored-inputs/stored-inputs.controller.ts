@@ -2,7 +2,7 @@ import { Body, Controller, HttpCode, Post } from '@nestjs/common';
 import { closed } from '@tokenward/schemas';
 import { fits } from '@tokenward/service';
 import Type from 'typebox';
-import { type BodyOf, Name } from '../door.js';
+import { Actor, type BodyOf, Name } from '../internal-api.js';
 import { StoredInputs } from './stored-inputs.js';
 
 const Seal = closed({
@@ -11,6 +11,7 @@ const Seal = closed({
   name: Name,
   placement: Name,
   value: Type.String({ minLength: 1 }),
+  actor: Actor,
 });
 const Release = closed({ grant: Type.String(), name: Name });
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { type AttemptGrant, Secret } from '@tokenward/contracts';
+import { type AttemptGrant, auditEvent, by, Secret } from '@tokenward/contracts';
 import { Database, type StoredInput } from '@tokenward/database';
 import { aboutOperation, Problem } from '@tokenward/service';
-import type { BodyOf, ReplyOf } from '../door.js';
+import type { BodyOf, ReplyOf } from '../internal-api.js';
 import { Grants } from '../grants/grants.js';
 import { type Place, Vault } from '../vault/vault.js';
 
@@ -24,6 +24,7 @@ export class StoredInputs {
   async seal({
     value,
     placement,
+    actor,
     ...owner
   }: BodyOf<'/controller/stored-inputs/seal'>): Promise<ReplyOf<'/controller/stored-inputs/seal'>> {
     const identity = { id: randomUUID(), placement, ...owner };
@@ -32,10 +33,14 @@ export class StoredInputs {
       sealed_value: this.vault.seal(storedInputPlace(identity), new Secret(value)),
       created_at: new Date(),
     };
-    await this.db.storedInput.upsert({
-      where: { workspace_id_assistant_name: owner },
-      create: row,
-      update: row,
+    const { workspace_id, assistant, name } = owner;
+    await this.db.change(async (tx, audit) => {
+      await tx.storedInput.upsert({
+        where: { workspace_id_assistant_name: owner },
+        create: row,
+        update: row,
+      });
+      audit(auditEvent(workspace_id, 'stored_input.set', { ...by(actor), assistant, name }));
     });
     return { id: row.id };
   }

@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { type Connection, Database } from '@tokenward/database';
+import type { JsonObject } from '@tokenward/contracts';
+import { type Connection, Database, type Transaction } from '@tokenward/database';
 import { Log, Problem } from '@tokenward/service';
-import { Audit } from '../audit/audit.js';
+import pRetry from 'p-retry';
 import { Clients } from '../clients/clients.js';
+import { Connections } from '../connections/connections.js';
+import { connectionEvent } from '../connections/events.js';
 import { NO_LEASE, openTokens, tokenColumns } from '../connections/stored-tokens.js';
-import { type Client, OAUTH_TIMEOUT_MS } from '../oauth/client.js';
+import { OAUTH_TIMEOUT_MS } from '../oauth/client.js';
 import { isGrantGone } from '../oauth/failure.js';
 import { type IssuedTokens, OAuth } from '../oauth/oauth.js';
 import { Vault } from '../vault/vault.js';
@@ -17,7 +20,7 @@ import { fromNow, isAhead, isPast } from './times.js';
 const LEASE_MS = 2 * OAUTH_TIMEOUT_MS;
 const LEASE_WAIT_MS = OAUTH_TIMEOUT_MS + 2_000;
 const LEASE_POLL_MS = 50;
-const SAVE_PAUSES_MS = [100, 400, 1_500];
+const SAVE_RETRIES = { retries: 3, minTimeout: 100, factor: 4 };
 const FIRST_BACKOFF_MS = 2_000;
 const LONGEST_BACKOFF_MS = 60_000;
 
@@ -41,7 +44,7 @@ export class Refresher implements OnApplicationShutdown {
     private readonly vault: Vault,
     private readonly clients: Clients,
     private readonly oauth: OAuth,
-    private readonly audit: Audit,
+    private readonly connections: Connections,
     private readonly log: Log,
   ) {}
 
@@ -75,8 +78,7 @@ export class Refresher implements OnApplicationShutdown {
       return this.#fail(leased, { reason: issued.reason, broken: isGrantGone(issued) }, operationId);
     const saved = await this.#save(leased, issued.value, operationId);
     refreshes.inc({ result: 'renewed' });
-    if (saved) await this.audit.record('integration.refreshed', saved, {}, operationId);
-    else await this.#discard(client, leased, issued.value);
+    if (!saved) await this.connections.discard(leased, issued.value);
   }
 
   /** The row with its lease, or nothing if another broker has done the work or is taking too long over it. */
@@ -103,30 +105,27 @@ export class Refresher implements OnApplicationShutdown {
     return undefined;
   }
 
-  /** Saves even if the lease has lapsed, as the old refresh token is spent either way. */
-  async #save(
-    leased: Connection,
-    issued: IssuedTokens,
-    operationId: string,
-  ): Promise<Connection | undefined> {
+  /** Saves even if the lease has lapsed, as the old refresh token is spent either way. False if the connection is gone. */
+  async #save(leased: Connection, issued: IssuedTokens, operationId: string): Promise<boolean> {
     const { id, generation } = leased;
     const data = { ...tokenColumns(this.vault, leased, issued), generation: generation + 1 };
-    for (let tries = 0; ; tries++) {
-      try {
-        return (await this.db.connection.updateManyAndReturn({ where: { id, generation }, data }))[0];
-      } catch (err) {
-        this.log.error(
-          { err, connection: id, operation_id: operationId },
-          'Refreshed tokens could not be saved.',
-        );
-        if (tries === SAVE_PAUSES_MS.length) break;
-        await sleep(SAVE_PAUSES_MS[tries]);
-      }
+    const save = (): Promise<boolean> =>
+      this.db.change(async (tx, audit) => {
+        const [saved] = await tx.connection.updateManyAndReturn({ where: { id, generation }, data });
+        if (saved)
+          audit(connectionEvent('integration.refreshed', saved, await byConnector(tx, saved), operationId));
+        return saved !== undefined;
+      });
+    const about = { connection: id, operation_id: operationId };
+    try {
+      return await pRetry(save, SAVE_RETRIES);
+    } catch (err) {
+      this.log.error({ err, ...about }, 'Refreshed tokens could not be saved.');
+      await this.#fail(leased, { reason: 'not_saved', broken: false }, operationId).catch((err: unknown) =>
+        this.log.error({ err, ...about }, 'A lease could not be given back.'),
+      );
+      throw mustReconnect(leased.provider, 'was refreshed, but its new tokens could not be saved');
     }
-    await this.#fail(leased, { reason: 'not_saved', broken: false }, operationId).catch((err: unknown) =>
-      this.log.error({ err, connection: id, operation_id: operationId }, 'A lease could not be given back.'),
-    );
-    throw mustReconnect(leased.provider, 'was refreshed, but its new tokens could not be saved');
   }
 
   async #fail(
@@ -136,23 +135,24 @@ export class Refresher implements OnApplicationShutdown {
   ): Promise<void> {
     const { id, generation, lease_holder, failures, provider } = leased;
     const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** failures, LONGEST_BACKOFF_MS);
-    const { count } = await this.db.connection.updateMany({
-      where: { id, generation, lease_holder },
-      data: { ...NO_LEASE, broken: failure.broken, failures: failures + 1, retry_at: fromNow(backoff) },
+    const noted = await this.db.change(async (tx, audit) => {
+      const { count } = await tx.connection.updateMany({
+        where: { id, generation, lease_holder },
+        data: { ...NO_LEASE, broken: failure.broken, failures: failures + 1, retry_at: fromNow(backoff) },
+      });
+      if (count === 0) return false;
+      const details = { ...(await byConnector(tx, leased)), ...failure };
+      audit(connectionEvent('integration.refresh_failed', leased, details, operationId));
+      return true;
     });
-    if (count === 0) return;
+    if (!noted) return;
     refreshes.inc({ result: failure.broken ? 'broken' : 'failed' });
     this.log.warn({ connection: id, provider, operation_id: operationId, ...failure }, 'A refresh failed.');
-    await this.audit.record('integration.refresh_failed', leased, failure, operationId);
   }
+}
 
-  /** Tokens that arrive after a revocation are revoked too. After a new consent they are not: that can end its grant. */
-  async #discard(
-    client: Client,
-    { workspace_id, assistant, provider }: Connection,
-    issued: IssuedTokens,
-  ): Promise<void> {
-    const successors = await this.db.connection.count({ where: { workspace_id, assistant, provider } });
-    if (successors === 0) await this.oauth.revoke(client, issued);
-  }
+/** A refresh is audited in the name of the person who connected. */
+async function byConnector(tx: Transaction, { connected_by: id }: Connection): Promise<JsonObject> {
+  const person = await tx.person.findUnique({ where: { id }, select: { email: true } });
+  return { actor: id, actor_name: person?.email ?? null };
 }

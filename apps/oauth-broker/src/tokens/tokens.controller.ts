@@ -2,7 +2,7 @@ import { Body, Controller, HttpCode, Post } from '@nestjs/common';
 import { closed } from '@tokenward/schemas';
 import { fits } from '@tokenward/service';
 import Type from 'typebox';
-import { type BodyOf, Name } from '../door.js';
+import { type BodyOf, Name } from '../internal-api.js';
 import { Tokens } from './tokens.js';
 
 const Release = closed({

@@ -4,7 +4,7 @@ import { type Connection, Database } from '@tokenward/database';
 import { aboutOperation, Problem } from '@tokenward/service';
 import { Providers } from '../clients/providers.js';
 import { openTokens } from '../connections/stored-tokens.js';
-import type { BodyOf, ReplyOf } from '../door.js';
+import type { BodyOf, ReplyOf } from '../internal-api.js';
 import { Grants } from '../grants/grants.js';
 import { enabledScopes } from '../oauth/scopes.js';
 import { Vault } from '../vault/vault.js';

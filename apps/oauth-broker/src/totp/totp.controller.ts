@@ -2,11 +2,12 @@ import { Body, Controller, HttpCode, Post } from '@nestjs/common';
 import { closed } from '@tokenward/schemas';
 import { fits } from '@tokenward/service';
 import Type from 'typebox';
-import { type BodyOf, PersonId } from '../door.js';
+import { type BodyOf, PersonId } from '../internal-api.js';
 import { Totp } from './totp.js';
 
 const Begin = closed({ person_id: PersonId, label: Type.String() });
-const Check = closed({ person_id: PersonId, code: Type.String(), pending: Type.Boolean() });
+const Check = closed({ person_id: PersonId, code: Type.String() });
+const Confirm = closed({ ...Check.properties, events: Type.Array(Type.Object({})) });
 
 @Controller('controller/totp')
 export class TotpController {
@@ -16,6 +17,12 @@ export class TotpController {
   @HttpCode(200)
   begin(@Body(fits(Begin)) body: BodyOf<'/controller/totp/begin'>) {
     return this.totp.begin(body);
+  }
+
+  @Post('confirm')
+  @HttpCode(200)
+  confirm(@Body(fits(Confirm)) body: BodyOf<'/controller/totp/confirm'>) {
+    return this.totp.confirm(body);
   }
 
   @Post('check')

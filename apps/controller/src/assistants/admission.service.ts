@@ -1,0 +1,87 @@
+import { Injectable } from '@nestjs/common';
+import { digestProject, packProject, unpackProject } from '@tokenward/archive';
+import { auditEvent, by, type Checked, type DeriveReport, type Diagnostic } from '@tokenward/contracts';
+import { Database } from '@tokenward/database';
+import { Queues } from '@tokenward/queue';
+import { admit, type Admitted } from '@tokenward/schemas';
+import { Problem } from '@tokenward/service';
+import { signGrant } from '@tokenward/signing';
+import type { Caller } from '../platform/http/caller.js';
+import { Settings } from '../platform/settings.js';
+import { Waiters } from '../platform/waiters.service.js';
+import { Assistants } from './assistants.service.js';
+import type { Release } from './release.js';
+
+const DERIVE_MS = 90_000;
+
+/** Turns an upload into a release. Team derives the contract; the Controller checks it without trusting Team. */
+@Injectable()
+export class Admission {
+  constructor(
+    private readonly settings: Settings,
+    private readonly db: Database,
+    private readonly queues: Queues,
+    private readonly waiters: Waiters,
+    private readonly assistants: Assistants,
+  ) {}
+
+  async admit(caller: Caller, upload: Uint8Array): Promise<Release> {
+    const files = await unpackProject(upload);
+    if (!files.ok) return this.#refuse(caller, files.diagnostics);
+
+    const key = { workspace_id: caller.workspace, digest: digestProject(files.value) };
+    const known = await this.db.package.upsert({
+      where: { workspace_id_digest: key },
+      create: { ...key, archive: new Uint8Array(await packProject(files.value)) },
+      update: { derived: null, created_at: new Date() },
+      select: { admitted: true },
+    });
+    const contract: Checked<unknown> = known.admitted
+      ? { ok: true, value: (JSON.parse(known.admitted) as Admitted).contract }
+      : await this.#derive(caller, key.digest);
+    const admitted = contract.ok ? admit(files.value, contract.value, this.settings.catalog) : contract;
+    if (!admitted.ok) return this.#refuse(caller, admitted.diagnostics);
+
+    const { id: assistant, version } = admitted.value.manifest.shimpz;
+    const data = { admitted: JSON.stringify(admitted.value), assistant, version };
+    await this.db.package.updateMany({ where: { ...key, admitted: null }, data });
+    return this.assistants.release(caller.workspace, key.digest);
+  }
+
+  /** Team's report may reach another Controller than the upload did, so it is passed on through the database. */
+  async receive({ workspace_id, digest, contract }: DeriveReport): Promise<void> {
+    await this.db.package.updateMany({
+      where: { workspace_id, digest },
+      data: { derived: JSON.stringify(contract) },
+    });
+    this.waiters.wake(digest);
+  }
+
+  async #derive(
+    { workspace: workspace_id, id: caller_id }: Caller,
+    digest: string,
+  ): Promise<Checked<unknown>> {
+    if (!(await this.queues.hasTeam()))
+      throw new Problem('unavailable', 'No Team is running to check the Assistant.');
+    const exp = Math.ceil((Date.now() + DERIVE_MS) / 1000);
+    const grant = await signGrant(
+      { purpose: 'derive', workspace_id, caller_id, digest, exp },
+      this.settings.grantKey,
+    );
+    await this.queues.sendInvocation({ grant });
+    const read = async () =>
+      (await this.db.package.findFirst({ where: { workspace_id, digest }, select: { derived: true } }))
+        ?.derived;
+    const derived = await this.waiters.until(digest, null, DERIVE_MS, read, Boolean);
+    if (!derived) throw new Problem('unavailable', 'Team did not check the Assistant in time. Try again.');
+    return JSON.parse(derived);
+  }
+
+  async #refuse(caller: Caller, diagnostics: Diagnostic[]): Promise<never> {
+    const codes = [...new Set(diagnostics.map(({ code }) => code))];
+    await this.db.record(auditEvent(caller.workspace, 'assistant.refused', { ...by(caller), codes }));
+    throw new Problem('invalid_assistant', 'The Assistant was not admitted: see the diagnostics.', {
+      diagnostics,
+    });
+  }
+}

@@ -1,0 +1,113 @@
+import { closed } from '@tokenward/schemas';
+import Type, { type Static } from 'typebox';
+import { AnyObject, Digest, Name, nullable, Strings } from '../platform/http/common.schema.js';
+
+export const Action = Type.Object({
+  assistant: Type.String(),
+  id: Type.String(),
+  description: Type.String(),
+  effect: Type.Enum(['read_only', 'mutating']),
+  integrations: Strings,
+  stored_inputs: Strings,
+  input_files: Strings,
+  human_requests: Strings,
+  input_schema: Type.Unsafe<object>(AnyObject),
+  output_schema: Type.Unsafe<object>(AnyObject),
+});
+export type Action = Static<typeof Action>;
+
+export const Integration = Type.Object({
+  provider: Type.String(),
+  scopes: Strings,
+  state: Type.Enum(['connected', 'not_connected', 'needs_reconnect']),
+  missing_scopes: Type.Array(Type.String(), { description: 'Declared, but not granted by the person.' }),
+  connected_at: nullable(Type.String()),
+  connect_url: Type.String({ description: 'A page of ours where a person connects it.' }),
+});
+export type Integration = Static<typeof Integration>;
+
+export const StoredInput = Type.Object({
+  id: Type.String(),
+  label: Type.String(),
+  description: Type.String(),
+  host: Type.String({ description: 'The only host that gets it.' }),
+  help_url: Type.Optional(Type.String()),
+});
+export type StoredInput = Static<typeof StoredInput>;
+
+export const Assistant = Type.Object({
+  id: Type.String(),
+  version: Type.String(),
+  digest: Type.String(),
+  name: Type.String(),
+  summary: Type.String(),
+  description: Type.String(),
+  genesis: Type.String({ description: 'Its guidance for the model.' }),
+  creators: Strings,
+  github: Type.String(),
+  language: Type.Enum(['python', 'typescript']),
+  allowed_hosts: Strings,
+  integrations: Type.Array(Integration),
+  stored_inputs: Type.Array(Type.Object({ ...StoredInput.properties, held: Type.Boolean() })),
+  actions: Type.Array(Action),
+});
+export type Assistant = Static<typeof Assistant>;
+
+export const Diagnostic = Type.Object({
+  file: Type.String(),
+  line: Type.Integer(),
+  code: Type.String(),
+  message: Type.String(),
+});
+
+export const Installation = Type.Object({
+  id: Type.String(),
+  version: Type.String(),
+  digest: Type.String(),
+  contract: Type.Unsafe<object>(AnyObject),
+  warnings: Type.Array(Diagnostic),
+});
+export type Installation = Static<typeof Installation>;
+
+export const Source = closed({ bundled: Type.Optional(Name) });
+export type Source = Static<typeof Source>;
+
+export const Bundled = Type.Object({
+  id: Type.String(),
+  version: Type.String(),
+  name: Type.String(),
+  summary: Type.String(),
+});
+export type Bundled = Static<typeof Bundled>;
+
+export const Widening = Type.Object({
+  hosts: Strings,
+  scopes: Type.Array(Type.Object({ provider: Type.String(), scope: Type.String() })),
+  stored_inputs: Type.Array(Type.String(), { description: 'New, or now sent elsewhere.' }),
+  mutating_actions: Type.Array(Type.String(), { description: 'New, or no longer read-only.' }),
+  loosened_actions: Type.Array(Type.String(), {
+    description: 'They use another credential, or no longer ask for the same authorization.',
+  }),
+});
+export type Widening = Static<typeof Widening>;
+
+export const Review = Type.Object({
+  assistant: Assistant,
+  installed: nullable(Type.Object({ version: Type.String(), digest: Type.String(), genesis: Type.String() })),
+  asks: Type.Object(Widening.properties, { description: 'What it asks for beyond the installed version.' }),
+  widens: Type.Boolean(),
+  confirmation: Type.String({ description: 'Stands for exactly this change.' }),
+  warnings: Type.Array(Diagnostic),
+});
+export type Review = Static<typeof Review>;
+
+export const Selection = closed({ digest: Digest, confirmation: Type.Optional(Digest) });
+export type Selection = Static<typeof Selection>;
+
+export const Version = Type.Object({
+  version: Type.String(),
+  digest: Type.String(),
+  uploaded_at: Type.String(),
+  installed: Type.Boolean(),
+});
+export type Version = Static<typeof Version>;

@@ -1,0 +1,72 @@
+import { Injectable } from '@nestjs/common';
+import type { Contract, Grant } from '@tokenward/contracts';
+import { Database } from '@tokenward/database';
+import type { Admitted } from '@tokenward/schemas';
+import { Problem } from '@tokenward/service';
+import { LRUCache } from 'lru-cache';
+import type { Version } from './assistants.schema.js';
+import { notInstalled, type Release } from './release.js';
+
+const CACHE_BYTES = 32 * 1024 * 1024;
+
+/** Looks up a workspace's releases, and which of them are installed. */
+@Injectable()
+export class Assistants {
+  // Which release is installed is always read afresh.
+  readonly #releases = new LRUCache<string, Release>({ maxSize: CACHE_BYTES });
+
+  constructor(private readonly db: Database) {}
+
+  async find(workspace_id: string, id: string): Promise<Release | undefined> {
+    const row = await this.db.assistant.findFirst({ where: { workspace_id, id } });
+    return row ? this.release(workspace_id, row.digest) : undefined;
+  }
+
+  async installed(workspace: string, id: string): Promise<Release> {
+    const release = await this.find(workspace, id);
+    if (!release) throw notInstalled(id);
+    return release;
+  }
+
+  async all(workspace_id: string): Promise<Release[]> {
+    const rows = await this.db.assistant.findMany({ where: { workspace_id }, orderBy: { id: 'asc' } });
+    return Promise.all(rows.map(({ digest }) => this.release(workspace_id, digest)));
+  }
+
+  async release(workspace_id: string, digest: string): Promise<Release> {
+    const key = `${workspace_id} ${digest}`;
+    const cached = this.#releases.get(key);
+    if (cached) return cached;
+    const row = await this.db.package.findFirst({
+      where: { workspace_id, digest },
+      select: { admitted: true },
+    });
+    if (!row?.admitted) throw new Problem('not_found', 'There is no such version.');
+    const admitted: Admitted = JSON.parse(row.admitted);
+    const release = { ...admitted, workspace: workspace_id, digest, assistant: admitted.manifest.shimpz.id };
+    this.#releases.set(key, release, { size: row.admitted.length });
+    return release;
+  }
+
+  async versions(workspace_id: string, assistant: string): Promise<Version[]> {
+    const rows = await this.db.package.findMany({
+      where: { workspace_id, assistant },
+      select: { version: true, digest: true, created_at: true, installations: true },
+      orderBy: { created_at: 'desc' },
+    });
+    return rows.map(({ version, digest, created_at, installations }) => ({
+      version: version ?? '',
+      digest,
+      uploaded_at: created_at.toISOString(),
+      installed: installations.length > 0,
+    }));
+  }
+
+  /** The package that a grant names, for Team. It has no contract until it has been admitted. */
+  async package({ workspace_id, digest }: Grant): Promise<{ archive: string; contract?: Contract }> {
+    const row = await this.db.package.findFirst({ where: { workspace_id, digest } });
+    if (!row) throw new Problem('not_found', 'There is no such package.');
+    const admitted: Admitted | null = JSON.parse(row.admitted ?? 'null');
+    return { archive: Buffer.from(row.archive).toString('base64'), contract: admitted?.contract };
+  }
+}

@@ -1,0 +1,20 @@
+import type { ActionContract } from '@tokenward/contracts';
+import type { Admitted } from '@tokenward/schemas';
+import { Problem } from '@tokenward/service';
+
+/** An admitted package: one version of an Assistant, in one workspace. It never changes. */
+export interface Release extends Admitted {
+  workspace: string;
+  digest: string;
+  /** The Assistant's id. */
+  assistant: string;
+}
+
+export const notInstalled = (id: string): Problem =>
+  new Problem('not_found', `No Assistant ${id} is installed.`);
+
+export function actionOf({ assistant, contract }: Release, id: string): ActionContract {
+  const action = contract.actions.find((candidate) => candidate.id === id);
+  if (!action) throw new Problem('not_found', `${assistant} has no Action ${id}.`);
+  return action;
+}

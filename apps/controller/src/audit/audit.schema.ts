@@ -1,0 +1,47 @@
+import { AUDIT_EVENT_TYPES } from '@tokenward/contracts';
+import { closed } from '@tokenward/schemas';
+import Type, { type Static } from 'typebox';
+import { Limit } from '../platform/http/paging.js';
+import { AnyObject, nullable, Uuid } from '../platform/http/common.schema.js';
+
+export const AuditQuery = closed({
+  operation: Type.Optional(Uuid),
+  type: Type.Optional(Type.Enum([...AUDIT_EVENT_TYPES])),
+  order: Type.Optional(Type.Enum(['oldest', 'newest'])),
+  cursor: Type.Optional(Type.String({ pattern: '^\\d{1,15}$' })),
+  limit: Limit,
+});
+export type AuditQuery = Static<typeof AuditQuery>;
+
+export const ExportQuery = closed({ format: Type.Optional(Type.Enum(['jsonl', 'csv'])) });
+export type ExportQuery = Static<typeof ExportQuery>;
+
+export const AuditEntry = Type.Object({
+  id: Type.String(),
+  sequence: Type.Integer(),
+  type: Type.String(),
+  at: Type.String(),
+  operation_id: nullable(Type.String()),
+  workspace: Type.String(),
+  details: AnyObject,
+  hash: Type.String(),
+});
+export type AuditEntry = Static<typeof AuditEntry>;
+
+export const Verification = Type.Object({
+  ok: Type.Boolean(),
+  events: Type.Integer({ description: 'How many events verified.' }),
+  head: Type.String({ description: '`SEQUENCE:HASH` of the last of them. Keep a copy elsewhere.' }),
+  broken_at: Type.Optional(
+    Type.Integer({ description: 'The first sequence number that is wrong or missing.' }),
+  ),
+});
+export type Verification = Static<typeof Verification>;
+
+export const Hour = Type.Object({
+  at: Type.String(),
+  calls: Type.Integer({ description: 'Provider calls sent.' }),
+  refusals: Type.Integer({ description: 'Calls refused, and replies discarded for an echo.' }),
+  latency_ms: nullable(Type.Integer({ description: "The median of the providers' reply times." })),
+});
+export type Hour = Static<typeof Hour>;

@@ -1,0 +1,76 @@
+import { Injectable } from '@nestjs/common';
+import { auditEvent, type JsonObject } from '@tokenward/contracts';
+import { Database } from '@tokenward/database';
+import { Problem } from '@tokenward/service';
+import { Assistants } from '../assistants/assistants.service.js';
+import type { Release } from '../assistants/release.js';
+import { Broker } from '../platform/broker.service.js';
+import type { Caller } from '../platform/http/caller.js';
+import { PAGES } from '../platform/links.js';
+import { Settings } from '../platform/settings.js';
+import { placementOf } from './holdings.js';
+
+/** An Assistant's credentials, which the broker seals. The Controller knows their ids and never their values. */
+@Injectable()
+export class Credentials {
+  constructor(
+    private readonly settings: Settings,
+    private readonly db: Database,
+    private readonly broker: Broker,
+    private readonly assistants: Assistants,
+  ) {}
+
+  async holdings({ workspace: workspace_id, assistant }: Release) {
+    const where = { workspace_id, assistant };
+    return {
+      connections: await this.db.connection.findMany({ where, omit: { sealed_tokens: true } }),
+      storedInputs: await this.db.storedInput.findMany({ where, omit: { sealed_value: true } }),
+    };
+  }
+
+  /** Gives the provider's consent page. */
+  async beginConsent(
+    { workspace, id }: Caller,
+    assistant: string,
+    provider: string,
+  ): Promise<{ url: string }> {
+    const scopes = (await this.assistants.installed(workspace, assistant)).manifest.integrations[provider]
+      ?.scopes;
+    if (!scopes) throw new Problem('not_found', `${assistant} declares no Integration ${provider}.`);
+    const redirect_uri = this.settings.publicUrl + PAGES.oauthCallback;
+    const body = { workspace_id: workspace, assistant, provider, scopes, person_id: id, redirect_uri };
+    return this.broker.post('/controller/consents/begin', body);
+  }
+
+  /** Takes the query with which the provider sent the person back, and gives the page to go on to. */
+  async completeConsent({ id, name }: Caller, query: string): Promise<{ url: string }> {
+    const done = await this.broker.post('/controller/consents/complete', { actor: { id, name }, query });
+    const outcome = new URLSearchParams({ connected: done.provider });
+    if (done.missing_scopes.length > 0) outcome.set('missing_scopes', done.missing_scopes.join(' '));
+    return { url: `${PAGES.assistant(done.workspace_id, done.assistant)}?${outcome.toString()}` };
+  }
+
+  disconnect({ workspace, id, name }: Caller, assistant: string, provider: string) {
+    const body = { workspace_id: workspace, assistant, provider, actor: { id, name } };
+    return this.broker.post('/controller/connections/revoke', body);
+  }
+
+  /** Has the broker seal a Stored Input. */
+  async store(caller: Caller, { assistant, manifest }: Release, name: string, value: string): Promise<void> {
+    const place = { workspace_id: caller.workspace, assistant, name, placement: placementOf(manifest, name) };
+    const actor = { id: caller.id, name: caller.name };
+    await this.broker.post('/controller/stored-inputs/seal', { ...place, value, actor });
+  }
+
+  /** Forgets a Stored Input. With an `id`, only that value of it, and not one that was entered since. */
+  clear(
+    where: { workspace_id: string; assistant: string; name: string; id?: string },
+    why: JsonObject,
+  ): Promise<void> {
+    const { workspace_id, assistant, name } = where;
+    return this.db.change(async (tx, audit) => {
+      const { count } = await tx.storedInput.deleteMany({ where });
+      if (count > 0) audit(auditEvent(workspace_id, 'stored_input.cleared', { ...why, assistant, name }));
+    });
+  }
+}

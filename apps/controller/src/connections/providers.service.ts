@@ -1,0 +1,43 @@
+import { Injectable } from '@nestjs/common';
+import { isWriteScope } from '@tokenward/catalog';
+import type { Actor } from '@tokenward/contracts';
+import { Database } from '@tokenward/database';
+import { Broker } from '../platform/broker.service.js';
+import { PAGES } from '../platform/links.js';
+import { Settings } from '../platform/settings.js';
+import type { OAuthClient, Provider } from './providers.schema.js';
+
+/** The catalog's providers, and the operator's OAuth client for each. */
+@Injectable()
+export class Providers {
+  constructor(
+    private readonly settings: Settings,
+    private readonly db: Database,
+    private readonly broker: Broker,
+  ) {}
+
+  async list(): Promise<Provider[]> {
+    const clients = await this.db.oAuthClient.findMany({ omit: { sealed_secret: true } });
+    return [...this.settings.catalog.values()].map(({ id, name, api_hosts, scopes }) => {
+      const client = clients.find(({ provider }) => provider === id);
+      return {
+        id,
+        name,
+        api_hosts,
+        redirect_uri: this.settings.publicUrl + PAGES.oauthCallback,
+        scopes: Object.entries(scopes).map(([scopeId, scope]) => ({
+          id: scopeId,
+          description: scope.description,
+          writes: isWriteScope(scope),
+          enabled: !isWriteScope(scope) || (client?.enabled_scopes.includes(scopeId) ?? false),
+        })),
+        client: client ? { client_id: client.client_id, updated_at: client.updated_at.toISOString() } : null,
+      };
+    });
+  }
+
+  async putClient({ id, name }: Actor, provider: string, client: OAuthClient): Promise<Provider | undefined> {
+    await this.broker.post('/controller/clients/put', { ...client, provider, actor: { id, name } });
+    return (await this.list()).find((listed) => listed.id === provider);
+  }
+}

@@ -1,0 +1,38 @@
+import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
+import { Problem } from '@tokenward/service';
+import { holdersOf, may, requestOf, specOf } from '../platform/http/index.js';
+import { Keys } from './keys.service.js';
+import { Sessions } from './sessions.service.js';
+import { TOKEN_PREFIX } from './tokens.js';
+
+/**
+ * Finds out who calls, and lets them in if they have the route's permission. Only a bearer counts: a browser would
+ * also send a cookie to whatever program serves another port of this host.
+ */
+@Injectable()
+export class AccessGuard implements CanActivate {
+  constructor(
+    private readonly keys: Keys,
+    private readonly sessions: Sessions,
+  ) {}
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    const request = requestOf(context);
+    const permission = specOf(request)?.permission;
+    if (!permission) throw new Problem('forbidden', 'This route does not say who may call it.');
+    if (permission === 'public') return true;
+
+    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+    const { workspace } = request.params;
+    const caller = await (token.startsWith(TOKEN_PREFIX.key)
+      ? this.keys.find(token)
+      : this.sessions.find(token, workspace));
+    if (!caller) throw new Problem('unauthenticated', 'Sign in, or send a valid session token or agent key.');
+    const belongs =
+      caller.kind === 'agent' ? caller.workspace === workspace : caller.roles.has(caller.workspace);
+    if (workspace !== undefined && !belongs) throw new Problem('not_found', 'There is no such workspace.');
+    if (!may(caller, permission)) throw new Problem('forbidden', `This needs ${holdersOf(permission)}.`);
+    request.caller = caller;
+    return true;
+  }
+}

@@ -1,0 +1,43 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@tokenward/database';
+import { Problem } from '@tokenward/service';
+import { RateLimiterPostgres } from 'rate-limiter-flexible';
+
+/** Limits wrong guesses at a password or code. The counts are in the database, so no restart resets them. */
+@Injectable()
+export class Guesses {
+  readonly #counts: RateLimiterPostgres;
+
+  constructor(db: Database) {
+    const table = { storeClient: db.pool, storeType: 'pool', tableName: 'guesses', tableCreated: true };
+    this.#counts = new RateLimiterPostgres({
+      ...table,
+      keyPrefix: '',
+      points: 1,
+      duration: 15 * 60,
+      clearExpiredByTimeout: false,
+    });
+  }
+
+  /**
+   * Runs `guess` unless one of the subjects has used up its limit. A guess is counted before it runs and forgiven
+   * unless it was wrong, so that many at once cannot slip under the limit.
+   */
+  async limited(limits: Record<string, number>, guess: () => Promise<boolean>): Promise<boolean> {
+    const counted: string[] = [];
+    let wrong = false;
+    try {
+      for (const [subject, limit] of Object.entries(limits)) {
+        const { consumedPoints, msBeforeNext } = await this.#counts.penalty(subject);
+        counted.push(subject);
+        if (consumedPoints <= limit) continue;
+        const detail = `Too many wrong tries. Try again in ${Math.ceil(msBeforeNext / 60_000)} minutes.`;
+        throw new Problem('rate_limited', detail, { retry_after: Math.ceil(msBeforeNext / 1000) });
+      }
+      wrong = !(await guess());
+      return !wrong;
+    } finally {
+      if (!wrong) for (const subject of counted) await this.#counts.reward(subject);
+    }
+  }
+}

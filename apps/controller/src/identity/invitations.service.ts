@@ -1,0 +1,81 @@
+import { Injectable } from '@nestjs/common';
+import { auditEvent, by } from '@tokenward/contracts';
+import { Database, type Person, type Role } from '@tokenward/database';
+import { sha256 } from '@tokenward/schemas';
+import { Problem } from '@tokenward/service';
+import type { PersonCaller } from '../platform/http/caller.js';
+import { hashPassword } from './passwords.js';
+import type { Acceptance, Invitation } from './people.schema.js';
+import { Sessions } from './sessions.service.js';
+import { newToken } from './tokens.js';
+
+const LIFETIME_MS = 3 * 86_400_000;
+
+@Injectable()
+export class Invitations {
+  constructor(
+    private readonly db: Database,
+    private readonly sessions: Sessions,
+  ) {}
+
+  /** Gives the link's token. With no `inviter` it is the set-up link, whose user becomes an operator. */
+  async create(workspace_id: string, role: Role, inviter?: PersonCaller): Promise<string> {
+    const { token, hash: token_hash } = newToken('invitation');
+    const terms = { workspace_id, role, operator: !inviter, created_by: inviter?.id };
+    await this.db.change(async (tx, audit) => {
+      await tx.invitation.create({
+        data: { ...terms, token_hash, expires_at: new Date(Date.now() + LIFETIME_MS) },
+      });
+      if (inviter) audit(auditEvent(workspace_id, 'person.invited', { ...by(inviter), role }));
+    });
+    return token;
+  }
+
+  async list(workspace_id: string): Promise<Invitation[]> {
+    const where = { workspace_id, expires_at: { gt: new Date() } };
+    const rows = await this.db.invitation.findMany({ where, orderBy: { expires_at: 'asc' } });
+    return rows.map(({ token_hash: id, role, expires_at }) => ({
+      id,
+      role,
+      expires_at: expires_at.toISOString(),
+    }));
+  }
+
+  withdraw(caller: PersonCaller, token_hash: string): Promise<void> {
+    return this.db.change(async (tx, audit) => {
+      const { count } = await tx.invitation.deleteMany({
+        where: { workspace_id: caller.workspace, token_hash },
+      });
+      if (count > 0) audit(auditEvent(caller.workspace, 'invitation.withdrawn', by(caller)));
+    });
+  }
+
+  /** Uses up the invitation and says who joined which workspace. A new email gets an account; a known one signs in. */
+  async accept(
+    { token, ...account }: Acceptance,
+    address: string,
+  ): Promise<{ person: Person; workspace: string }> {
+    const used = new Problem('not_found', 'This link has expired or was already used.');
+    const where = { token_hash: sha256(token), expires_at: { gt: new Date() } };
+    const invitation = await this.db.invitation.findUnique({ where });
+    if (!invitation) throw used;
+    const { workspace_id, role, operator } = invitation;
+    const email = account.email.toLowerCase();
+    const known =
+      (await this.db.person.findUnique({ where: { email } })) &&
+      (await this.sessions.authenticate(email, account.password, address));
+    const password_hash = known?.password_hash ?? (await hashPassword(account.password));
+
+    return this.db.change(async (tx, audit) => {
+      // Each Controller prints a set-up link of its own; the first to be used ends them all.
+      const { count } = await tx.invitation.deleteMany({ where: operator ? { operator } : where });
+      if (count === 0) throw used;
+      const person = known ?? (await tx.person.create({ data: { email, password_hash, operator } }));
+      const data = { workspace_id, person_id: person.id, role };
+      const joined = await tx.membership.createMany({ data, skipDuplicates: true });
+      if (joined.count === 0) throw new Problem('already_exists', 'You are in this workspace already.');
+      audit(auditEvent(workspace_id, 'person.joined', { person: person.id, email, role }));
+      return { person, workspace: workspace_id };
+    });
+  }
+}

@@ -1,0 +1,36 @@
+import { closed } from '@tokenward/schemas';
+import Type, { type Static } from 'typebox';
+import { Label, nullable, Strings, Time } from '../platform/http/common.schema.js';
+
+export const NewKey = closed({
+  name: Label,
+  actions: Type.Optional(
+    Type.Array(Type.String({ pattern: '^[a-z0-9-]{1,40}/([a-z0-9-]{1,64}|\\*)$' }), {
+      description: 'Each is `assistant/action` or `assistant/*`. Without it the key may call every Action.',
+      minItems: 1,
+      maxItems: 256,
+    }),
+  ),
+  expires_at: Type.Optional(Time),
+  rate_limit: Type.Optional(
+    Type.Integer({ description: 'Operations a minute; 600 by default.', minimum: 1, maximum: 1_000_000 }),
+  ),
+});
+export type NewKey = Static<typeof NewKey>;
+
+export const Key = Type.Object({
+  id: Type.String(),
+  name: Type.String(),
+  actions: nullable(Strings),
+  rate_limit: Type.Integer(),
+  expires_at: nullable(Type.String()),
+  created_at: Type.String(),
+});
+export type Key = Static<typeof Key>;
+
+export const CreatedKey = Type.Object({
+  ...Key.properties,
+  key: Type.String({ description: 'Shown only here.' }),
+  mcp_url: Type.String(),
+});
+export type CreatedKey = Static<typeof CreatedKey>;

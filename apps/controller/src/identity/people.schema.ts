@@ -1,0 +1,61 @@
+import { closed } from '@tokenward/schemas';
+import Type, { type Static } from 'typebox';
+import { Label, Name } from '../platform/http/common.schema.js';
+
+export const Email = Type.String({ maxLength: 254, pattern: '^[^\\s@\\p{C}]+@[^\\s@\\p{C}]+$' });
+export const Password = Type.String({ maxLength: 1024 });
+export const NewPassword = Type.String({ minLength: 12, maxLength: 1024 });
+export const Code = Type.String({ maxLength: 16 });
+export const RoleName = Type.Enum(['owner', 'member']);
+
+export const SignIn = closed({
+  email: Email,
+  password: Password,
+  stored: Type.Optional(
+    Type.Boolean({
+      description:
+        'For a token that will be kept in a file. It lasts longer and cannot answer for the person.',
+    }),
+  ),
+});
+export type SignIn = Static<typeof SignIn>;
+
+export const Session = Type.Object({ token: Type.String(), expires_at: Type.String() });
+export type Session = Static<typeof Session>;
+
+export const Acceptance = closed({
+  token: Type.String({ maxLength: 128 }),
+  email: Email,
+  password: NewPassword,
+});
+export type Acceptance = Static<typeof Acceptance>;
+
+export const Joined = Type.Object({ ...Session.properties, workspace: Type.String() });
+export type Joined = Static<typeof Joined>;
+
+export const NewWorkspace = closed({ id: Name, name: Type.Optional(Label) });
+export type NewWorkspace = Static<typeof NewWorkspace>;
+
+export const Workspace = Type.Object({ id: Type.String(), name: Type.String(), role: RoleName });
+export type Workspace = Static<typeof Workspace>;
+
+export const Me = Type.Object({
+  id: Type.String(),
+  email: Type.String(),
+  operator: Type.Boolean(),
+  workspaces: Type.Array(Workspace),
+});
+export type Me = Static<typeof Me>;
+
+export const Member = Type.Object({ id: Type.String(), email: Type.String(), role: RoleName });
+export type Member = Static<typeof Member>;
+
+export const AsRole = closed({ role: RoleName });
+export type AsRole = Static<typeof AsRole>;
+
+export const Invitation = Type.Object({ id: Type.String(), role: RoleName, expires_at: Type.String() });
+export type Invitation = Static<typeof Invitation>;
+
+export const InvitationLink = Type.Object({
+  url: Type.String({ description: 'Shown only here. It works once, for three days.' }),
+});

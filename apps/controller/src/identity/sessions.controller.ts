@@ -1,0 +1,44 @@
+import { Body, Controller, Ip } from '@nestjs/common';
+import { From, type PersonCaller, Route } from '../platform/http/index.js';
+import { Invitations } from './invitations.service.js';
+import { Acceptance, Joined, Me, Session, SignIn } from './people.schema.js';
+import { Sessions } from './sessions.service.js';
+import { Workspaces } from './workspaces.service.js';
+
+@Controller()
+export class SessionsController {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly invitations: Invitations,
+    private readonly workspaces: Workspaces,
+  ) {}
+
+  @Route('POST /v1/sessions', 'public', { summary: 'Sign in', body: SignIn, status: 201, reply: Session })
+  async signIn(@Body() body: SignIn, @Ip() address: string) {
+    return this.sessions.open(
+      (await this.sessions.authenticate(body.email, body.password, address)).id,
+      body.stored,
+    );
+  }
+
+  @Route('DELETE /v1/sessions/current', 'account.read', { summary: 'Sign out', status: 204 })
+  signOut(@From() caller: PersonCaller) {
+    return this.sessions.close(caller);
+  }
+
+  @Route('POST /v1/invitations/acceptance', 'public', {
+    summary: 'Use a set-up link or an invitation, and sign in',
+    body: Acceptance,
+    status: 201,
+    reply: Joined,
+  })
+  async accept(@Body() body: Acceptance, @Ip() address: string): Promise<Joined> {
+    const { person, workspace } = await this.invitations.accept(body, address);
+    return { ...(await this.sessions.open(person.id)), workspace };
+  }
+
+  @Route('GET /v1/me', 'account.read', { summary: 'The signed-in person and their workspaces', reply: Me })
+  async me(@From() { id, name, operator }: PersonCaller): Promise<Me> {
+    return { id, email: name, operator, workspaces: await this.workspaces.of(id) };
+  }
+}

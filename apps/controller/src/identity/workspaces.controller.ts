@@ -1,0 +1,60 @@
+import { Body, Controller, Param } from '@nestjs/common';
+import { From, listOf, type PersonCaller, Route, whole } from '../platform/http/index.js';
+import { PAGES } from '../platform/links.js';
+import { Settings } from '../platform/settings.js';
+import { Invitations } from './invitations.service.js';
+import { AsRole, Invitation, InvitationLink, Member, NewWorkspace, Workspace } from './people.schema.js';
+import { Workspaces } from './workspaces.service.js';
+
+@Controller()
+export class WorkspacesController {
+  constructor(
+    private readonly settings: Settings,
+    private readonly workspaces: Workspaces,
+    private readonly invitations: Invitations,
+  ) {}
+
+  @Route('POST /v1/workspaces', 'installation.manage', {
+    summary: 'Make a workspace, with the caller as its owner',
+    body: NewWorkspace,
+    status: 201,
+    reply: Workspace,
+  })
+  create(@From() caller: PersonCaller, @Body() body: NewWorkspace) {
+    return this.workspaces.create(caller, body);
+  }
+
+  @Route('GET W/people', 'workspace.read', { summary: "List the workspace's people", reply: listOf(Member) })
+  async members(@From() { workspace }: PersonCaller) {
+    return whole(await this.workspaces.members(workspace));
+  }
+
+  @Route('PUT W/people/:id', 'people.manage', { summary: 'Change a role', body: AsRole, status: 204 })
+  setRole(@From() caller: PersonCaller, @Param('id') id: string, @Body() { role }: AsRole) {
+    return this.workspaces.setRole(caller, id, role);
+  }
+
+  @Route('POST W/invitations', 'people.manage', {
+    summary: 'Make a link that lets one person in',
+    body: AsRole,
+    status: 201,
+    reply: InvitationLink,
+  })
+  async invite(@From() caller: PersonCaller, @Body() { role }: AsRole) {
+    const token = await this.invitations.create(caller.workspace, role, caller);
+    return { url: this.settings.publicUrl + PAGES.invitation(token) };
+  }
+
+  @Route('GET W/invitations', 'people.manage', {
+    summary: 'List the open invitations',
+    reply: listOf(Invitation),
+  })
+  async invited(@From() { workspace }: PersonCaller) {
+    return whole(await this.invitations.list(workspace));
+  }
+
+  @Route('DELETE W/invitations/:invitation', 'people.manage', { summary: 'Withdraw one', status: 204 })
+  withdraw(@From() caller: PersonCaller, @Param('invitation') id: string) {
+    return this.invitations.withdraw(caller, id);
+  }
+}

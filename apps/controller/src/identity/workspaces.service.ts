@@ -1,0 +1,65 @@
+import { Injectable } from '@nestjs/common';
+import { auditEvent, by } from '@tokenward/contracts';
+import { Database, type Role } from '@tokenward/database';
+import { Problem } from '@tokenward/service';
+import type { PersonCaller } from '../platform/http/caller.js';
+import type { Member, NewWorkspace, Workspace } from './people.schema.js';
+
+/** Workspaces, and who is in them. */
+@Injectable()
+export class Workspaces {
+  constructor(private readonly db: Database) {}
+
+  create(caller: PersonCaller, { id, name = id }: NewWorkspace): Promise<Workspace> {
+    const role = 'owner';
+    return this.db.change(async (tx, audit) => {
+      const { count } = await tx.workspace.createMany({ data: { id, name }, skipDuplicates: true });
+      if (count === 0) throw new Problem('already_exists', `The workspace ${id} exists already.`);
+      await tx.membership.create({ data: { workspace_id: id, person_id: caller.id, role } });
+      audit(auditEvent(id, 'workspace.created', by(caller)));
+      audit(auditEvent(id, 'person.joined', { person: caller.id, email: caller.name, role }));
+      return { id, name, role };
+    });
+  }
+
+  async of(person_id: string): Promise<Workspace[]> {
+    const orderBy = { workspace: { created_at: 'asc' } } as const;
+    const rows = await this.db.membership.findMany({
+      where: { person_id },
+      include: { workspace: true },
+      orderBy,
+    });
+    return rows.map(({ workspace: { id, name }, role }) => ({ id, name, role }));
+  }
+
+  async members(workspace_id: string): Promise<Member[]> {
+    const orderBy = { person: { email: 'asc' } } as const;
+    const rows = await this.db.membership.findMany({
+      where: { workspace_id },
+      include: { person: true },
+      orderBy,
+    });
+    return rows.map(({ person: { id, email }, role }) => ({ id, email, role }));
+  }
+
+  /** Sets a role, or with none removes the person. Whoever stops being an owner takes their invitations with them. */
+  setRole(caller: PersonCaller, person_id: string, role: Role | undefined): Promise<void> {
+    const workspace_id = caller.workspace;
+    const where = { workspace_id, person_id };
+    return this.db.change(async (tx, audit) => {
+      // Two owners who remove each other at once take turns here.
+      await tx.$executeRaw`SELECT FROM workspaces WHERE id = ${workspace_id} FOR NO KEY UPDATE`;
+      const member = await tx.membership.findFirst({ where, include: { person: true } });
+      if (!member) throw new Problem('not_found', 'There is no such person in this workspace.');
+      await (role
+        ? tx.membership.updateMany({ where, data: { role } })
+        : tx.membership.deleteMany({ where }));
+      if ((await tx.membership.count({ where: { workspace_id, role: 'owner' } })) === 0)
+        throw new Problem('last_owner', 'A workspace needs an owner. Make someone else one first.');
+      if (role !== 'owner')
+        await tx.invitation.deleteMany({ where: { workspace_id, created_by: person_id } });
+      const details = { ...by(caller), person: person_id, email: member.person.email, ...(role && { role }) };
+      audit(auditEvent(workspace_id, role ? 'person.role_changed' : 'person.removed', details));
+    });
+  }
+}

@@ -1,0 +1,103 @@
+import { Body, Controller, createParamDecorator, Param, Query, Req } from '@nestjs/common';
+import { MAX_ARCHIVE_BYTES } from '@tokenward/archive';
+import { Problem } from '@tokenward/service';
+import type { FastifyRequest } from 'fastify';
+import { Admission } from '../assistants/admission.service.js';
+import { Assistant, Installation, Review, Selection, Source } from '../assistants/assistants.schema.js';
+import { Assistants } from '../assistants/assistants.service.js';
+import { Bundle } from '../assistants/bundle.service.js';
+import { callable } from '../assistants/views.js';
+import {
+  type Caller,
+  From,
+  languageOf,
+  listOf,
+  readBytes,
+  requestOf,
+  Route,
+  whole,
+} from '../platform/http/index.js';
+import { Installer } from './installer.service.js';
+import type { Viewer } from './views.js';
+
+const UPLOAD = { query: Source, rawBody: 'application/gzip', status: 201 } as const;
+
+const For = createParamDecorator((_, context) => ({
+  caller: requestOf(context).caller,
+  language: languageOf(requestOf(context)),
+}));
+
+@Controller()
+export class InstallerController {
+  constructor(
+    private readonly assistants: Assistants,
+    private readonly bundle: Bundle,
+    private readonly admission: Admission,
+    private readonly installer: Installer,
+  ) {}
+
+  @Route('GET W/assistants', 'assistants.read', { summary: 'List the Assistants', reply: listOf(Assistant) })
+  async list(@For() viewer: Viewer) {
+    const releases = await this.assistants.all(viewer.caller.workspace);
+    const visible = releases.filter((release) => callable(release, viewer.caller).length > 0);
+    return whole(await Promise.all(visible.map((release) => this.installer.view(release, viewer))));
+  }
+
+  @Route('GET W/assistants/:assistant', 'assistants.read', { summary: 'Read an Assistant', reply: Assistant })
+  async read(@For() viewer: Viewer, @Param('assistant') id: string) {
+    return this.installer.view(await this.assistants.installed(viewer.caller.workspace, id), viewer);
+  }
+
+  @Route('POST W/assistants', 'assistants.install', {
+    ...UPLOAD,
+    summary:
+      "Install a gzip tar of an Assistant's folder, or a bundled one. What needs confirming is 409, with a `review`",
+    reply: Installation,
+  })
+  async install(@For() viewer: Viewer, @Query() source: Source, @Req() request: FastifyRequest) {
+    return this.installer.install(await this.#admit(viewer, source, request), viewer);
+  }
+
+  @Route('POST W/reviews', 'assistants.install', {
+    ...UPLOAD,
+    summary: 'Admit an Assistant and show what it asks for, without installing it',
+    reply: Review,
+  })
+  async review(@For() viewer: Viewer, @Query() source: Source, @Req() request: FastifyRequest) {
+    return this.installer.review(await this.#admit(viewer, source, request), viewer);
+  }
+
+  @Route('GET W/reviews/:digest', 'workspace.read', {
+    summary: 'Show what a version asks for',
+    reply: Review,
+  })
+  async reviewAdmitted(@For() viewer: Viewer, @Param('digest') digest: string) {
+    return this.installer.review(await this.assistants.release(viewer.caller.workspace, digest), viewer);
+  }
+
+  @Route('PUT W/assistants/:assistant', 'assistants.install', {
+    summary: 'Install an admitted version: confirm a review, or roll back',
+    body: Selection,
+    reply: Installation,
+  })
+  async select(@For() viewer: Viewer, @Param('assistant') id: string, @Body() body: Selection) {
+    const release = await this.assistants.release(viewer.caller.workspace, body.digest);
+    if (release.assistant !== id) throw new Problem('not_found', `That is no version of ${id}.`);
+    return this.installer.install(release, viewer, body.confirmation);
+  }
+
+  @Route('DELETE W/assistants/:assistant', 'access.revoke', {
+    summary: 'Uninstall an Assistant, and revoke and forget its credentials',
+    status: 204,
+  })
+  uninstall(@From() caller: Caller, @Param('assistant') id: string) {
+    return this.installer.uninstall(caller, id);
+  }
+
+  async #admit({ caller }: Viewer, { bundled }: Source, request: FastifyRequest) {
+    return this.admission.admit(
+      caller,
+      await (bundled ? this.bundle.archive(bundled) : readBytes(request, MAX_ARCHIVE_BYTES)),
+    );
+  }
+}

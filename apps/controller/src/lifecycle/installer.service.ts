@@ -1,0 +1,96 @@
+import { Injectable } from '@nestjs/common';
+import { auditEvent, by } from '@tokenward/contracts';
+import { Database } from '@tokenward/database';
+import { sha256 } from '@tokenward/schemas';
+import { Problem } from '@tokenward/service';
+import type { Assistant, Installation, Review } from '../assistants/assistants.schema.js';
+import { Assistants } from '../assistants/assistants.service.js';
+import type { Release } from '../assistants/release.js';
+import { Credentials } from '../connections/credentials.service.js';
+import { Journal } from '../operations/journal.service.js';
+import { type Caller, may } from '../platform/http/index.js';
+import { Settings } from '../platform/settings.js';
+import { assistantView, type Viewer } from './views.js';
+import { leftBehind, widening } from './widening.js';
+
+/** Which release an Assistant's id stands for: a first install, an upgrade, a rollback or an uninstall. */
+@Injectable()
+export class Installer {
+  constructor(
+    private readonly settings: Settings,
+    private readonly db: Database,
+    private readonly assistants: Assistants,
+    private readonly credentials: Credentials,
+    private readonly journal: Journal,
+  ) {}
+
+  async view(release: Release, viewer: Viewer): Promise<Assistant> {
+    return assistantView(release, await this.credentials.holdings(release), viewer, this.settings.publicUrl);
+  }
+
+  async review(release: Release, viewer: Viewer): Promise<Review> {
+    const installed = await this.assistants.find(release.workspace, release.assistant);
+    const { version = '', genesis = '' } = installed?.manifest.shimpz ?? {};
+    const asks = widening(installed, release);
+    return {
+      assistant: assistantView(
+        release,
+        { connections: [], storedInputs: [] },
+        viewer,
+        this.settings.publicUrl,
+      ),
+      installed: installed ? { version, genesis, digest: installed.digest } : null,
+      asks,
+      widens: installed !== undefined && Object.values(asks).some((list) => list.length > 0),
+      confirmation: sha256(`${installed?.digest} ${release.digest}`),
+      warnings: release.warnings,
+    };
+  }
+
+  async install(release: Release, viewer: Viewer, confirmation?: string): Promise<Installation> {
+    const { workspace: workspace_id, assistant: id, digest, manifest, contract, warnings } = release;
+    const [{ caller }, { version }] = [viewer, manifest.shimpz];
+    const review = await this.review(release, viewer);
+    if (review.widens && (confirmation !== review.confirmation || !may(caller, 'assistants.confirm'))) {
+      const detail = 'This version asks for more than the installed one. A signed-in person must confirm it.';
+      throw new Problem('confirmation_required', detail, { review });
+    }
+
+    const previous = review.installed?.digest ?? null;
+    if (previous)
+      await this.#dropCredentials(caller, await this.assistants.release(workspace_id, previous), release);
+    const installed = await this.db.change(async (tx, audit) => {
+      const data = { workspace_id, id, digest, installed_at: new Date() };
+      const { count } = previous
+        ? await tx.assistant.updateMany({ where: { workspace_id, id, digest: previous }, data })
+        : await tx.assistant.createMany({ data, skipDuplicates: true });
+      const details = { ...by(caller), assistant: id, version, digest, previous, confirmed: review.widens };
+      if (count > 0) audit(auditEvent(workspace_id, 'assistant.installed', details));
+      return count > 0;
+    });
+    // Someone else was quicker, so what was reviewed is out of date.
+    if (!installed) return this.install(release, viewer, confirmation);
+    await this.journal.cancelWithdrawn(workspace_id);
+    return { id, version, digest, contract, warnings };
+  }
+
+  async uninstall(caller: Caller, id: string): Promise<void> {
+    const installed = await this.assistants.installed(caller.workspace, id);
+    await this.#dropCredentials(caller, installed);
+    await this.db.change(async (tx, audit) => {
+      const { count } = await tx.assistant.deleteMany({ where: { workspace_id: caller.workspace, id } });
+      const details = { ...by(caller), assistant: id, digest: installed.digest };
+      if (count > 0) audit(auditEvent(caller.workspace, 'assistant.uninstalled', details));
+    });
+    await this.journal.cancelWithdrawn(caller.workspace);
+  }
+
+  /** Comes before the change, so that the next release never meets a credential that was not meant for it. */
+  async #dropCredentials(caller: Caller, installed: Release, next?: Release): Promise<void> {
+    const { workspace: workspace_id, assistant } = installed;
+    const { providers, storedInputs } = leftBehind(installed, next, this.settings.catalog);
+    for (const provider of providers) await this.credentials.disconnect(caller, assistant, provider);
+    for (const name of storedInputs)
+      await this.credentials.clear({ workspace_id, assistant, name }, by(caller));
+  }
+}

@@ -1,0 +1,18 @@
+import { Module } from '@nestjs/common';
+import { AssistantsModule } from '../assistants/assistants.module.js';
+import { ConnectionsModule } from '../connections/connections.module.js';
+import { IdentityModule } from '../identity/identity.module.js';
+import { OperationsModule } from '../operations/operations.module.js';
+import { InstallerController } from './installer.controller.js';
+import { Installer } from './installer.service.js';
+import { RemovalsController } from './removals.controller.js';
+import { Removals } from './removals.service.js';
+import { Retention } from './retention.service.js';
+
+/** Changes that reach across features: installing, removing, and deleting what has had its time. */
+@Module({
+  imports: [IdentityModule, AssistantsModule, ConnectionsModule, OperationsModule],
+  controllers: [InstallerController, RemovalsController],
+  providers: [Installer, Removals, Retention],
+})
+export class LifecycleModule {}

@@ -1,0 +1,62 @@
+import type { Catalog } from '@tokenward/catalog';
+import { type ActionContract, isAuthorization } from '@tokenward/contracts';
+import type { Admitted } from '@tokenward/schemas';
+import { placementOf } from '../connections/holdings.js';
+import type { Widening } from '../assistants/assistants.schema.js';
+
+type Asking = Pick<Admitted, 'manifest' | 'contract'>;
+
+const beyond = (now: string[], before: string[] = []): string[] =>
+  now.filter((item) => !before.includes(item));
+
+/** What `next` asks for that `installed` does not. With nothing installed, that is all it asks for. */
+export function widening(installed: Asking | undefined, { manifest, contract }: Asking): Widening {
+  const before = (id: string): ActionContract | undefined =>
+    installed?.contract.actions.find((action) => action.id === id);
+  // A declared effect can be wrong, and only a bearer's routes enforce it. So a new read-only Action counts if it uses a key.
+  const isLoosened = (action: ActionContract): boolean => {
+    const old = before(action.id);
+    if (!old)
+      return installed !== undefined && action.effect === 'read_only' && action.stored_inputs.length > 0;
+    return (
+      beyond(action.integrations, old.integrations).length > 0 ||
+      beyond(action.stored_inputs, old.stored_inputs).length > 0 ||
+      beyond(old.human_requests.filter(isAuthorization), action.human_requests).length > 0
+    );
+  };
+  return {
+    hosts: beyond(manifest.network.allowed_hosts, installed?.manifest.network.allowed_hosts),
+    scopes: Object.entries(manifest.integrations).flatMap(([provider, { scopes }]) =>
+      beyond(scopes, installed?.manifest.integrations[provider]?.scopes).map((scope) => ({
+        provider,
+        scope,
+      })),
+    ),
+    stored_inputs: Object.keys(manifest.stored_inputs).filter(
+      (name) => !installed || placementOf(installed.manifest, name) !== placementOf(manifest, name),
+    ),
+    mutating_actions: contract.actions
+      .filter(({ id, effect }) => effect === 'mutating' && before(id)?.effect !== effect)
+      .map(({ id }) => id),
+    loosened_actions: contract.actions.filter(isLoosened).map(({ id }) => id),
+  };
+}
+
+/** The credentials that must not follow from `installed` to `next`: those it drops, or would send further. */
+export function leftBehind(
+  installed: Asking,
+  next: Asking | undefined,
+  catalog: Catalog,
+): { providers: string[]; storedInputs: string[] } {
+  const asks = next && widening(installed, next);
+  const follows = (provider: string): boolean =>
+    Boolean(next?.manifest.integrations[provider]) &&
+    !asks?.scopes.some((scope) => scope.provider === provider) &&
+    !asks?.hosts.some((host) => catalog.get(provider)?.api_hosts.includes(host));
+  return {
+    providers: Object.keys(installed.manifest.integrations).filter((provider) => !follows(provider)),
+    storedInputs: Object.keys(installed.manifest.stored_inputs).filter(
+      (name) => !next || placementOf(installed.manifest, name) !== placementOf(next.manifest, name),
+    ),
+  };
+}

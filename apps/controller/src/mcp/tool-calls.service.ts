@@ -1,0 +1,136 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type CallToolResult, inputRequired, type InputRequiredResult } from '@modelcontextprotocol/server';
+import { Injectable } from '@nestjs/common';
+import { isLive } from '@tokenward/contracts';
+import { Problem } from '@tokenward/service';
+import { Assistants } from '../assistants/assistants.service.js';
+import { callable } from '../assistants/views.js';
+import type { AgentCaller } from '../platform/http/caller.js';
+import { NAME, UUID } from '../platform/http/common.schema.js';
+import { Intake } from '../operations/intake.service.js';
+import type { Operation } from '../operations/operation.js';
+import type { NewOperation } from '../operations/operations.schema.js';
+import { Operations } from '../operations/operations.service.js';
+import { notDone, resultOf } from './results.js';
+import { LONGEST_NAME, toolName, WAIT_TOOL } from './tools.js';
+
+/** Under the minute after which most clients give up. */
+const WAIT_MS = 45_000;
+const CONNECTING = 'connecting';
+
+export interface ToolCall {
+  caller: AgentCaller;
+  name: string;
+  input: Record<string, unknown>;
+  /** Whether the client can show the person a link by itself. */
+  elicits: boolean;
+  /**
+   * Set when the client comes back from showing a link. The state is an operation's id and attempt. It needs no seal,
+   * as it opens only what the key can read anyway; and `opened` says nothing of what the person answered.
+   */
+  resumed?: { state: string; opened: boolean };
+  began: number;
+  signal: AbortSignal;
+}
+
+type Outcome = CallToolResult | InputRequiredResult;
+
+/** MCP tool calls, as the same operations that HTTP callers make. */
+@Injectable()
+export class ToolCalls {
+  constructor(
+    private readonly assistants: Assistants,
+    private readonly intake: Intake,
+    private readonly operations: Operations,
+  ) {}
+
+  async call(call: ToolCall): Promise<Outcome> {
+    try {
+      return await (call.name === WAIT_TOOL.name ? this.wait(call) : this.act(call));
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      const { url, retry_after } = error.members;
+      if (typeof url === 'string') {
+        if (call.elicits && !call.resumed) return elicit(error.message, url, CONNECTING);
+        return notDone(error.message, `Show them this link: ${url}`, '\nThen call this tool again.');
+      }
+      if (error.code === 'invalid_input')
+        return notDone(`Invalid input, so nothing was done: ${error.message}`);
+      return notDone(error.message, ...(retry_after ? [`Try again in ${retry_after} seconds.`] : []));
+    }
+  }
+
+  private async act(call: ToolCall): Promise<Outcome> {
+    const { caller, resumed } = call;
+    const wanted = { ...(await this.actionNamed(call)), input: call.input };
+    if (!resumed || resumed.state === CONNECTING)
+      return this.follow(call, await this.acceptOnceConnected(call, wanted), 0);
+
+    const [id = '', attempt] = resumed.state.split(' ');
+    const known = UUID.test(id) ? await this.operations.find(caller, id) : undefined;
+    if (known?.assistant !== wanted.assistant || known.action !== wanted.action)
+      throw new Problem('not_found', 'The request state is not for this tool.');
+    return resumed.opened
+      ? this.follow(call, known, Number(attempt))
+      : resultOf(await this.operations.view(known));
+  }
+
+  private async wait(call: ToolCall): Promise<Outcome> {
+    const id = call.input.operation_id;
+    if (typeof id !== 'string' || !UUID.test(id))
+      throw new Problem('invalid_input', 'operation_id must be the handle that another tool gave.');
+    const known = await this.operations.find(call.caller, id);
+    return this.follow({ ...call, elicits: false }, known, known.status === 'waiting' ? known.attempt : 0);
+  }
+
+  /** Waits for the operation's end, or for a request other than that of attempt `shown`, whose link the person has. */
+  private async follow(
+    { caller, elicits, began }: ToolCall,
+    known: Operation,
+    shown: number,
+  ): Promise<Outcome> {
+    const isNews = ({ status, attempt }: Operation): boolean =>
+      status === 'waiting' ? attempt !== shown : !isLive(status);
+    const latest = await this.operations.wait(caller, known, began + WAIT_MS - Date.now(), isNews);
+    const operation = await this.operations.view(latest);
+    const { request } = operation;
+    return request && elicits && isNews(latest)
+      ? elicit(request.title, request.url, `${latest.id} ${latest.attempt}`)
+      : resultOf(operation);
+  }
+
+  private async acceptOnceConnected(
+    { caller, resumed, began, signal }: ToolCall,
+    wanted: NewOperation,
+  ): Promise<Operation> {
+    for (let counted = false; ; counted = true) {
+      try {
+        return await this.intake.accept(caller, wanted, { join: true, counted });
+      } catch (error) {
+        const connecting =
+          resumed?.opened && error instanceof Problem && error.code === 'integration_not_connected';
+        if (!connecting || signal.aborted || Date.now() > began + WAIT_MS / 2) throw error;
+      }
+      await sleep(1_000);
+    }
+  }
+
+  private async actionNamed({ caller, name }: ToolCall): Promise<{ assistant: string; action: string }> {
+    const [assistant = '', action = '', ...rest] = name.split('__');
+    if (name.length < LONGEST_NAME && NAME.test(assistant) && NAME.test(action) && rest.length === 0)
+      return { assistant, action };
+    for (const release of await this.assistants.all(caller.workspace)) {
+      const { assistant } = release;
+      const action = callable(release, caller).find(({ id }) => toolName(assistant, id) === name);
+      if (action) return { assistant, action: action.id };
+    }
+    throw new Problem('not_found', 'There is no such tool. List the tools again.');
+  }
+}
+
+function elicit(message: string, url: string, requestState: string): InputRequiredResult {
+  return inputRequired({
+    inputRequests: { person: inputRequired.elicitUrl({ message, url }) },
+    requestState,
+  });
+}

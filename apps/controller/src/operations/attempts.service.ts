@@ -1,0 +1,154 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import {
+  type AttemptGrant,
+  type AttemptOutcome,
+  type ControllerApiForTeam,
+  type EndReport,
+  isLive,
+  type OperationErrorCode,
+  type Report,
+} from '@tokenward/contracts';
+import { Database } from '@tokenward/database';
+import { Queues } from '@tokenward/queue';
+import { renderRequest, requestProblem, validateValue } from '@tokenward/schemas';
+import { aboutOperation } from '@tokenward/service';
+import { Admission } from '../assistants/admission.service.js';
+import { Assistants } from '../assistants/assistants.service.js';
+import { actionOf } from '../assistants/release.js';
+import { Credentials } from '../connections/credentials.service.js';
+import type { Outcome } from './events.js';
+import { Files } from './files.service.js';
+import { Journal, noSuchOperation } from './journal.service.js';
+import { answersOf, credentialIds, type Operation, requestOf } from './operation.js';
+import { Settlements } from './settlements.service.js';
+
+/** The Controller's side of an attempt: what Team asks for while it runs, and what Team reports. */
+@Injectable()
+export class Attempts implements OnApplicationBootstrap {
+  constructor(
+    private readonly db: Database,
+    private readonly queues: Queues,
+    private readonly admission: Admission,
+    private readonly assistants: Assistants,
+    private readonly credentials: Credentials,
+    private readonly files: Files,
+    private readonly journal: Journal,
+    private readonly settlements: Settlements,
+  ) {}
+
+  async onApplicationBootstrap(): Promise<void> {
+    this.queues.onAudit((events) => this.db.record(...events));
+    await this.queues.onReport((report) => this.#receive(report));
+  }
+
+  /** The operation's own file, and only once a person has authorized it. */
+  async file(
+    { operation_id, attempt, authorization }: AttemptGrant,
+    id: string,
+  ): Promise<Uint8Array | undefined> {
+    const operation = await this.journal.during(operation_id, attempt);
+    return authorization && operation?.files.some((file) => file.id === id)
+      ? this.files.content(id)
+      : undefined;
+  }
+
+  /** Whether the runner may send this write. */
+  async claim(
+    grant: AttemptGrant,
+    { runner_id: runner, write, events }: ControllerApiForTeam['/team/claim']['body'],
+  ): Promise<boolean> {
+    const { operation_id, attempt, time_limit_ms: timeLimitMs } = grant;
+    const known = await this.journal.during(operation_id, attempt);
+    if (!known) throw noSuchOperation();
+    const approved = await this.#approvedWording(known);
+    const { operation } = await this.journal.apply(
+      known,
+      { type: 'claimed', attempt, runner, write, timeLimitMs, approved },
+      events,
+    );
+    const recorded = operation.calls.some((call) => call.attempt === attempt && call.call === write.call);
+    return recorded && operation.claimed_by === runner && isLive(operation.status);
+  }
+
+  #receive(report: Report): Promise<void> {
+    switch (report.purpose) {
+      case 'derive':
+        return this.admission.receive(report);
+      case 'start':
+        return this.#start(report.operation_id, report.attempt).catch(aboutOperation(report.operation_id));
+      case 'end':
+        return this.#end(report).catch(aboutOperation(report.operation_id));
+    }
+  }
+
+  async #start(id: string, attempt: number): Promise<void> {
+    const known = await this.journal.during(id, attempt);
+    if (known) await this.journal.apply(known, { type: 'started', attempt });
+  }
+
+  async #end({
+    operation_id,
+    attempt,
+    runner_id: runner,
+    writes,
+    events,
+    ...report
+  }: EndReport): Promise<void> {
+    const known = await this.journal.during(operation_id, attempt);
+    if (known?.attempt !== attempt) return this.db.record(...events);
+    const outcome = await this.#validate(known, report.outcome);
+    const { operation, change } = await this.journal.apply(
+      known,
+      { type: 'ended', attempt, runner, outcome, writes },
+      events,
+    );
+    if (change && operation.caller_kind === 'verifier' && outcome.type === 'result')
+      await this.settlements.takeFinding(operation, outcome.result);
+  }
+
+  /** Neither the Action nor Team is trusted to have kept to the contract. */
+  async #validate(operation: Operation, outcome: AttemptOutcome): Promise<Outcome> {
+    const { workspace_id, assistant } = operation;
+    const release = await this.assistants.release(workspace_id, operation.digest);
+    const action = actionOf(release, operation.action);
+    const failure = (code: OperationErrorCode, message: string): Outcome => ({
+      type: 'failure',
+      error: { code, message },
+    });
+    switch (outcome.type) {
+      case 'failure':
+        return outcome;
+      case 'result': {
+        const result = validateValue(action.output_schema, outcome.result, 'result');
+        return result.ok ? outcome : failure('invalid_result', result.problem);
+      }
+      case 'request': {
+        const problem = requestProblem(outcome.request, action, release, answersOf(operation).length);
+        return problem
+          ? failure('protocol_violation', `The Action's request was refused: ${problem}.`)
+          : outcome;
+      }
+      case 'stored_input_rejected': {
+        const name = outcome.stored_input;
+        const id = new Map(Object.entries(credentialIds(operation, 'stored_input'))).get(name);
+        if (id)
+          await this.credentials.clear({ workspace_id, assistant, name, id }, { rejected_in: operation.id });
+        return failure(
+          outcome.type,
+          `The provider refused the Stored Input ${name}. The next call asks for it again.`,
+        );
+      }
+    }
+  }
+
+  async #approvedWording(operation: Operation): Promise<string | undefined> {
+    const asked = operation.approvals[0] && requestOf(operation, operation.approvals[0].attempt);
+    if (!asked) return undefined;
+    const rendered = renderRequest(
+      asked.request,
+      await this.assistants.release(operation.workspace_id, operation.digest),
+      'en',
+    );
+    return rendered.ok ? `${rendered.value.title} ${rendered.value.description}` : undefined;
+  }
+}

@@ -1,0 +1,60 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type AttemptGrant,
+  authorizationIn,
+  type InvocationFrame,
+  type InvocationJob,
+} from '@tokenward/contracts';
+import { Queues } from '@tokenward/queue';
+import { sha256 } from '@tokenward/schemas';
+import { Log } from '@tokenward/service';
+import { signGrant } from '@tokenward/signing';
+import { Settings } from '../platform/settings.js';
+import { answersOf, credentialIds, type Operation } from './operation.js';
+import { MARGIN_MS } from './transition.js';
+
+/** Hands attempts to Team, each with a grant that says what it may use. */
+@Injectable()
+export class Dispatcher {
+  constructor(
+    private readonly settings: Settings,
+    private readonly log: Log,
+    private readonly queues: Queues,
+  ) {}
+
+  async jobFor(operation: Operation): Promise<InvocationJob> {
+    const { id: operation_id, workspace_id, caller_id, digest, assistant, action, attempt } = operation;
+    const stored_inputs = credentialIds(operation, 'stored_input');
+    const responses = answersOf(operation);
+    const files = operation.files.map(({ id, name, media_type, size, sha256 }) => [
+      id,
+      { name, media_type, size, sha256, content: { type: 'withheld' } },
+    ]);
+    const invocation = JSON.stringify({
+      input: JSON.parse(operation.input),
+      stored_inputs: Object.keys(stored_inputs),
+      files: Object.fromEntries(files),
+      operation_id,
+      responses,
+    } satisfies InvocationFrame);
+    const expires = Number(operation.attempt_ends_at) - MARGIN_MS;
+    const grant: AttemptGrant = {
+      purpose: 'attempt',
+      ...{ workspace_id, caller_id, digest, assistant, action, operation_id, attempt },
+      invocation_digest: sha256(invocation),
+      connections: credentialIds(operation, 'connection'),
+      stored_inputs,
+      authorization: authorizationIn(responses),
+      time_limit_ms: Math.floor((expires - Date.now()) / 2),
+      exp: expires / 1000,
+    };
+    return { grant: await signGrant(grant, this.settings.grantKey), invocation };
+  }
+
+  /** Never fails: the operation is saved, so the sweeper will send it again. */
+  async send({ id: operation_id }: Operation, job: InvocationJob): Promise<void> {
+    await this.queues
+      .sendInvocation(job)
+      .catch((err: Error) => this.log.error({ err, operation_id }, 'An attempt could not be queued.'));
+  }
+}

@@ -1,0 +1,70 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { describeFile } from '@tokenward/archive/file';
+import { auditEvent, by, LIMITS } from '@tokenward/contracts';
+import { Database } from '@tokenward/database';
+import { Problem } from '@tokenward/service';
+import { type Caller, visibleTo } from '../platform/http/caller.js';
+import { Settings } from '../platform/settings.js';
+import type { FileInfo } from './files.schema.js';
+
+const HOUR_MS = 3_600_000;
+const QUOTA = { files: 1_000, bytes: 512 * 1024 * 1024 };
+
+const unexpired = () => ({ expires_at: { gt: new Date() } });
+
+/** Input files. One that no operation uses expires after an hour. */
+@Injectable()
+export class Files {
+  constructor(
+    private readonly settings: Settings,
+    private readonly db: Database,
+  ) {}
+
+  async upload(caller: Caller, name: string, bytes: Buffer): Promise<FileInfo> {
+    const info = { id: randomBytes(16).toString('hex'), ...(await describeFile(name, bytes)) };
+    const { workspace: workspace_id, id: caller_id } = caller;
+    await this.db.change(async (tx, audit) => {
+      const kept = await tx.file.aggregate({
+        where: { workspace_id, ...unexpired() },
+        _count: true,
+        _sum: { size: true },
+      });
+      if (kept._count >= QUOTA.files || (kept._sum.size ?? 0) + bytes.length > QUOTA.bytes)
+        throw new Problem('storage_full', 'This workspace holds too many files. They expire by themselves.', {
+          retry_after: 600,
+        });
+      const expires_at = new Date(Date.now() + HOUR_MS);
+      await tx.file.createMany({
+        data: { ...info, workspace_id, caller_id, content: new Uint8Array(bytes), expires_at },
+      });
+      const { id: file, size, sha256 } = info;
+      audit(auditEvent(workspace_id, 'file.uploaded', { ...by(caller), file, name, size, sha256 }));
+    });
+    return info;
+  }
+
+  async read(caller: Caller, id: string): Promise<Uint8Array> {
+    const file = await this.db.file.findUnique({ where: { id, ...visibleTo(caller), ...unexpired() } });
+    if (!file) throw new Problem('not_found', 'There is no such file, or it has expired.');
+    return file.content;
+  }
+
+  async content(id: string): Promise<Uint8Array | undefined> {
+    return (await this.db.file.findUnique({ where: { id } }))?.content;
+  }
+
+  /** Keeps a file for as long as an operation that starts now can need it. */
+  async use(caller: Caller, id: string): Promise<FileInfo> {
+    const longestWait =
+      (LIMITS.requestsPerOperation + LIMITS.storedInputsPerAction) * this.settings.requestMs;
+    const [file] = await this.db.file.updateManyAndReturn({
+      where: { id, ...visibleTo(caller), ...unexpired() },
+      data: { expires_at: new Date(Date.now() + longestWait + HOUR_MS) },
+      select: { id: true, name: true, media_type: true, size: true, sha256: true },
+    });
+    if (!file)
+      throw new Problem('invalid_input', `There is no file ${id}, or it has expired. Upload it first.`);
+    return file;
+  }
+}

@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { isUnfinished } from '@tokenward/contracts';
+import { canonicalJson, sha256, validateValue } from '@tokenward/schemas';
+import { Problem } from '@tokenward/service';
+import { Assistants } from '../assistants/assistants.service.js';
+import { actionOf, notInstalled } from '../assistants/release.js';
+import { credentialsFor, unconnected } from '../connections/holdings.js';
+import { Keys } from '../identity/keys.service.js';
+import { type Caller, mayCall } from '../platform/http/caller.js';
+import { PAGES } from '../platform/links.js';
+import { Settings } from '../platform/settings.js';
+import { Files } from './files.service.js';
+import { Journal, noSuchOperation } from './journal.service.js';
+import type { Operation } from './operation.js';
+import { OperationsRepository } from './operations.repository.js';
+import type { NewOperation } from './operations.schema.js';
+
+/** How a repeated call is known. */
+interface Repeats {
+  idempotency_key?: string;
+  /** For a model, which sends no key: the same call is the same operation while that is unfinished or uncertain. */
+  join?: boolean;
+  /** An earlier try of this very call was counted against the key's rate limit. */
+  counted?: boolean;
+}
+
+/** The first step of every call: checks it, and has the journal open an operation for it. */
+@Injectable()
+export class Intake {
+  constructor(
+    private readonly settings: Settings,
+    private readonly keys: Keys,
+    private readonly assistants: Assistants,
+    private readonly files: Files,
+    private readonly operations: OperationsRepository,
+    private readonly journal: Journal,
+  ) {}
+
+  async accept(
+    caller: Caller,
+    call: NewOperation,
+    { idempotency_key, join, counted }: Repeats,
+  ): Promise<Operation> {
+    const { assistant, action } = call;
+    const { workspace, id: caller_id } = caller;
+    if (!mayCall(caller, assistant, action))
+      throw new Problem('forbidden', `This key may not call ${assistant}/${action}.`);
+    const earlier =
+      idempotency_key && (await this.operations.findByKey(workspace, caller_id, idempotency_key));
+    if (earlier) return sameCall(earlier, call);
+
+    const [facts] = await Promise.all([
+      this.operations.intakeFacts(workspace, assistant, caller_id),
+      counted || this.keys.countRequest(caller),
+    ]);
+    if (!facts) throw notInstalled(assistant);
+    const release = await this.assistants.release(workspace, facts.digest);
+    const contract = actionOf(release, action);
+    const checked = validateValue(contract.input_schema, call.input, 'input');
+    if (!checked.ok) throw new Problem('invalid_input', checked.problem);
+    const input = canonicalJson(checked.value);
+
+    const harmless = contract.effect === 'read_only' && contract.human_requests.length === 0;
+    const call_digest = harmless ? null : sha256(`${caller_id} ${assistant} ${action} ${input}`);
+    const twin = join && call_digest ? await this.operations.findLatestCall(call_digest) : undefined;
+    if (twin && (isUnfinished(twin.status) || twin.status === 'uncertain')) return twin;
+
+    const credentials = credentialsFor(release.manifest, contract, facts);
+    const provider = unconnected(credentials)?.name;
+    if (provider) {
+      const url = this.settings.publicUrl + PAGES.connect(workspace, assistant, provider);
+      throw new Problem('integration_not_connected', `A person must connect ${provider} first.`, {
+        provider,
+        url,
+      });
+    }
+    if (facts.unfinished >= this.settings.queueLimit)
+      throw new Problem('queue_full', 'You have too many unfinished operations.', { retry_after: 1 });
+    const files = await Promise.all(
+      contract.input_files.map((name) => this.files.use(caller, String(checked.value[name]))),
+    );
+
+    const opened = await this.journal.open({
+      ...{ workspace_id: workspace, caller_id, caller_kind: caller.kind, caller_name: caller.name },
+      ...{ assistant, digest: release.digest, action, input, files, credentials },
+      ...{ call_digest, idempotency_key: idempotency_key ?? null },
+    });
+    return (
+      opened ?? sameCall(await this.operations.findByKey(workspace, caller_id, idempotency_key ?? ''), call)
+    );
+  }
+}
+
+function sameCall(operation: Operation | undefined, { assistant, action, input }: NewOperation): Operation {
+  if (!operation) throw noSuchOperation();
+  // Compared only as deep as the saved input goes, since this one has not been validated.
+  const same =
+    operation.assistant === assistant &&
+    operation.action === action &&
+    isDeepStrictEqual(JSON.parse(operation.input), input);
+  if (same) return operation;
+  throw new Problem('idempotency_key_reused', 'This Idempotency-Key was used with another body.');
+}

@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { type AuditEvent, isLive } from '@tokenward/contracts';
+import { Database } from '@tokenward/database';
+import { aboutOperation, Problem } from '@tokenward/service';
+import { LRUCache } from 'lru-cache';
+import { Assistants } from '../assistants/assistants.service.js';
+import { actionOf } from '../assistants/release.js';
+import { Settings } from '../platform/settings.js';
+import { Waiters } from '../platform/waiters.service.js';
+import { Dispatcher } from './dispatcher.service.js';
+import { type Change, eventsOf, type Facts, type OperationEvent } from './events.js';
+import { Metrics } from './metrics.service.js';
+import type { Draft, Operation } from './operation.js';
+import { OperationsRepository } from './operations.repository.js';
+import { accept, transition } from './transition.js';
+
+const CACHE = {
+  max: 5_000,
+  maxSize: 16 * 1024 * 1024,
+  sizeCalculation: ({ input }: Operation) => input.length,
+};
+
+export const noSuchOperation = (): Problem => new Problem('not_found', 'There is no such operation.');
+
+/**
+ * Applies events to operations: decides with `transition`, and saves only over the version that it decided on. So a
+ * claim, a result, an answer, the sweeper and a cancellation compete on the row, and exactly one wins.
+ */
+@Injectable()
+export class Journal {
+  /** The live operations as this Controller last saved them. One that is out of date costs only a second try. */
+  readonly #live = new LRUCache<string, Operation>(CACHE);
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly db: Database,
+    private readonly waiters: Waiters,
+    private readonly assistants: Assistants,
+    private readonly operations: OperationsRepository,
+    private readonly dispatcher: Dispatcher,
+    private readonly metrics: Metrics,
+  ) {}
+
+  /** Saves a new operation and queues its first attempt, unless its caller has used the idempotency key already. */
+  async open(draft: Draft): Promise<Operation | undefined> {
+    const change = accept(randomUUID(), draft, { now: Date.now(), attemptMs: this.settings.attemptMs });
+    // The grant is signed while the row is committed, and leaves only once it is.
+    const [saved, job] = await Promise.all([
+      this.operations.save(change.next, eventsOf(change)),
+      this.dispatcher.jobFor(change.next),
+    ]);
+    if (!saved) return undefined;
+    this.#live.set(change.next.id, change.next);
+    await this.dispatcher.send(change.next, job);
+    return change.next;
+  }
+
+  /** The operation, in this attempt or a later one. It may be out of date otherwise. */
+  async during(id: string, attempt: number): Promise<Operation | undefined> {
+    const cached = this.#live.get(id);
+    return cached?.attempt === attempt ? cached : this.operations.find(id);
+  }
+
+  /**
+   * Gives the operation as it now is, and the change if there was one. `known` is any earlier reading of it. `fromTeam`
+   * are events that led here, which are audited whether or not anything changes.
+   */
+  async apply(
+    known: Operation,
+    event: OperationEvent,
+    fromTeam: AuditEvent[] = [],
+  ): Promise<{ operation: Operation; change?: Change }> {
+    for (let operation = known; ; operation = await this.#read(known.id)) {
+      const change = transition(operation, event, await this.#factsFor(operation, event));
+      if (change) {
+        const { next } = change;
+        if (!(await this.operations.save(next, [...fromTeam, ...eventsOf(change)], operation))) continue;
+        this.#announce(operation, next);
+        if (change.followUp === 'dispatch')
+          await this.dispatcher.send(next, await this.dispatcher.jobFor(next));
+        return { operation: next, change };
+      }
+      if (operation === known) continue;
+      await this.db.record(...fromTeam);
+      return { operation };
+    }
+  }
+
+  applyTo(id: string, event: OperationEvent): ReturnType<Journal['apply']> {
+    return this.#read(id)
+      .then((known) => this.apply(known, event))
+      .catch(aboutOperation(id));
+  }
+
+  /** Comes after a key, a person, an Assistant or a connection has gone. What it misses is refused at its next step. */
+  async cancelWithdrawn(workspace: string): Promise<void> {
+    for (const { id, reason } of await this.operations.allWithdrawn(workspace))
+      await this.applyTo(id, { type: 'cancelled', reason });
+  }
+
+  async #read(id: string): Promise<Operation> {
+    const operation = await this.operations.find(id);
+    if (!operation) throw noSuchOperation();
+    return operation;
+  }
+
+  async #factsFor(operation: Operation, event: OperationEvent): Promise<Facts> {
+    const action = actionOf(
+      await this.assistants.release(operation.workspace_id, operation.digest),
+      operation.action,
+    );
+    // Nearly every call ends with a result, after which nothing more can be sent, so it is spared this query.
+    const isResult = event.type === 'ended' && event.outcome.type === 'result';
+    const withdrawn = isResult ? undefined : await this.operations.whyWithdrawn(operation.id);
+    const { attemptMs, requestMs } = this.settings;
+    return { action, withdrawn, attemptMs, requestMs, now: Date.now() };
+  }
+
+  #announce(previous: Operation, next: Operation): void {
+    if (isLive(next.status)) this.#live.set(next.id, next);
+    else this.#live.delete(next.id);
+    if (next.status === previous.status) return;
+    this.waiters.wake(next.id, next);
+    // The waiting caller is answered first.
+    setImmediate(() => this.metrics.noteStatus(next));
+  }
+}

@@ -1,0 +1,73 @@
+import type { HumanRequest } from '@tokenward/contracts';
+import type * as db from '@tokenward/database';
+
+type Part<Row> = Omit<Row, 'operation_id'>;
+
+/** An operation's row with the rows that belong to it. `prisma/schema.prisma` explains each member. */
+export interface Operation extends db.Operation {
+  credentials: Part<db.OperationCredential>[];
+  files: Part<db.OperationFile>[];
+  requests: Part<db.OperationRequest>[];
+  approvals: Part<db.OperationApproval>[];
+  calls: Part<db.OperationCall>[];
+}
+
+export type Summary = Omit<db.Operation, 'input' | 'result'>;
+
+/** What is known of an operation before it is accepted. */
+export type Draft = Pick<
+  Operation,
+  | 'workspace_id'
+  | 'caller_id'
+  | 'caller_kind'
+  | 'caller_name'
+  | 'assistant'
+  | 'digest'
+  | 'action'
+  | 'input'
+  | 'credentials'
+> &
+  Partial<Pick<Operation, 'idempotency_key' | 'call_digest' | 'done_before_at' | 'files'>>;
+
+/** The request that it waits on, or with `attempt`, the one that this attempt made. */
+export function requestOf(
+  { status, attempt: current, requests }: Operation,
+  attempt = status === 'waiting' ? current : 0,
+) {
+  const row = requests.find((request) => request.attempt === attempt);
+  return row?.content ? { ...row, request: JSON.parse(row.content) as HumanRequest } : undefined;
+}
+
+/** The answers so far, in the form in which they are replayed to the Action. */
+export function answersOf({ requests }: Operation) {
+  return requests.flatMap(({ kind, ordinal, fingerprint, answer }) =>
+    answer === null
+      ? []
+      : [{ kind: kind as HumanRequest['kind'], ordinal, fingerprint, value: JSON.parse(answer) }],
+  );
+}
+
+/** The vault's rows that it may use, by name. */
+export function credentialIds(
+  { credentials }: Pick<Operation, 'credentials'>,
+  wanted: db.CredentialKind,
+): Record<string, string> {
+  return Object.fromEntries(
+    credentials.flatMap(({ kind, name, credential_id }) =>
+      kind === wanted && credential_id ? [[name, credential_id]] : [],
+    ),
+  );
+}
+
+/** The calls that took effect, or may have. */
+export const writesOf = ({ calls }: Operation): Operation['calls'] =>
+  calls.filter(({ state }) => state === 'sent' || state === 'unknown');
+
+/** An unknown write is cleared up only by the same one going through later, with the idempotency key on both. */
+export function hasUnknownWrite({ calls }: Operation): boolean {
+  return calls.some((call, index) => {
+    const repeats = ({ state, keyed, method, host, path }: typeof call): boolean =>
+      state === 'sent' && keyed && method === call.method && host === call.host && path === call.path;
+    return call.state === 'unknown' && !(call.keyed && calls.slice(index + 1).some(repeats));
+  });
+}

@@ -1,0 +1,59 @@
+import { Body, Controller, Post } from '@nestjs/common';
+import type { AttemptGrant, ControllerApiForTeam, Grant } from '@tokenward/contracts';
+import { closed } from '@tokenward/schemas';
+import { aboutOperation, fits, Problem } from '@tokenward/service';
+import { verifyGrant } from '@tokenward/signing';
+import Type from 'typebox';
+import { Assistants } from '../assistants/assistants.service.js';
+import { AnyObject, Uuid } from '../platform/http/common.schema.js';
+import { Settings } from '../platform/settings.js';
+import { Attempts } from './attempts.service.js';
+import { FileId } from './files.schema.js';
+
+type BodyOf<Path extends keyof ControllerApiForTeam> = ControllerApiForTeam[Path]['body'];
+type ReplyOf<Path extends keyof ControllerApiForTeam> = Promise<ControllerApiForTeam[Path]['reply']>;
+
+const grant = Type.String();
+const Claim = closed({ grant, runner_id: Uuid, write: AnyObject, events: Type.Array(AnyObject) });
+
+/** The internal API, on its own port: what Team may ask of the Controller, each time with a grant. */
+@Controller('team')
+export class TeamController {
+  constructor(
+    private readonly settings: Settings,
+    private readonly assistants: Assistants,
+    private readonly attempts: Attempts,
+  ) {}
+
+  @Post('package')
+  async package(@Body(fits(closed({ grant }))) body: BodyOf<'/team/package'>): ReplyOf<'/team/package'> {
+    return this.assistants.package(await this.#verify(body.grant));
+  }
+
+  @Post('file')
+  async file(@Body(fits(closed({ grant, id: FileId }))) body: BodyOf<'/team/file'>): ReplyOf<'/team/file'> {
+    const granted = await this.#verifyAttempt(body.grant);
+    const content = await this.attempts.file(granted, body.id).catch(aboutOperation(granted.operation_id));
+    if (!content) throw new Problem('not_found', 'The grant opens no such file.');
+    return { base64: Buffer.from(content).toString('base64') };
+  }
+
+  @Post('claim')
+  async claim(@Body(fits(Claim)) body: BodyOf<'/team/claim'>): ReplyOf<'/team/claim'> {
+    const granted = await this.#verifyAttempt(body.grant);
+    return { claimed: await this.attempts.claim(granted, body).catch(aboutOperation(granted.operation_id)) };
+  }
+
+  async #verify(token: string): Promise<Grant> {
+    const verified = await verifyGrant(token, this.settings.grantPublicKey);
+    if (!verified) throw new Problem('invalid_grant', 'The grant is forged or has expired.');
+    return verified;
+  }
+
+  async #verifyAttempt(token: string): Promise<AttemptGrant> {
+    const verified = await this.#verify(token);
+    if (verified.purpose !== 'attempt')
+      throw new Problem('invalid_grant', 'The grant is not for an attempt.');
+    return verified;
+  }
+}

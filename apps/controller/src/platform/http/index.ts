@@ -1,0 +1,7 @@
+// What a feature needs to declare its routes.
+export * from './caller.js';
+export * from './language.js';
+export * from './paging.js';
+export * from './permissions.js';
+export * from './raw-body.js';
+export * from './route.js';

@@ -1,0 +1,25 @@
+import { Problem } from '@tokenward/service';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import getRawBody from 'raw-body';
+import { specOf } from './route.js';
+
+const BYTES = 'application/octet-stream';
+
+/** An upload stays in its socket, whatever type it claims, until the guards have passed and the handler asks. */
+export function leaveRawBodiesUnread(fastify: FastifyInstance): void {
+  fastify.addContentTypeParser(BYTES, (_request, _stream, done) => done(null));
+  fastify.addHook('onRequest', (request, _reply, done) => {
+    if (specOf(request)?.rawBody) request.headers['content-type'] = BYTES;
+    done();
+  });
+}
+
+export function readBytes(request: FastifyRequest, limit: number): Promise<Buffer> {
+  return getRawBody(request.raw, { limit, length: request.headers['content-length'] }).catch(
+    (error: getRawBody.RawBodyError) => {
+      if (error.statusCode !== 413) throw error;
+      request.raw.resume();
+      throw new Problem('too_large', `The upload is over the limit of ${limit} bytes.`);
+    },
+  );
+}

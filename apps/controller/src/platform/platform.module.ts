@@ -1,0 +1,35 @@
+import { type DynamicModule, Module, type OnApplicationShutdown } from '@nestjs/common';
+import { Database } from '@tokenward/database';
+import { Queues } from '@tokenward/queue';
+import { Log } from '@tokenward/service';
+import { Broker } from './broker.service.js';
+import { HealthController } from './health.controller.js';
+import { Health } from './health.service.js';
+import { Scheduler } from './scheduler.service.js';
+import { Settings } from './settings.js';
+import { Waiters } from './waiters.service.js';
+
+/** What every other module may inject. */
+@Module({ controllers: [HealthController] })
+export class PlatformModule implements OnApplicationShutdown {
+  static with(settings: Settings, log: Log, queues: Queues): DynamicModule {
+    const providers = [
+      { provide: Settings, useValue: settings },
+      { provide: Log, useValue: log },
+      { provide: Queues, useValue: queues },
+      { provide: Database, useValue: new Database(settings.databaseUrl.reveal()) },
+      ...[Broker, Health, Scheduler, Waiters],
+    ];
+    return { module: PlatformModule, global: true, providers, exports: providers };
+  }
+
+  constructor(
+    private readonly db: Database,
+    private readonly queues: Queues,
+    private readonly broker: Broker,
+  ) {}
+
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all([this.queues.close(), this.broker.close(), this.db.$disconnect()]);
+  }
+}

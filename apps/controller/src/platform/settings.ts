@@ -1,0 +1,58 @@
+import { createPublicKey, type KeyObject } from 'node:crypto';
+import { type Catalog, loadCatalog } from '@tokenward/catalog';
+import { LIMITS, type Secret } from '@tokenward/contracts';
+import type { Address, Env } from '@tokenward/service';
+import { readPrivateKey } from '@tokenward/signing';
+
+export class Settings {
+  readonly address: Address;
+  /** Of the internal API that Team calls. */
+  readonly internalAddress: Address;
+  readonly publicUrl: string;
+  /** Addresses or ranges, comma-separated, whose `X-Forwarded-For` is believed. */
+  readonly trustedProxies: string | undefined;
+  readonly catalog: Catalog;
+  readonly databaseUrl: Secret;
+  readonly brokerUrl: string;
+  readonly grantKey: KeyObject;
+  readonly grantPublicKey: KeyObject;
+  readonly auditKey: Secret;
+  readonly teamSecret: Secret;
+  readonly brokerSecret: Secret;
+  readonly owner: { email: string; password: Secret } | undefined;
+  readonly attemptMs: number;
+  /** How long a request waits for a person. */
+  readonly requestMs: number;
+  /** Operations that one key or person may have queued, running or waiting. */
+  readonly queueLimit: number;
+  /** How long an operation is kept after it has ended; 0 is for ever. */
+  readonly retentionDays: number;
+
+  constructor(env: Env) {
+    this.address = env.address('TOKENWARD_PORT', 7400);
+    this.internalAddress = env.address('TOKENWARD_DOOR_PORT', 7401);
+    this.publicUrl = env.origin('TOKENWARD_PUBLIC_URL', `http://localhost:${this.address.port}`);
+    this.trustedProxies = env.optional('TOKENWARD_TRUSTED_PROXIES');
+    this.catalog = loadCatalog(env.optional('TOKENWARD_PROVIDERS_DIR'));
+    this.databaseUrl = env.databaseUrl();
+    this.brokerUrl = env.origin('TOKENWARD_BROKER_URL');
+    this.grantKey = env.secretAs(
+      'TOKENWARD_GRANT_PRIVATE_KEY',
+      'an Ed25519 key in base64 PKCS #8',
+      readPrivateKey,
+    );
+    this.grantPublicKey = createPublicKey(this.grantKey);
+    this.auditKey = env.key('TOKENWARD_AUDIT_KEY');
+    this.teamSecret = env.key('TOKENWARD_TEAM_CONTROLLER_SECRET');
+    this.brokerSecret = env.key('TOKENWARD_CONTROLLER_BROKER_SECRET');
+    this.owner =
+      env.optional('TOKENWARD_OWNER_EMAIL') || env.optionalSecret('TOKENWARD_OWNER_PASSWORD')
+        ? { email: env.text('TOKENWARD_OWNER_EMAIL'), password: env.secret('TOKENWARD_OWNER_PASSWORD') }
+        : undefined;
+    const longest = LIMITS.attemptTimeMs / 1000;
+    this.attemptMs = env.integer('TOKENWARD_ATTEMPT_SECONDS', longest, 1, longest) * 1000;
+    this.requestMs = env.integer('TOKENWARD_REQUEST_SECONDS', 300, 1, 7_200) * 1000;
+    this.queueLimit = env.integer('TOKENWARD_QUEUE_LIMIT', 500, 1, 1_000_000);
+    this.retentionDays = env.integer('TOKENWARD_RETENTION_DAYS', 30, 0, 36_500);
+  }
+}

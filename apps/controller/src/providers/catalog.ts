@@ -1,2 +1,0 @@
-/** The provider catalog in Nest's container. */
-export const CATALOG = Symbol('catalog');

@@ -1,0 +1,109 @@
+import type { Actor, AuditEvent } from './audit.js';
+import type { Contract } from './contract.js';
+import type { Write } from './operation.js';
+
+// The internal APIs, by which the apps call each other. Each takes a JSON POST with the secret of the two apps as its bearer.
+
+/** Team to the broker. */
+export interface BrokerApiForTeam {
+  /** 409 `credential_missing` when a person must connect again; 503 `provider_unavailable` when a retry may help. */
+  '/team/token': {
+    body: {
+      grant: string;
+      provider: string;
+      /** The `generation` of a token that the provider has just called dead. */
+      dead_generation?: number;
+    };
+    reply: { access_token: string; generation: number; granted_scopes: string[] };
+  };
+  /** 409 `credential_missing` when the value that the grant names is gone. */
+  '/team/stored-input': {
+    body: { grant: string; name: string };
+    reply: { value: string };
+  };
+}
+
+/** The Controller to the broker. Scopes are the manifest's ids throughout. */
+export interface BrokerApiForController {
+  '/controller/clients/put': {
+    body: {
+      provider: string;
+      client_id: string;
+      client_secret: string;
+      enabled_scopes?: string[];
+      actor: Actor;
+    };
+    reply: { enabled_scopes: string[] };
+  };
+  /** 409 `client_not_configured` or `scope_not_enabled`. */
+  '/controller/consents/begin': {
+    body: {
+      workspace_id: string;
+      assistant: string;
+      provider: string;
+      scopes: string[];
+      person_id: string;
+      redirect_uri: string;
+    };
+    reply: { url: string };
+  };
+  /** 400 `invalid_state` or `consent_denied`; 502 `provider_error`. */
+  '/controller/consents/complete': {
+    body: { actor: Actor; /** The callback's query string. */ query: string };
+    reply: { workspace_id: string; assistant: string; provider: string; missing_scopes: string[] };
+  };
+  '/controller/connections/revoke': {
+    body: { workspace_id: string; assistant: string; provider: string; actor: Actor };
+    reply: { revoked_at_provider: boolean };
+  };
+  /** Replaces any earlier value. */
+  '/controller/stored-inputs/seal': {
+    body: {
+      workspace_id: string;
+      assistant: string;
+      name: string;
+      placement: string;
+      value: string;
+      actor: Actor;
+    };
+    reply: { id: string };
+  };
+  '/controller/totp/begin': {
+    body: { person_id: string; label: string };
+    reply: { uri: string; secret: string };
+  };
+  /** A right code finishes the enrolment, and `events` commit with it. */
+  '/controller/totp/confirm': {
+    body: { person_id: string; code: string; events: AuditEvent[] };
+    reply: { right: boolean };
+  };
+  '/controller/totp/check': {
+    body: { person_id: string; code: string };
+    reply: { right: boolean };
+  };
+}
+
+/** Team to the Controller. */
+export interface ControllerApiForTeam {
+  '/team/package': {
+    body: { grant: string };
+    /** `archive` is base64. `contract` is the admitted one, absent while it is being derived. */
+    reply: { archive: string; contract?: Contract };
+  };
+  /** Only for a grant that holds an authorization. */
+  '/team/file': {
+    body: { grant: string; id: string };
+    reply: { base64: string };
+  };
+  /** Comes before each write, and stores its audit event. Asking again for the same write changes nothing. */
+  '/team/claim': {
+    body: {
+      grant: string;
+      runner_id: string;
+      write: Write;
+      /** Those of the attempt's events that have not left Team yet. */
+      events: AuditEvent[];
+    };
+    reply: { claimed: boolean };
+  };
+}
