@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { INestApplication } from '@nestjs/common';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { migrate } from '@tokenward/database';
 import { type QueueBackend, Queues, redisBackend } from '@tokenward/queue';
 import {
@@ -22,7 +22,9 @@ import { McpModule } from './mcp/mcp.module.js';
 import { Attempts } from './operations/attempts.service.js';
 import { Metrics } from './operations/metrics.service.js';
 import { TeamController } from './operations/team.controller.js';
+import { Health } from './platform/health.service.js';
 import { serveOpenApi } from './platform/http/openapi.js';
+import { listenOnLocalhost } from './platform/http/localhost.js';
 import { configureServer } from './platform/http/server.js';
 import { ShapeGuard } from './platform/http/shape.guard.js';
 import { PlatformModule } from './platform/platform.module.js';
@@ -49,11 +51,14 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
   );
 
   const imports = [PlatformModule.with(settings, log, queues), AuditModule, LifecycleModule, McpModule];
-  const app = await createApp({ imports }, log, { trustProxy: settings.trustedProxies });
+  const app: NestFastifyApplication = await createApp({ imports }, log, {
+    trustProxy: settings.trustedProxies,
+    explain: (error) => app.get(Health).explain(error),
+  });
   app.useGlobalGuards(app.get(AccessGuard), new ShapeGuard());
   await configureServer(app);
   serveOpenApi(app, api);
-  await listen(app, settings.address);
+  await listenOnLocalhost(app, settings.address);
 
   const internal = await createInternalApp(app, settings, log);
   const internalUrl = await listen(internal, settings.internalAddress);
@@ -75,12 +80,14 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
 }
 
 /** Team's API and the metrics have a port of their own, and borrow the public app's services. */
-async function createInternalApp(app: INestApplication, settings: Settings, log: Log) {
+async function createInternalApp(app: NestFastifyApplication, settings: Settings, log: Log) {
   const providers = [Settings, Assistants, Attempts].map((provide) => ({
     provide,
     useValue: app.get<unknown>(provide),
   }));
-  const internal = await createApp({ controllers: [TeamController], providers }, log);
+  const internal = await createApp({ controllers: [TeamController], providers }, log, {
+    explain: (error) => app.get(Health).explain(error),
+  });
   serveMetrics(internal, () => app.get(Metrics).measure());
   return internal.useGlobalGuards(internalGuard({ team: settings.teamSecret }));
 }

@@ -1,5 +1,5 @@
 import { loadCatalog } from '@tokenward/catalog';
-import { Database } from '@tokenward/database';
+import { Database, outageOf, OUTAGES } from '@tokenward/database';
 import { GuardedClient } from '@tokenward/egress';
 import {
   createApp,
@@ -8,6 +8,7 @@ import {
   type Env,
   HealthController,
   listen,
+  Problem,
   type RunningApp,
   serveMetrics,
 } from '@tokenward/service';
@@ -77,7 +78,7 @@ export async function startBroker(env: Env): Promise<RunningApp> {
         ],
       },
       log,
-      { bodyLimit: BODY_BYTES },
+      { bodyLimit: BODY_BYTES, explain },
     );
     app.useGlobalGuards(internalGuard({ team: settings.teamSecret, controller: settings.controllerSecret }));
     serveMetrics(app);
@@ -94,6 +95,11 @@ export async function startBroker(env: Env): Promise<RunningApp> {
     await disconnect();
     throw error;
   }
+}
+
+function explain(error: unknown): Problem | undefined {
+  const outage = outageOf(error);
+  return outage && new Problem('unavailable', OUTAGES[outage]);
 }
 
 /** A database that is missing or not migrated stops the start, not the first call. */

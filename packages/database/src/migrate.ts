@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import pg from 'pg';
+import { outageOf, OUTAGES } from './outage.js';
 
 const MIGRATIONS = new URL('../dist/migrations/', import.meta.url);
 // The lock and the ledger are Prisma's own, so `prisma migrate` and this runner accept each other's work.
@@ -15,7 +16,9 @@ export async function migrate(url: string, folder: URL = MIGRATIONS): Promise<st
   const entries = await readdir(folder, { withFileTypes: true });
   const names = entries.flatMap((entry) => (entry.isDirectory() ? [entry.name] : [])).sort();
   const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 10_000 });
-  await client.connect();
+  await client.connect().catch((cause: NodeJS.ErrnoException) => {
+    throw outageOf(cause) ? new Error(`${OUTAGES.down} (${cause.message || cause.code})`, { cause }) : cause;
+  });
   try {
     await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${LOCK})`);
     // Not `IF NOT EXISTS`, which needs the right to create tables even when there is nothing to do.

@@ -18,6 +18,9 @@ export interface QueueLink {
   hasConsumer(queue: QueueName): Promise<boolean>;
   /** Jobs waiting or in hand. */
   depth(queue: QueueName): Promise<number>;
+  /** A number that only rises, kept outside the database. It is `undefined` if it was lost. */
+  watermark(): Promise<number | undefined>;
+  raiseWatermark(to: number): Promise<void>;
   /** Reaches every listener, at most once: a waiter must also look for itself now and then. */
   broadcast(topic: string): Promise<void>;
   listen(listener: (topic: string) => void): Promise<void>;

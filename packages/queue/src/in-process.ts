@@ -60,6 +60,9 @@ export function inProcessBackend(): QueueBackend {
     consumeAudit: (handle) => queues.audit.consume(async (data) => void (await handle([data]))),
     hasConsumer: async (name) => queues[name].handle !== undefined,
     depth: async (name) => queues[name].waiting.length + queues[name].inHand.size,
+    // The embedded database notices for itself that it is a copy.
+    watermark: async () => 0,
+    raiseWatermark: async () => undefined,
     broadcast: async (topic) => void wakes.emit('wake', topic),
     listen: async (listener) => void wakes.on('wake', listener),
     close: async () => undefined,

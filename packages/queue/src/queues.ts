@@ -80,6 +80,15 @@ export class Queues {
     return this.#link.limiter.penalty(key);
   }
 
+  /** A number that only rises, kept outside the database. It is `undefined` if it was lost. */
+  watermark(): Promise<number | undefined> {
+    return this.#link.watermark();
+  }
+
+  raiseWatermark(to: number): Promise<void> {
+    return this.#link.raiseWatermark(to);
+  }
+
   /** Takes no more jobs and waits for those in hand. */
   async drain(): Promise<void> {
     await Promise.all(this.#consumers.splice(0).map((consumer) => consumer.close()));

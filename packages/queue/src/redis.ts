@@ -36,7 +36,7 @@ export function redisBackend(url: Secret, prefix: string): QueueBackend {
     // Senders give up, so that callers fail closed; consumers wait for Redis to come back.
     const commands = connect({ commandTimeout: COMMAND_TIMEOUT_MS, maxRetriesPerRequest: 8 });
     const blocking = { maxRetriesPerRequest: null };
-    const channel = `${prefix}:wake`;
+    const [channel, watermark] = [`${prefix}:wake`, `${prefix}:watermark`];
 
     const open = (name: QueueName): Queue =>
       new Queue(name, {
@@ -93,6 +93,10 @@ export function redisBackend(url: Secret, prefix: string): QueueBackend {
       },
       hasConsumer: async (name) => (await queues[name].getWorkersCount()) > 0,
       depth: (name) => queues[name].getJobCountByTypes('waiting', 'delayed', 'active'),
+      // The score of a sorted set's one member, because `ZADD GT` never lowers it.
+      watermark: () =>
+        commands.zscore(watermark, 'at').then((score) => (score === null ? undefined : Number(score))),
+      raiseWatermark: async (to) => void (await commands.zadd(watermark, 'GT', to, 'at')),
       broadcast: async (topic) => void (await commands.publish(channel, topic)),
       async listen(listener) {
         await commands.ping();

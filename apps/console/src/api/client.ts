@@ -1,6 +1,6 @@
 import i18next from 'i18next';
 import createClient from 'openapi-fetch';
-import type { components, paths } from './generated/schema';
+import type { components, paths } from '@tokenward/api';
 import type { Diagnostic } from './types';
 
 type Problem = components['schemas']['Problem'] & { diagnostics?: Diagnostic[] };

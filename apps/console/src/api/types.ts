@@ -1,4 +1,4 @@
-import type { components } from './generated/schema';
+import type { components } from '@tokenward/api';
 
 type Schemas = components['schemas'];
 

@@ -1,6 +1,14 @@
-import { Controller, Param } from '@nestjs/common';
+import { Controller, Param, Query } from '@nestjs/common';
 import type { Language } from '@tokenward/schemas';
-import { type Caller, From, InLanguage, listOf, Route, whole } from '../platform/http/index.js';
+import {
+  type Caller,
+  From,
+  InLanguage,
+  listOf,
+  Route,
+  pageOf,
+  type PageQuery,
+} from '../platform/http/index.js';
 import { Action, Bundled, Version } from './assistants.schema.js';
 import { Assistants } from './assistants.service.js';
 import { Bundle } from './bundle.service.js';
@@ -15,26 +23,32 @@ export class AssistantsController {
 
   @Route('GET W/actions', 'assistants.read', {
     summary: 'List the Actions that the caller may call',
-    reply: listOf(Action),
+    ...listOf(Action),
   })
-  async actions(@From() caller: Caller, @InLanguage() language: Language) {
+  async actions(@From() caller: Caller, @Query() query: PageQuery, @InLanguage() language: Language) {
     const releases = await this.assistants.all(caller.workspace);
-    return whole(releases.flatMap((release) => actionViews(release, caller, language)));
+    const actions = releases.flatMap((release) => actionViews(release, caller, language));
+    return pageOf(actions, query, ({ assistant, id }) => `${assistant} ${id}`);
   }
 
   @Route('GET W/assistants/:assistant/versions', 'workspace.read', {
     summary: 'List the admitted versions, newest first',
-    reply: listOf(Version),
+    ...listOf(Version),
   })
-  async versions(@From() { workspace }: Caller, @Param('assistant') assistant: string) {
-    return whole(await this.assistants.versions(workspace, assistant));
+  async versions(
+    @From() { workspace }: Caller,
+    @Param('assistant') assistant: string,
+    @Query() query: PageQuery,
+  ) {
+    const versions = await this.assistants.versions(workspace, assistant);
+    return pageOf(versions, query, ({ uploaded_at, digest }) => uploaded_at + digest, 'descending');
   }
 
   @Route('GET /v1/bundled-assistants', 'account.read', {
     summary: 'List the Assistants that can be installed by name',
-    reply: listOf(Bundled),
+    ...listOf(Bundled),
   })
-  async bundled(@InLanguage() language: Language) {
-    return whole(await this.bundle.list(language));
+  async bundled(@Query() query: PageQuery, @InLanguage() language: Language) {
+    return pageOf(await this.bundle.list(language), query, ({ id }) => id);
   }
 }

@@ -11,6 +11,9 @@ export const Action = Type.Object({
   stored_inputs: Strings,
   input_files: Strings,
   human_requests: Strings,
+  unchecked_post: Type.Boolean({
+    description: "It is read-only by its creator's word, and can send a POST with a Stored Input.",
+  }),
   input_schema: Type.Unsafe<object>(AnyObject),
   output_schema: Type.Unsafe<object>(AnyObject),
 });
@@ -46,6 +49,9 @@ export const Assistant = Type.Object({
   creators: Strings,
   github: Type.String(),
   language: Type.Enum(['python', 'typescript']),
+  reviewed: Type.Boolean({
+    description: 'False if it was installed with the token that `tokenward login` stores.',
+  }),
   allowed_hosts: Strings,
   integrations: Type.Array(Integration),
   stored_inputs: Type.Array(Type.Object({ ...StoredInput.properties, held: Type.Boolean() })),

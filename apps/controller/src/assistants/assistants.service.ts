@@ -52,7 +52,6 @@ export class Assistants {
     const rows = await this.db.package.findMany({
       where: { workspace_id, assistant },
       select: { version: true, digest: true, created_at: true, installations: true },
-      orderBy: { created_at: 'desc' },
     });
     return rows.map(({ version, digest, created_at, installations }) => ({
       version: version ?? '',

@@ -23,6 +23,14 @@ export function actionViews(release: Release, caller: Caller, language: Language
   return callable(release, caller).map((action) => ({
     assistant: release.assistant,
     ...action,
+    unchecked_post: hasUncheckedPost(release, action),
     description: translate(release, language, action.description),
   }));
+}
+
+/** No catalog knows a Stored Input's routes, so a POST that searches cannot be told from one that writes. */
+function hasUncheckedPost({ manifest }: Release, { effect, stored_inputs }: ActionContract): boolean {
+  const canPost = (id: string): boolean =>
+    manifest.stored_inputs[id]?.routes?.some(({ method }) => method === 'POST') ?? true;
+  return effect === 'read_only' && stored_inputs.some(canPost);
 }

@@ -1,8 +1,8 @@
-import { Body, Controller, Param, Redirect, Req } from '@nestjs/common';
+import { Body, Controller, Param, Redirect, Req, Query } from '@nestjs/common';
 import { by } from '@tokenward/contracts';
 import type { FastifyRequest } from 'fastify';
 import Type from 'typebox';
-import { type Caller, From, listOf, Route, whole } from '../platform/http/index.js';
+import { type Caller, From, listOf, Route, pageOf, type PageQuery } from '../platform/http/index.js';
 import { PAGES } from '../platform/links.js';
 import { Credentials } from './credentials.service.js';
 import { OAuthClient, Provider } from './providers.schema.js';
@@ -15,9 +15,9 @@ export class ConnectionsController {
     private readonly credentials: Credentials,
   ) {}
 
-  @Route('GET /v1/providers', 'account.read', { summary: 'List the catalog', reply: listOf(Provider) })
-  async list() {
-    return whole(await this.providers.list());
+  @Route('GET /v1/providers', 'account.read', { summary: 'List the catalog', ...listOf(Provider) })
+  async list(@Query() query: PageQuery) {
+    return pageOf(await this.providers.list(), query, ({ id }) => id);
   }
 
   @Route('PUT /v1/providers/:provider/client', 'installation.manage', {

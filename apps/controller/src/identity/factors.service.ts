@@ -42,7 +42,7 @@ export class Factors {
   }
 
   async beginTotp(person: PersonCaller, proof: FactorChange): Promise<{ uri: string; secret: string }> {
-    await this.proofs.require(person, 'password', proof);
+    await this.#mayChange(person, 'totp', proof);
     return this.broker.post('/controller/totp/begin', { person_id: person.id, label: person.name });
   }
 
@@ -56,7 +56,7 @@ export class Factors {
   }
 
   async removeTotp(person: PersonCaller, proof: FactorChange): Promise<void> {
-    await this.proofs.require(person, 'password', proof);
+    await this.#mayChange(person, 'totp', proof);
     await this.db.change(async (tx, audit) => {
       const { count } = await tx.totp.deleteMany({ where: { person_id: person.id } });
       if (count > 0) audit(...events(person, 'factor.removed', 'totp'));
@@ -64,7 +64,7 @@ export class Factors {
   }
 
   async beginPasskey(person: PersonCaller, proof: FactorChange): Promise<object> {
-    await this.proofs.require(person, 'password', proof);
+    await this.#mayChange(person, 'passkey', proof);
     return this.passkeys.beginEnrolment(person);
   }
 
@@ -79,12 +79,19 @@ export class Factors {
   }
 
   async removePasskey(person: PersonCaller, { id, ...proof }: PasskeyRemoval): Promise<void> {
-    await this.proofs.require(person, 'password', proof);
+    await this.#mayChange(person, 'passkey', proof);
     await this.db.change(async (tx, audit) => {
       const { count } = await tx.passkey.deleteMany({ where: { person_id: person.id, id } });
       if (count === 0) throw new Problem('not_found', 'You have no such passkey.');
       audit(...events(person, 'factor.removed', 'passkey'));
     });
+  }
+
+  /** The password, and the factor itself. A person's first of one kind takes the other kind, if they have that. */
+  async #mayChange(person: PersonCaller, factor: Factor, proof: FactorChange): Promise<void> {
+    await this.proofs.require(person, 'password', proof);
+    const enrolled = await this.proofs.secondFactors(person);
+    await this.proofs.requireAny(person, enrolled.includes(factor) ? [factor] : enrolled, proof);
   }
 }
 

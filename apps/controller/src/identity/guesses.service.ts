@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
-import { RateLimiterPostgres } from 'rate-limiter-flexible';
+import { RateLimiterPostgres, type RateLimiterRes } from 'rate-limiter-flexible';
 
 /** Limits wrong guesses at a password or code. The counts are in the database, so no restart resets them. */
 @Injectable()
@@ -24,15 +24,16 @@ export class Guesses {
    * unless it was wrong, so that many at once cannot slip under the limit.
    */
   async limited(limits: Record<string, number>, guess: () => Promise<boolean>): Promise<boolean> {
+    // Read first, so that a flood which is locked out already causes no writes.
+    for (const [subject, limit] of Object.entries(limits))
+      refuseOver(limit - 1, await this.#counts.get(subject));
     const counted: string[] = [];
     let wrong = false;
     try {
       for (const [subject, limit] of Object.entries(limits)) {
-        const { consumedPoints, msBeforeNext } = await this.#counts.penalty(subject);
+        const count = await this.#counts.penalty(subject);
         counted.push(subject);
-        if (consumedPoints <= limit) continue;
-        const detail = `Too many wrong tries. Try again in ${Math.ceil(msBeforeNext / 60_000)} minutes.`;
-        throw new Problem('rate_limited', detail, { retry_after: Math.ceil(msBeforeNext / 1000) });
+        refuseOver(limit, count);
       }
       wrong = !(await guess());
       return !wrong;
@@ -40,4 +41,10 @@ export class Guesses {
       if (!wrong) for (const subject of counted) await this.#counts.reward(subject);
     }
   }
+}
+
+function refuseOver(limit: number, count: RateLimiterRes | null): void {
+  if (!count || count.consumedPoints <= limit) return;
+  const detail = `Too many wrong tries. Try again in ${Math.ceil(count.msBeforeNext / 60_000)} minutes.`;
+  throw new Problem('rate_limited', detail, { retry_after: Math.ceil(count.msBeforeNext / 1000) });
 }

@@ -2,20 +2,28 @@ import { Module } from '@nestjs/common';
 import { AccessGuard } from './access.guard.js';
 import { FactorsController } from './factors.controller.js';
 import { Factors } from './factors.service.js';
+import { FirstOwner } from './first-owner.service.js';
 import { Guesses } from './guesses.service.js';
 import { Invitations } from './invitations.service.js';
 import { KeysController } from './keys.controller.js';
 import { Keys } from './keys.service.js';
+import { OperatorsController } from './operators.controller.js';
+import { Operators } from './operators.service.js';
 import { Passkeys } from './passkeys.service.js';
 import { Proofs } from './proofs.service.js';
 import { SessionsController } from './sessions.controller.js';
 import { Sessions } from './sessions.service.js';
 import { WorkspacesController } from './workspaces.controller.js';
 import { Workspaces } from './workspaces.service.js';
-import { FirstOwner } from './first-owner.service.js';
 
 @Module({
-  controllers: [SessionsController, FactorsController, WorkspacesController, KeysController],
+  controllers: [
+    SessionsController,
+    FactorsController,
+    WorkspacesController,
+    KeysController,
+    OperatorsController,
+  ],
   providers: [
     AccessGuard,
     Factors,
@@ -23,6 +31,7 @@ import { FirstOwner } from './first-owner.service.js';
     Guesses,
     Invitations,
     Keys,
+    Operators,
     Passkeys,
     Proofs,
     Sessions,

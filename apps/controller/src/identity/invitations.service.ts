@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { auditEvent, by } from '@tokenward/contracts';
+import { auditEvent, by, INSTALLATION_LOG } from '@tokenward/contracts';
 import { Database, type Person, type Role } from '@tokenward/database';
 import { sha256 } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
@@ -33,7 +33,7 @@ export class Invitations {
 
   async list(workspace_id: string): Promise<Invitation[]> {
     const where = { workspace_id, expires_at: { gt: new Date() } };
-    const rows = await this.db.invitation.findMany({ where, orderBy: { expires_at: 'asc' } });
+    const rows = await this.db.invitation.findMany({ where });
     return rows.map(({ token_hash: id, role, expires_at }) => ({
       id,
       role,
@@ -63,7 +63,7 @@ export class Invitations {
     const email = account.email.toLowerCase();
     const known =
       (await this.db.person.findUnique({ where: { email } })) &&
-      (await this.sessions.authenticate(email, account.password, address));
+      (await this.sessions.authenticate(account, address));
     const password_hash = known?.password_hash ?? (await hashPassword(account.password));
 
     return this.db.change(async (tx, audit) => {
@@ -75,6 +75,8 @@ export class Invitations {
       const joined = await tx.membership.createMany({ data, skipDuplicates: true });
       if (joined.count === 0) throw new Problem('already_exists', 'You are in this workspace already.');
       audit(auditEvent(workspace_id, 'person.joined', { person: person.id, email, role }));
+      if (operator && !known)
+        audit(auditEvent(INSTALLATION_LOG, 'operator.added', { person: person.id, email }));
       return { person, workspace: workspace_id };
     });
   }

@@ -1,5 +1,5 @@
-import { Body, Controller } from '@nestjs/common';
-import { From, listOf, type PersonCaller, Route, whole } from '../platform/http/index.js';
+import { Body, Controller, Query } from '@nestjs/common';
+import { From, listOf, type PersonCaller, Route, pageOf, type PageQuery } from '../platform/http/index.js';
 import { CreatedKey, Key, NewKey } from './keys.schema.js';
 import { Keys } from './keys.service.js';
 
@@ -17,8 +17,8 @@ export class KeysController {
     return this.keys.create(caller, body);
   }
 
-  @Route('GET W/keys', 'workspace.read', { summary: 'List the agent keys', reply: listOf(Key) })
-  async list(@From() { workspace }: PersonCaller) {
-    return whole(await this.keys.list(workspace));
+  @Route('GET W/keys', 'workspace.read', { summary: 'List the agent keys', ...listOf(Key) })
+  async list(@From() { workspace }: PersonCaller, @Query() query: PageQuery) {
+    return pageOf(await this.keys.list(workspace), query, ({ created_at, id }) => created_at + id);
   }
 }

@@ -21,6 +21,9 @@ export type NewKey = Static<typeof NewKey>;
 export const Key = Type.Object({
   id: Type.String(),
   name: Type.String(),
+  owner: nullable(
+    Type.String({ description: 'The email of the person who made it, and with whom it ends.' }),
+  ),
   actions: nullable(Strings),
   rate_limit: Type.Integer(),
   expires_at: nullable(Type.String()),

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { auditEvent, by } from '@tokenward/contracts';
-import { type AgentKey, Database } from '@tokenward/database';
+import { type AgentKey, type Audit, Database, type Transaction } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
@@ -47,28 +47,50 @@ export class Keys {
     const { token, hash } = newToken('key');
     const data = { workspace_id: caller.workspace, name, actions, rate_limit, expires_at, key_hash: hash };
     return this.db.change(async (tx, audit) => {
-      const key = await tx.agentKey.create({ data });
+      // Holds off a removal of the person, which would otherwise miss this key.
+      const member = await tx.$executeRaw`
+        SELECT FROM memberships WHERE workspace_id = ${caller.workspace} AND person_id = ${caller.id}::uuid FOR KEY SHARE`;
+      if (member === 0) throw new Problem('not_found', 'There is no such workspace.');
+      const key = await tx.agentKey.create({ data: { ...data, owner_id: caller.id } });
       audit(auditEvent(caller.workspace, 'key.created', { ...by(caller), key: key.id, name, actions }));
-      return { ...view(key), key: token, mcp_url: `${this.settings.publicUrl}/mcp` };
+      return { ...view(key, caller.name), key: token, mcp_url: `${this.settings.publicUrl}/mcp` };
     });
   }
 
   async list(workspace_id: string): Promise<Key[]> {
-    const where = { workspace_id, revoked_at: null };
-    return (await this.db.agentKey.findMany({ where, orderBy: { created_at: 'asc' } })).map(view);
+    const keys = await this.db.agentKey.findMany({
+      where: { workspace_id, revoked_at: null },
+      include: { owner: true },
+    });
+    return keys.map((key) => view(key, key.owner?.email ?? null));
   }
 
-  revoke(caller: PersonCaller, id: string): Promise<void> {
-    return this.db.change(async (tx, audit) => {
-      const where = { workspace_id: caller.workspace, id, revoked_at: null };
-      const [key] = await tx.agentKey.updateManyAndReturn({ where, data: { revoked_at: new Date() } });
-      if (!key) throw new Problem('not_found', 'There is no such key.');
-      audit(auditEvent(caller.workspace, 'key.revoked', { ...by(caller), key: id, name: key.name }));
-    });
+  async revoke(caller: PersonCaller, id: string): Promise<void> {
+    const count = await this.db.change((tx, audit) => revokeKeys(tx, audit, caller, { id }));
+    if (count === 0) throw new Problem('not_found', 'There is no such key.');
   }
 }
 
-function view({ id, name, actions, rate_limit, expires_at, created_at }: AgentKey): Key {
+export async function revokeKeys(
+  tx: Transaction,
+  audit: Audit,
+  caller: PersonCaller,
+  which: { id: string } | { owner_id: string },
+): Promise<number> {
+  const where = { ...which, workspace_id: caller.workspace, revoked_at: null };
+  const keys = await tx.agentKey.updateManyAndReturn({ where, data: { revoked_at: new Date() } });
+  audit(
+    ...keys.map(({ id, name }) =>
+      auditEvent(caller.workspace, 'key.revoked', { ...by(caller), key: id, name }),
+    ),
+  );
+  return keys.length;
+}
+
+function view(
+  { id, name, actions, rate_limit, expires_at, created_at }: AgentKey,
+  owner: string | null,
+): Key {
   const times = { expires_at: expires_at?.toISOString() ?? null, created_at: created_at.toISOString() };
-  return { id, name, actions: actions.length > 0 ? actions : null, rate_limit, ...times };
+  return { id, name, owner, actions: actions.length > 0 ? actions : null, rate_limit, ...times };
 }

@@ -1,14 +1,24 @@
 import { randomBytes, scrypt, type ScryptOptions, timingSafeEqual } from 'node:crypto';
 import { promisify } from 'node:util';
+import pLimit from 'p-limit';
 
 /** One of OWASP's scrypt settings: 32 MiB, and about a third of a second. */
 const COST = { N: 2 ** 15, r: 8, p: 3 };
 
+/** scrypt runs on Node's four worker threads, which every call also needs, to sign and check its grant. */
+const inTurn = pLimit(2);
+
 const derive = (password: string, salt: Buffer, cost: typeof COST): Promise<Buffer> =>
-  promisify<string, Buffer, number, ScryptOptions, Buffer>(scrypt)(password.normalize('NFKC'), salt, 32, {
-    ...cost,
-    maxmem: 256 * cost.N * cost.r,
-  });
+  inTurn(
+    promisify<string, Buffer, number, ScryptOptions, Buffer>(scrypt),
+    password.normalize('NFKC'),
+    salt,
+    32,
+    {
+      ...cost,
+      maxmem: 256 * cost.N * cost.r,
+    },
+  );
 
 const encode = (salt: Buffer, key: Buffer): string =>
   ['scrypt', COST.N, COST.r, COST.p, salt.toString('base64'), key.toString('base64')].join('$');

@@ -1,6 +1,6 @@
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
-import { Label, Name } from '../platform/http/common.schema.js';
+import { AnyObject, Label, Name } from '../platform/http/common.schema.js';
 
 export const Email = Type.String({ maxLength: 254, pattern: '^[^\\s@\\p{C}]+@[^\\s@\\p{C}]+$' });
 export const Password = Type.String({ maxLength: 1024 });
@@ -8,9 +8,23 @@ export const NewPassword = Type.String({ minLength: 12, maxLength: 1024 });
 export const Code = Type.String({ maxLength: 16 });
 export const RoleName = Type.Enum(['owner', 'member']);
 
+/** Without the one that is needed, the answer is `factor_required`, with `factors` and any `passkey_options`. */
+export const SECOND_FACTOR = { code: Type.Optional(Code), assertion: Type.Optional(AnyObject) };
+
+const Device = Type.Optional(
+  Type.String({
+    description:
+      "A secret that the browser made up and keeps. Once it has signed in, others' wrong passwords do not lock it out.",
+    minLength: 32,
+    maxLength: 128,
+  }),
+);
+
 export const SignIn = closed({
   email: Email,
   password: Password,
+  ...SECOND_FACTOR,
+  device: Device,
   stored: Type.Optional(
     Type.Boolean({
       description:
@@ -27,6 +41,8 @@ export const Acceptance = closed({
   token: Type.String({ maxLength: 128 }),
   email: Email,
   password: NewPassword,
+  ...SECOND_FACTOR,
+  device: Device,
 });
 export type Acceptance = Static<typeof Acceptance>;
 
@@ -43,6 +59,7 @@ export const Me = Type.Object({
   id: Type.String(),
   email: Type.String(),
   operator: Type.Boolean(),
+  version: Type.String({ description: "Tokenward's." }),
   workspaces: Type.Array(Workspace),
 });
 export type Me = Static<typeof Me>;
@@ -59,3 +76,8 @@ export type Invitation = Static<typeof Invitation>;
 export const InvitationLink = Type.Object({
   url: Type.String({ description: 'Shown only here. It works once, for three days.' }),
 });
+
+export const NewOperator = closed({ email: Email });
+
+export const Operator = Type.Object({ id: Type.String(), email: Type.String() });
+export type Operator = Static<typeof Operator>;

@@ -57,6 +57,16 @@ export class Proofs {
     await this.guess(person, factor, () => this.#isRight(person, factor, proof, purpose), purpose);
   }
 
+  /** One of `factors`, if there are any. Without one, the refusal says which will do. */
+  async requireAny(person: Prover, factors: Factor[], proof: Proof): Promise<void> {
+    if (factors.length === 0) return;
+    const given = factors.find((factor) => proof[FACTORS[factor].member] !== undefined);
+    if (given) return this.require(person, given, proof);
+    const passkey_options = factors.includes('passkey') ? await this.challenge(person) : undefined;
+    const names = factors.map((factor) => FACTORS[factor].name).join(' or ');
+    throw new Problem('factor_required', `This also needs ${names}.`, { factors, passkey_options });
+  }
+
   /** The options for the browser's passkey prompt, good once and for this purpose alone. */
   async challenge(person: Actor, purpose?: Purpose): Promise<object> {
     await this.#requireEnrolled(person, 'passkey');

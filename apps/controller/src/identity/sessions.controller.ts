@@ -1,5 +1,6 @@
 import { Body, Controller, Ip } from '@nestjs/common';
 import { From, type PersonCaller, Route } from '../platform/http/index.js';
+import { VERSION } from '../platform/version.js';
 import { Invitations } from './invitations.service.js';
 import { Acceptance, Joined, Me, Session, SignIn } from './people.schema.js';
 import { Sessions } from './sessions.service.js';
@@ -15,10 +16,7 @@ export class SessionsController {
 
   @Route('POST /v1/sessions', 'public', { summary: 'Sign in', body: SignIn, status: 201, reply: Session })
   async signIn(@Body() body: SignIn, @Ip() address: string) {
-    return this.sessions.open(
-      (await this.sessions.authenticate(body.email, body.password, address)).id,
-      body.stored,
-    );
+    return this.sessions.open(await this.sessions.authenticate(body, address), body, address);
   }
 
   @Route('DELETE /v1/sessions/current', 'account.read', { summary: 'Sign out', status: 204 })
@@ -34,11 +32,11 @@ export class SessionsController {
   })
   async accept(@Body() body: Acceptance, @Ip() address: string): Promise<Joined> {
     const { person, workspace } = await this.invitations.accept(body, address);
-    return { ...(await this.sessions.open(person.id)), workspace };
+    return { ...(await this.sessions.open(person, body, address)), workspace };
   }
 
   @Route('GET /v1/me', 'account.read', { summary: 'The signed-in person and their workspaces', reply: Me })
   async me(@From() { id, name, operator }: PersonCaller): Promise<Me> {
-    return { id, email: name, operator, workspaces: await this.workspaces.of(id) };
+    return { id, email: name, operator, version: VERSION, workspaces: await this.workspaces.of(id) };
   }
 }

@@ -1,42 +1,78 @@
 import { Injectable } from '@nestjs/common';
+import { auditEvent, by, INSTALLATION_LOG } from '@tokenward/contracts';
 import { Database, type Person } from '@tokenward/database';
 import { sha256 } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
+import pLimit from 'p-limit';
 import type { PersonCaller } from '../platform/http/caller.js';
 import { Guesses } from './guesses.service.js';
 import { isPassword } from './passwords.js';
-import type { Session } from './people.schema.js';
+import type { Session, SignIn } from './people.schema.js';
+import { Proofs } from './proofs.service.js';
 import { newToken } from './tokens.js';
 
 const DAY_MS = 86_400_000;
-const LIFETIME_MS = { session: 7 * DAY_MS, stored: 90 * DAY_MS };
+const LIFETIME_MS = { session: 7 * DAY_MS, stored: 90 * DAY_MS, device: 365 * DAY_MS };
+const MOST_WAITING = 50;
+
+const actorOf = ({ id, email }: Person) => ({ id, name: email });
 
 @Injectable()
 export class Sessions {
+  /** Sign-ins from unknown browsers take turns, so that a flood of them slows nothing else. */
+  readonly #strangers = pLimit(1);
+
   constructor(
     private readonly db: Database,
     private readonly guesses: Guesses,
+    private readonly proofs: Proofs,
   ) {}
 
-  /** The person with this email and password. The tightest limit is per address, so a stranger cannot easily lock them out. */
-  async authenticate(typedEmail: string, password: string, address: string): Promise<Person> {
-    const email = typedEmail.toLowerCase();
-    const person = await this.db.person.findUnique({ where: { email } });
-    const limits = {
-      [`sign-in ${email} ${address}`]: 10,
-      [`address ${address}`]: 100,
-      [`email ${email}`]: 100,
-    };
-    const right = await this.guesses.limited(limits, () => isPassword(password, person?.password_hash));
-    if (!right || !person) throw new Problem('wrong_credentials', 'The email or the password is wrong.');
+  /** The person with this email and password, who must also give a second factor if they have one. */
+  async authenticate(signIn: SignIn, address: string): Promise<Person> {
+    const email = signIn.email.toLowerCase();
+    const device = signIn.device && sha256(signIn.device);
+    const where = { person: { email }, token_hash: device, expires_at: { gt: new Date() } };
+    const check = (limits: Record<string, number>) =>
+      this.#checkPassword(email, signIn.password, address, limits);
+    // A browser that the person has used has a count of its own, so nobody else can lock it out.
+    const person = await (device && (await this.db.device.findFirst({ where }))
+      ? check({ [`device ${email} ${device}`]: 10 })
+      : this.#inTurn(() =>
+          check({
+            [`sign-in ${email} ${address}`]: 10,
+            [`address ${address}`]: 100,
+            [`email ${email}`]: 100,
+          }),
+        ));
+    await this.proofs.requireAny(actorOf(person), await this.proofs.secondFactors(actorOf(person)), signIn);
     return person;
   }
 
-  async open(person_id: string, stored = false): Promise<Session> {
-    const { token, hash } = newToken('session');
-    const expires_at = new Date(Date.now() + LIFETIME_MS[stored ? 'stored' : 'session']);
-    await this.db.session.create({ data: { token_hash: hash, person_id, stored, expires_at } });
-    return { token, expires_at: expires_at.toISOString() };
+  async open(
+    person: Person,
+    { stored = false, device }: Pick<SignIn, 'stored' | 'device'>,
+    address: string,
+  ): Promise<Session> {
+    const { token, hash: token_hash } = newToken('session');
+    const until = (kind: keyof typeof LIFETIME_MS) => ({
+      person_id: person.id,
+      expires_at: new Date(Date.now() + LIFETIME_MS[kind]),
+    });
+    const session = { ...until(stored ? 'stored' : 'session'), token_hash, stored };
+    await this.db.change(async (tx, audit) => {
+      await tx.session.create({ data: session });
+      if (device) {
+        const key = { person_id: person.id, token_hash: sha256(device) };
+        await tx.device.upsert({
+          where: { person_id_token_hash: key },
+          create: { ...key, ...until('device') },
+          update: until('device'),
+        });
+      }
+      audit(auditEvent(INSTALLATION_LOG, 'session.opened', { ...by(actorOf(person)), address, stored }));
+    });
+    return { token, expires_at: session.expires_at.toISOString() };
   }
 
   async find(token: string, workspace = ''): Promise<PersonCaller | undefined> {
@@ -52,7 +88,33 @@ export class Sessions {
     return { kind: 'person', credential, id, name, operator, roles, workspace, tokenHash };
   }
 
-  async close(caller: PersonCaller): Promise<void> {
-    await this.db.session.deleteMany({ where: { token_hash: caller.tokenHash } });
+  close(caller: PersonCaller): Promise<void> {
+    return this.db.change(async (tx, audit) => {
+      const { count } = await tx.session.deleteMany({ where: { token_hash: caller.tokenHash } });
+      if (count > 0) audit(auditEvent(INSTALLATION_LOG, 'session.closed', by(caller)));
+    });
+  }
+
+  async #checkPassword(
+    email: string,
+    password: string,
+    address: string,
+    limits: Record<string, number>,
+  ): Promise<Person> {
+    const person = await this.db.person.findUnique({ where: { email } });
+    if ((await this.guesses.limited(limits, () => isPassword(password, person?.password_hash))) && person)
+      return person;
+    // An unknown email is left out: it may be a password that was typed in the wrong field.
+    await this.db.record(
+      auditEvent(INSTALLATION_LOG, 'session.refused', { email: person?.email ?? null, address }),
+    );
+    throw new Problem('wrong_credentials', 'The email or the password is wrong.');
+  }
+
+  #inTurn<T>(check: () => Promise<T>): Promise<T> {
+    if (this.#strangers.pendingCount < MOST_WAITING) return this.#strangers(check);
+    throw new Problem('rate_limited', 'Too many are signing in at once. Try again shortly.', {
+      retry_after: 10,
+    });
   }
 }

@@ -1,5 +1,5 @@
-import { Body, Controller, Param } from '@nestjs/common';
-import { From, listOf, type PersonCaller, Route, whole } from '../platform/http/index.js';
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import { From, listOf, type PersonCaller, Route, pageOf, type PageQuery } from '../platform/http/index.js';
 import { PAGES } from '../platform/links.js';
 import { Settings } from '../platform/settings.js';
 import { Invitations } from './invitations.service.js';
@@ -24,9 +24,9 @@ export class WorkspacesController {
     return this.workspaces.create(caller, body);
   }
 
-  @Route('GET W/people', 'workspace.read', { summary: "List the workspace's people", reply: listOf(Member) })
-  async members(@From() { workspace }: PersonCaller) {
-    return whole(await this.workspaces.members(workspace));
+  @Route('GET W/people', 'workspace.read', { summary: "List the workspace's people", ...listOf(Member) })
+  async members(@From() { workspace }: PersonCaller, @Query() query: PageQuery) {
+    return pageOf(await this.workspaces.members(workspace), query, ({ email }) => email);
   }
 
   @Route('PUT W/people/:id', 'people.manage', { summary: 'Change a role', body: AsRole, status: 204 })
@@ -47,10 +47,10 @@ export class WorkspacesController {
 
   @Route('GET W/invitations', 'people.manage', {
     summary: 'List the open invitations',
-    reply: listOf(Invitation),
+    ...listOf(Invitation),
   })
-  async invited(@From() { workspace }: PersonCaller) {
-    return whole(await this.invitations.list(workspace));
+  async invited(@From() { workspace }: PersonCaller, @Query() query: PageQuery) {
+    return pageOf(await this.invitations.list(workspace), query, ({ expires_at, id }) => expires_at + id);
   }
 
   @Route('DELETE W/invitations/:invitation', 'people.manage', { summary: 'Withdraw one', status: 204 })

@@ -6,6 +6,7 @@ import { Admission } from '../assistants/admission.service.js';
 import { Assistant, Installation, Review, Selection, Source } from '../assistants/assistants.schema.js';
 import { Assistants } from '../assistants/assistants.service.js';
 import { Bundle } from '../assistants/bundle.service.js';
+import { notInstalled } from '../assistants/release.js';
 import { callable } from '../assistants/views.js';
 import {
   type Caller,
@@ -15,7 +16,8 @@ import {
   readBytes,
   requestOf,
   Route,
-  whole,
+  pageOf,
+  type PageQuery,
 } from '../platform/http/index.js';
 import { Installer } from './installer.service.js';
 import type { Viewer } from './views.js';
@@ -36,16 +38,22 @@ export class InstallerController {
     private readonly installer: Installer,
   ) {}
 
-  @Route('GET W/assistants', 'assistants.read', { summary: 'List the Assistants', reply: listOf(Assistant) })
-  async list(@For() viewer: Viewer) {
+  @Route('GET W/assistants', 'assistants.read', { summary: 'List the Assistants', ...listOf(Assistant) })
+  async list(@For() viewer: Viewer, @Query() query: PageQuery) {
     const releases = await this.assistants.all(viewer.caller.workspace);
     const visible = releases.filter((release) => callable(release, viewer.caller).length > 0);
-    return whole(await Promise.all(visible.map((release) => this.installer.view(release, viewer))));
+    const { items, next_cursor } = pageOf(visible, query, ({ assistant }) => assistant);
+    return {
+      items: await Promise.all(items.map((release) => this.installer.view(release, viewer))),
+      next_cursor,
+    };
   }
 
   @Route('GET W/assistants/:assistant', 'assistants.read', { summary: 'Read an Assistant', reply: Assistant })
   async read(@For() viewer: Viewer, @Param('assistant') id: string) {
-    return this.installer.view(await this.assistants.installed(viewer.caller.workspace, id), viewer);
+    const release = await this.assistants.installed(viewer.caller.workspace, id);
+    if (callable(release, viewer.caller).length === 0) throw notInstalled(id);
+    return this.installer.view(release, viewer);
   }
 
   @Route('POST W/assistants', 'assistants.install', {

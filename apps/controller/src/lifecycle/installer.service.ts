@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { auditEvent, by } from '@tokenward/contracts';
-import { Database } from '@tokenward/database';
+import { Database, type Transaction } from '@tokenward/database';
 import { sha256 } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import type { Assistant, Installation, Review } from '../assistants/assistants.schema.js';
@@ -25,7 +25,11 @@ export class Installer {
   ) {}
 
   async view(release: Release, viewer: Viewer): Promise<Assistant> {
-    return assistantView(release, await this.credentials.holdings(release), viewer, this.settings.publicUrl);
+    const row = await this.db.assistant.findFirst({
+      where: { workspace_id: release.workspace, id: release.assistant },
+    });
+    const held = { ...(await this.credentials.holdings(release)), reviewed: row?.reviewed ?? false };
+    return assistantView(release, held, viewer, this.settings.publicUrl);
   }
 
   async review(release: Release, viewer: Viewer): Promise<Review> {
@@ -35,7 +39,7 @@ export class Installer {
     return {
       assistant: assistantView(
         release,
-        { connections: [], storedInputs: [] },
+        { connections: [], storedInputs: [], reviewed: true },
         viewer,
         this.settings.publicUrl,
       ),
@@ -51,22 +55,33 @@ export class Installer {
     const { workspace: workspace_id, assistant: id, digest, manifest, contract, warnings } = release;
     const [{ caller }, { version }] = [viewer, manifest.shimpz];
     const review = await this.review(release, viewer);
-    if (review.widens && (confirmation !== review.confirmation || !may(caller, 'assistants.confirm'))) {
-      const detail = 'This version asks for more than the installed one. A signed-in person must confirm it.';
-      throw new Problem('confirmation_required', detail, { review });
-    }
-
+    const present = may(caller, 'assistants.confirm');
     const previous = review.installed?.digest ?? null;
+    const refuse = (why: string): never => {
+      throw new Problem('confirmation_required', `${why} A signed-in person must confirm it.`, { review });
+    };
+    const requireNoCredentials = async (tx: Transaction): Promise<void> => {
+      if (!present && previous !== digest && (await hasCredentials(tx, release)))
+        refuse('This would change the code that uses its credentials.');
+    };
+    if (review.widens && !(present && confirmation === review.confirmation))
+      refuse('This version asks for more than the installed one.');
+    await requireNoCredentials(this.db);
+
     if (previous)
       await this.#dropCredentials(caller, await this.assistants.release(workspace_id, previous), release);
     const installed = await this.db.change(async (tx, audit) => {
-      const data = { workspace_id, id, digest, installed_at: new Date() };
+      const mark = present || previous !== digest ? { reviewed: present } : {};
+      const data = { workspace_id, id, digest, ...mark, installed_at: new Date() };
       const { count } = previous
         ? await tx.assistant.updateMany({ where: { workspace_id, id, digest: previous }, data })
         : await tx.assistant.createMany({ data, skipDuplicates: true });
+      if (count === 0) return false;
+      // Again, as a person may have connected it meanwhile.
+      await requireNoCredentials(tx);
       const details = { ...by(caller), assistant: id, version, digest, previous, confirmed: review.widens };
-      if (count > 0) audit(auditEvent(workspace_id, 'assistant.installed', details));
-      return count > 0;
+      audit(auditEvent(workspace_id, 'assistant.installed', details));
+      return true;
     });
     // Someone else was quicker, so what was reviewed is out of date.
     if (!installed) return this.install(release, viewer, confirmation);
@@ -93,4 +108,14 @@ export class Installer {
     for (const name of storedInputs)
       await this.credentials.clear({ workspace_id, assistant, name }, by(caller));
   }
+}
+
+/** A consent that is under way counts: the person began it for the code that was installed then. */
+async function hasCredentials(
+  tx: Transaction,
+  { workspace: workspace_id, assistant }: Release,
+): Promise<boolean> {
+  const where = { workspace_id, assistant };
+  const consents = await tx.consent.count({ where: { ...where, expires_at: { gt: new Date() } } });
+  return consents + (await tx.connection.count({ where })) + (await tx.storedInput.count({ where })) > 0;
 }

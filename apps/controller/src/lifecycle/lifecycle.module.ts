@@ -7,12 +7,13 @@ import { InstallerController } from './installer.controller.js';
 import { Installer } from './installer.service.js';
 import { RemovalsController } from './removals.controller.js';
 import { Removals } from './removals.service.js';
+import { Restore } from './restore.service.js';
 import { Retention } from './retention.service.js';
 
-/** Changes that reach across features: installing, removing, and deleting what has had its time. */
+/** Changes that reach across features: installing, removing, restoring, and deleting what has had its time. */
 @Module({
   imports: [IdentityModule, AssistantsModule, ConnectionsModule, OperationsModule],
   controllers: [InstallerController, RemovalsController],
-  providers: [Installer, Removals, Retention],
+  providers: [Installer, Removals, Restore, Retention],
 })
 export class LifecycleModule {}

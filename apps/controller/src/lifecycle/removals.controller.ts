@@ -12,7 +12,10 @@ export class RemovalsController {
     return this.removals.revokeKey(caller, id);
   }
 
-  @Route('DELETE W/people/:id', 'people.manage', { summary: 'Remove a person', status: 204 })
+  @Route('DELETE W/people/:id', 'people.manage', {
+    summary: 'Remove a person, and revoke their keys',
+    status: 204,
+  })
   removePerson(@From() caller: PersonCaller, @Param('id') id: string) {
     return this.removals.removePerson(caller, id);
   }

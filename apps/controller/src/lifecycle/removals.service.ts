@@ -20,7 +20,7 @@ export class Removals {
   }
 
   removePerson(caller: PersonCaller, id: string): Promise<void> {
-    return this.#thenCancel(caller, this.workspaces.setRole(caller, id, undefined));
+    return this.#thenCancel(caller, this.workspaces.remove(caller, id));
   }
 
   disconnect(

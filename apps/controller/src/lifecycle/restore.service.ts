@@ -1,19 +1,61 @@
+import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { auditEvent, INSTALLATION_LOG, LIMITS } from '@tokenward/contracts';
-import type { Database } from '@tokenward/database';
+import { Database } from '@tokenward/database';
+import { Log } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf } from '../assistants/release.js';
 import { eventsOf } from '../operations/events.js';
 import { OperationsRepository } from '../operations/operations.repository.js';
 import { transition } from '../operations/transition.js';
+import { Scheduler } from '../platform/scheduler.service.js';
+import { adopt, Watermark } from '../platform/watermark.service.js';
+
+const LOOK_MS = 1_000;
+
+/** Notices a restored database: before anything else runs, and also if it is swapped under a running Controller. */
+@Injectable()
+export class Restore implements OnModuleInit, OnApplicationBootstrap {
+  constructor(
+    private readonly log: Log,
+    private readonly db: Database,
+    private readonly scheduler: Scheduler,
+    private readonly watermark: Watermark,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    // Nothing shows what happened while no Controller ran, so a restore cannot be ruled out.
+    if ((await this.#look()) === 'unproven') {
+      const stopped = await stopUnfinished(this.db);
+      this.log.warn(
+        stopped,
+        'Redis has lost its data, so the database may be a copy. Nothing unfinished runs.',
+      );
+    }
+    await this.watermark.raise();
+  }
+
+  onApplicationBootstrap(): void {
+    this.scheduler.every(LOOK_MS, async () => (await this.#look()) === 'live' || this.watermark.raise());
+  }
+
+  async #look(): Promise<string> {
+    const { state, seen } = await this.watermark.compare();
+    if (state === 'new') await this.watermark.begin();
+    if (state === 'restored')
+      this.log.warn(`The database is a restored copy. ${await afterRestore(this.db, seen)}`);
+    return state;
+  }
+}
 
 /** Makes a restored database safe to run on, and says what it did. It can be run again. */
-export async function afterRestore(db: Database): Promise<string> {
+export async function afterRestore(db: Database, watermark?: number): Promise<string> {
   const { uncertain, failed } = await stopUnfinished(db);
   await db.change(async (tx, audit) => {
     // Each of these may have been used or withdrawn since the backup.
     await tx.session.deleteMany();
     await tx.invitation.deleteMany();
     await tx.challenge.deleteMany();
+    await adopt(tx, watermark);
     audit(auditEvent(INSTALLATION_LOG, 'installation.restored', {}));
     for (const { id } of await tx.workspace.findMany()) audit(auditEvent(id, 'workspace.restored', {}));
   });

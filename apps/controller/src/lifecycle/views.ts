@@ -11,21 +11,22 @@ export interface Viewer {
   language: Language;
 }
 
-type Held = Holdings & { connections: { provider: string; granted_scopes: string[]; connected_at: Date }[] };
+interface Installed extends Holdings {
+  connections: (Holdings['connections'][number] & { granted_scopes: string[]; connected_at: Date })[];
+  reviewed: boolean;
+}
 
 /** An Assistant, with the state of its credentials. */
 export function assistantView(
   release: Release,
-  held: Held,
+  held: Installed,
   { caller, language }: Viewer,
   publicUrl: string,
 ): Assistant {
   const { manifest, workspace, digest } = release;
   const { id, version, name, summary, description, genesis, creators, github } = manifest.shimpz;
   const integration = ([provider, { scopes }]: [string, { scopes: string[] }]): Integration => {
-    const connections: { provider: string; granted_scopes: string[]; connected_at: Date }[] =
-      held.connections;
-    const found = connections.find((connection) => connection.provider === provider);
+    const found = held.connections.find((connection) => connection.provider === provider);
     return {
       provider,
       scopes,
@@ -40,7 +41,17 @@ export function assistantView(
     };
   };
   return {
-    ...{ id, version, digest, name, genesis, creators, github, language: release.language },
+    ...{
+      id,
+      version,
+      digest,
+      name,
+      genesis,
+      creators,
+      github,
+      language: release.language,
+      reviewed: held.reviewed,
+    },
     summary: translate(release, language, summary),
     description: translate(release, language, description),
     allowed_hosts: manifest.network.allowed_hosts,

@@ -7,6 +7,7 @@ import { Assistants } from '../assistants/assistants.service.js';
 import { callable } from '../assistants/views.js';
 import { type AgentCaller, From, Route } from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
+import { VERSION } from '../platform/version.js';
 import { ToolCalls } from './tool-calls.service.js';
 import { instructionsFor, toolOf, WAIT_TOOL } from './tools.js';
 
@@ -53,7 +54,7 @@ export class McpController {
       ? instructionsFor(await this.assistants.all(caller.workspace), caller, this.settings.publicUrl)
       : undefined;
     const server = new Server(
-      { name: 'tokenward', version: '1' },
+      { name: 'tokenward', version: VERSION },
       { capabilities: { tools: {} }, instructions },
     );
 

@@ -11,7 +11,8 @@ import { Intake } from '../operations/intake.service.js';
 import type { Operation } from '../operations/operation.js';
 import type { NewOperation } from '../operations/operations.schema.js';
 import { Operations } from '../operations/operations.service.js';
-import { notDone, resultOf } from './results.js';
+import { Health } from '../platform/health.service.js';
+import { alreadyDone, doneBefore, notDone, resultOf } from './results.js';
 import { LONGEST_NAME, toolName, WAIT_TOOL } from './tools.js';
 
 /** Under the minute after which most clients give up. */
@@ -39,6 +40,7 @@ type Outcome = CallToolResult | InputRequiredResult;
 @Injectable()
 export class ToolCalls {
   constructor(
+    private readonly health: Health,
     private readonly assistants: Assistants,
     private readonly intake: Intake,
     private readonly operations: Operations,
@@ -47,8 +49,9 @@ export class ToolCalls {
   async call(call: ToolCall): Promise<Outcome> {
     try {
       return await (call.name === WAIT_TOOL.name ? this.wait(call) : this.act(call));
-    } catch (error) {
-      if (!(error instanceof Problem)) throw error;
+    } catch (thrown) {
+      const error = thrown instanceof Problem ? thrown : this.health.explain(thrown);
+      if (!error) throw thrown;
       const { url, retry_after } = error.members;
       if (typeof url === 'string') {
         if (call.elicits && !call.resumed) return elicit(error.message, url, CONNECTING);
@@ -63,8 +66,12 @@ export class ToolCalls {
   private async act(call: ToolCall): Promise<Outcome> {
     const { caller, resumed } = call;
     const wanted = { ...(await this.actionNamed(call)), input: call.input };
-    if (!resumed || resumed.state === CONNECTING)
-      return this.follow(call, await this.acceptOnceConnected(call, wanted), 0);
+    if (!resumed || resumed.state === CONNECTING) {
+      const accepted = await this.acceptOnceConnected(call, wanted);
+      return accepted.status === 'succeeded'
+        ? alreadyDone(await this.operations.view(accepted))
+        : this.follow(call, accepted, 0);
+    }
 
     const [id = '', attempt] = resumed.state.split(' ');
     const known = UUID.test(id) ? await this.operations.find(caller, id) : undefined;
@@ -95,7 +102,11 @@ export class ToolCalls {
     const operation = await this.operations.view(latest);
     const { request } = operation;
     return request && elicits && isNews(latest)
-      ? elicit(request.title, request.url, `${latest.id} ${latest.attempt}`)
+      ? elicit(
+          [request.title, ...doneBefore(request)].join(' '),
+          request.url,
+          `${latest.id} ${latest.attempt}`,
+        )
       : resultOf(operation);
   }
 

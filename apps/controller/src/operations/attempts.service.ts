@@ -16,6 +16,7 @@ import { Admission } from '../assistants/admission.service.js';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf } from '../assistants/release.js';
 import { Credentials } from '../connections/credentials.service.js';
+import { Watermark } from '../platform/watermark.service.js';
 import type { Outcome } from './events.js';
 import { Files } from './files.service.js';
 import { Journal, noSuchOperation } from './journal.service.js';
@@ -28,6 +29,7 @@ export class Attempts implements OnApplicationBootstrap {
   constructor(
     private readonly db: Database,
     private readonly queues: Queues,
+    private readonly watermark: Watermark,
     private readonly admission: Admission,
     private readonly assistants: Assistants,
     private readonly credentials: Credentials,
@@ -67,7 +69,9 @@ export class Attempts implements OnApplicationBootstrap {
       events,
     );
     const recorded = operation.calls.some((call) => call.attempt === attempt && call.call === write.call);
-    return recorded && operation.claimed_by === runner && isLive(operation.status);
+    if (!recorded || operation.claimed_by !== runner || !isLive(operation.status)) return false;
+    await this.watermark.raise();
+    return true;
   }
 
   #receive(report: Report): Promise<void> {

@@ -16,8 +16,8 @@ export class FilesController {
     status: 201,
     reply: FileInfo,
   })
-  async upload(@From() caller: Caller, @Query() { name }: FileQuery, @Req() request: FastifyRequest) {
-    return this.files.upload(caller, name, await readBytes(request, LIMITS.fileBytes));
+  upload(@From() caller: Caller, @Query() { name }: FileQuery, @Req() request: FastifyRequest) {
+    return this.files.upload(caller, name, () => readBytes(request, LIMITS.fileBytes));
   }
 
   @Route('GET W/files/:file', 'operations.call', { summary: 'Download a file' })

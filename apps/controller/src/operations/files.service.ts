@@ -4,12 +4,14 @@ import { describeFile } from '@tokenward/archive/file';
 import { auditEvent, by, LIMITS } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
+import { Keys } from '../identity/keys.service.js';
 import { type Caller, visibleTo } from '../platform/http/caller.js';
 import { Settings } from '../platform/settings.js';
 import type { FileInfo } from './files.schema.js';
 
 const HOUR_MS = 3_600_000;
-const QUOTA = { files: 1_000, bytes: 512 * 1024 * 1024 };
+const MiB = 1024 * 1024;
+const QUOTA = { workspace: { files: 1_000, bytes: 512 * MiB }, caller: { files: 250, bytes: 128 * MiB } };
 
 const unexpired = () => ({ expires_at: { gt: new Date() } });
 
@@ -19,21 +21,32 @@ export class Files {
   constructor(
     private readonly settings: Settings,
     private readonly db: Database,
+    private readonly keys: Keys,
   ) {}
 
-  async upload(caller: Caller, name: string, bytes: Buffer): Promise<FileInfo> {
+  async upload(caller: Caller, name: string, read: () => Promise<Buffer>): Promise<FileInfo> {
+    await this.keys.countRequest(caller);
+    const bytes = await read();
     const info = { id: randomBytes(16).toString('hex'), ...(await describeFile(name, bytes)) };
     const { workspace: workspace_id, id: caller_id } = caller;
     await this.db.change(async (tx, audit) => {
-      const kept = await tx.file.aggregate({
-        where: { workspace_id, ...unexpired() },
-        _count: true,
-        _sum: { size: true },
-      });
-      if (kept._count >= QUOTA.files || (kept._sum.size ?? 0) + bytes.length > QUOTA.bytes)
-        throw new Problem('storage_full', 'This workspace holds too many files. They expire by themselves.', {
+      // Uploads take turns here, so that many at once cannot slip under a quota.
+      await tx.$executeRaw`SELECT FROM workspaces WHERE id = ${workspace_id} FOR NO KEY UPDATE`;
+      for (const [whose, where] of [
+        ['caller', { caller_id }],
+        ['workspace', {}],
+      ] as const) {
+        const kept = await tx.file.aggregate({
+          where: { ...where, workspace_id, ...unexpired() },
+          _count: true,
+          _sum: { size: true },
+        });
+        if (kept._count < QUOTA[whose].files && (kept._sum.size ?? 0) + bytes.length <= QUOTA[whose].bytes)
+          continue;
+        throw new Problem('storage_full', `This ${whose} holds too many files. They expire by themselves.`, {
           retry_after: 600,
         });
+      }
       const expires_at = new Date(Date.now() + HOUR_MS);
       await tx.file.createMany({
         data: { ...info, workspace_id, caller_id, content: new Uint8Array(bytes), expires_at },

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { isUnfinished } from '@tokenward/contracts';
-import { canonicalJson, sha256, validateValue } from '@tokenward/schemas';
+import type { ActionContract } from '@tokenward/contracts';
+import { canonicalJson, validateValue } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf, notInstalled } from '../assistants/release.js';
@@ -11,15 +11,16 @@ import { type Caller, mayCall } from '../platform/http/caller.js';
 import { PAGES } from '../platform/links.js';
 import { Settings } from '../platform/settings.js';
 import { Files } from './files.service.js';
-import { Journal, noSuchOperation } from './journal.service.js';
-import type { Operation } from './operation.js';
+import { Journal } from './journal.service.js';
+import type { Draft, Operation } from './operation.js';
 import { OperationsRepository } from './operations.repository.js';
 import type { NewOperation } from './operations.schema.js';
+import { callDigest, doneBefore, isOpen, isUnseenRepeat } from './repeats.js';
 
 /** How a repeated call is known. */
 interface Repeats {
   idempotency_key?: string;
-  /** For a model, which sends no key: the same call is the same operation while that is unfinished or uncertain. */
+  /** For a model, which sends no key: a repeat of a call is the same operation, by the rules of `repeats.ts`. */
   join?: boolean;
   /** An earlier try of this very call was counted against the key's rate limit. */
   counted?: boolean;
@@ -61,10 +62,9 @@ export class Intake {
     if (!checked.ok) throw new Problem('invalid_input', checked.problem);
     const input = canonicalJson(checked.value);
 
-    const harmless = contract.effect === 'read_only' && contract.human_requests.length === 0;
-    const call_digest = harmless ? null : sha256(`${caller_id} ${assistant} ${action} ${input}`);
-    const twin = join && call_digest ? await this.operations.findLatestCall(call_digest) : undefined;
-    if (twin && (isUnfinished(twin.status) || twin.status === 'uncertain')) return twin;
+    const call_digest = callDigest(contract, { caller_id, assistant, action, input });
+    const twin = call_digest ? await this.operations.findLatestCall(call_digest) : undefined;
+    if (join && twin && (await this.#joins(twin, contract))) return twin;
 
     const credentials = credentialsFor(release.manifest, contract, facts);
     const provider = unconnected(credentials)?.name;
@@ -81,19 +81,35 @@ export class Intake {
       contract.input_files.map((name) => this.files.use(caller, String(checked.value[name]))),
     );
 
-    const opened = await this.journal.open({
+    const draft: Draft = {
       ...{ workspace_id: workspace, caller_id, caller_kind: caller.kind, caller_name: caller.name },
       ...{ assistant, digest: release.digest, action, input, files, credentials },
-      ...{ call_digest, idempotency_key: idempotency_key ?? null },
+      ...{ call_digest, done_before_at: doneBefore(twin, Date.now()) },
+    };
+    if (join && call_digest) return this.#openAfter(twin, draft, contract);
+    const operation = await this.journal.open({ ...draft, idempotency_key: idempotency_key ?? null });
+    return idempotency_key ? sameCall(operation, call) : operation;
+  }
+
+  /** The same calls that come at once all follow the same twin, so they share a key, and one operation. */
+  async #openAfter(twin: Operation | undefined, draft: Draft, contract: ActionContract): Promise<Operation> {
+    const operation = await this.journal.open({
+      ...draft,
+      idempotency_key: `${draft.call_digest} after ${twin?.id}`,
     });
+    return (await this.#joins(operation, contract)) ? operation : this.#openAfter(operation, draft, contract);
+  }
+
+  /** After another write, the same one again may be meant: on, off, and on. */
+  async #joins(twin: Operation, contract: ActionContract): Promise<boolean> {
     return (
-      opened ?? sameCall(await this.operations.findByKey(workspace, caller_id, idempotency_key ?? ''), call)
+      isOpen(twin) ||
+      (isUnseenRepeat(twin, contract, Date.now()) && !(await this.operations.isFollowed(twin)))
     );
   }
 }
 
-function sameCall(operation: Operation | undefined, { assistant, action, input }: NewOperation): Operation {
-  if (!operation) throw noSuchOperation();
+function sameCall(operation: Operation, { assistant, action, input }: NewOperation): Operation {
   // Compared only as deep as the saved input goes, since this one has not been validated.
   const same =
     operation.assistant === assistant &&

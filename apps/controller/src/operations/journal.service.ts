@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { type AuditEvent, isLive } from '@tokenward/contracts';
-import { Database } from '@tokenward/database';
-import { aboutOperation, Problem } from '@tokenward/service';
+import { Database, outageOf } from '@tokenward/database';
+import { aboutOperation, Problem, retry } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf } from '../assistants/release.js';
@@ -42,15 +42,19 @@ export class Journal {
     private readonly metrics: Metrics,
   ) {}
 
-  /** Saves a new operation and queues its first attempt, unless its caller has used the idempotency key already. */
-  async open(draft: Draft): Promise<Operation | undefined> {
+  /** Saves a new operation and queues its first attempt. If its idempotency key is taken, gives the one that has it. */
+  async open(draft: Draft): Promise<Operation> {
     const change = accept(randomUUID(), draft, { now: Date.now(), attemptMs: this.settings.attemptMs });
     // The grant is signed while the row is committed, and leaves only once it is.
-    const [saved, job] = await Promise.all([
-      this.operations.save(change.next, eventsOf(change)),
-      this.dispatcher.jobFor(change.next),
-    ]);
-    if (!saved) return undefined;
+    const [saved, job] = await Promise.all([this.#insert(change), this.dispatcher.jobFor(change.next)]);
+    if (!saved) {
+      const earlier = await this.operations.findByKey(
+        draft.workspace_id,
+        draft.caller_id,
+        draft.idempotency_key ?? '',
+      );
+      return earlier ?? this.open(draft);
+    }
     this.#live.set(change.next.id, change.next);
     await this.dispatcher.send(change.next, job);
     return change.next;
@@ -97,6 +101,19 @@ export class Journal {
   async cancelWithdrawn(workspace: string): Promise<void> {
     for (const { id, reason } of await this.operations.allWithdrawn(workspace))
       await this.applyTo(id, { type: 'cancelled', reason });
+  }
+
+  /** A connection that breaks may have committed. The caller must learn which, or it would call again. */
+  async #insert(change: Change): Promise<boolean> {
+    const [{ id }, events] = [change.next, eventsOf(change)];
+    const save = (): Promise<boolean> => this.operations.save(change.next, events);
+    return save().catch((error: unknown) => {
+      if (outageOf(error) !== 'down') throw error;
+      return retry(async () => (await save()) || (await this.operations.find(id)) !== undefined).catch(() => {
+        const detail = `The database does not answer, and may have accepted this as the operation ${id}. Look for that before calling again.`;
+        throw new Problem('unavailable', detail, { operation_id: id });
+      });
+    });
   }
 
   async #read(id: string): Promise<Operation> {

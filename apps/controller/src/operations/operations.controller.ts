@@ -52,8 +52,7 @@ export class OperationsController {
 
   @Route('GET W/operations', 'operations.call', {
     summary: 'List operations, newest first',
-    query: OperationQuery,
-    reply: listOf(OperationSummary),
+    ...listOf(OperationSummary, OperationQuery),
   })
   list(@From() caller: Caller, @Query() query: OperationQuery) {
     return this.operations.list(caller, query);

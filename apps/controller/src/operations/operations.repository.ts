@@ -141,15 +141,31 @@ export class OperationsRepository {
       LIMIT ${limit}`;
   }
 
-  /** Newest first. */
-  list(where: Prisma.OperationWhereInput, cursor: string | undefined, take: number): Promise<Summary[]> {
+  /** Newest first, from the one after `last`. */
+  list(
+    where: Prisma.OperationWhereInput,
+    last: Pick<Summary, 'created_at' | 'id'> | undefined,
+    take: number,
+  ): Promise<Summary[]> {
+    const older = last && {
+      created_at: { lte: last.created_at },
+      NOT: { created_at: last.created_at, id: { gte: last.id } },
+    };
     return this.db.operation.findMany({
       omit: { input: true, result: true },
-      where,
+      where: { ...where, ...older },
       orderBy: [{ created_at: 'desc' }, { id: 'desc' }],
-      ...(cursor && { cursor: { id: cursor }, skip: 1 }),
       take,
     });
+  }
+
+  /** Whether its caller has since made another call of the same Assistant that may write. */
+  async isFollowed({ id, workspace_id, caller_id, assistant, created_at }: Operation): Promise<boolean> {
+    const later = { id: { not: id }, created_at: { gte: created_at }, calls: { some: {} } };
+    return (
+      (await this.db.operation.count({ where: { workspace_id, caller_id, assistant, ...later }, take: 1 })) >
+      0
+    );
   }
 
   count(status: OperationStatus): Promise<number> {

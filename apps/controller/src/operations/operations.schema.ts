@@ -4,7 +4,7 @@ import Type, { type Static } from 'typebox';
 import { StoredInput } from '../assistants/assistants.schema.js';
 import { FileInfo } from './files.schema.js';
 import { Limit } from '../platform/http/paging.js';
-import { AnyObject, Digest, Name, nullable, Strings, Uuid } from '../platform/http/common.schema.js';
+import { AnyObject, Digest, Name, nullable, Strings, UUID } from '../platform/http/common.schema.js';
 
 const Status = Type.Enum([...OPERATION_STATUSES]);
 
@@ -15,7 +15,7 @@ export const OperationQuery = closed({
   status: Type.Optional(Status),
   assistant: Type.Optional(Name),
   action: Type.Optional(Name),
-  cursor: Type.Optional(Uuid),
+  cursor: Type.Optional(Type.String({ pattern: `^\\d{1,14}_${UUID.source.slice(1)}` })),
   limit: Limit,
 });
 export type OperationQuery = Static<typeof OperationQuery>;
@@ -32,6 +32,9 @@ export const Request = Type.Object({
     description: 'What the Action was really called with.',
   }),
   hosts: Type.Array(Type.String(), { description: 'The reviewed hosts that the Assistant may reach.' }),
+  done_before_at: Type.Optional(
+    Type.String({ description: 'When the same call last wrote, if that was just now.' }),
+  ),
   label: Type.Optional(Type.String()),
   required: Type.Optional(Type.Boolean()),
   placeholder: Type.Optional(nullable(Type.String())),

@@ -55,8 +55,10 @@ export class Operations {
     caller: Caller,
     { cursor, limit, ...filter }: api.OperationQuery,
   ): Promise<Page<api.OperationSummary>> {
+    const [ms, id] = cursor?.split('_') ?? [];
+    const last = id ? { created_at: new Date(Number(ms)), id } : undefined;
     const read = async (take: number) =>
-      (await this.operations.list({ ...filter, ...visibleTo(caller) }, cursor, take)).map(summaryView);
-    return page(limit, read, ({ id }) => id);
+      (await this.operations.list({ ...filter, ...visibleTo(caller) }, last, take)).map(summaryView);
+    return page(limit, read, (item) => `${Date.parse(item.created_at)}_${item.id}`);
   }
 }

@@ -28,7 +28,8 @@ const ERRORS = {
   lost: { code: 'attempt_lost', message: 'Team did not report how the attempt ended.' },
   restored: {
     code: 'attempt_lost',
-    message: 'The database was restored from a backup, and this operation may have run since that was made.',
+    message:
+      'The database was restored from a backup, or may have been, so this operation may have run already.',
   },
   unknown: {
     code: 'write_unknown',

@@ -48,6 +48,7 @@ export function requestView(
     expires_at: expires_at.toISOString(),
     url: publicUrl + PAGES.operation(operation.workspace_id, operation.id),
     input: JSON.parse(operation.input),
+    done_before_at: operation.done_before_at?.toISOString(),
     hosts: release.manifest.network.allowed_hosts,
     destination: stored ? storedInputView(release, stored, language) : undefined,
   };

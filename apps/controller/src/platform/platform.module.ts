@@ -8,6 +8,7 @@ import { Health } from './health.service.js';
 import { Scheduler } from './scheduler.service.js';
 import { Settings } from './settings.js';
 import { Waiters } from './waiters.service.js';
+import { Watermark } from './watermark.service.js';
 
 /** What every other module may inject. */
 @Module({ controllers: [HealthController] })
@@ -18,7 +19,7 @@ export class PlatformModule implements OnApplicationShutdown {
       { provide: Log, useValue: log },
       { provide: Queues, useValue: queues },
       { provide: Database, useValue: new Database(settings.databaseUrl.reveal()) },
-      ...[Broker, Health, Scheduler, Waiters],
+      ...[Broker, Health, Scheduler, Waiters, Watermark],
     ];
     return { module: PlatformModule, global: true, providers, exports: providers };
   }

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { outageOf } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
 import { LRUCache } from 'lru-cache';
 
@@ -59,7 +60,9 @@ export class Waiters implements OnModuleInit, OnModuleDestroy {
         }
         const told = news?.value;
         news = undefined;
-        value = told ?? (await read());
+        // While the database is down the caller keeps what it has, such as the handle of a write that is under way.
+        value =
+          told ?? (await read().catch((error: unknown) => (outageOf(error) ? value : Promise.reject(error))));
       }
       return value;
     } finally {

@@ -1,31 +1,56 @@
-import Type, { type TSchema } from 'typebox';
+import { closed } from '@tokenward/schemas';
+import Type, { type Static, type TObject, type TSchema } from 'typebox';
 import { nullable } from './common.schema.js';
+
+// A cursor is the sort key of a page's last item, so no item is lost or repeated when others come and go.
 
 export interface Page<Item> {
   items: Item[];
   next_cursor: string | null;
 }
 
-export function listOf<S extends TSchema>(item: S) {
-  return Type.Object({ items: Type.Array(item), next_cursor: nullable(Type.String()) });
-}
-
 export const Limit = Type.Optional(
-  Type.String({ description: '1 to 1000; 100 by default.', pattern: '^([1-9]\\d{0,2}|1000)$' }),
+  Type.String({ description: '1 to 1000.', pattern: '^([1-9]\\d{0,2}|1000)$' }),
 );
 
-export function whole<Item>(items: Item[]): Page<Item> {
-  return { items, next_cursor: null };
+export const PageQuery = closed({
+  cursor: Type.Optional(Type.String({ maxLength: 2048, pattern: '^[\\w-]+$' })),
+  limit: Limit,
+});
+export type PageQuery = Static<typeof PageQuery>;
+
+/** The part of a route's declaration that every list has. */
+export function listOf(item: TSchema, query: TObject = PageQuery) {
+  return { query, reply: Type.Object({ items: Type.Array(item), next_cursor: nullable(Type.String()) }) };
 }
 
-/** Reads one row more than the page holds, to learn whether there is another page. */
+/** For a list that grows with use. It reads one row more than the page holds, to learn whether there is another. */
 export async function page<Item>(
   limit: string | undefined,
   read: (take: number) => Promise<Item[]>,
   cursorOf: (item: Item) => string,
 ): Promise<Page<Item>> {
   const size = Number(limit ?? 100);
-  const rows = await read(size + 1);
+  return cut(await read(size + 1), size, cursorOf);
+}
+
+/** For a list that is short enough to read whole, and comes whole unless a `limit` is given. */
+export function pageOf<Item>(
+  items: Item[],
+  { cursor, limit }: PageQuery,
+  keyOf: (item: Item) => string,
+  order: 'ascending' | 'descending' = 'ascending',
+): Page<Item> {
+  const follows = (key: string, other: string): boolean =>
+    order === 'ascending' ? key > other : key < other;
+  const after = cursor && Buffer.from(cursor, 'base64url').toString();
+  const rest = items
+    .filter((item) => !after || follows(keyOf(item), after))
+    .sort((a, b) => (follows(keyOf(a), keyOf(b)) ? 1 : -1));
+  return cut(rest, Number(limit ?? Infinity), (item) => Buffer.from(keyOf(item)).toString('base64url'));
+}
+
+function cut<Item>(rows: Item[], size: number, cursorOf: (item: Item) => string): Page<Item> {
   const last = rows.length > size ? rows[size - 1] : undefined;
   return { items: rows.slice(0, size), next_cursor: last === undefined ? null : cursorOf(last) };
 }

@@ -13,9 +13,9 @@ export interface paths {
         };
         /**
          * Whether the Controller runs
-         * @description May be called by: Anyone.
+         * @description May be called by anyone.
          */
-        get: operations["HealthController_health"];
+        get: operations["HealthController_live"];
         put?: never;
         post?: never;
         delete?: never;
@@ -33,839 +33,11 @@ export interface paths {
         };
         /**
          * Whether an Action could run
-         * @description May be called by: Anyone.
+         * @description May be called by anyone.
          */
         get: operations["HealthController_ready"];
         put?: never;
         post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/sessions": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Sign in
-         * @description May be called by: Anyone.
-         */
-        post: operations["SessionsController_signIn"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/sessions/current": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        /**
-         * Sign out
-         * @description May be called by: A person.
-         */
-        delete: operations["SessionsController_signOut"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/invitations/acceptance": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Use a set-up link or an invitation, and sign in
-         * @description May be called by: Anyone.
-         */
-        post: operations["SessionsController_accept"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/me": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * The signed-in person and their workspaces
-         * @description May be called by: A person.
-         */
-        get: operations["SessionsController_me"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/me/factors": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List your factors
-         * @description May be called by: A person.
-         */
-        get: operations["FactorsController_list"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/me/password": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        /**
-         * Change your password, which ends your other sessions
-         * @description May be called by: A person, but not with the token that `tokenward login` stores.
-         */
-        put: operations["FactorsController_changePassword"];
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/me/totp": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Begin enrolling an authenticator app
-         * @description May be called by: A person, but not with the token that `tokenward login` stores.
-         */
-        post: operations["FactorsController_beginTotp"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/me/totp/confirmation": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Finish enrolling it, with a first code
-         * @description May be called by: A person, but not with the token that `tokenward login` stores.
-         */
-        post: operations["FactorsController_confirmTotp"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/me/totp/removal": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Remove your authenticator app
-         * @description May be called by: A person, but not with the token that `tokenward login` stores.
-         */
-        post: operations["FactorsController_removeTotp"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/me/passkeys/challenge": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Get the WebAuthn options for a new passkey
-         * @description May be called by: A person, but not with the token that `tokenward login` stores.
-         */
-        post: operations["FactorsController_beginPasskey"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/me/passkeys": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Enrol a passkey
-         * @description May be called by: A person, but not with the token that `tokenward login` stores.
-         */
-        post: operations["FactorsController_enrolPasskey"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/me/passkeys/removal": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Remove a passkey
-         * @description May be called by: A person, but not with the token that `tokenward login` stores.
-         */
-        post: operations["FactorsController_removePasskey"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Make a workspace, with the caller as its owner
-         * @description May be called by: An operator, but not with the token that `tokenward login` stores.
-         */
-        post: operations["WorkspacesController_create"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/people": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List the workspace's people
-         * @description May be called by: A person.
-         */
-        get: operations["MembersController_list"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/people/{id}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        /**
-         * Change a person's role
-         * @description May be called by: An owner of the workspace, but not with the token that `tokenward login` stores.
-         */
-        put: operations["MembersController_setRole"];
-        post?: never;
-        /**
-         * Remove a person
-         * @description May be called by: An owner of the workspace, but not with the token that `tokenward login` stores.
-         */
-        delete: operations["MembersController_remove"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/invitations": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List the open invitations
-         * @description May be called by: An owner of the workspace, but not with the token that `tokenward login` stores.
-         */
-        get: operations["MembersController_invited"];
-        put?: never;
-        /**
-         * Make a link that lets one person in
-         * @description May be called by: An owner of the workspace, but not with the token that `tokenward login` stores.
-         */
-        post: operations["MembersController_invite"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/invitations/{invitation}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        /**
-         * Withdraw an invitation
-         * @description May be called by: An owner of the workspace, but not with the token that `tokenward login` stores.
-         */
-        delete: operations["MembersController_withdraw"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/providers": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * The catalog, with each OAuth client's state
-         * @description May be called by: A person.
-         */
-        get: operations["ProvidersController_list"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/providers/{provider}/client": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        /**
-         * Set a provider's OAuth client
-         * @description May be called by: An operator, but not with the token that `tokenward login` stores.
-         */
-        put: operations["ProvidersController_putClient"];
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/keys": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List the agent keys
-         * @description May be called by: A person.
-         */
-        get: operations["KeysController_list"];
-        put?: never;
-        /**
-         * Make an agent key
-         * @description May be called by: A person.
-         */
-        post: operations["KeysController_create"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/keys/{id}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        /**
-         * Revoke an agent key
-         * @description May be called by: A person.
-         */
-        delete: operations["KeysController_revoke"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/assistants": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List the installed Assistants
-         * @description May be called by: A person or an agent key.
-         */
-        get: operations["AssistantsController_list"];
-        put?: never;
-        /**
-         * Install a gzip tar of an Assistant's folder, or a bundled Assistant. An upgrade that asks for more is 409, with a `review`
-         * @description May be called by: A person.
-         */
-        post: operations["ReleasesController_install"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/assistants/{assistant}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Read an Assistant
-         * @description May be called by: A person or an agent key.
-         */
-        get: operations["AssistantsController_read"];
-        /**
-         * Install an admitted version: confirm a review, or roll back
-         * @description May be called by: A person.
-         */
-        put: operations["ReleasesController_pin"];
-        post?: never;
-        /**
-         * Uninstall an Assistant, and revoke and forget its credentials
-         * @description May be called by: A person.
-         */
-        delete: operations["ReleasesController_uninstall"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/actions": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List the Actions that the caller may call
-         * @description May be called by: A person or an agent key.
-         */
-        get: operations["AssistantsController_actions"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/bundled-assistants": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List the Assistants that can be installed by name
-         * @description May be called by: A person.
-         */
-        get: operations["ReleasesController_bundled"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/reviews": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Admit an Assistant and show what it asks for, without installing it
-         * @description May be called by: A person.
-         */
-        post: operations["ReleasesController_review"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/reviews/{digest}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Show what an admitted version asks for
-         * @description May be called by: A person.
-         */
-        get: operations["ReleasesController_reviewAdmitted"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/assistants/{assistant}/versions": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List the admitted versions, newest first
-         * @description May be called by: A person.
-         */
-        get: operations["ReleasesController_versions"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/assistants/{assistant}/integrations/{provider}/authorization": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Begin connecting an Integration; the answer is the provider's consent page
-         * @description May be called by: A person.
-         */
-        post: operations["IntegrationsController_authorize"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/oauth/callback": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Where a provider sends the person back
-         * @description May be called by: A person.
-         */
-        get: operations["IntegrationsController_callback"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/assistants/{assistant}/integrations/{provider}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        /**
-         * Revoke the tokens at the provider and forget them
-         * @description May be called by: A person.
-         */
-        delete: operations["IntegrationsController_disconnect"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/assistants/{assistant}/stored-inputs/{name}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        /**
-         * Forget a Stored Input
-         * @description May be called by: A person.
-         */
-        delete: operations["IntegrationsController_clear"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/files": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Upload a file; pass its id as an Action's file parameter
-         * @description May be called by: A person or an agent key.
-         */
-        post: operations["FilesController_upload"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/files/{file}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Download a file
-         * @description May be called by: A person or an agent key.
-         */
-        get: operations["FilesController_download"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/operations": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List operations, newest first
-         * @description May be called by: A person or an agent key.
-         */
-        get: operations["OperationsController_list"];
-        put?: never;
-        /**
-         * Call an Action
-         * @description May be called by: A person or an agent key.
-         */
-        post: operations["OperationsController_create"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/operations/{id}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Read an operation
-         * @description May be called by: A person or an agent key.
-         */
-        get: operations["OperationsController_read"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/operations/{id}/cancel": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Cancel an operation, unless it has begun to write
-         * @description May be called by: A person or an agent key.
-         */
-        post: operations["OperationsController_cancel"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/operations/{id}/response": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Answer or deny an operation's request
-         * @description May be called by: A person, but not with the token that `tokenward login` stores.
-         */
-        post: operations["OperationsController_respond"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/operations/{id}/challenge": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Get the WebAuthn options for a passkey request
-         * @description May be called by: A person, but not with the token that `tokenward login` stores.
-         */
-        post: operations["OperationsController_challenge"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/operations/{id}/settlement": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Say whether an uncertain operation's write happened
-         * @description May be called by: A person, but not with the token that `tokenward login` stores.
-         */
-        post: operations["OperationsController_settle"];
         delete?: never;
         options?: never;
         head?: never;
@@ -881,29 +53,9 @@ export interface paths {
         };
         /**
          * List audit events
-         * @description May be called by: A person.
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
          */
         get: operations["AuditController_list"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/activity": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Provider calls in each of the last 24 hours
-         * @description May be called by: A person.
-         */
-        get: operations["AuditController_activity"];
         put?: never;
         post?: never;
         delete?: never;
@@ -921,7 +73,7 @@ export interface paths {
         };
         /**
          * Export the whole audit log
-         * @description May be called by: A person.
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
          */
         get: operations["AuditController_export"];
         put?: never;
@@ -943,10 +95,246 @@ export interface paths {
         put?: never;
         /**
          * Verify the audit chain
-         * @description May be called by: A person.
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
          */
         post: operations["AuditController_verify"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List audit events
+         * @description May be called by an operator who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["AuditController_listInstallation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/audit/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export the whole audit log
+         * @description May be called by an operator who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["AuditController_exportInstallation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/audit/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Verify the audit chain
+         * @description May be called by an operator who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        post: operations["AuditController_verifyInstallation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/activity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Provider calls in each of the last 24 hours
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["AuditController_activity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/assistants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the Assistants
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         */
+        get: operations["InstallerController_list"];
+        put?: never;
+        /**
+         * Install a gzip tar of an Assistant's folder, or a bundled one. What needs confirming is 409, with a `review`
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        post: operations["InstallerController_install"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/assistants/{assistant}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read an Assistant
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         */
+        get: operations["InstallerController_read"];
+        /**
+         * Install an admitted version: confirm a review, or roll back
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        put: operations["InstallerController_select"];
+        post?: never;
+        /**
+         * Uninstall an Assistant, and revoke and forget its credentials
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        delete: operations["InstallerController_uninstall"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/reviews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Admit an Assistant and show what it asks for, without installing it
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        post: operations["InstallerController_review"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/reviews/{digest}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show what a version asks for
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["InstallerController_reviewAdmitted"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/keys/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke an agent key
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        delete: operations["RemovalsController_revokeKey"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/people/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change a role
+         * @description May be called by an owner who has signed in with their password.
+         */
+        put: operations["WorkspacesController_setRole"];
+        post?: never;
+        /**
+         * Remove a person, and revoke their keys
+         * @description May be called by an owner who has signed in with their password.
+         */
+        delete: operations["RemovalsController_removePerson"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/assistants/{assistant}/integrations/{provider}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke the tokens at the provider and forget them
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        delete: operations["RemovalsController_disconnect"];
         options?: never;
         head?: never;
         patch?: never;
@@ -961,15 +349,731 @@ export interface paths {
         };
         /**
          * There is no event stream
-         * @description May be called by: An agent key.
+         * @description May be called by an agent key.
          */
         get: operations["McpController_get"];
         put?: never;
         /**
          * MCP over Streamable HTTP
-         * @description May be called by: An agent key.
+         * @description May be called by an agent key.
          */
         post: operations["McpController_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sign in
+         * @description May be called by anyone.
+         */
+        post: operations["SessionsController_signIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions/current": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Sign out
+         * @description May be called by a person who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        delete: operations["SessionsController_signOut"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/invitations/acceptance": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Use a set-up link or an invitation, and sign in
+         * @description May be called by anyone.
+         */
+        post: operations["SessionsController_accept"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The signed-in person and their workspaces
+         * @description May be called by a person who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["SessionsController_me"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/factors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List your factors
+         * @description May be called by a person who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["FactorsController_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change your password, which ends your other sessions
+         * @description May be called by a person who has signed in with their password.
+         */
+        put: operations["FactorsController_changePassword"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/totp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin enrolling an authenticator app
+         * @description May be called by a person who has signed in with their password.
+         */
+        post: operations["FactorsController_beginTotp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/totp/confirmation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Finish enrolling it, with a first code
+         * @description May be called by a person who has signed in with their password.
+         */
+        post: operations["FactorsController_confirmTotp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/totp/removal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Remove your authenticator app
+         * @description May be called by a person who has signed in with their password.
+         */
+        post: operations["FactorsController_removeTotp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/passkeys/challenge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get the WebAuthn options for a new passkey
+         * @description May be called by a person who has signed in with their password.
+         */
+        post: operations["FactorsController_beginPasskey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/passkeys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Enrol a passkey
+         * @description May be called by a person who has signed in with their password.
+         */
+        post: operations["FactorsController_enrolPasskey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/passkeys/removal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Remove a passkey
+         * @description May be called by a person who has signed in with their password.
+         */
+        post: operations["FactorsController_removePasskey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make a workspace, with the caller as its owner
+         * @description May be called by an operator who has signed in with their password.
+         */
+        post: operations["WorkspacesController_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/people": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the workspace's people
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["WorkspacesController_members"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the open invitations
+         * @description May be called by an owner who has signed in with their password.
+         */
+        get: operations["WorkspacesController_invited"];
+        put?: never;
+        /**
+         * Make a link that lets one person in
+         * @description May be called by an owner who has signed in with their password.
+         */
+        post: operations["WorkspacesController_invite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/invitations/{invitation}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Withdraw one
+         * @description May be called by an owner who has signed in with their password.
+         */
+        delete: operations["WorkspacesController_withdraw"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the agent keys
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["KeysController_list"];
+        put?: never;
+        /**
+         * Make a key
+         * @description May be called by a member who has signed in with their password.
+         */
+        post: operations["KeysController_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/operators": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the operators
+         * @description May be called by an operator who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["OperatorsController_list"];
+        put?: never;
+        /**
+         * Make a person an operator
+         * @description May be called by an operator who has signed in with their password.
+         */
+        post: operations["OperatorsController_add"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/operators/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Take the role away
+         * @description May be called by an operator who has signed in with their password.
+         */
+        delete: operations["OperatorsController_remove"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the Actions that the caller may call
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         */
+        get: operations["AssistantsController_actions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/assistants/{assistant}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the admitted versions, newest first
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["AssistantsController_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/bundled-assistants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the Assistants that can be installed by name
+         * @description May be called by a person who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["AssistantsController_bundled"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/providers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the catalog
+         * @description May be called by a person who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["ConnectionsController_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/providers/{provider}/client": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set a provider's OAuth client
+         * @description May be called by an operator who has signed in with their password.
+         */
+        put: operations["ConnectionsController_putClient"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/assistants/{assistant}/integrations/{provider}/authorization": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin connecting an Integration; the answer is the provider's consent page
+         * @description May be called by a member who has signed in with their password.
+         */
+        post: operations["ConnectionsController_authorize"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/oauth/callback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Where a provider sends the person back
+         * @description May be called by a person who has signed in with their password.
+         */
+        get: operations["ConnectionsController_callback"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/assistants/{assistant}/stored-inputs/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Forget a Stored Input
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        delete: operations["ConnectionsController_clear"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/operations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List operations, newest first
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         */
+        get: operations["OperationsController_list"];
+        put?: never;
+        /**
+         * Call an Action
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         */
+        post: operations["OperationsController_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/operations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read one
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         */
+        get: operations["OperationsController_read"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/operations/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel an operation, unless it has begun to write
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         */
+        post: operations["OperationsController_cancel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/operations/{id}/response": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Answer or deny an operation's request
+         * @description May be called by a member who has signed in with their password.
+         */
+        post: operations["OperationsController_respond"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/operations/{id}/challenge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get the WebAuthn options for a passkey request
+         * @description May be called by a member who has signed in with their password.
+         */
+        post: operations["OperationsController_challenge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/operations/{id}/settlement": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Say whether an uncertain operation's write happened
+         * @description May be called by a member who has signed in with their password.
+         */
+        post: operations["OperationsController_settle"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload a file; pass its id as an Action's file parameter
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         */
+        post: operations["FilesController_upload"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/files/{file}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download a file
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         */
+        get: operations["FilesController_download"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -984,6 +1088,12 @@ export interface components {
             token: string;
             email: string;
             password: string;
+            code?: string;
+            assertion?: {
+                [key: string]: unknown;
+            };
+            /** @description A secret that the browser made up and keeps. Once it has signed in, others' wrong passwords do not lock it out. */
+            device?: string;
         };
         Action: {
             assistant: string;
@@ -995,6 +1105,8 @@ export interface components {
             stored_inputs: string[];
             input_files: string[];
             human_requests: string[];
+            /** @description It is read-only by its creator's word, and can send a POST with a Stored Input. */
+            unchecked_post: boolean;
             input_schema: {
                 [key: string]: unknown;
             };
@@ -1019,6 +1131,8 @@ export interface components {
             github: string;
             /** @enum {unknown} */
             language: "python" | "typescript";
+            /** @description False if it was installed with the token that `tokenward login` stores. */
+            reviewed: boolean;
             allowed_hosts: string[];
             integrations: components["schemas"]["Integration"][];
             stored_inputs: {
@@ -1053,6 +1167,7 @@ export interface components {
         CreatedKey: {
             id: string;
             name: string;
+            owner: string | null;
             actions: string[] | null;
             rate_limit: number;
             expires_at: string | null;
@@ -1109,6 +1224,10 @@ export interface components {
             role: "owner" | "member";
             expires_at: string;
         };
+        InvitationLink: {
+            /** @description Shown only here. It works once, for three days. */
+            url: string;
+        };
         Joined: {
             token: string;
             expires_at: string;
@@ -1117,6 +1236,7 @@ export interface components {
         Key: {
             id: string;
             name: string;
+            owner: string | null;
             actions: string[] | null;
             rate_limit: number;
             expires_at: string | null;
@@ -1126,6 +1246,8 @@ export interface components {
             id: string;
             email: string;
             operator: boolean;
+            /** @description Tokenward's. */
+            version: string;
             workspaces: components["schemas"]["Workspace"][];
         };
         Member: {
@@ -1147,6 +1269,13 @@ export interface components {
             assistant: string;
             action: string;
             input: unknown;
+        };
+        NewOperator: {
+            email: string;
+        };
+        NewWorkspace: {
+            id: string;
+            name?: string;
         };
         OAuthClient: {
             client_id: string;
@@ -1202,9 +1331,9 @@ export interface components {
             created_at: string;
             updated_at: string;
         };
-        Pin: {
-            digest: string;
-            confirmation?: string;
+        Operator: {
+            id: string;
+            email: string;
         };
         Provider: {
             id: string;
@@ -1239,6 +1368,8 @@ export interface components {
             };
             /** @description The reviewed hosts that the Assistant may reach. */
             hosts: string[];
+            /** @description When the same call last wrote, if that was just now. */
+            done_before_at?: string;
             label?: string;
             required?: boolean;
             placeholder?: string | null;
@@ -1300,6 +1431,10 @@ export interface components {
             confirmation: string;
             warnings: components["schemas"]["Diagnostic"][];
         };
+        Selection: {
+            digest: string;
+            confirmation?: string;
+        };
         Session: {
             token: string;
             expires_at: string;
@@ -1314,6 +1449,12 @@ export interface components {
         SignIn: {
             email: string;
             password: string;
+            code?: string;
+            assertion?: {
+                [key: string]: unknown;
+            };
+            /** @description A secret that the browser made up and keeps. Once it has signed in, others' wrong passwords do not lock it out. */
+            device?: string;
             /** @description For a token that will be kept in a file. It lasts longer and cannot answer for the person. */
             stored?: boolean;
         };
@@ -1365,7 +1506,7 @@ export interface components {
         Problem: {
             status: number;
             /** @enum {string} */
-            code: "bad_request" | "invalid_state" | "consent_denied" | "unauthenticated" | "wrong_credentials" | "forbidden" | "invalid_grant" | "wrong_factor" | "not_found" | "already_exists" | "client_not_configured" | "scope_not_enabled" | "integration_not_connected" | "credential_missing" | "confirmation_required" | "factor_not_enrolled" | "not_waiting" | "not_uncertain" | "too_early" | "last_owner" | "too_large" | "unsupported_media_type" | "invalid_request" | "invalid_input" | "invalid_assistant" | "idempotency_key_reused" | "rate_limited" | "queue_full" | "storage_full" | "internal" | "provider_error" | "provider_unavailable" | "unavailable";
+            code: "bad_request" | "invalid_state" | "consent_denied" | "unauthenticated" | "wrong_credentials" | "forbidden" | "invalid_grant" | "factor_required" | "wrong_factor" | "not_found" | "already_exists" | "client_not_configured" | "scope_not_enabled" | "integration_not_connected" | "credential_missing" | "confirmation_required" | "factor_not_enrolled" | "not_waiting" | "not_uncertain" | "too_early" | "last_owner" | "last_operator" | "too_large" | "unsupported_media_type" | "invalid_request" | "invalid_input" | "invalid_assistant" | "idempotency_key_reused" | "rate_limited" | "queue_full" | "storage_full" | "internal" | "provider_error" | "provider_unavailable" | "unavailable";
             detail: string;
         } & {
             [key: string]: unknown;
@@ -1377,9 +1518,50 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type Acceptance = components['schemas']['Acceptance'];
+export type Action = components['schemas']['Action'];
+export type AsRole = components['schemas']['AsRole'];
+export type Assistant = components['schemas']['Assistant'];
+export type AuditEntry = components['schemas']['AuditEntry'];
+export type Bundled = components['schemas']['Bundled'];
+export type CreatedKey = components['schemas']['CreatedKey'];
+export type Diagnostic = components['schemas']['Diagnostic'];
+export type FileInfo = components['schemas']['FileInfo'];
+export type Hour = components['schemas']['Hour'];
+export type Installation = components['schemas']['Installation'];
+export type Integration = components['schemas']['Integration'];
+export type Invitation = components['schemas']['Invitation'];
+export type InvitationLink = components['schemas']['InvitationLink'];
+export type Joined = components['schemas']['Joined'];
+export type Key = components['schemas']['Key'];
+export type Me = components['schemas']['Me'];
+export type Member = components['schemas']['Member'];
+export type NewKey = components['schemas']['NewKey'];
+export type NewOperation = components['schemas']['NewOperation'];
+export type NewOperator = components['schemas']['NewOperator'];
+export type NewWorkspace = components['schemas']['NewWorkspace'];
+export type OAuthClient = components['schemas']['OAuthClient'];
+export type Operation = components['schemas']['Operation'];
+export type OperationSummary = components['schemas']['OperationSummary'];
+export type Operator = components['schemas']['Operator'];
+export type Provider = components['schemas']['Provider'];
+export type Request = components['schemas']['Request'];
+export type Response = components['schemas']['Response'];
+export type Review = components['schemas']['Review'];
+export type Selection = components['schemas']['Selection'];
+export type Session = components['schemas']['Session'];
+export type Settlement = components['schemas']['Settlement'];
+export type SignIn = components['schemas']['SignIn'];
+export type Source = components['schemas']['Source'];
+export type StoredInput = components['schemas']['StoredInput'];
+export type Verification = components['schemas']['Verification'];
+export type Version = components['schemas']['Version'];
+export type Widening = components['schemas']['Widening'];
+export type Workspace = components['schemas']['Workspace'];
+export type Problem = components['schemas']['Problem'];
 export type $defs = Record<string, never>;
 export interface operations {
-    HealthController_health: {
+    HealthController_live: {
         parameters: {
             query?: never;
             header?: never;
@@ -1429,6 +1611,665 @@ export interface operations {
                         ok: boolean;
                     };
                 };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    AuditController_list: {
+        parameters: {
+            query?: {
+                operation?: string;
+                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "workspace.created" | "workspace.restored" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.revoked" | "assistant.installed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.cancel_requested" | "request.answered" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
+                order?: "oldest" | "newest";
+                cursor?: string;
+                limit?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["AuditEntry"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    AuditController_export: {
+        parameters: {
+            query?: {
+                format?: "jsonl" | "csv";
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    AuditController_verify: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Verification"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    AuditController_listInstallation: {
+        parameters: {
+            query?: {
+                operation?: string;
+                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "workspace.created" | "workspace.restored" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.revoked" | "assistant.installed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.cancel_requested" | "request.answered" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
+                order?: "oldest" | "newest";
+                cursor?: string;
+                limit?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["AuditEntry"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    AuditController_exportInstallation: {
+        parameters: {
+            query?: {
+                format?: "jsonl" | "csv";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    AuditController_verifyInstallation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Verification"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    AuditController_activity: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Hour"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    InstallerController_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Assistant"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    InstallerController_install: {
+        parameters: {
+            query?: {
+                bundled?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/gzip": string;
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Installation"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    InstallerController_read: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                assistant: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assistant"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    InstallerController_select: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                assistant: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Selection"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Installation"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    InstallerController_uninstall: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                assistant: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    InstallerController_review: {
+        parameters: {
+            query?: {
+                bundled?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/gzip": string;
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    InstallerController_reviewAdmitted: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                digest: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    RemovalsController_revokeKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    WorkspacesController_setRole: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AsRole"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    RemovalsController_removePerson: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    RemovalsController_disconnect: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                assistant: string;
+                provider: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        revoked_at_provider: boolean;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    McpController_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            405: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    McpController_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem. */
             default: {
@@ -1644,6 +2485,10 @@ export interface operations {
             content: {
                 "application/json": {
                     password: string;
+                    code?: string;
+                    assertion?: {
+                        [key: string]: unknown;
+                    };
                 };
             };
         };
@@ -1715,6 +2560,10 @@ export interface operations {
             content: {
                 "application/json": {
                     password: string;
+                    code?: string;
+                    assertion?: {
+                        [key: string]: unknown;
+                    };
                 };
             };
         };
@@ -1748,6 +2597,10 @@ export interface operations {
             content: {
                 "application/json": {
                     password: string;
+                    code?: string;
+                    assertion?: {
+                        [key: string]: unknown;
+                    };
                 };
             };
         };
@@ -1825,6 +2678,10 @@ export interface operations {
             content: {
                 "application/json": {
                     password: string;
+                    code?: string;
+                    assertion?: {
+                        [key: string]: unknown;
+                    };
                     id: string;
                 };
             };
@@ -1857,10 +2714,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": {
-                    id: string;
-                    name?: string;
-                };
+                "application/json": components["schemas"]["NewWorkspace"];
             };
         };
         responses: {
@@ -1884,9 +2738,12 @@ export interface operations {
             };
         };
     };
-    MembersController_list: {
+    WorkspacesController_members: {
         parameters: {
-            query?: never;
+            query?: {
+                cursor?: string;
+                limit?: string;
+            };
             header?: never;
             path: {
                 workspace: string;
@@ -1918,73 +2775,12 @@ export interface operations {
             };
         };
     };
-    MembersController_setRole: {
+    WorkspacesController_invited: {
         parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                id: string;
+            query?: {
+                cursor?: string;
+                limit?: string;
             };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["AsRole"];
-            };
-        };
-        responses: {
-            /** @description Success. */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    MembersController_remove: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    MembersController_invited: {
-        parameters: {
-            query?: never;
             header?: never;
             path: {
                 workspace: string;
@@ -2016,7 +2812,7 @@ export interface operations {
             };
         };
     };
-    MembersController_invite: {
+    WorkspacesController_invite: {
         parameters: {
             query?: never;
             header?: never;
@@ -2037,10 +2833,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        /** @description Shown only here. It works once, for three days. */
-                        url: string;
-                    };
+                    "application/json": components["schemas"]["InvitationLink"];
                 };
             };
             /** @description A problem. */
@@ -2054,13 +2847,13 @@ export interface operations {
             };
         };
     };
-    MembersController_withdraw: {
+    WorkspacesController_withdraw: {
         parameters: {
             query?: never;
             header?: never;
             path: {
-                workspace: string;
                 invitation: string;
+                workspace: string;
             };
             cookie?: never;
         };
@@ -2084,76 +2877,12 @@ export interface operations {
             };
         };
     };
-    ProvidersController_list: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": {
-                        items: components["schemas"]["Provider"][];
-                        next_cursor: string | null;
-                    };
-                };
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    ProvidersController_putClient: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                provider: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["OAuthClient"];
-            };
-        };
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Provider"];
-                };
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
     KeysController_list: {
         parameters: {
-            query?: never;
+            query?: {
+                cursor?: string;
+                limit?: string;
+            };
             header?: never;
             path: {
                 workspace: string;
@@ -2220,43 +2949,14 @@ export interface operations {
             };
         };
     };
-    KeysController_revoke: {
+    OperatorsController_list: {
         parameters: {
-            query?: never;
+            query?: {
+                cursor?: string;
+                limit?: string;
+            };
             header?: never;
-            path: {
-                workspace: string;
-                id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    AssistantsController_list: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-            };
+            path?: never;
             cookie?: never;
         };
         requestBody?: never;
@@ -2268,7 +2968,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: components["schemas"]["Assistant"][];
+                        items: components["schemas"]["Operator"][];
                         next_cursor: string | null;
                     };
                 };
@@ -2284,20 +2984,16 @@ export interface operations {
             };
         };
     };
-    ReleasesController_install: {
+    OperatorsController_add: {
         parameters: {
-            query?: {
-                bundled?: string;
-            };
+            query?: never;
             header?: never;
-            path: {
-                workspace: string;
-            };
+            path?: never;
             cookie?: never;
         };
         requestBody: {
             content: {
-                "application/gzip": string;
+                "application/json": components["schemas"]["NewOperator"];
             };
         };
         responses: {
@@ -2307,7 +3003,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Installation"];
+                    "application/json": components["schemas"]["Operator"];
                 };
             };
             /** @description A problem. */
@@ -2321,81 +3017,12 @@ export interface operations {
             };
         };
     };
-    AssistantsController_read: {
+    OperatorsController_remove: {
         parameters: {
             query?: never;
             header?: never;
             path: {
-                workspace: string;
-                assistant: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Assistant"];
-                };
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    ReleasesController_pin: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                assistant: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["Pin"];
-            };
-        };
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Installation"];
-                };
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    ReleasesController_uninstall: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                assistant: string;
+                id: string;
             };
             cookie?: never;
         };
@@ -2421,7 +3048,10 @@ export interface operations {
     };
     AssistantsController_actions: {
         parameters: {
-            query?: never;
+            query?: {
+                cursor?: string;
+                limit?: string;
+            };
             header?: never;
             path: {
                 workspace: string;
@@ -2453,9 +3083,50 @@ export interface operations {
             };
         };
     };
-    ReleasesController_bundled: {
+    AssistantsController_versions: {
         parameters: {
-            query?: never;
+            query?: {
+                cursor?: string;
+                limit?: string;
+            };
+            header?: never;
+            path: {
+                assistant: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Version"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    AssistantsController_bundled: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -2485,83 +3156,14 @@ export interface operations {
             };
         };
     };
-    ReleasesController_review: {
+    ConnectionsController_list: {
         parameters: {
             query?: {
-                bundled?: string;
+                cursor?: string;
+                limit?: string;
             };
             header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/gzip": string;
-            };
-        };
-        responses: {
-            /** @description Success. */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Review"];
-                };
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    ReleasesController_reviewAdmitted: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                digest: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Review"];
-                };
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    ReleasesController_versions: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                assistant: string;
-            };
+            path?: never;
             cookie?: never;
         };
         requestBody?: never;
@@ -2573,7 +3175,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": {
-                        items: components["schemas"]["Version"][];
+                        items: components["schemas"]["Provider"][];
                         next_cursor: string | null;
                     };
                 };
@@ -2589,7 +3191,42 @@ export interface operations {
             };
         };
     };
-    IntegrationsController_authorize: {
+    ConnectionsController_putClient: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                provider: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OAuthClient"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Provider"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ConnectionsController_authorize: {
         parameters: {
             query?: never;
             header?: never;
@@ -2624,7 +3261,7 @@ export interface operations {
             };
         };
     };
-    IntegrationsController_callback: {
+    ConnectionsController_callback: {
         parameters: {
             query?: never;
             header?: never;
@@ -2651,42 +3288,7 @@ export interface operations {
             };
         };
     };
-    IntegrationsController_disconnect: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                assistant: string;
-                provider: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": {
-                        revoked_at_provider: boolean;
-                    };
-                };
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    IntegrationsController_clear: {
+    ConnectionsController_clear: {
         parameters: {
             query?: never;
             header?: never;
@@ -2701,73 +3303,6 @@ export interface operations {
         responses: {
             /** @description Success. */
             204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    FilesController_upload: {
-        parameters: {
-            query: {
-                name: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/octet-stream": string;
-            };
-        };
-        responses: {
-            /** @description Success. */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["FileInfo"];
-                };
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    FilesController_download: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                file: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -2828,10 +3363,10 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description `wait=SECONDS` holds the reply, for 120 s at most, while the operation is queued or running. The status is 202 if it still is. */
-                Prefer?: string;
                 /** @description The same key from the same caller gives the same operation. */
                 "Idempotency-Key"?: string;
+                /** @description `wait=SECONDS` holds the reply, for 120 s at most, while the operation is queued or running. The status is 202 if it still is. */
+                Prefer?: string;
             };
             path: {
                 workspace: string;
@@ -2872,8 +3407,8 @@ export interface operations {
                 Prefer?: string;
             };
             path: {
-                workspace: string;
                 id: string;
+                workspace: string;
             };
             cookie?: never;
         };
@@ -2904,8 +3439,8 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                workspace: string;
                 id: string;
+                workspace: string;
             };
             cookie?: never;
         };
@@ -2939,8 +3474,8 @@ export interface operations {
                 Prefer?: string;
             };
             path: {
-                workspace: string;
                 id: string;
+                workspace: string;
             };
             cookie?: never;
         };
@@ -2975,8 +3510,8 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                workspace: string;
                 id: string;
+                workspace: string;
             };
             cookie?: never;
         };
@@ -3009,8 +3544,8 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                workspace: string;
                 id: string;
+                workspace: string;
             };
             cookie?: never;
         };
@@ -3040,14 +3575,10 @@ export interface operations {
             };
         };
     };
-    AuditController_list: {
+    FilesController_upload: {
         parameters: {
-            query?: {
-                operation?: string;
-                type?: "workspace.created" | "workspace.restored" | "person.invited" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.revoked" | "assistant.installed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.revoked" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "request.answered" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
-                order?: "oldest" | "newest";
-                cursor?: string;
-                limit?: string;
+            query: {
+                name: string;
             };
             header?: never;
             path: {
@@ -3055,18 +3586,19 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
         responses: {
             /** @description Success. */
-            200: {
+            201: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        items: components["schemas"]["AuditEntry"][];
-                        next_cursor: string | null;
-                    };
+                    "application/json": components["schemas"]["FileInfo"];
                 };
             };
             /** @description A problem. */
@@ -3080,134 +3612,14 @@ export interface operations {
             };
         };
     };
-    AuditController_activity: {
+    FilesController_download: {
         parameters: {
             query?: never;
             header?: never;
             path: {
+                file: string;
                 workspace: string;
             };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": {
-                        items: components["schemas"]["Hour"][];
-                        next_cursor: string | null;
-                    };
-                };
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    AuditController_export: {
-        parameters: {
-            query?: {
-                format?: "jsonl" | "csv";
-            };
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    AuditController_verify: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Verification"];
-                };
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    McpController_get: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            405: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    McpController_post: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
             cookie?: never;
         };
         requestBody?: never;
