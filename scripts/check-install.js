@@ -53,7 +53,11 @@ async function useCommand(project) {
   await once(probe, 'listening');
   const { port } = probe.address();
   await once(probe.close(), 'close');
-  const up = spawn(tokenward, ['up', '--port', port], { cwd: project, env, stdio: ['ignore', 2, 'pipe'] });
+  const up = spawn(tokenward, ['up', '--data', 'data', '--port', port], {
+    cwd: project,
+    env,
+    stdio: ['ignore', 2, 'pipe'],
+  });
   const exited = once(up, 'exit');
   try {
     for await (const line of createInterface(up.stderr)) if (line.startsWith('Tokenward is up')) break;

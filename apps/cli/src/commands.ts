@@ -1,8 +1,12 @@
+import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
+
+const { version } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8'));
 
 // Each command is imported when it runs, so that `check` does not pay for loading the servers.
 export const program = new Command('tokenward')
   .description("Lets AI agents act on people's accounts without ever holding a credential.")
+  .version(version)
   .showHelpAfterError('(Add --help for usage.)')
   .exitOverride();
 
@@ -28,11 +32,12 @@ function head(text: string): { sequence: number; hash: string } {
   return { sequence: Number(sequence), hash };
 }
 
-const STOPPED_DATA = [
+const STOPPED_DATA = ['--data <dir>', 'the data folder of `up`, which must be stopped'] as const;
+const DATA = [
   '--data <dir>',
-  'the data folder of `up`, which must be stopped',
-  '.tokenward',
+  'the data folder of `up`, which must be stopped if its database is embedded',
 ] as const;
+const INSTALLATION = ['--installation', "the installation's own log, for an operator"] as const;
 const UNCONFINED = ['--unconfined-python', 'run Python with no sandbox; for your own code only'] as const;
 const INPUT = ['--input <json>', "the Action's input", '{}'] as const;
 const FILE = ['--file <path>', "the file for the Action's file parameter"] as const;
@@ -43,6 +48,12 @@ const client = (parent: Command, usage: string, description: string): Command =>
     .description(description)
     .option('--workspace <id>', 'the workspace (default: the one chosen at login)')
     .option('--json', 'print JSON on stdout');
+
+/** For a command that may need the person, and not just the stored token. */
+const inPerson = (...parameters: Parameters<typeof client>): Command =>
+  client(...parameters)
+    .option('--password-stdin', 'read the password from stdin')
+    .option('--code <code>', 'a code from your authenticator app, if you have one');
 
 program.commandsGroup('Write an Assistant:');
 
@@ -103,7 +114,7 @@ program.commandsGroup('Run Tokenward:');
 program
   .command('up')
   .description('Run the Controller, Team and the OAuth broker on loopback, until Ctrl-C.')
-  .option('--data <dir>', 'where keys and the embedded database are kept', '.tokenward')
+  .option('--data <dir>', "where keys and the embedded database are kept (default: your user's data folder)")
   .option('--port <number>', 'the public port (default: 7400)', upTo(65_535))
   .option(...UNCONFINED)
   .action(async (options) => (await import('./up/up.js')).up(options));
@@ -119,12 +130,14 @@ program
   .description(
     'Give a locked-out person a new password, and remove their other factors. Run it on the server.',
   )
-  .option(
-    '--data <dir>',
-    'the data folder of `up`, which must be stopped if its database is embedded',
-    '.tokenward',
-  )
+  .option(...DATA)
   .action(async (email, options) => (await import('./up/recover.js')).recover(email, options));
+
+program
+  .command('operator <email>')
+  .description('Make a person an operator, when none is left to do it. Run it on the server.')
+  .option(...DATA)
+  .action(async (email, options) => (await import('./up/operator.js')).makeOperator(email, options));
 
 program
   .command('rotate-vault-key')
@@ -134,7 +147,7 @@ program
 
 program
   .command('after-restore')
-  .description('Make a restored backup safe to start: nothing unfinished in it runs again.')
+  .description('After restoring a snapshot of the whole machine: nothing unfinished in it runs again.')
   .option(...STOPPED_DATA)
   .action(async (options) => (await import('./up/after-restore.js')).makeRestoreSafe(options));
 
@@ -146,13 +159,12 @@ program
 
 program.commandsGroup('Use a server (TOKENWARD_URL and TOKENWARD_TOKEN override the login):');
 
-client(program, 'login', 'Sign in, and keep a token that cannot answer for you.')
+inPerson(program, 'login', 'Sign in, and keep a token that cannot answer for you.')
   .option('--url <url>', 'the server (default: http://localhost:7400)')
   .option('--email <email>', 'without it you are asked')
-  .option('--password-stdin', 'read the password from stdin')
   .action(async (options) => (await import('./client/login.js')).login(options));
 
-client(
+inPerson(
   program,
   'install <dir>',
   'Install or upgrade an Assistant from a folder, or a bundled one by name.',
@@ -162,7 +174,7 @@ client(program, 'versions <assistant>', "List an Assistant's admitted versions."
   async (assistant, options) => (await import('./client/install.js')).versions(assistant, options),
 );
 
-client(
+inPerson(
   program,
   'rollback <assistant> <digest>',
   'Install an earlier version again. The start of its digest is enough.',
@@ -197,7 +209,7 @@ program
   .action(async () => (await import('./client/mcp.js')).bridge());
 
 const keys = program.command('keys').description('Make, list and revoke agent keys.');
-client(keys, 'create <name>', 'Make a key. It is shown once.')
+inPerson(keys, 'create <name>', 'Make a key, which takes your password. It is shown once.')
   .option('--action <actions...>', 'limit it to assistant/action or assistant/*')
   .option('--expires <when>', 'days, such as 30d, or an ISO date', time)
   .option('--rate-limit <number>', 'operations a minute (default: 600)', upTo(1_000_000))
@@ -211,13 +223,16 @@ client(keys, 'revoke <id>', 'Revoke a key.').action(async (id, options) =>
 
 const audit = program.command('audit').description('List, verify and export the audit log.');
 client(audit, 'list', 'List the latest events.')
+  .option(...INSTALLATION)
   .option('--operation <id>', "only this operation's")
   .option('--limit <number>', 'how many', upTo(1000), 50)
   .action(async (options) => (await import('./client/audit.js')).listAudit(options));
 client(audit, 'verify', 'Check that no event was edited, removed or reordered.')
+  .option(...INSTALLATION)
   .option('--file <path>', 'check a JSON Lines export instead, with no server')
   .option('--head <sequence:hash>', 'a head saved earlier, which the log must still hold', head)
   .action(async (options) => (await import('./client/audit.js')).verifyAudit(options));
 client(audit, 'export', 'Write the whole log to stdout.')
+  .option(...INSTALLATION)
   .addOption(new Option('--format <format>', 'JSON Lines or CSV').choices(['jsonl', 'csv']).default('jsonl'))
   .action(async (options) => (await import('./client/audit.js')).exportAudit(options));

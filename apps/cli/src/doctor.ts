@@ -1,5 +1,5 @@
 import { localSandbox } from './authoring/project.js';
-import { Api } from './client/api.js';
+import { connectTo } from './client/api.js';
 import { currentLogin } from './client/login.js';
 import { Exit, printJson, style, tell } from './terminal.js';
 
@@ -55,7 +55,7 @@ async function runtimes(): Promise<Finding[]> {
 async function server(): Promise<Finding> {
   try {
     const { url, token } = currentLogin();
-    await new Api(url).send('GET', '/readyz');
+    await connectTo(url).GET('/readyz');
     return {
       subject: 'Server',
       ok: true,

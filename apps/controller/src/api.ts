@@ -1,4 +1,4 @@
-// The shapes of the public API, for its clients. OpenAPI gives them the same names.
+// The shapes of the public API. OpenAPI, and so the clients' generated types, give them these names.
 export * from './assistants/assistants.schema.js';
 export * from './audit/audit.schema.js';
 export * from './connections/providers.schema.js';

@@ -30,7 +30,6 @@ import { ShapeGuard } from './platform/http/shape.guard.js';
 import { PlatformModule } from './platform/platform.module.js';
 import { Settings } from './platform/settings.js';
 
-export type * from './api.js';
 export * from './commands.js';
 
 /** Beside other Controllers and a busy Team, the queues may never be empty. */

@@ -1,13 +1,8 @@
+import type { paths, Problem } from '@tokenward/api';
 import type { Diagnostic } from '@tokenward/contracts';
+import createClient, { type Client } from 'openapi-fetch';
 
-export interface ProblemDocument {
-  status: number;
-  code: string;
-  detail: string;
-  url?: string;
-  diagnostics?: Diagnostic[];
-  [member: string]: unknown;
-}
+export type ProblemDocument = Problem & { url?: string; diagnostics?: Diagnostic[] };
 
 export class ApiError extends Error {
   constructor(readonly problem: ProblemDocument) {
@@ -15,51 +10,41 @@ export class ApiError extends Error {
   }
 }
 
-/** A caller of the public API. */
-export class Api {
-  constructor(
-    readonly url: string,
-    private readonly token?: string,
-  ) {}
+export const hasCode = (error: unknown, ...codes: Problem['code'][]): error is ApiError =>
+  error instanceof ApiError && codes.includes(error.problem.code);
 
-  /** Bytes are sent as they are, and any other body as JSON. Throws `ApiError` for a problem. */
-  async send(
-    method: string,
-    path: string,
-    body?: unknown,
-    headers: Record<string, string> = {},
-  ): Promise<Response> {
-    const bytes = body instanceof Uint8Array;
-    const response = await fetch(new URL(path, this.url), {
-      method,
-      redirect: 'manual',
-      headers: {
-        ...(this.token && { authorization: `Bearer ${this.token}` }),
-        ...(body !== undefined && {
-          'content-type': bytes ? 'application/octet-stream' : 'application/json',
-        }),
-        ...headers,
-      },
-      body: bytes ? body : JSON.stringify(body),
-    }).catch(({ cause }: { cause?: NodeJS.ErrnoException }) => {
-      throw new Error(
-        `No Tokenward answers at ${this.url} (${cause?.code ?? cause?.message}). Start it with \`tokenward up\`, or set TOKENWARD_URL.`,
+export type Api = Client<paths> & { url: string; isAgent: boolean };
+
+/** A client of the public API. Each of its calls throws `ApiError` for a problem. */
+export function connectTo(url: string, token?: string): Api {
+  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  const client = createClient<paths>({ baseUrl: url, headers, redirect: 'manual' });
+  client.use({
+    onError({ error }) {
+      const { code, message } = Object((error as Error).cause) as NodeJS.ErrnoException;
+      return new Error(
+        `No Tokenward answers at ${url} (${code ?? message}). Start it with \`tokenward up\`, or set TOKENWARD_URL.`,
       );
-    });
-    if (response.ok) return response;
-    const location = response.headers.get('location');
-    if (location)
-      throw new Error(`${this.url} redirects to ${location}. Set TOKENWARD_URL to Tokenward's own address.`);
-    if (!response.headers.get('content-type')?.includes('problem+json'))
-      throw new Error(`${this.url} answered HTTP ${response.status}.`);
-    throw new ApiError((await response.json()) as ProblemDocument);
-  }
+    },
+    async onResponse({ response }) {
+      if (response.ok) return;
+      const location = response.headers.get('location');
+      if (location)
+        throw new Error(`${url} redirects to ${location}. Set TOKENWARD_URL to Tokenward's own address.`);
+      if (!response.headers.get('content-type')?.includes('problem+json'))
+        throw new Error(`${url} answered HTTP ${response.status}.`);
+      throw new ApiError((await response.json()) as ProblemDocument);
+    },
+  });
+  return { ...client, url, isAgent: token?.startsWith('twk_') ?? false };
+}
 
-  get isAgent(): boolean {
-    return this.token?.startsWith('twk_') ?? false;
-  }
+/** The body of a reply. A call that failed has thrown already. */
+export async function dataOf<Data>(call: Promise<{ data?: Data }>): Promise<Data> {
+  return (await call).data as Data;
+}
 
-  async json<Reply>(...request: Parameters<Api['send']>): Promise<Reply> {
-    return (await (await this.send(...request)).json()) as Reply;
-  }
+/** The options that send bytes as they are. OpenAPI types such a body as a string. */
+export function bytesOf(bytes?: Uint8Array) {
+  return { body: '', bodySerializer: () => bytes, headers: { 'content-type': 'application/octet-stream' } };
 }

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import type { AuditEntry, Verification } from '@tokenward/controller';
+import type { AuditEntry, Verification } from '@tokenward/api';
 import { canonicalJson } from '@tokenward/schemas';
 import { auditHash } from '@tokenward/signing';
 

@@ -1,21 +1,23 @@
 import { pipeline } from 'node:stream/promises';
-import type { AuditEntry, Verification } from '@tokenward/controller';
+import type { AuditEntry } from '@tokenward/api';
 import { Exit, inProgress, printJson, printTable, style, tell } from '../terminal.js';
+import { dataOf } from './api.js';
 import { headProblem, type SavedHead, type Verdict, verifyExport } from './audit-file.js';
 import { type ClientOptions, signedIn } from './login.js';
 
-export async function listAudit(
-  options: ClientOptions & { operation?: string; limit: number },
-): Promise<void> {
-  const { api, W } = signedIn(options);
-  const query = new URLSearchParams({
-    order: 'newest',
-    limit: String(options.limit),
-    ...(options.operation && { operation: options.operation }),
-  });
-  const items = (
-    await api.json<{ items: AuditEntry[] }>('GET', `${W}/audit?${query.toString()}`)
-  ).items.toReversed();
+type LogOptions = ClientOptions & { installation?: boolean };
+
+/** The installation's log has the same routes as a workspace's, so one's types serve for both. */
+function logOf(options: LogOptions) {
+  const { api, path } = signedIn(options);
+  const WORKSPACE = '/v1/workspaces/{workspace}/audit';
+  return { api, path, log: (options.installation ? '/v1/audit' : WORKSPACE) as typeof WORKSPACE };
+}
+
+export async function listAudit(options: LogOptions & { operation?: string; limit: number }): Promise<void> {
+  const { api, path, log } = logOf(options);
+  const query = { order: 'newest', limit: String(options.limit), operation: options.operation } as const;
+  const items = (await dataOf(api.GET(log, { params: { path, query } }))).items.toReversed();
   if (options.json) return printJson({ items });
   const facts = ({ details }: AuditEntry): string =>
     Object.entries(details)
@@ -24,9 +26,7 @@ export async function listAudit(
   printTable(items.map((entry) => [String(entry.sequence), entry.at, entry.type, facts(entry)]));
 }
 
-export async function verifyAudit(
-  options: ClientOptions & { file?: string; head?: SavedHead },
-): Promise<void> {
+export async function verifyAudit(options: LogOptions & { file?: string; head?: SavedHead }): Promise<void> {
   const { file, head } = options;
   const verdict = await inProgress(
     'Verifying',
@@ -41,20 +41,19 @@ export async function verifyAudit(
   else if (file) tell('Without --head, an export that was cut off or rewritten whole would pass too.');
 }
 
-async function verifyLive(options: ClientOptions, head: SavedHead | undefined): Promise<Verdict> {
-  const { api, W } = signedIn(options);
-  const verdict = await api.json<Verification>('POST', `${W}/audit/verify`);
+async function verifyLive(options: LogOptions, head: SavedHead | undefined): Promise<Verdict> {
+  const { api, path, log } = logOf(options);
+  const verdict = await dataOf(api.POST(`${log}/verify`, { params: { path } }));
   if (!verdict.ok || !head) return verdict;
-  const { items } = await api.json<{ items: AuditEntry[] }>(
-    'GET',
-    `${W}/audit?limit=1&cursor=${head.sequence - 1}`,
-  );
+  const query = { limit: '1', cursor: String(head.sequence - 1) };
+  const { items } = await dataOf(api.GET(log, { params: { path, query } }));
   const problem = headProblem(head, verdict.events, items[0]?.hash);
   return { ...verdict, ok: problem === undefined, problem };
 }
 
-export async function exportAudit(options: ClientOptions & { format: string }): Promise<void> {
-  const { api, W } = signedIn(options);
-  const { body } = await api.send('GET', `${W}/audit/export?format=${options.format}`);
-  if (body) await pipeline(body, process.stdout, { end: false });
+export async function exportAudit(options: LogOptions & { format: 'jsonl' | 'csv' }): Promise<void> {
+  const { api, path, log } = logOf(options);
+  const params = { path, query: { format: options.format } };
+  const { response } = await api.GET(`${log}/export`, { params, parseAs: 'stream' });
+  if (response.body) await pipeline(response.body, process.stdout, { end: false });
 }

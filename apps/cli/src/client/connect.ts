@@ -1,25 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Assistant, Integration } from '@tokenward/controller';
+import type { Integration } from '@tokenward/api';
 import open from 'open';
 import { hasPerson } from '../ask.js';
 import { Exit, inProgress, printJson, style, tell } from '../terminal.js';
+import { type Api, dataOf } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
 
 const PATIENCE_MS = 10 * 60_000;
 
 export async function connect(assistant: string, provider: string, options: ClientOptions): Promise<void> {
-  const { api, W } = signedIn(options);
-  const path = `${W}/assistants/${encodeURIComponent(assistant)}`;
-  // Whatever would stop the browser (no such Integration, no OAuth client, a scope that is off) is said here.
-  await api.send('POST', `${path}/integrations/${encodeURIComponent(provider)}/authorization`);
+  const { api, path } = signedIn(options);
+  const params = { path: { ...path, assistant } };
   const look = async (): Promise<Integration> => {
-    const found = (await api.json<Assistant>('GET', path)).integrations.find(
-      (integration) => integration.provider === provider,
+    const { integrations } = await dataOf(
+      api.GET('/v1/workspaces/{workspace}/assistants/{assistant}', { params }),
     );
-    if (!found) throw new Exit(1, `${assistant} no longer uses ${provider}.`);
+    const found = integrations.find((integration) => integration.provider === provider);
+    if (!found) throw new Exit(1, `${assistant} declares no Integration ${provider}.`);
     return found;
   };
   const before = await look();
+  await requireClient(api, before);
   tell(`Open this page to connect ${provider}:`, `  ${before.connect_url}`);
   if (hasPerson() && /^https?:/.test(before.connect_url))
     await open(before.connect_url).catch(() => undefined);
@@ -36,4 +37,17 @@ export async function connect(assistant: string, provider: string, options: Clie
   tell(`${style.green('✓')} Connected ${provider}.`);
   if (integration.missing_scopes.length > 0)
     tell(style.yellow(`  Not granted: ${integration.missing_scopes.join(', ')}`));
+}
+
+/** Says here what would stop the person in the browser. */
+async function requireClient(api: Api, { provider, scopes }: Integration): Promise<void> {
+  const entry = (await dataOf(api.GET('/v1/providers'))).items.find(({ id }) => id === provider);
+  if (!entry?.client)
+    throw new Exit(1, `The operator has not set up an OAuth client for ${entry?.name ?? provider}.`);
+  const off = entry.scopes.filter(({ id, enabled }) => !enabled && scopes.includes(id)).map(({ id }) => id);
+  if (off.length > 0)
+    throw new Exit(
+      1,
+      `The operator has not enabled ${off.join(', ')} on the OAuth client for ${entry.name}.`,
+    );
 }

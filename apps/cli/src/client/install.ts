@@ -1,28 +1,34 @@
 import { existsSync } from 'node:fs';
+import type { Installation, Review, Version } from '@tokenward/api';
 import { packProject, readProject } from '@tokenward/archive';
-import type { Assistant, Installation, Review, Version } from '@tokenward/controller';
 import { ask } from '../ask.js';
 import { printDiagnostics, refuse } from '../authoring/diagnostics.js';
 import { Exit, inProgress, printJson, printTable, style, tell } from '../terminal.js';
-import { ApiError } from './api.js';
-import { type ClientOptions, inPerson, signedIn } from './login.js';
+import { type Api, ApiError, bytesOf, dataOf, hasCode } from './api.js';
+import { type ClientOptions, signedIn } from './login.js';
+import { inPerson, type ProofOptions } from './sign-in.js';
 
-export async function install(dir: string, options: ClientOptions): Promise<void> {
-  const { api, W } = signedIn(options);
+const ASSISTANTS = '/v1/workspaces/{workspace}/assistants';
+const ASSISTANT = `${ASSISTANTS}/{assistant}` as const;
+
+type InstallOptions = ClientOptions & ProofOptions;
+
+export async function install(dir: string, options: InstallOptions): Promise<void> {
+  const { api, path } = signedIn(options);
   if (!existsSync(dir) && /^[a-z][a-z0-9-]*$/.test(dir)) {
-    return finish(api.json('POST', `${W}/assistants?bundled=${dir}`), dir, options);
+    const params = { path, query: { bundled: dir } };
+    return finish(dataOf(api.POST(ASSISTANTS, { params, ...bytesOf() })), dir, options);
   }
   if (process.env.TOKENWARD_TRANSLATE_URL)
     await (await import('../translate/translate.js')).translateBeforeInstall(dir);
   const read = await readProject(dir);
   if (!read.ok) refuse(read.diagnostics, { dir }, options.json);
-  const upload = api
-    .json<Installation>('POST', `${W}/assistants`, await packProject(read.value))
-    .catch((error: unknown) => {
-      if (error instanceof ApiError && error.problem.diagnostics)
-        refuse(error.problem.diagnostics, { dir, files: read.value }, options.json);
-      throw error;
-    });
+  const archive = bytesOf(await packProject(read.value));
+  const upload = dataOf(api.POST(ASSISTANTS, { params: { path }, ...archive })).catch((error: unknown) => {
+    if (error instanceof ApiError && error.problem.diagnostics)
+      refuse(error.problem.diagnostics, { dir, files: read.value }, options.json);
+    throw error;
+  });
   return finish(upload, dir, options);
 }
 
@@ -39,55 +45,71 @@ export async function versions(assistant: string, options: ClientOptions): Promi
   );
 }
 
-export async function rollback(assistant: string, start: string, options: ClientOptions): Promise<void> {
-  const { api, W } = signedIn(options);
+export async function rollback(assistant: string, start: string, options: InstallOptions): Promise<void> {
+  const { api, path } = signedIn(options);
   const [version, ...others] = (await versionsOf(assistant, options)).filter(({ digest }) =>
     digest.startsWith(start),
   );
   if (!version || others.length > 0)
     throw new Exit(1, `${start} does not pick one version. See \`tokenward versions ${assistant}\`.`);
-  return finish(api.json('PUT', `${W}/assistants/${assistant}`, { digest: version.digest }), '.', options);
+  const request = { params: { path: { ...path, assistant } }, body: { digest: version.digest } };
+  return finish(dataOf(api.PUT(ASSISTANT, request)), '.', options);
 }
 
 export async function uninstall(assistant: string, options: ClientOptions): Promise<void> {
-  const { api, W } = signedIn(options);
-  await api.send('DELETE', `${W}/assistants/${encodeURIComponent(assistant)}`);
+  const { api, path } = signedIn(options);
+  await api.DELETE(ASSISTANT, { params: { path: { ...path, assistant } } });
   if (options.json) printJson({ id: assistant, uninstalled: true });
   else tell(`Uninstalled ${assistant}.`);
 }
 
 async function versionsOf(assistant: string, options: ClientOptions): Promise<Version[]> {
-  const { api, W } = signedIn(options);
-  return (
-    await api.json<{ items: Version[] }>('GET', `${W}/assistants/${encodeURIComponent(assistant)}/versions`)
-  ).items;
+  const { api, path } = signedIn(options);
+  return (await dataOf(api.GET(`${ASSISTANT}/versions`, { params: { path: { ...path, assistant } } }))).items;
 }
 
-async function finish(request: Promise<Installation>, dir: string, options: ClientOptions): Promise<void> {
-  const { api, W } = signedIn(options);
-  const installed = await inProgress('Installing', request).catch(async (error: unknown) => {
-    const review = error instanceof ApiError && (error.problem.review as Review | undefined);
-    if (!review) throw error;
-    tell(...describe(review));
-    if (!(await ask.confirm('Install it?'))) throw new Exit(1, 'The installed version stays.');
-    const { id, digest } = review.assistant;
-    return inPerson(api, (present) =>
-      present.json<Installation>('PUT', `${W}/assistants/${id}`, {
-        digest,
-        confirmation: review.confirmation,
-      }),
-    );
+async function finish(request: Promise<Installation>, dir: string, options: InstallOptions): Promise<void> {
+  const { api, path } = signedIn(options);
+  const installed = await inProgress('Installing', request).catch((error: unknown) => {
+    if (!hasCode(error, 'confirmation_required')) throw error;
+    return confirm(api, path, error.problem.review as Review, options);
   });
   if (options.json) return printJson(installed);
 
   printDiagnostics(installed.warnings, 'warning', { dir });
-  const { integrations } = await api.json<Assistant>('GET', `${W}/assistants/${installed.id}`);
+  const params = { path: { ...path, assistant: installed.id } };
+  const { integrations, actions } = await dataOf(api.GET(ASSISTANT, { params }));
   tell(
     `${style.green('✓')} Installed ${installed.id} ${installed.version} ${style.dim(installed.digest.slice(0, 12))}`,
+    ...actions
+      .filter((action) => action.unchecked_post)
+      .map(({ id }) =>
+        style.yellow(`  ${id} is read-only by its creator's word: it can POST with a Stored Input.`),
+      ),
     ...integrations
       .filter(({ state }) => state !== 'connected')
       .map(({ provider }) => `  Next: tokenward connect ${installed.id} ${provider}`),
   );
+}
+
+async function confirm(
+  api: Api,
+  path: { workspace: string },
+  review: Review,
+  options: ProofOptions,
+): Promise<Installation> {
+  const { id, version, digest } = review.assistant;
+  if (review.widens) {
+    tell(...describe(review));
+    if (!(await ask.confirm('Install it?'))) throw new Exit(1, 'The installed version stays.');
+  } else {
+    tell(`${id} ${version} (${digest.slice(0, 12)}) would take over the credentials that ${id} holds.`);
+  }
+  const request = {
+    params: { path: { ...path, assistant: id } },
+    body: { digest, confirmation: review.confirmation },
+  };
+  return inPerson(api, options, (present) => dataOf(present.PUT(ASSISTANT, request)));
 }
 
 function describe({ assistant, installed, asks }: Review): string[] {
@@ -97,6 +119,9 @@ function describe({ assistant, installed, asks }: Review): string[] {
     'Stored Inputs': asks.stored_inputs,
     'Mutating Actions': asks.mutating_actions,
     'Actions with another credential or authorization': asks.loosened_actions,
+    'Read-only Actions that can POST with a Stored Input': assistant.actions.flatMap(
+      ({ id, unchecked_post }) => (unchecked_post ? [id] : []),
+    ),
   };
   return [
     `${assistant.id} ${assistant.version} asks for more than ${installed?.version}:`,

@@ -1,14 +1,21 @@
-import type { CreatedKey, Key } from '@tokenward/controller';
 import { printJson, printTable, tell } from '../terminal.js';
+import { type Api, dataOf, hasCode } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
+import { inPerson, type ProofOptions } from './sign-in.js';
+
+const KEYS = '/v1/workspaces/{workspace}/keys';
 
 export async function createKey(
   name: string,
-  options: ClientOptions & { action?: string[]; expires?: string; rateLimit?: number },
+  options: ClientOptions & ProofOptions & { action?: string[]; expires?: string; rateLimit?: number },
 ): Promise<void> {
-  const { api, W } = signedIn(options);
-  const terms = { name, actions: options.action, expires_at: options.expires, rate_limit: options.rateLimit };
-  const created = await api.json<CreatedKey>('POST', `${W}/keys`, terms);
+  const { api, path } = signedIn(options);
+  const body = { name, actions: options.action, expires_at: options.expires, rate_limit: options.rateLimit };
+  const create = (caller: Api) => dataOf(caller.POST(KEYS, { params: { path }, body }));
+  const created = await create(api).catch((error: unknown) => {
+    if (!hasCode(error, 'forbidden') || api.isAgent) throw error;
+    return inPerson(api, options, create);
+  });
   if (options.json) return printJson(created);
   tell(`Made the key ${created.id}. It is shown only now:`);
   console.log(created.key);
@@ -25,8 +32,8 @@ export async function createKey(
 }
 
 export async function listKeys(options: ClientOptions): Promise<void> {
-  const { api, W } = signedIn(options);
-  const list = await api.json<{ items: Key[] }>('GET', `${W}/keys`);
+  const { api, path } = signedIn(options);
+  const list = await dataOf(api.GET(KEYS, { params: { path } }));
   if (options.json) return printJson(list);
   const rows = list.items.map((key) => [
     key.id,
@@ -34,13 +41,14 @@ export async function listKeys(options: ClientOptions): Promise<void> {
     key.actions?.join(',') ?? 'all',
     String(key.rate_limit),
     key.expires_at ?? 'never',
+    key.owner ?? 'nobody',
   ]);
-  printTable([['ID', 'NAME', 'ACTIONS', 'PER MINUTE', 'EXPIRES'], ...rows]);
+  printTable([['ID', 'NAME', 'ACTIONS', 'PER MINUTE', 'EXPIRES', 'OWNER'], ...rows]);
 }
 
 export async function revokeKey(id: string, options: ClientOptions): Promise<void> {
-  const { api, W } = signedIn(options);
-  await api.send('DELETE', `${W}/keys/${encodeURIComponent(id)}`);
+  const { api, path } = signedIn(options);
+  await api.DELETE(`${KEYS}/{id}`, { params: { path: { ...path, id } } });
   if (options.json) printJson({ id, revoked: true });
   else tell(`Revoked ${id}.`);
 }

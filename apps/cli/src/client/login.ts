@@ -1,11 +1,10 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import type { Me, Session } from '@tokenward/controller';
 import { ask } from '../ask.js';
 import { Exit, printJson, tell } from '../terminal.js';
-import { Api } from './api.js';
+import { type Api, connectTo, dataOf } from './api.js';
+import { type ProofOptions, readPassword, signIn } from './sign-in.js';
 
 const DEFAULT_URL = 'http://localhost:7400';
 
@@ -42,52 +41,25 @@ export function currentLogin(wanted = process.env.TOKENWARD_URL): Login {
   return token ? { url, token } : url === stored.url ? { ...stored, url } : { url };
 }
 
-/** The API as the signed-in caller, and the path of the workspace. */
-export function signedIn(options: ClientOptions): { api: Api; W: string } {
+/** The API as the signed-in caller, and the workspace's part of a path. */
+export function signedIn(options: ClientOptions): { api: Api; path: { workspace: string } } {
   const { url, token, workspace = 'default' } = currentLogin();
   if (!token) throw new Exit(1, `Sign in to ${url} with \`tokenward login\`, or set TOKENWARD_TOKEN.`);
-  return {
-    api: new Api(url, token),
-    W: `/v1/workspaces/${encodeURIComponent(options.workspace ?? workspace)}`,
-  };
+  return { api: connectTo(url, token), path: { workspace: options.workspace ?? workspace } };
 }
 
 export async function login(
-  options: ClientOptions & { url?: string; email?: string; passwordStdin?: boolean },
+  options: ClientOptions & ProofOptions & { url?: string; email?: string },
 ): Promise<void> {
   const { url } = currentLogin(options.url);
   const email = options.email ?? (await ask.text(`Your email at ${url}`));
-  const password = options.passwordStdin
-    ? (await text(process.stdin)).replace(/\r?\n$/, '')
-    : await ask.hidden('Password');
-  const { token } = await new Api(url).json<Session>('POST', '/v1/sessions', {
-    email,
-    password,
-    stored: true,
-  });
-  const me = await new Api(url, token).json<Me>('GET', '/v1/me');
+  const password = await readPassword(email, options);
+  const token = await signIn(url, { email, password, code: options.code, stored: true });
+  const me = await dataOf(connectTo(url, token).GET('/v1/me'));
   const workspace = options.workspace ?? me.workspaces[0]?.id;
 
   mkdirSync(dirname(loginFile()), { recursive: true, mode: 0o700 });
   writeFileSync(loginFile(), JSON.stringify({ url, token, workspace }), { mode: 0o600 });
   if (options.json) printJson(me);
   else tell(`Signed in to ${url} as ${me.email}, in the workspace ${workspace}.`);
-}
-
-/** Runs a step that the stored token may not take, in a session that is opened with the password and then closed. */
-export async function inPerson<T>(
-  api: Api,
-  step: (present: Api, password: string) => Promise<T>,
-): Promise<T> {
-  const { email } = await api.json<Me>('GET', '/v1/me');
-  const password = await ask.hidden(`Password for ${email}`);
-  const present = new Api(
-    api.url,
-    (await api.json<Session>('POST', '/v1/sessions', { email, password })).token,
-  );
-  try {
-    return await step(present, password);
-  } finally {
-    await present.send('DELETE', '/v1/sessions/current');
-  }
 }

@@ -1,19 +1,13 @@
 import assert from 'node:assert/strict';
 import { fileURLToPath } from 'node:url';
 import { packProject, readProject } from '@tokenward/archive';
-import type {
-  AuditEntry,
-  CreatedKey,
-  Installation,
-  Operation,
-  Session,
-  Verification,
-} from '@tokenward/controller';
+import type { AuditEntry, Operation } from '@tokenward/api';
 import type { StandIn } from '@tokenward/stand-in';
 import { localSandbox } from '../authoring/project.js';
-import { Api } from '../client/api.js';
+import { bytesOf, connectTo, dataOf } from '../client/api.js';
+import { signIn } from '../client/sign-in.js';
 import { say } from './say.js';
-import { type Scene, W, WAIT, writeOnce } from './write.js';
+import { callAction, path, type Scene, W, writeOnce } from './write.js';
 
 /** The main job, through the public API alone. Every outcome that it prints, it also checks. */
 export async function tour(
@@ -21,30 +15,32 @@ export async function tour(
   owner: { email: string; password: string },
   standIn: StandIn,
 ): Promise<Scene> {
-  const { token } = await new Api(url).json<Session>('POST', '/v1/sessions', owner);
-  const person = new Api(url, token);
-  await person.send('PUT', '/v1/providers/cloudflare/client', standIn.cloudflare.client);
-  const agent = new Api(
-    url,
-    (await person.json<CreatedKey>('POST', `${W}/keys`, { name: 'Demo agent' })).key,
-  );
+  const token = await signIn(url, owner);
+  const person = connectTo(url, token);
+  const { cloudflare } = standIn;
+  const putClient = (enabled_scopes: string[]) =>
+    person.PUT('/v1/providers/{provider}/client', {
+      params: { path: { provider: 'cloudflare' } },
+      body: { ...cloudflare.client, enabled_scopes },
+    });
+  await putClient([]);
+  const { key } = await dataOf(person.POST(`${W}/keys`, { params: { path }, body: { name: 'Demo agent' } }));
+  const agent = connectTo(url, key);
 
   async function install(folder: string): Promise<string> {
     const files = await readProject(fileURLToPath(new URL(`../../examples/${folder}`, import.meta.url)));
     assert(files.ok);
-    const { id, version, digest } = await person.json<Installation>(
-      'POST',
-      `${W}/assistants`,
-      await packProject(files.value),
+    const { id, version, digest } = await dataOf(
+      person.POST(`${W}/assistants`, { params: { path }, ...bytesOf(await packProject(files.value)) }),
     );
     say.note(`Admitted ${id} ${version}, pinned to ${digest.slice(0, 12)}…`);
     return id;
   }
 
   async function connect(assistant: string): Promise<void> {
-    const consent = await person.json<{ url: string }>(
-      'POST',
-      `${W}/assistants/${assistant}/integrations/cloudflare/authorization`,
+    const params = { path: { ...path, assistant, provider: 'cloudflare' } };
+    const consent = await dataOf(
+      person.POST(`${W}/assistants/{assistant}/integrations/{provider}/authorization`, { params }),
     );
     const back = await standIn.cloudflare.consent(consent.url);
     const landing = await fetch(back, { headers: { authorization: `Bearer ${token}` }, redirect: 'manual' });
@@ -58,20 +54,15 @@ export async function tour(
     input: object,
     expected: Operation['status'],
   ): Promise<Operation> {
-    const operation = await agent.json<Operation>(
-      'POST',
-      `${W}/operations`,
-      { assistant, action, input },
-      WAIT,
-    );
+    const operation = await callAction(agent, assistant, action, input);
     const outcome = operation.error?.message ?? JSON.stringify(operation.result);
     say.note(`${assistant}/${action} ${JSON.stringify(input)}`, `→ ${operation.status}: ${outcome}`);
     assert.equal(operation.status, expected);
     return operation;
   }
 
-  const trail = async ({ id }: Operation): Promise<AuditEntry[]> =>
-    (await person.json<{ items: AuditEntry[] }>('GET', `${W}/audit?operation=${id}`)).items;
+  const eventsOf = async ({ id }: Operation): Promise<AuditEntry[]> =>
+    (await dataOf(person.GET(`${W}/audit`, { params: { path, query: { operation: id } } }))).items;
 
   say.step('Admission: the contract is derived from the source and checked against the manifest');
   const assistant = await install('typescript');
@@ -102,7 +93,7 @@ export async function tour(
     body: btoa(headers.authorization ?? ''),
   }));
   const echoed = await call(assistant, 'count-records', { domain: 'example.com' }, 'failed');
-  assert((await trail(echoed)).some(({ details }) => details.error === 'credential_echoed'));
+  assert((await eventsOf(echoed)).some(({ details }) => details.error === 'credential_echoed'));
   restore();
 
   say.step('The Action calls a host that it did not declare: nothing is sent');
@@ -110,23 +101,20 @@ export async function tour(
   assert(!standIn.requests.some(({ host }) => host === 'other.example.com'));
 
   say.step('A DNS write with the bundled Assistant: the operator enables dns.write, and the owner consents');
-  const { cloudflare } = standIn;
-  await person.send('PUT', '/v1/providers/cloudflare/client', {
-    ...cloudflare.client,
-    enabled_scopes: ['dns.write'],
-  });
-  await connect((await person.json<Installation>('POST', `${W}/assistants?bundled=cloudflare`)).id);
+  await putClient(['dns.write']);
+  await person.POST(`${W}/assistants`, { params: { path, query: { bundled: 'cloudflare' } }, ...bytesOf() });
+  await connect('cloudflare');
 
   say.step("The write waits for a person's password, and then happens once");
   const scene = { person, agent, cloudflare };
   await writeOnce(scene, owner.password);
 
-  say.step('The audit trail of the first call, and the whole chain verified');
-  for (const { sequence, type, details } of await trail(counted)) {
+  say.step('The audit events of the first call, and the whole chain verified');
+  for (const { sequence, type, details } of await eventsOf(counted)) {
     const facts = [details.method, details.host, details.path, details.status].filter(Boolean).join(' ');
     say.note(`${String(sequence).padStart(3)}  ${type.padEnd(20)} ${facts}`.trimEnd());
   }
-  const chain = await person.json<Verification>('POST', `${W}/audit/verify`);
+  const chain = await dataOf(person.POST(`${W}/audit/verify`, { params: { path } }));
   assert(chain.ok);
   say.note(`Verified: ${chain.events} events, head ${chain.head.slice(0, 16)}…`);
   return scene;

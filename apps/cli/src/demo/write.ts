@@ -1,11 +1,18 @@
 import assert from 'node:assert/strict';
-import type { Operation } from '@tokenward/controller';
+import type { Operation } from '@tokenward/api';
 import type { Cloudflare } from '@tokenward/stand-in';
-import { type Api, ApiError } from '../client/api.js';
+import { type Api, ApiError, dataOf } from '../client/api.js';
 import { say } from './say.js';
 
-export const W = '/v1/workspaces/default';
-export const WAIT = { prefer: 'wait=60' };
+export const W = '/v1/workspaces/{workspace}';
+export const path = { workspace: 'default' };
+const header = { Prefer: 'wait=60' };
+
+export function callAction(agent: Api, assistant: string, action: string, input: object): Promise<Operation> {
+  return dataOf(
+    agent.POST(`${W}/operations`, { params: { path, header }, body: { assistant, action, input } }),
+  );
+}
 
 export interface Scene {
   person: Api;
@@ -19,12 +26,7 @@ export async function askForRecord(
   name: string,
 ): Promise<Required<Pick<Operation, 'id' | 'request'>>> {
   const input = { zone_id: cloudflare.zones[0]?.id, record: { type: 'A', name, content: '192.0.2.7' } };
-  const { id, status, request } = await agent.json<Operation>(
-    'POST',
-    `${W}/operations`,
-    { assistant: 'cloudflare', action: 'create-dns-record', input },
-    WAIT,
-  );
+  const { id, status, request } = await callAction(agent, 'cloudflare', 'create-dns-record', input);
   assert(request?.kind === 'auth:password');
   say.note(
     `cloudflare/create-dns-record ${JSON.stringify(input.record)}`,
@@ -38,7 +40,12 @@ export async function writeOnce(scene: Scene, password: string): Promise<void> {
   const { person, agent, cloudflare } = scene;
   const { id, request } = await askForRecord(scene, 'app.example.com');
   const answer = (who: Api, password: string): Promise<Operation> =>
-    who.json('POST', `${W}/operations/${id}/response`, { fingerprint: request.fingerprint, password }, WAIT);
+    dataOf(
+      who.POST(`${W}/operations/{id}/response`, {
+        params: { path: { ...path, id }, header },
+        body: { fingerprint: request.fingerprint, password },
+      }),
+    );
 
   function count(expected: number): void {
     assert.equal(cloudflare.writes.length, expected);

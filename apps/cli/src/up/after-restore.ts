@@ -1,6 +1,6 @@
 import { afterRestore } from '@tokenward/controller';
 import { onInstallation } from './installation.js';
 
-export async function makeRestoreSafe({ data }: { data: string }): Promise<void> {
+export async function makeRestoreSafe({ data }: { data?: string }): Promise<void> {
   console.log(await onInstallation(data, (env) => afterRestore(env())));
 }

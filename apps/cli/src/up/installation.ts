@@ -3,13 +3,18 @@ import { join } from 'node:path';
 import { startEmbeddedDatabase } from '@tokenward/embedded-database';
 import { Env } from '@tokenward/service';
 import { Exit } from '../terminal.js';
+import { dataFolder, isInstallation } from './data-folder.js';
 import { withKeys } from './keys.js';
 
 export const onServers = (): boolean => Boolean(new Env(process.env).optionalSecret('DATABASE_URL'));
 
 /** Runs an operator's task on what `up` would run on. `env` gives the settings, with the keys as they are by then. */
-export async function onInstallation<T>(data: string, task: (env: () => Env) => Promise<T>): Promise<T> {
-  const hasKeys = existsSync(join(data, 'keys.json'));
+export async function onInstallation<T>(
+  named: string | undefined,
+  task: (env: () => Env) => Promise<T>,
+): Promise<T> {
+  const data = dataFolder(named);
+  const hasKeys = isInstallation(data);
   if (!onServers() && !existsSync(join(data, 'database')))
     throw new Exit(1, `There is no data folder ${data}. Name it with --data, or set DATABASE_URL.`);
   const embedded = onServers() ? undefined : await startEmbeddedDatabase(join(data, 'database'));

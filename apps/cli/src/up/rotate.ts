@@ -1,22 +1,22 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { Database } from '@tokenward/database';
 import { rotateVault } from '@tokenward/oauth-broker';
 import { Env } from '@tokenward/service';
 import { Exit } from '../terminal.js';
+import { dataFolder, isInstallation } from './data-folder.js';
 import { onInstallation, onServers } from './installation.js';
 import { keysIn, randomKey, replaceKeys } from './keys.js';
 
 const [CURRENT, PREVIOUS] = ['TOKENWARD_VAULT_KEY', 'TOKENWARD_VAULT_PREVIOUS_KEY'] as const;
 
 /** Replaces the data folder's vault key. The folder holds both keys until the last value is sealed again. */
-export async function rotateVaultKey({ data }: { data: string }): Promise<void> {
+export async function rotateVaultKey(options: { data?: string }): Promise<void> {
+  const data = dataFolder(options.data);
   const given = new Env(process.env);
   const fromEnvironment = given.optionalSecret(CURRENT) ?? given.optionalSecret(PREVIOUS);
   const report = await onInstallation(data, async (env) => {
     if (fromEnvironment)
       return `${await rotateVault(env())} The keys are the environment's, so none was made.`;
-    if (!existsSync(join(data, 'keys.json'))) throw new Exit(1, `There is no keys.json in ${data}.`);
+    if (!isInstallation(data)) throw new Exit(1, `There is no keys.json in ${data}.`);
     if (onServers()) await refuseIfInUse(env());
 
     const { [PREVIOUS]: unfinished, ...keys } = keysIn(data);

@@ -6,10 +6,14 @@ import { startBroker } from '@tokenward/oauth-broker';
 import { inProcessBackend } from '@tokenward/queue';
 import { Env, untilStopped } from '@tokenward/service';
 import { startTeam } from '@tokenward/team';
+import { dataFolder, keepOutOfGit } from './data-folder.js';
 import { withKeys } from './keys.js';
 
+const EARLIER_DATA =
+  'This installation is new. One made by Tokenward 0.1 is in `.tokenward`, wherever that was started: see CHANGELOG.md.';
+
 export interface UpOptions {
-  data: string;
+  data?: string;
   port?: number;
   unconfinedPython?: boolean;
 }
@@ -20,7 +24,9 @@ export async function up(options: UpOptions): Promise<never> {
   const started: { close(): Promise<void> }[] = [];
   const track = <T extends (typeof started)[number]>(part: T): T => (started.push(part), part);
 
-  const variables = settingsFor(options);
+  const data = dataFolder(options.data);
+  const variables = settingsFor({ ...options, data });
+  keepOutOfGit(data);
   const env = new Env(variables);
   const onServers = Boolean(env.optionalSecret('DATABASE_URL'));
   if (onServers !== Boolean(env.optionalSecret('REDIS_URL')))
@@ -28,8 +34,7 @@ export async function up(options: UpOptions): Promise<never> {
 
   try {
     const queues = onServers ? undefined : inProcessBackend();
-    if (!onServers)
-      variables.DATABASE_URL = track(await startEmbeddedDatabase(join(options.data, 'database'))).url;
+    if (!onServers) variables.DATABASE_URL = track(await startEmbeddedDatabase(join(data, 'database'))).url;
     await migrate(env.databaseUrl().reveal());
     variables.TOKENWARD_BROKER_URL = track(await startBroker(env)).url;
     const controller = track(await startController(env, queues));
@@ -38,9 +43,10 @@ export async function up(options: UpOptions): Promise<never> {
 
     const lines = [
       `Tokenward is up at ${controller.url}`,
-      `  Data:    ${onServers ? 'PostgreSQL and Redis, with the keys' : 'embedded,'} in ${resolve(options.data)}`,
+      `  Data:    ${onServers ? 'PostgreSQL and Redis, with the keys' : 'embedded,'} in ${resolve(data)}`,
       `  Python:  ${python.available ? `${python.version}, ${python.confined ? 'confined' : 'UNCONFINED'}` : python.reason}`,
       `  Metrics: ${controller.internalUrl}/metrics`,
+      ...(controller.setupUrl && !options.data ? ['', EARLIER_DATA] : []),
       ...(controller.setupUrl ? ['', `Make the first account at ${controller.setupUrl}`] : []),
     ];
     process.stderr.write(`${lines.join('\n')}\n`);
@@ -52,7 +58,7 @@ export async function up(options: UpOptions): Promise<never> {
   process.exit(0);
 }
 
-function settingsFor({ data, port, unconfinedPython }: UpOptions): NodeJS.ProcessEnv {
+function settingsFor({ data, port, unconfinedPython }: UpOptions & { data: string }): NodeJS.ProcessEnv {
   return {
     TOKENWARD_LOG_LEVEL: 'warn',
     ...withKeys(data),
