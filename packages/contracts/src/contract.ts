@@ -2,6 +2,8 @@ export const AUTHORIZATIONS = ['approval', 'auth:password', 'auth:totp', 'auth:p
 export type Authorization = (typeof AUTHORIZATIONS)[number];
 
 export const TEXT_INPUT_KINDS = ['input:text', 'input:textarea', 'input:password', 'input:phone'] as const;
+export type TextInputKind = (typeof TEXT_INPUT_KINDS)[number];
+
 export const REQUEST_KINDS = [
   ...AUTHORIZATIONS,
   ...TEXT_INPUT_KINDS,

@@ -1,4 +1,4 @@
-import { type Authorization, isAuthorization, type RequestKind, type TEXT_INPUT_KINDS } from './contract.js';
+import { type Authorization, isAuthorization, type RequestKind, type TextInputKind } from './contract.js';
 import type { JsonObject } from './json.js';
 
 // The JSON lines that Team and an Action exchange: one invocation in, `fetch` exchanges, one terminal frame out.
@@ -18,16 +18,10 @@ export interface RequestOption<Copy = MessageRef> {
 }
 
 /** What an Action asks of a person. `Copy` is `string` once the messages are rendered. */
-export type HumanRequest<Copy = MessageRef> = {
-  ordinal: number;
-  /** The SHA-256 hex of the request's canonical JSON without this member. */
-  fingerprint: string;
-  title: Copy;
-  description: Copy;
-} & (
+export type RequestMembers<Copy = MessageRef> = { title: Copy; description: Copy } & (
   | { kind: Authorization }
   | {
-      kind: (typeof TEXT_INPUT_KINDS)[number];
+      kind: TextInputKind;
       label: Copy;
       required: boolean;
       placeholder: Copy | null;
@@ -46,6 +40,13 @@ export type HumanRequest<Copy = MessageRef> = {
       max_selections: number;
     }
 );
+
+/** A request with its place among the operation's requests. */
+export type HumanRequest<Copy = MessageRef> = RequestMembers<Copy> & {
+  ordinal: number;
+  /** The SHA-256 hex of the request's canonical JSON without this member. */
+  fingerprint: string;
+};
 
 export interface Answer {
   kind: RequestKind;

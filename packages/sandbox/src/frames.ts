@@ -2,7 +2,6 @@ import {
   type ActionFrame,
   AUTHORIZATIONS,
   type Failure,
-  type HumanRequest,
   type JsonObject,
   LIMITS,
 } from '@tokenward/contracts';
@@ -28,10 +27,9 @@ const id = Type.String({ minLength: 1, maxLength: 64 });
 
 const copy = closed({
   message: digest,
-  params: Type.Unsafe<Record<string, string | number>>({
-    type: 'object',
+  params: Type.Record(Type.String(), Type.Union([Type.String({ maxLength: 253 }), Type.Integer()]), {
     maxProperties: 8,
-    additionalProperties: { type: ['string', 'integer'], maxLength: 253 },
+    additionalProperties: false,
   }),
 });
 const asked = { ordinal: count, fingerprint: digest, title: copy, description: copy };
@@ -44,15 +42,13 @@ const option = closed({
 });
 const picked = { ...field, options: Type.Array(option, { minItems: 2, maxItems: 32 }) };
 
-const request = Type.Unsafe<HumanRequest>(
-  Type.Union([
-    closed({ kind: Type.Enum(AUTHORIZATIONS), ...asked }),
-    closed({ kind: Type.Enum(['input:text', 'input:textarea', 'input:phone']), ...typed }),
-    closed({ kind: Type.Literal('input:password'), ...typed, stored_input: id }),
-    closed({ kind: Type.Enum(['input:select', 'input:choice']), ...picked }),
-    closed({ kind: Type.Literal('input:choices'), ...picked, min_selections: count, max_selections: count }),
-  ]),
-);
+const request = Type.Union([
+  closed({ kind: Type.Enum(AUTHORIZATIONS), ...asked }),
+  closed({ kind: Type.Enum(['input:text', 'input:textarea', 'input:phone']), ...typed }),
+  closed({ kind: Type.Literal('input:password'), ...typed, stored_input: id }),
+  closed({ kind: Type.Enum(['input:select', 'input:choice']), ...picked }),
+  closed({ kind: Type.Literal('input:choices'), ...picked, min_selections: count, max_selections: count }),
+]);
 
 export function frameParser<T extends string, P extends TProperties>(type: T, members: P) {
   return parser(closed({ type: Type.Literal(type), ...members }), 'frame');
@@ -73,8 +69,11 @@ export const parseFailure = frameParser('failure', {
 
 export type FrameParsers<F> = Record<string, (value: unknown) => Parsed<F>>;
 
+/** Each frame that `contracts` declares has a schema, and whatever passes that schema is of the declared type. */
+type ActionFrameParsers = { [F in GuestFrame as F['type']]: (value: unknown) => Parsed<F> };
+
 // A call's method, URL and headers are the egress rules' to judge, so that each refusal is audited.
-const ACTION_FRAMES: FrameParsers<GuestFrame> = {
+const ACTION_FRAMES: ActionFrameParsers = {
   fetch: frameParser('fetch', {
     method: Type.String(),
     url: Type.String(),
@@ -82,6 +81,7 @@ const ACTION_FRAMES: FrameParsers<GuestFrame> = {
     body: Type.Optional(Type.String({ pattern: '^[A-Za-z0-9+/]*={0,2}$' })),
     timeout_ms: Type.Optional(Type.Integer({ minimum: 1, maximum: LIMITS.fetchTimeoutMs })),
   }),
+  // It comes from `JSON.parse`, so its members are JSON without a check.
   result: frameParser('result', { result: Type.Unsafe<JsonObject>({ type: 'object' }) }),
   request: frameParser('request', { request }),
   stored_input_rejected: frameParser('stored_input_rejected', { stored_input: id }),
@@ -100,7 +100,7 @@ export function readFrame<F>(line: Buffer, parsers: FrameParsers<F>): F {
 }
 
 export function readActionFrame(line: Buffer): GuestFrame {
-  const frame = readFrame(line, ACTION_FRAMES);
+  const frame = readFrame<GuestFrame>(line, ACTION_FRAMES);
   const inexact = inexactPart(line.toString());
   if (inexact) throw refusal(line, `holds ${inexact}`);
   return frame;

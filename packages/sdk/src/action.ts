@@ -1,5 +1,5 @@
 import type { Context } from './context.js';
-import type { RequestKind } from './frames.js';
+import type { RequestKind } from './contracts/channel.js';
 
 /** A `number` that the contract describes as an integer. Any `number` can be assigned to it, and the reverse. */
 export type Integer = number & { readonly __integer?: never };

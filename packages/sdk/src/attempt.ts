@@ -1,7 +1,13 @@
 import type { Declaration } from './action.js';
 import type { Channel } from './channel.js';
 import type { Context } from './context.js';
-import type { Answer, HumanRequest, InvocationFrame, RequestKind, RequestMembers } from './frames.js';
+import type {
+  Answer,
+  HumanRequest,
+  InvocationFrame,
+  RequestKind,
+  RequestMembers,
+} from './contracts/channel.js';
 import { fetchFrame, readReply } from './http.js';
 import {
   copyMembers,

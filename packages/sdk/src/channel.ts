@@ -1,5 +1,5 @@
 import { toFailure } from './failure.js';
-import type { FetchFrame, FetchReply, TerminalFrame } from './frames.js';
+import type { FetchFrame, FetchReply, TerminalFrame } from './contracts/channel.js';
 
 /** How one attempt reaches whoever runs it. */
 export interface Transport {

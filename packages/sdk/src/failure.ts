@@ -1,4 +1,4 @@
-import type { Failure } from './frames.js';
+import type { Failure } from './contracts/channel.js';
 
 const MAX_TYPE_LENGTH = 128;
 const MAX_MESSAGE_LENGTH = 16_384;

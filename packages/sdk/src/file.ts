@@ -1,4 +1,4 @@
-import type { InvocationFile, InvocationFrame } from './frames.js';
+import type { InvocationFile, InvocationFrame } from './contracts/channel.js';
 import { fromBase64 } from './platform.js';
 
 /** A file was read before a person authorized the Action. */

@@ -1,4 +1,4 @@
-import type { FetchErrorCode, FetchFrame, FetchReply, HeaderPairs } from './frames.js';
+import type { FetchErrorCode, FetchFrame, FetchReply, HeaderPairs } from './contracts/channel.js';
 import { kindOf, strictLoads } from './json.js';
 import { fromBase64, fromUtf8, toBase64, toUtf8 } from './platform.js';
 

@@ -13,7 +13,7 @@ export {
 } from './action.js';
 export type { Context } from './context.js';
 export { type File, FileContentWithheldError } from './file.js';
-export type { FetchErrorCode, RequestKind } from './frames.js';
+export type { FetchErrorCode, RequestKind } from './contracts/channel.js';
 export { FetchError, type FetchOptions, type Method, type Response } from './http.js';
 export { strictLoads } from './json.js';
 export type {

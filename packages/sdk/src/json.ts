@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from './frames.js';
+import type { Json, JsonObject } from './contracts/channel.js';
 
 const ALL_BUT_COLONS = /(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^":]+)/g;
 

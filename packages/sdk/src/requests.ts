@@ -1,4 +1,4 @@
-import type { HumanRequest, MessageRef, RequestMembers, RequestOption } from './frames.js';
+import type { HumanRequest, MessageRef, RequestMembers, RequestOption } from './contracts/channel.js';
 import { canonicalJson } from './json.js';
 import { sha256 } from './platform.js';
 import { reference, type Text } from './text.js';

@@ -3,12 +3,12 @@ import type { Action } from './action.js';
 import { beginAttempt } from './attempt.js';
 import { Channel, type Transport } from './channel.js';
 import { inputWithFiles } from './file.js';
-import type { InvocationFrame } from './frames.js';
+import type { InvocationFrame } from './contracts/channel.js';
 import { toResult } from './json.js';
 
 export type { Transport } from './channel.js';
 export { toFailure } from './failure.js';
-export type * from './frames.js';
+export type * from './contracts/channel.js';
 
 /** An attempt that has been started. */
 export interface RunningAttempt {

@@ -6,7 +6,7 @@ import type {
   HumanRequest,
   MessageRef,
   RequestKind,
-} from './frames.js';
+} from './contracts/channel.js';
 import { type Method, readReply, type Response } from './http.js';
 import { sha256 } from './platform.js';
 

@@ -2,7 +2,15 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { Action } from './action.js';
 import type { File } from './file.js';
-import type { Answer, InvocationFrame, Json, RequestKind, TerminalFrame } from './frames.js';
+import {
+  type Answer,
+  authorizationIn,
+  type InvocationFrame,
+  isAuthorization,
+  type Json,
+  type RequestKind,
+  type TerminalFrame,
+} from './contracts/channel.js';
 import { runAction as startAttempt } from './runtime.js';
 import { type Call, Player, type Request, type Script, ScriptError } from './testing-script.js';
 
@@ -45,7 +53,7 @@ export async function runAction<Input, Result>(
   };
 
   for (;;) {
-    const authorized = responses.some(({ kind }) => isAuthorization(kind));
+    const authorized = authorizationIn(responses) !== null;
     const owed = authorized ? undefined : action.declaration.humanRequests?.find(isAuthorization);
     const invocation = { ...inputAndFiles(input, authorized), operation_id, stored_inputs, responses };
     const frame = await attempt(action, JSON.parse(JSON.stringify(invocation)), player, owed);
@@ -64,10 +72,6 @@ export async function runAction<Input, Result>(
         value,
       });
   }
-}
-
-function isAuthorization(kind: RequestKind): boolean {
-  return !kind.startsWith('input:');
 }
 
 function attempt(

@@ -1,4 +1,4 @@
-import type { MessageRef } from './frames.js';
+import type { MessageRef } from './contracts/channel.js';
 import { sha256 } from './platform.js';
 
 /** The value of one placeholder. Make it with {@link integer}, {@link domain}, {@link dnsName} or {@link identifier}. */

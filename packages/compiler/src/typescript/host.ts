@@ -33,6 +33,7 @@ export function createProgram(sources: Sources): ts.Program {
   const served = new Map<string, () => string>([
     ...declarations(dirname(ts.getDefaultLibFilePath(OPTIONS)), LIB, /^lib\.(es|decorators).*\.d\.ts$/),
     ...declarations(sdk, SDK, /\.d\.ts$/),
+    ...declarations(join(sdk, 'contracts'), `${SDK}contracts/`, /\.d\.ts$/),
     ...declarations(dirname(sdk), SDK, /^globals\.d\.ts$/),
     ...[...sources].map(([file, text]) => [PROJECT + file, () => text] as const),
   ]);
