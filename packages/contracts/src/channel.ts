@@ -1,5 +1,6 @@
 // What the SDK shares with the server. The SDK's build copies this file and those that it names, so they may import
 // only each other.
+export * from './answers.js';
 export * from './contract.js';
 export * from './frames.js';
 export * from './json.js';

@@ -1,13 +1,16 @@
 import asyncio
 import contextlib
 import itertools
+import json
 import re
+from pathlib import Path
 
 import pytest
 import shimpz
 from shimpz import File, InputOption, InputRequest, action, domain, text
 from shimpz.testing import Reply, Request, ScriptError, Upload, run_action
 
+ANSWERS = Path(__file__).parents[2] / "sdk/test/answers.json"
 URL = "https://api.example.com/items"
 COPY = {"title": text("Go on?"), "description": text("It matters.")}
 OPTIONS = [InputOption("a", text("First")), InputOption("b", text("Second"))]
@@ -111,10 +114,6 @@ def test_no_handler_swallows_an_unexpected_call():
         (read, {"replies": [Reply("GET", URL)], "answers": [True]}, "never asked for the answer True"),
         (keyed, {}, 'Unexpected request: input:password "Go on?"'),
         (keyed, {"answers": ["a secret"]}, "takes True or False"),
-        (asking("text", max_length=3), {"answers": ["long"]}, "a string of 1 to 3 characters"),
-        (asking("text"), {"answers": [True]}, "a string of 1 to 4096 characters"),
-        (asking("select", options=OPTIONS), {"answers": ["c"]}, "one of ['a', 'b']"),
-        (asking("choices", options=OPTIONS), {"answers": [["a", "a"]]}, "a list of 1 to 2"),
     ],
 )
 def test_says_where_script_and_action_disagree(run, script, message):
@@ -122,11 +121,21 @@ def test_says_where_script_and_action_disagree(run, script, message):
         run_action(run, {}, **script)
 
 
-def test_takes_choices_and_an_empty_optional_answer():
+def test_reports_the_options_of_a_request():
     outcome = run_action(asking("choices", options=OPTIONS), {}, answers=[["b"]])
-    assert outcome.result == {"answer": ["b"]}
     assert outcome.requests[0].options == {"a": "First", "b": "Second"}
-    assert run_action(asking("text", required=False), {}, answers=[""]).result == {"answer": ""}
+
+
+@pytest.mark.parametrize("cases", json.loads(ANSWERS.read_bytes()), ids=lambda cases: str(cases["request"]))
+def test_judges_answers_as_the_server_does(cases):
+    options = [InputOption(value, text("One")) for value in cases["request"].get("options", ())]
+    run = asking(**cases["request"] | {"options": options})
+    for answer in cases["takes"]:
+        assert run_action(run, {}, answers=[answer]).result == {"answer": answer}
+    for reason, answers in cases["refuses"].items():
+        for answer in answers:
+            with pytest.raises(ScriptError, match=re.escape(reason)):
+                run_action(run, {}, answers=[answer])
 
 
 def test_fails_a_call_made_before_the_declared_authorization():

@@ -1,11 +1,12 @@
 import type { Context } from './context.js';
-import type {
-  FetchErrorCode,
-  FetchFrame,
-  FetchReply,
-  HumanRequest,
-  MessageRef,
-  RequestKind,
+import {
+  answerProblem,
+  type FetchErrorCode,
+  type FetchFrame,
+  type FetchReply,
+  type HumanRequest,
+  type MessageRef,
+  type RequestKind,
 } from './contracts/channel.js';
 import { type Method, readReply, type Response } from './http.js';
 import { sha256 } from './platform.js';
@@ -102,8 +103,9 @@ export class Player {
     const named = `${request.kind} "${request.title}"`;
     const answer = this.#answers.shift();
     if (answer === undefined) throw new ScriptError(`Unexpected request: ${named}\nAdd an answer for it.`);
-    const wanted = answer !== false && wantedInstead(frame, answer);
-    if (wanted) throw new ScriptError(`The request ${named} takes ${wanted}, not ${JSON.stringify(answer)}.`);
+    const problem = scriptedAnswerProblem(frame, answer);
+    if (problem)
+      throw new ScriptError(`The request ${named} does not take ${JSON.stringify(answer)}. ${problem}`);
     return answer;
   }
 
@@ -154,26 +156,9 @@ function replyFrame({ status = 200, headers = {}, json, body = '', error }: Repl
   return { status, headers: Object.entries(all), body: bytes.toString('base64') };
 }
 
-/** What a person could have answered, if not this. */
-function wantedInstead(request: HumanRequest, answer: Answer): string | undefined {
-  if (!('label' in request) || 'stored_input' in request)
-    return answer === true ? undefined : 'true or false';
-  const values = 'options' in request ? request.options.map(({ value }) => value) : [];
-  if (request.kind === 'input:choices') {
-    const { min_selections: fewest, max_selections: most } = request;
-    const fits =
-      Array.isArray(answer) &&
-      values.filter((value) => answer.includes(value)).length === answer.length &&
-      fewest <= answer.length &&
-      answer.length <= most;
-    return fits ? undefined : `a list of ${fewest} to ${most} of ${JSON.stringify(values)}`;
-  }
-  if (answer === '' && !request.required) return undefined;
-  if ('options' in request)
-    return values.some((value) => value === answer) ? undefined : `one of ${JSON.stringify(values)}`;
-  const shortest = Math.max(request.min_length, 1);
-  const length = typeof answer === 'string' ? [...answer].length : 0;
-  return shortest <= length && length <= request.max_length
-    ? undefined
-    : `a string of ${shortest} to ${request.max_length} characters`;
+/** The server's rules, except that a script gives a Stored Input as true and never as its value. */
+function scriptedAnswerProblem(request: HumanRequest, answer: Answer): string | undefined {
+  if (answer === false) return undefined;
+  if ('label' in request && request.kind !== 'input:password') return answerProblem(request, answer);
+  return answer === true ? undefined : 'It takes true or false.';
 }

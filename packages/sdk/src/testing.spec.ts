@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
 import { type Action, action, domain, type FetchError, type File, type InputRequest, text } from './index.js';
 import { runAction, type Script, ScriptError, Upload } from './testing.js';
@@ -81,10 +82,6 @@ describe('the test kit', () => {
     ['obtained approval', rushing, { replies: [GET] }],
     ['Unexpected request: input:password "Go on?"', keyed, {}],
     ['takes true or false', keyed, { answers: ['a secret'] }],
-    ['a string of 1 to 3', asking({ kind: 'text', maxLength: 3, ...FIELD }), { answers: ['long'] }],
-    ['a string of 1 to 4096', asking({ kind: 'text', ...FIELD }), { answers: [true] }],
-    ['one of ["a","b"]', asking({ kind: 'select', options, ...FIELD }), { answers: ['c'] }],
-    ['a list of 1 to 2', asking({ kind: 'choices', options, ...FIELD }), { answers: [['a', 'a']] }],
   ])(
     'says where script and Action disagree, whatever the Action catches: %s',
     async (message, run, script) => {
@@ -94,15 +91,10 @@ describe('the test kit', () => {
     },
   );
 
-  it('takes choices, and an empty optional answer', async () => {
-    expect(
-      await runAction(asking({ kind: 'choices', options, ...FIELD }), {}, { answers: [['b']] }),
-    ).toMatchObject({
-      result: { answer: ['b'] },
-      requests: [{ options: { a: 'First', b: 'Second' } }],
-    });
-    const optional = asking({ kind: 'text', required: false, ...FIELD });
-    expect((await runAction(optional, {}, { answers: [''] })).result).toEqual({ answer: '' });
+  it('reports the options of a request', async () => {
+    const run = asking({ kind: 'choices', options, ...FIELD });
+    const { requests } = await runAction(run, {}, { answers: [['b']] });
+    expect(requests).toMatchObject([{ options: { a: 'First', b: 'Second' } }]);
   });
 
   it('fails an Action that asks something else on replay', async () => {
@@ -147,4 +139,38 @@ describe('the test kit', () => {
     const run = action({ description: 'Fail.' }, () => Promise.reject(error));
     await expect(runAction(run, {})).rejects.toBe(error);
   });
+});
+
+type Answers = NonNullable<Script['answers']>;
+
+interface Cases {
+  /** With Python's names, as its kit is tested against the same file. */
+  request: { kind: string; options?: string[]; [member: string]: unknown };
+  takes: Answers;
+  /** By the reason that is given. */
+  refuses: Record<string, Answers>;
+}
+
+const CASES: Cases[] = JSON.parse(readFileSync(new URL('../test/answers.json', import.meta.url), 'utf8'));
+
+it.each(CASES)('judges answers to $request as the server does', async ({ request, takes, refuses }) => {
+  const run = asking({
+    ...FIELD,
+    kind: request.kind,
+    required: request.required,
+    minLength: request.min_length,
+    maxLength: request.max_length,
+    minSelections: request.min_selections,
+    maxSelections: request.max_selections,
+    options: request.options?.map((value) => ({ value, label: text('One') })),
+  } as InputRequest);
+  for (const answer of takes)
+    expect((await runAction(run, {}, { answers: [answer] })).result).toEqual({ answer });
+  for (const [reason, answers] of Object.entries(refuses)) {
+    for (const answer of answers) {
+      const outcome = runAction(run, {}, { answers: [answer] });
+      await expect(outcome).rejects.toThrow(ScriptError);
+      await expect(outcome).rejects.toThrow(reason);
+    }
+  }
 });

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from shimpz._text import Reference
+from shimpz.testing._answers import answer_problem
 from shimpz.testing._values import Answer, Call, Reply, Request, ScriptError
 
 
@@ -36,8 +37,8 @@ class Script:
         if not self._answers:
             raise ScriptError(f"Unexpected request: {named}\nAdd an answer for it.")
         answer = self._answers.popleft()
-        if answer is not False and (wanted := _wanted_instead(frame, answer)):
-            raise ScriptError(f"The request {named} takes {wanted}, not {answer!r}.")
+        if answer is not False and (problem := answer_problem(frame, answer)):
+            raise ScriptError(f"The request {named} does not take {answer!r}. {problem}")
         return answer
 
     def require_used(self) -> None:
@@ -75,21 +76,3 @@ def _rendered(frame: dict[str, Any]) -> Request:
 
 def _render(copy: Reference) -> str:
     return copy.template.format_map(copy["params"])
-
-
-def _wanted_instead(request: dict[str, Any], answer: Answer) -> str | None:
-    """What a person could have answered, if not this."""
-    if "stored_input" in request or not request["kind"].startswith("input:"):
-        return None if answer is True else "True or False"
-    values = [option["value"] for option in request.get("options", ())]
-    if request["kind"] == "input:choices":
-        fewest, most = request["min_selections"], request["max_selections"]
-        fits = isinstance(answer, list) and fewest <= len(set(answer) & set(values)) == len(answer) <= most
-        return None if fits else f"a list of {fewest} to {most} of {values}"
-    if answer == "" and not request["required"]:
-        return None
-    if values:
-        return None if answer in values else f"one of {values}"
-    shortest, longest = max(request["min_length"], 1), request["max_length"]
-    fits = isinstance(answer, str) and shortest <= len(answer) <= longest
-    return None if fits else f"a string of {shortest} to {longest} characters"
