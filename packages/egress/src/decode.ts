@@ -1,8 +1,8 @@
 import { promisify } from 'node:util';
 import { brotliDecompress, gunzip, inflate } from 'node:zlib';
 import { LIMITS } from '@tokenward/contracts';
+import { HOP_BY_HOP_HEADERS } from '@tokenward/contracts/headers';
 import { EgressError, systemCodeOf } from './error.js';
-import { HOP_BY_HOP_HEADERS } from './fields.js';
 import type { Reply } from './messages.js';
 
 const MAX_CODINGS = 2;

@@ -1,22 +1,10 @@
 // Servers differ in which names they take to be the same, so names are compared as the most lenient would read them.
+import { isTransportHeader } from '@tokenward/contracts/headers';
 
-export const HOP_BY_HOP_HEADERS = new Set([
-  'connection',
-  'keep-alive',
-  'te',
-  'trailer',
-  'transfer-encoding',
-  'upgrade',
-]);
-
-const RESERVED_HEADERS = new Set([
-  ...HOP_BY_HOP_HEADERS,
-  'host',
-  'content-length',
+/** Kept from an Action, beside the transport's own. Format 1 lets a manifest name them. */
+const STEERING_HEADERS = new Set([
   'expect',
-  // An encoded or partial reply could carry a credential past the echo check.
-  'accept-encoding',
-  'range',
+  // An old name for `Range`.
   'request-range',
   // Some servers route by these instead of the path that was judged.
   'x-original-url',
@@ -50,7 +38,7 @@ export function isSameParameter(one: string, other: string): boolean {
 }
 
 export function isReservedHeader(key: string): boolean {
-  return RESERVED_HEADERS.has(key) || key.startsWith('proxy-') || METHOD_OVERRIDE.test(key);
+  return isTransportHeader(key) || STEERING_HEADERS.has(key) || METHOD_OVERRIDE.test(key);
 }
 
 export function isReservedParameter(name: string): boolean {

@@ -156,6 +156,10 @@ describe('the manifest', () => {
     [`${KEY}scheme = "Bearer"\nroutes = [{ method = "GET", path = "/v1/*", query = { a = ["b"] } }]`, []],
     [`${KEY}query = "key"`, ['invalid_placement']],
     [KEY.replace('X-Key', 'Transfer-Encoding'), ['invalid_header']],
+    [KEY.replace('X-Key', 'Proxy-Key'), ['invalid_header']],
+    // An Action may not set these, but a manifest that names them works.
+    [KEY.replace('X-Key', 'X-Original-Url'), []],
+    [KEY.replace('X-Key', 'Proxy_Key'), []],
     [KEY.replace('api.cloudflare', 'other'), ['host_not_allowed']],
     [`${KEY}hmac = "key"`, ['invalid_hmac']],
     [`${KEY}help_url = "http://a.com"`, ['invalid_url']],

@@ -1,3 +1,4 @@
+import { isTransportHeader } from '@tokenward/contracts/headers';
 import Type, { type TString } from 'typebox';
 import type { Code } from './report.js';
 import { publicTextProblem, quote } from './text.js';
@@ -7,8 +8,6 @@ const RESERVED_IDS = ['postgres', 'assistant-egress', 'shimpz-assistant-egress']
 const PRIVATE_SUFFIXES =
   'arpa example home internal invalid lan local localdomain localhost onion test'.split(' ');
 const HEADER_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
-const RESERVED_HEADER =
-  /^(host|connection|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*|content-length|accept-encoding|range)$/i;
 const DNS_LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 const ROUTE_SEGMENT = /^(\*|(?!\.\.?$)[\w.~!$&'()+,;=:@-]+)$/;
 
@@ -111,7 +110,7 @@ export const FORMATS = {
   header: {
     code: 'invalid_header',
     problem: (name) => {
-      if (RESERVED_HEADER.test(name))
+      if (isTransportHeader(name.toLowerCase()))
         return `cannot be ${quote(name)}, which belongs to the connection; name the header that carries the key`;
       return HEADER_TOKEN.test(name)
         ? undefined
