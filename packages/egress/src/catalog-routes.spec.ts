@@ -146,7 +146,10 @@ describe.each(Object.keys(OPEN))('the routes of %s', (id) => {
 });
 
 it('counts a write by GET as one even when no Integration is used', () => {
-  const verdict = plan('GET slack.com/api/chat.postMessage', 'slack', [], { integrations: [] });
+  const verdict = plan('GET slack.com/api/chat.postMessage', 'slack', [], {
+    integrations: [],
+    effect: 'mutating',
+  });
   expect(verdict).toMatchObject({ call: { mayWrite: true, integration: undefined } });
 });
 

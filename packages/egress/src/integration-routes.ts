@@ -1,7 +1,7 @@
 import { type Catalog, CLIENT_ID_SEGMENT, type Provider, type Route } from '@tokenward/catalog';
 import type { ActionContract, Authorization, Manifest } from '@tokenward/contracts';
-import { isSafeMethod, type ParsedCall } from './frame.js';
-import { matchesPath } from './paths.js';
+import type { ParsedCall } from './frame.js';
+import { lenientSegments, matchesPath } from './paths.js';
 import { refuse, type Verdict } from './refusal.js';
 
 export interface IntegrationUse {
@@ -21,21 +21,24 @@ export function chooseIntegration(
   const verdicts = action.integrations.flatMap((id) => {
     const provider = catalog.get(id);
     if (!provider?.api_hosts.includes(call.url.hostname)) return [];
-    return judge(call, provider, manifest.integrations[id]?.scopes ?? [], action, held);
+    return judge(call, provider, manifest.integrations[id]?.scopes ?? [], held);
   });
   return verdicts.find((verdict) => verdict.ok) ?? verdicts[0] ?? { ok: true, value: undefined };
 }
 
-export function mayWrite(call: ParsedCall, catalog: Catalog): boolean {
-  const routes = [...catalog.values()].flatMap((provider) => matchingRoutes(call, provider));
-  return routes.length > 0 ? routes.some((route) => route.access === 'write') : !isSafeMethod(call.method);
+/** What the catalog says of the call, whatever credential it carries. A write route outweighs a read route. */
+export function catalogAccess(call: ParsedCall, catalog: Catalog): Route['access'] | undefined {
+  // An ambiguous path opens no route, but a server may still take it for a write route.
+  const segments = call.segments ?? lenientSegments(call.url);
+  const routes = [...catalog.values()].flatMap((provider) => matchingRoutes({ ...call, segments }, provider));
+  if (routes.some((route) => route.access === 'write')) return 'write';
+  return call.segments && routes.length > 0 ? 'read' : undefined;
 }
 
 function judge(
   call: ParsedCall,
   provider: Provider,
   declaredScopes: string[],
-  action: ActionContract,
   held: Authorization | undefined,
 ): Verdict<IntegrationUse> {
   const opened = (routes: ScopedRoute[]) =>
@@ -56,8 +59,6 @@ function judge(
   // The bearer carries every declared scope, so a read route never excuses a write route that also matches.
   const writes = declared.filter((route) => route.access === 'write');
   if (writes.length === 0) return opened(declared);
-  if (action.effect !== 'mutating')
-    return refuse('read_only_action', 'A read_only Action cannot call a write route.');
 
   const met = writes.filter(
     ({ authorization }) => held && (authorization === 'approval' || authorization === held),

@@ -1,3 +1,5 @@
+import { unescape } from 'node:querystring';
+
 const DIGITS = /^\d+$/;
 const DOT_SEGMENT = /^\.\.?(;|$)/;
 /** In a decoded segment: a separator, a control character, or what a second decoding would turn into a separator. */
@@ -17,6 +19,14 @@ export function plainSegments(rawPath: string): string[] | undefined {
   }
   const plain = segments.every((part) => part !== '' && !DOT_SEGMENT.test(part) && !AMBIGUOUS.test(part));
   return plain ? segments : undefined;
+}
+
+/** The decoded segments as a forgiving server reads them: with dot segments resolved and extra slashes ignored. */
+export function lenientSegments(url: URL): string[] {
+  return url.pathname
+    .split('/')
+    .filter((part) => part !== '')
+    .map((part) => unescape(part));
 }
 
 /** In `pattern`, `*` stands for one segment, and `#` for one that is all digits. */

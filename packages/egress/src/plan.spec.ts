@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { loadCatalog, type Catalog, type Provider } from '@tokenward/catalog';
 import {
+  HTTP_METHODS,
   LIMITS,
   Secret,
   type ActionContract,
@@ -34,6 +35,7 @@ const notes: Provider = {
       routes: [
         { method: 'GET', path: '/*/*', host: 'notes.example.com', access: 'read' },
         { method: 'POST', path: '/search', access: 'read' },
+        { method: 'PUT', path: '/search', access: 'read' },
       ],
     },
     write: {
@@ -385,6 +387,77 @@ describe('writes', () => {
       true,
       true,
     ]);
+  });
+});
+
+describe('a read_only Action', () => {
+  const key = (host: string): StoredInput => ({
+    kind: 'password',
+    label: '',
+    description: '',
+    host,
+    header: 'X-Key',
+  });
+  const stored_inputs = { other: key('api.example.com'), notes: key('notes.example.com') };
+  const CREDENTIALS = {
+    'no credential': { integrations: [] },
+    'a Stored Input': { integrations: [], stored_inputs: Object.keys(stored_inputs) },
+    'a bearer': {},
+  };
+
+  describe.each(Object.entries(CREDENTIALS))('with %s', (_, declared) => {
+    const context = setUp(declared, { stored_inputs });
+
+    it.each([
+      ['PUT', OTHER],
+      ['PATCH', OTHER],
+      ['DELETE', OTHER],
+      ['DELETE', `${NOTES}/notes/1`],
+      ['POST', `${NOTES}/notes/1`],
+      ['GET', `${NOTES}/notes/purge`],
+    ])('cannot send %s %s', (method, url) =>
+      expect(outcome({ method, url }, context)).toBe('read_only_action'),
+    );
+
+    it.each(['POST', 'PUT'])('can send a %s that the catalog lists as a read', (method) => {
+      expect(allowed({ method, url: `${NOTES}/search` }, context).mayWrite).toBe(false);
+      expect(outcome({ method: 'PUT', url: `${NOTES}/search/` }, context)).toBe('read_only_action');
+    });
+
+    it('can send an uncatalogued POST, which counts as a write', () => {
+      expect(allowed({ method: 'POST', url: OTHER }, context).mayWrite).toBe(true);
+    });
+  });
+
+  it('cannot call a write route of a scope that it does not declare', () => {
+    const context = setUp({}, { integrations: { notes: { scopes: ['read'] } } });
+    expect(outcome({ url: `${NOTES}/notes/purge` }, context)).toBe('read_only_action');
+  });
+
+  it('is refused exactly the writes among what a mutating one may send, however the path is spelled', () => {
+    const WRITE_ROUTE = /^(POST notes.example.com\/[^/]+\/[^/]+|GET notes.example.com\/notes\/purge)$/;
+    const calls = fc.record({
+      method: fc.constantFrom(...HTTP_METHODS),
+      origin: fc.constantFrom(NOTES, OTHER),
+      path: fc.constantFrom('/notes/purge', '/notes/1', '/search', '/a/b/c'),
+      slash: fc.constantFrom('/', '//', '/./', '/x/../', '/%2e/'),
+      end: fc.constantFrom('', '/', '?a=b'),
+      declared: fc.constantFrom(CREDENTIALS['no credential'], CREDENTIALS['a Stored Input']),
+    });
+    fc.assert(
+      fc.property(calls, ({ method, origin, path, slash, end, declared }) => {
+        const frame = { method, url: origin + path.replaceAll('/', slash) + end };
+        const isListedRead = method === 'PUT' && frame.url.split('?')[0] === `${NOTES}/search`;
+        const writes =
+          WRITE_ROUTE.test(`${method} ${new URL(origin).host}${path}`) ||
+          (['PUT', 'PATCH', 'DELETE'].includes(method) && !isListedRead);
+        expect(outcome(frame, setUp({ ...declared, effect: 'mutating' }, { stored_inputs }))).toBe('allowed');
+        expect(outcome(frame, setUp(declared, { stored_inputs }))).toBe(
+          writes ? 'read_only_action' : 'allowed',
+        );
+      }),
+      { seed: 1, numRuns: 1000 },
+    );
   });
 });
 

@@ -17,8 +17,8 @@ import {
   isSameParameter,
   parameterNames,
 } from './fields.js';
-import { parseFrame, type ParsedCall } from './frame.js';
-import { chooseIntegration, mayWrite, type IntegrationUse } from './integration-routes.js';
+import { isSafeMethod, parseFrame, type ParsedCall } from './frame.js';
+import { catalogAccess, chooseIntegration, type IntegrationUse } from './integration-routes.js';
 import { refuse, type Refused } from './refusal.js';
 import { chooseStoredInputs } from './stored-input-routes.js';
 
@@ -57,6 +57,16 @@ export function planCall(frame: FetchFrame, context: CallContext): { ok: true; c
     return refuse('host_not_allowed', `${host.slice(0, MAX_HOST_LENGTH)} is not in allowed_hosts.`);
   }
 
+  const access = catalogAccess(call, context.catalog);
+  const mayWrite = access ? access === 'write' : !isSafeMethod(call.method);
+  if (context.action.effect !== 'mutating') {
+    if (access === 'write')
+      return refuse('read_only_action', 'A read_only Action cannot call a write route.');
+    // Many APIs search by POST, and format 1 has no way to say which POST is a search.
+    if (mayWrite && call.method !== 'POST')
+      return refuse('read_only_action', `A read_only Action cannot send ${call.method}.`);
+  }
+
   const authorization = context.action.human_requests.find(isAuthorization);
   if (authorization && authorization !== context.authorization) {
     return refuse('authorization_missing', `The Action must obtain ${authorization} before its first call.`);
@@ -78,7 +88,7 @@ export function planCall(frame: FetchFrame, context: CallContext): { ok: true; c
       ...request,
       integration: integration.value,
       storedInputs: [...storedInputs.value.keys()],
-      mayWrite: mayWrite(call, context.catalog),
+      mayWrite,
     },
   };
 }
