@@ -15,6 +15,18 @@ const form = (text: string) => new URLSearchParams({ a: text }).toString();
 const json = (text: string) => JSON.stringify(text).slice(1, -1).replaceAll('/', '\\/');
 const unicode = (text: string) =>
   text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+const decimal = (text: string) => text.replace(/[^]/gu, (character) => `&#${character.codePointAt(0)};`);
+const hexadecimal = (text: string) =>
+  text.replace(/[^]/gu, (character) => `&#x${character.codePointAt(0)!.toString(16)};`);
+const NAMES: Record<string, string> = {
+  _: 'lowbar',
+  '/': 'sol',
+  '+': 'plus',
+  '>': 'gt',
+  '&': 'amp',
+  '=': 'equals',
+};
+const named = (text: string) => text.replace(/[_/+>&=]/g, (character) => `&${NAMES[character]};`);
 const wrap = (text: string, by: string) => text.replace(/.{7}/g, `$&${by}`);
 
 const ENCODINGS: Record<string, (text: string) => string | Buffer> = {
@@ -30,6 +42,19 @@ const ENCODINGS: Record<string, (text: string) => string | Buffer> = {
   hex,
   'upper-case hex': (text) => hex(text).toUpperCase(),
   'UTF-16': (text) => Buffer.from(text, 'utf16le'),
+  'hex with spaces': (text) => hex(text).replace(/../g, '$& '),
+  'decimal entities': decimal,
+  'hexadecimal entities': hexadecimal,
+  'entities with no semicolon': (text) => decimal(text).replaceAll(';', ''),
+  'named entities': named,
+  'HTML inside HTML': (text) => named(named(text)),
+  'a URL inside HTML inside JSON': (text) => unicode(decimal(form(text))),
+  'base64 inside HTML': (text) => hexadecimal(base64(text)),
+  'the base64 of HTML': (text) => base64(`<p>${named(text)}</p>`),
+  'double base64 in a URL inside JSON': (text) => unicode(percent(base64(base64(text)))),
+  'double base64 with a URL between': (text) => base64(`/next?${percent(base64(text))}`),
+  'double base64, wrapped both times': (text) => json(wrap(base64(wrap(base64(text), '\r\n')), '\n  ')),
+  'triple base64': (text) => base64(base64(base64(text))),
   'the base64 of a URL': (text) => base64(`/next?${form(text)}`),
 };
 for (const before of ['', 'a', 'ab']) {
@@ -57,12 +82,18 @@ describe('containsSecret', () => {
   });
 
   it.each([
-    ['JSON escapes', [json, unicode]],
-    ['percent and form encoding', [percent, encodeURIComponent, (text: string) => form(text).slice(2)]],
-  ])('finds any secret under any mix of %s', (_, encoders) => {
+    ['JSON escapes', [json, unicode], secrets],
+    // HTML has no entity for some control characters.
+    ['HTML entities', [decimal, hexadecimal, named], secrets.filter((secret) => !/\p{Cc}/u.test(secret))],
+    [
+      'percent and form encoding',
+      [percent, encodeURIComponent, (text: string) => form(text).slice(2)],
+      secrets,
+    ],
+  ])('finds any secret under any mix of %s', (_, encoders, values) => {
     const choices = fc.infiniteStream(fc.constantFrom(...encoders));
     fc.assert(
-      fc.property(fc.string(), secrets, fc.string(), choices, (before, secret, after, choice) => {
+      fc.property(fc.string(), values, fc.string(), choices, (before, secret, after, choice) => {
         const text = [...(before + secret + after)]
           .map((character) => choice.next().value(character))
           .join('');
@@ -83,8 +114,22 @@ describe('containsSecret', () => {
     );
   });
 
+  it('finds any secret in base64 inside base64, at any alignment and in either alphabet', () => {
+    const layer = fc.tuple(fc.string(), fc.constantFrom('base64', 'base64url'), fc.string());
+    fc.assert(
+      fc.property(secrets, layer, layer, fc.string(), (secret, inner, outer, lead) => {
+        const text = [inner, outer].reduce(
+          (inside, [before, alphabet, after]) => Buffer.from(before + inside + after).toString(alphabet),
+          secret,
+        );
+        return holds(lead + text, secret);
+      }),
+      RUNS,
+    );
+  });
+
   it('finds nothing in unrelated data, broken escapes included', () => {
-    const noise = fc.string({ unit: fc.constantFrom(...'%\\u0dD8"n é'), size: 'medium' });
+    const noise = fc.string({ unit: fc.constantFrom(...'%\\u0dD8"n é&#;x'), size: 'medium' });
     fc.assert(
       fc.property(fc.oneof(noise, fc.uint8Array()), (data) => !holds(data)),
       RUNS,
@@ -106,6 +151,16 @@ describe('containsSecret', () => {
     const filler = Buffer.alloc(LIMITS.responseBodyBytes - 1024, '%2525\\\\u005c');
     expect(holds(filler)).toBe(false);
     expect(holds(Buffer.concat([filler, Buffer.from(` ${unicode(base64(TOKEN))}`)]))).toBe(true);
+  });
+
+  it('gives up on a large reply that can be decoded in too many ways, and takes it to hold the secret', () => {
+    const layers = [percent, unicode, decimal];
+    const escapeFirst = (encode: typeof percent, text: string) => encode(text[0]!) + text.slice(1);
+    const deepen = (texts: string[]) =>
+      texts.flatMap((text) => layers.map((layer) => escapeFirst(layer, text)));
+    const maze = deepen(deepen(deepen(['a']))).join('');
+    expect(holds(maze)).toBe(false);
+    expect(holds(Buffer.alloc(LIMITS.responseBodyBytes, maze))).toBe(true);
   });
 });
 

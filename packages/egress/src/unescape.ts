@@ -1,7 +1,9 @@
-// Both decoders take any bytes and copy what is not an escape. They are loops because a reply can hold a million
+// Each decoder takes any bytes and copies what is not an escape. Ours are loops because a reply can hold a million
 // escapes, and a regular expression's callback for each costs ten times as much.
+import { decodeHTML } from 'entities/decode';
 
 const PERCENT = 0x25;
+const AMPERSAND = 0x26;
 const BACKSLASH = 0x5c;
 const LETTER_U = 0x75;
 const LOWER_CASE_BIT = 0x20;
@@ -55,6 +57,12 @@ export function unescapeJson(data: Buffer): Buffer {
     }
   }
   return out.subarray(0, length);
+}
+
+/** Undoes one layer of HTML entities, numeric and named, to UTF-8. */
+export function unescapeHtml(data: Buffer): Buffer {
+  if (!data.includes(AMPERSAND)) return data;
+  return Buffer.from(decodeHTML(data.toString()));
 }
 
 /** The code unit of a `\uXXXX` at this place, or -1. */
