@@ -26,6 +26,9 @@ const FLAGS = [
   `--wasm-max-mem-pages=${LIMITS.memoryBytes / WASM_PAGE_BYTES}`,
   // In KiB. With less, Node's stack runs out before QuickJS's own check can throw.
   '--stack-size=3000',
+  // How much a WebAssembly function runs before V8 optimizes it. By default, starting is enough to set that off, which
+  // doubles the cost of a start. A busy process still gets there.
+  '--wasm-tiering-budget=100000000',
 ];
 
 /** Warm child processes, each lent for one piece of work at a time, so that killing one hits nothing else. */
