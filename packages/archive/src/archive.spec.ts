@@ -125,7 +125,7 @@ describe('unpackProject', () => {
   });
 
   it('refuses megabytes of extended headers', async () => {
-    const header = new Pax({ comment: '\n'.repeat(800_000) }).encode();
+    const header = new Pax({ comment: 'x'.repeat(800_000) }).encode();
     const withHeaders = (count: number) =>
       unpackProject(gzipSync(Buffer.concat([...Array(count).fill(header), tarOf([])])));
     expect((await withHeaders(1)).ok).toBe(true);

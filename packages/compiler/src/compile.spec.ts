@@ -1,7 +1,6 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { Sandbox } from '@tokenward/sandbox';
 import { canonicalJson } from '@tokenward/schemas';
-import { execFileSync } from 'node:child_process';
 import {
   build,
   contractOf,
@@ -11,7 +10,7 @@ import {
   INTEGRATION,
   MANIFEST,
   object,
-  python,
+  sandbox,
 } from '../test/harness.js';
 
 const HEAD = `from typing import *
@@ -190,7 +189,8 @@ async def ask(ctx, zone, n):
     [14, 'class Word(TypedDict):\n    a: Later\nclass Later(TypedDict):\n    b: int', 'word: Word'],
   ])('needs Python 3.%i for %j, and says so', async (needed, before, parameters) => {
     const found = await diagnosticsOf({ 'actions/a.py': action({ before, parameters }) });
-    const minor = Number(execFileSync(python, ['-c', 'import sys; print(sys.version_info.minor)']));
+    const status = await sandbox.status('python');
+    const minor = Number(status.available && status.version.split('.')[1]);
     const refusal = {
       code: 'newer_runtime_needed',
       message: expect.stringContaining(`needs Python 3.${needed}`),
@@ -276,11 +276,14 @@ class Odd(Base):
       'lib/unreadable.py': '\ndef broken(: #! syntax_error',
     }));
 
-  test('blame a hang on the module that hangs', () =>
-    expectMarked({
+  test('blame a hang on the module that hangs', async () => {
+    const describePython = sandbox.describePython.bind(sandbox);
+    jest.spyOn(sandbox, 'describePython').mockImplementationOnce((files) => describePython(files, 1500));
+    await expectMarked({
       'actions/a.py': action({ before: 'import lib.slow' }),
       'lib/slow.py': 'while True: pass #! import_timed_out',
-    }));
+    });
+  });
 
   test('come from the manifest, the layout, the source and admission in one run', async () => {
     const found = await diagnosticsOf({

@@ -4,8 +4,8 @@ import type { Contract, Diagnostic } from '@tokenward/contracts';
 import { Sandbox } from '@tokenward/sandbox';
 import { compile } from '../src/index.js';
 
-export const python = process.env.TOKENWARD_PYTHON ?? 'python3';
-const sandbox = new Sandbox({ python });
+const python = process.env.TOKENWARD_PYTHON ?? 'python3';
+export const sandbox = new Sandbox({ python });
 const catalog = loadCatalog();
 const status = await sandbox.status('python');
 

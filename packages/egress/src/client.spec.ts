@@ -213,7 +213,7 @@ describe('the timeout', () => {
   it('covers a body that never ends', async () => {
     await send();
     provider.answer = (response) => response.write('a');
-    expect(await failure(send({}, 1000))).toEqual(['timed_out', 'sent']);
+    expect(await failure(send({}, 300))).toEqual(['timed_out', 'sent']);
   });
 
   it('keeps a request from leaving on a connection that opens late', async () => {

@@ -125,12 +125,12 @@ test('does not count an unfinished frame, or a result whose guest stays', async 
   expect(await play([RESULT], { hangs: true, ownTimeMs: 20 })).toBe('timed_out');
 });
 
-test("does not count a provider's time as the Action's own", async () => {
+test.concurrent("does not count a provider's time as the Action's own", async () => {
   const onFetch = () => setTimeout(400, OK);
   expect(await play([FETCH, RESULT], { ownTimeMs: 300, onFetch })).toMatchObject({ type: 'result' });
 });
 
-test('ends at the deadline, but only once the pending call has settled', async () => {
+test.concurrent('ends at the deadline, but only once the pending call has settled', async () => {
   let settled = false;
   const onFetch = () => setTimeout(400, OK).finally(() => (settled = true));
   expect(await play([FETCH, RESULT], { deadline: Date.now() + 200, onFetch })).toBe('timed_out');

@@ -85,9 +85,9 @@ for (const [language, describeIt] of [
     });
 
     test.each([
-      ['an endless loop', 'timed_out', 300],
-      ['a sleep', 'timed_out', 300],
-      ['a long built-in', 'timed_out', 300],
+      ['an endless loop', 'timed_out', 150],
+      ['a sleep', 'timed_out', 150],
+      ['a long built-in', 'timed_out', 150],
       ['a memory hog', 'out_of_memory', 20_000],
       ['endless recursion', 'action_failed', 20_000],
       ['a huge result', 'invalid_result', 20_000],

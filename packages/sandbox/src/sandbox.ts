@@ -37,8 +37,8 @@ export class Sandbox {
   }
 
   /** Imports a project in a confined child, and gives what `shimpz._describe` finds. Never rejects. */
-  describePython(files: ProjectFiles): Promise<Description> {
-    return this.#python.describe(files);
+  describePython(files: ProjectFiles, ownTimeMs?: number): Promise<Description> {
+    return this.#python.describe(files, ownTimeMs);
   }
 
   /** Ends every process, with any attempt in flight, and removes every temporary file. */

@@ -1,12 +1,13 @@
-import { describe, expect, test } from '@jest/globals';
+import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { contractOf, diagnosticsOf, expectMarked, object } from '../../test/harness.js';
 // From the build, since Jest cannot transform `import = require`.
 import { ts } from '../../dist/typescript/api.js';
+import { describeSources } from '../../dist/typescript/describe.js';
 import { createProgram } from '../../dist/typescript/host.js';
-import { describeTypeScript } from './front-end.js';
+import { describeTypeScript, TYPESCRIPT } from './front-end.js';
 
 const HEAD = `import { action, integer, text, type Context, type File, type Integer } from '@tokenward/sdk';
 type Done = { done: boolean };
@@ -24,6 +25,15 @@ export const run = action({ description: 'Do it.', ${declare} }, async (${parame
 
 const chain = (length: number, link: (name: string, previous: string) => string) =>
   Array.from({ length }, (_, n) => link(`T${n + 1}`, `T${n}`)).join('\n');
+
+// Starting a child costs more than most of these tests, so they call what it runs. Those about its caps start one.
+beforeEach(() => {
+  jest.spyOn(TYPESCRIPT, 'describe').mockImplementation(async (files) => {
+    const sources = [...files].filter(([file]) => file.endsWith('.ts'));
+    const report = describeSources(new Map(sources.map(([file, bytes]) => [file, String(bytes)])));
+    return { ok: true, value: JSON.parse(JSON.stringify(report)) };
+  });
+});
 
 describe('the contract of a TypeScript Assistant', () => {
   test('is derived with no code run, for 128 Actions', async () => {
@@ -143,6 +153,7 @@ export interface Odd extends Base {
     }));
 
   test('refuse types that double at every level, or nest without end', async () => {
+    jest.restoreAllMocks();
     const doubling = chain(
       30,
       (name, previous) => `type ${name}<T> = { a: ${previous}<T>; b: ${previous}<T> };`,
@@ -250,7 +261,7 @@ describe('reading an upload', () => {
       (name, previous) => `const ${name}: string[] = [...${previous}, ...${previous}];`,
     );
     const source = action({ before: `const T0 = ['a'];\n${doubling}`, declare: 'integrations: T40' });
-    expect(await read(source, { ...CAPS, heapMiB: 96 })).toMatchObject(refusal('compile_out_of_memory'));
+    expect(await read(source, { ...CAPS, heapMiB: 64 })).toMatchObject(refusal('compile_out_of_memory'));
   });
 
   test('refuses source that nests past the stack, or is not UTF-8', async () => {

@@ -30,12 +30,21 @@ export function assign(child: Guest, job: Job, ownTimeMs: number): void {
   send(child, { ...job, cpu_seconds: Math.ceil(ownTimeMs / 1000) + 1 });
 }
 
+interface ReportOptions {
+  ownTimeMs?: number;
+  onProgress?(file: string): void;
+}
+
 /** Runs a job that ends in a report. */
-export function report(child: Guest, job: Job, onProgress?: (file: string) => void): Promise<unknown> {
-  assign(child, job, LIMITS.ownTimeMs);
+export function report(
+  child: Guest,
+  job: Job,
+  { ownTimeMs = LIMITS.ownTimeMs, onProgress }: ReportOptions = {},
+): Promise<unknown> {
+  assign(child, job, ownTimeMs);
   return converse<unknown>(child, {
     deadline: Infinity,
-    ownTimeMs: LIMITS.ownTimeMs,
+    ownTimeMs,
     maxFrameBytes: MAX_REPORT_BYTES,
     oversized: () =>
       new GuestError('invalid_result', `The report is larger than ${MAX_REPORT_BYTES / 2 ** 20} MiB.`),

@@ -44,8 +44,8 @@ export class PythonRuntime implements Runtime {
     return track(this.#writers, this.#load(files));
   }
 
-  describe(files: ProjectFiles): Promise<Description> {
-    return track(this.#writers, this.#describe(files));
+  describe(files: ProjectFiles, ownTimeMs?: number): Promise<Description> {
+    return track(this.#writers, this.#describe(files, ownTimeMs));
   }
 
   async #load(files: ProjectFiles): Promise<Program> {
@@ -60,12 +60,17 @@ export class PythonRuntime implements Runtime {
     return new PythonProgram(root, files, this.#takeChild);
   }
 
-  async #describe(files: ProjectFiles): Promise<Description> {
+  async #describe(files: ProjectFiles, ownTimeMs?: number): Promise<Description> {
     let root: string | undefined;
     let at: string | undefined;
     try {
       root = await writeProject((await this.#running()).options.folder, files);
-      const found = await report(await this.#takeChild(), { job: 'describe', root }, (file) => (at = file));
+      const onProgress = (file: string) => (at = file);
+      const found = await report(
+        await this.#takeChild(),
+        { job: 'describe', root },
+        { ownTimeMs, onProgress },
+      );
       return { ok: true, report: found };
     } catch (error) {
       return { ok: false, error: toOperationError(error), ...(at && { at }) };

@@ -134,9 +134,12 @@ test('runs timers during a call, and sends calls one at a time', async () => {
     clearTimeout(setTimeout(() => texts.push('cleared')));
     await new Promise<void>((done) => { const id = setInterval(() => texts.push('tick') === 5 && done(clearInterval(id))); });
     texts.push(await Promise.race([ctx.fetch('GET', 'slow'), new Promise((done) => setTimeout(done, 5, 'timer'))]));
+    console.log('raced');
     return { texts };`;
-  const onFetch = ({ url }: FetchFrame) => setTimeout(url === 'slow' ? 1000 : 0, reply(url));
-  expect(resultOf(await attempt(body, { onFetch }))).toEqual({
+  let onPrint = () => {};
+  const raced = new Promise<void>((resolve) => (onPrint = resolve));
+  const onFetch = ({ url }: FetchFrame) => (url === 'slow' ? raced : setTimeout(0)).then(() => reply(url));
+  expect(resultOf(await attempt(body, { onFetch, onPrint }))).toEqual({
     texts: ['a', 'b', 'c', 'tick', 'tick', 'timer'],
   });
 });
@@ -152,7 +155,7 @@ test.each([
 
 test('counts what an Action computes while a call is under way', async () => {
   const body = 'void ctx.fetch("GET", "a"); for (let n = 0; n < 9; n++) await 1; for (;;);';
-  const outcome = await attempt(body, { ownTimeMs: 300, onFetch: () => setTimeout(1000, reply('')) });
+  const outcome = await attempt(body, { ownTimeMs: 100, onFetch: () => setTimeout(350, reply('')) });
   expect(outcome).toMatchObject(failure('timed_out'));
 });
 
