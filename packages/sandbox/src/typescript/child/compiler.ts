@@ -1,12 +1,11 @@
 // A child process that turns a project's TypeScript into QuickJS bytecode, from memory. It runs none of it.
 import { CompileFlags, EvalFlags, MAX_STACK_SIZE, QuickJS } from 'quickjs-wasi';
 import type TypeScript from 'typescript';
-import { preload } from '../code-cache.js';
 import { importedFile } from '../imports.js';
 import type { CompiledModule, CompileJob, CompileReport, Feature, Greeting } from '../messages.js';
 import { binary, require } from './quickjs.js';
 
-const saveCodeCache = preload(require.resolve('typescript'));
+// Importing it would first have Node scan its 9 MB for export names.
 const ts = require('typescript') as typeof TypeScript;
 
 const OPTIONS: TypeScript.CompilerOptions = {
@@ -42,7 +41,6 @@ async function compile({ sources, entries }: CompileJob): Promise<CompileReport>
     modules.set(path, module);
     for (const next of module.imports) paths.add(next);
   }
-  saveCodeCache();
   return { modules };
 }
 
