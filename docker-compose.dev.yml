@@ -11,9 +11,10 @@ services:
     build: { context: ., target: dev }
     init: true
     environment:
-      DATABASE_URL_FILE: /secrets/DATABASE_URL
+      # One process migrates and runs all three apps, so it has the owner's role.
+      DATABASE_URL_FILE: /database/DATABASE_URL
       REDIS_URL_FILE: /secrets/REDIS_URL
-    volumes: ['controller-secrets:/secrets:ro', 'dev-data:/source/.tokenward']
+    volumes: ['controller-secrets:/secrets:ro', 'migrate-secrets:/database:ro', 'dev-data:/source/.tokenward']
     networks: [apps, database, public]
     ports: ['127.0.0.1:7400:7400']
     depends_on:

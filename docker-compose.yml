@@ -25,7 +25,6 @@ x-settings: &settings
   NODE_ENV: production
   TOKENWARD_HOST: 0.0.0.0
   TOKENWARD_LOG_LEVEL:
-  REDIS_URL_FILE: /secrets/REDIS_URL
 
 x-often: &often
   interval: 10s
@@ -85,6 +84,8 @@ services:
     command: [node, deploy/migrate.js]
     environment:
       DATABASE_URL_FILE: /secrets/DATABASE_URL
+      CONTROLLER_DATABASE_PASSWORD_FILE: /secrets/CONTROLLER_DATABASE_PASSWORD
+      BROKER_DATABASE_PASSWORD_FILE: /secrets/BROKER_DATABASE_PASSWORD
     volumes: ['migrate-secrets:/secrets:ro']
     networks: [database]
     depends_on:
@@ -111,7 +112,6 @@ services:
       test: [CMD, node, -e, "fetch('http://127.0.0.1:7402/healthz').then((r) => process.exit(r.ok ? 0 : 1))"]
     depends_on:
       migrate: { condition: service_completed_successfully }
-      redis: { condition: service_healthy }
 
   controller:
     <<: *app
@@ -119,6 +119,7 @@ services:
     environment:
       <<: *settings
       DATABASE_URL_FILE: /secrets/DATABASE_URL
+      REDIS_URL_FILE: /secrets/REDIS_URL
       TOKENWARD_GRANT_PRIVATE_KEY_FILE: /secrets/TOKENWARD_GRANT_PRIVATE_KEY
       TOKENWARD_AUDIT_KEY_FILE: /secrets/TOKENWARD_AUDIT_KEY
       TOKENWARD_TEAM_CONTROLLER_SECRET_FILE: /secrets/TOKENWARD_TEAM_CONTROLLER_SECRET
@@ -142,6 +143,7 @@ services:
       test: [CMD, node, -e, "fetch('http://127.0.0.1:7400/healthz').then((r) => process.exit(r.ok ? 0 : 1))"]
     depends_on:
       oauth-broker: { condition: service_healthy }
+      redis: { condition: service_healthy }
 
   team:
     <<: *app
@@ -152,6 +154,7 @@ services:
     mem_limit: 6g
     environment:
       <<: *settings
+      REDIS_URL_FILE: /secrets/REDIS_URL
       TOKENWARD_GRANT_PUBLIC_KEY_FILE: /secrets/TOKENWARD_GRANT_PUBLIC_KEY
       TOKENWARD_TEAM_CONTROLLER_SECRET_FILE: /secrets/TOKENWARD_TEAM_CONTROLLER_SECRET
       TOKENWARD_TEAM_BROKER_SECRET_FILE: /secrets/TOKENWARD_TEAM_BROKER_SECRET

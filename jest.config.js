@@ -1,6 +1,9 @@
 // Specs import their own package from source and every other package from its build.
+const SLOW = '\\.slow\\.spec\\.ts$';
+
 export default {
-  testMatch: ['<rootDir>/{apps,packages,tests}/**/*.spec.ts'],
+  testMatch: [`<rootDir>/{apps,packages,tests}/**/*${process.env.SLOW ? '.slow' : ''}.spec.ts`],
+  testPathIgnorePatterns: ['/node_modules/', ...(process.env.SLOW ? [] : [SLOW])],
   modulePathIgnorePatterns: ['/dist/', '/templates/'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
@@ -16,6 +19,8 @@ export default {
       },
     ],
   },
+  globalSetup: '<rootDir>/tests/support/run-setup.js',
+  globalTeardown: '<rootDir>/tests/support/run-teardown.js',
   testTimeout: 120_000,
   maxWorkers: 2,
 };

@@ -16,7 +16,8 @@ export type Rig = Awaited<ReturnType<typeof startRig>>;
 /** The three apps as processes of their own on real servers, the calls to time, and their baselines. */
 export async function startRig(servers: OwnServers) {
   const world = new World();
-  await world.start();
+  // The apps get the real clock, with nothing in between.
+  await world.start({ CLOCK_FILE: '' });
   world.standIn.recording = false;
 
   async function install(language: 'typescript' | 'python', id: string): Promise<void> {

@@ -20,9 +20,11 @@ async function latency(rig: Rig, call: Call): Promise<{ 'p50 ms': number; relati
 /** Copies of real rows, in the same workspace. The events' sequence numbers are negative, which leaves the head alone. */
 async function fill({ world }: Rig): Promise<void> {
   await world.sql(`
-    INSERT INTO operations (id, workspace_id, caller_id, caller_kind, caller_name, assistant, digest, action, input, credentials, status, attempt, result, created_at)
-    SELECT gen_random_uuid(), workspace_id, caller_id, caller_kind, caller_name, assistant, digest, action, input, credentials, status, attempt, result, now() - n * interval '1 s'
-    FROM (SELECT * FROM operations WHERE status = 'succeeded' LIMIT 1) o, generate_series(1, ${ROWS}) n;
+    WITH copies AS (
+      INSERT INTO operations (id, workspace_id, caller_id, caller_kind, caller_name, assistant, digest, action, input, status, attempt, attempt_ends_at, result, created_at)
+      SELECT gen_random_uuid(), workspace_id, caller_id, caller_kind, caller_name, assistant, digest, action, input, status, attempt, attempt_ends_at, result, now() - n * interval '1 s'
+      FROM (SELECT * FROM operations WHERE status = 'succeeded' LIMIT 1) o, generate_series(1, ${ROWS}) n RETURNING id)
+    INSERT INTO operation_credentials SELECT id, 'connection', 'cloudflare', gen_random_uuid() FROM copies;
     INSERT INTO audit_events (workspace_id, sequence, id, type, at, operation_id, details, hash, mac)
     SELECT workspace_id, -n, gen_random_uuid(), type, now() - n * interval '1 s', gen_random_uuid(), details, hash, mac
     FROM (SELECT * FROM audit_events WHERE type = 'provider.call' LIMIT 1) e, generate_series(1, ${ROWS}) n`);

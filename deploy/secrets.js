@@ -10,8 +10,9 @@ const HOLDERS = {
   POSTGRES_PASSWORD: ['postgres'],
   REDIS_PASSWORD: ['redis'],
   'redis.conf': ['redis'],
-  DATABASE_URL: ['migrate', 'controller', 'oauth-broker'],
-  REDIS_URL: ['controller', 'team', 'oauth-broker'],
+  CONTROLLER_DATABASE_PASSWORD: ['migrate'],
+  BROKER_DATABASE_PASSWORD: ['migrate'],
+  REDIS_URL: ['controller', 'team'],
   TOKENWARD_GRANT_PRIVATE_KEY: ['controller'],
   TOKENWARD_GRANT_PUBLIC_KEY: ['team', 'oauth-broker'],
   TOKENWARD_AUDIT_KEY: ['controller'],
@@ -65,6 +66,9 @@ const {
 });
 const file = join(folder, 'keys', 'keys.json');
 const keys = existsSync(file) ? read(file) : generate();
+// The migration job sets these at every start, so unlike the rest they can be made at any time.
+keys.CONTROLLER_DATABASE_PASSWORD ??= random('hex');
+keys.BROKER_DATABASE_PASSWORD ??= random('hex');
 if (flags['forget-previous-vault-key']) delete keys.TOKENWARD_VAULT_PREVIOUS_KEY;
 if (flags['new-vault-key']) {
   if (keys.TOKENWARD_VAULT_PREVIOUS_KEY) throw new Error('A rotation is under way. Finish it first.');
@@ -77,7 +81,6 @@ const secrets = {
   TOKENWARD_VAULT_PREVIOUS_KEY: '',
   ...keys,
   'redis.conf': `requirepass ${JSON.stringify(keys.REDIS_PASSWORD)}\n`,
-  DATABASE_URL: `postgresql://tokenward:${encodeURIComponent(keys.POSTGRES_PASSWORD)}@postgres:5432/tokenward`,
   REDIS_URL: `redis://:${encodeURIComponent(keys.REDIS_PASSWORD)}@redis:6379`,
 };
 
@@ -86,4 +89,14 @@ if (missing) throw new Error(`${file} has no ${missing}. Restore it from a backu
 for (const [name, services] of Object.entries(HOLDERS)) {
   // PostgreSQL and Redis run as other users. What keeps a file private is that no other service mounts its volume.
   for (const service of services) writeWhole(join(folder, service, name), secrets[name], 0o644);
+}
+
+const ROLES = {
+  migrate: ['tokenward', keys.POSTGRES_PASSWORD],
+  controller: ['tokenward_controller', keys.CONTROLLER_DATABASE_PASSWORD],
+  'oauth-broker': ['tokenward_broker', keys.BROKER_DATABASE_PASSWORD],
+};
+for (const [service, [role, password]] of Object.entries(ROLES)) {
+  const url = `postgresql://${role}:${encodeURIComponent(password)}@postgres:5432/tokenward`;
+  writeWhole(join(folder, service, 'DATABASE_URL'), url, 0o644);
 }

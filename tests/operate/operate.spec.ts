@@ -192,7 +192,7 @@ describe('a restored backup', () => {
         status: 'uncertain',
         error: { code: 'attempt_lost' },
       });
-      expect(await world.owner.trail(id)).toContainEqual(
+      expect(await world.owner.events(id)).toContainEqual(
         expect.objectContaining({
           type: 'operation.uncertain',
           details: expect.objectContaining({ restored: true }),

@@ -85,7 +85,7 @@ describe('two workspaces', () => {
     expect(await second.refusal('GET', `W/operations/${id}`)).toBe('404 not_found');
     expect(await second.refusal('POST', `W/operations/${id}/cancel`)).toBe('404 not_found');
     expect(await second.refusal('DELETE', `W/keys/${key.id}`)).toBe('404 not_found');
-    expect(await second.trail(id)).toEqual([]);
+    expect(await second.events(id)).toEqual([]);
 
     await world.install(await project('probe'), second);
     expect(await second.refusal('POST', 'W/operations', call)).toBe('409 integration_not_connected');

@@ -87,7 +87,7 @@ describe('the audit chain', () => {
       await until(
         async () => (await world.sql('SELECT FROM operations WHERE trail IS NULL AND due_at IS NULL')).length,
       );
-      expect((await owner.trail(id)).map(({ type }) => type)).toEqual([
+      expect((await owner.events(id)).map(({ type }) => type)).toEqual([
         'operation.accepted',
         'attempt.started',
         'provider.call',

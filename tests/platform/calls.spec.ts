@@ -37,7 +37,7 @@ describe('a call', () => {
     ]);
     const operation = await read(`GET ${ZONES}/${world.standIn.cloudflare.zones[0]!.id}/dns_records`);
     expect(operation.result.replies).toEqual(['refused']);
-    expect(await world.owner.trail(operation.id)).toContainEqual(
+    expect(await world.owner.events(operation.id)).toContainEqual(
       expect.objectContaining({
         type: 'provider.refused',
         details: expect.objectContaining({ reason: 'scope_not_granted' }),
@@ -56,20 +56,20 @@ describe('a call', () => {
       lastRequest().headers.authorization!.replace('Bearer ', ''),
     );
 
-    const trail = await world.owner.trail(operation.id);
-    expect(trail.map(({ type }) => type)).toEqual([
+    const events = await world.owner.events(operation.id);
+    expect(events.map(({ type }) => type)).toEqual([
       'operation.accepted',
       'attempt.started',
       'provider.call',
       'provider.reply',
       'operation.succeeded',
     ]);
-    expect(trail[2]!.details).toMatchObject({
+    expect(events[2]!.details).toMatchObject({
       method: 'GET',
       host: 'api.cloudflare.com',
       path: '/client/v4/zones',
     });
-    expect(JSON.stringify(trail)).not.toContain('example.com');
+    expect(JSON.stringify(events)).not.toContain('example.com');
   });
 
   it('gets no bearer when the Action does not declare the Integration', async () => {
@@ -94,7 +94,7 @@ describe('a call', () => {
     expect(operation.result.replies).toEqual(['refused', 'refused', 'refused']);
     expect(world.standIn.requests).toHaveLength(before);
     expect(
-      (await world.owner.trail(operation.id)).filter(({ type }) => type === 'provider.refused'),
+      (await world.owner.events(operation.id)).filter(({ type }) => type === 'provider.refused'),
     ).toHaveLength(3);
   });
 
@@ -217,7 +217,7 @@ describe('a call', () => {
         expect((await world.agent.ok('POST', `W/operations/${body.id}/cancel`)).status).toBe('cancelled');
         release();
         await until(async () =>
-          (await world.owner.trail(body.id)).some(({ details }) => details.reason === 'attempt_superseded'),
+          (await world.owner.events(body.id)).some(({ details }) => details.reason === 'attempt_superseded'),
         );
         expect((await world.agent.wait(body.id)).status).toBe('cancelled');
       },

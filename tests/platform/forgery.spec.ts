@@ -107,6 +107,6 @@ describe('write access to the queues', () => {
     release();
 
     expect((await world.agent.wait(id)).result).toEqual({ replies: ['200 {}'] });
-    expect(JSON.stringify(await world.owner.trail(id))).not.toContain('forged');
+    expect(JSON.stringify(await world.owner.events(id))).not.toContain('forged');
   });
 });

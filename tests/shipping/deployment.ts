@@ -96,7 +96,7 @@ export class Deployment {
     await until(() => run('sh', ['-c', check], { env: BASE_ENV }).then(Boolean, () => false));
   }
 
-  /** PostgreSQL is the test run's own, so its URL is replaced whole. */
+  /** PostgreSQL is the test run's own, so its URLs keep only their roles. */
   private async mapServerUrls() {
     this.database = await emptyDatabase();
     for (const name of ['migrate', ...APPS]) {
@@ -105,7 +105,9 @@ export class Deployment {
         const url = new URL(readFileSync(join(folder, file), 'utf8'));
         assert(url.hostname in compose.services);
         url.host = `127.0.0.1:${this.ports[url.port] ?? ''}`;
-        writeFileSync(join(folder, file), file === 'DATABASE_URL' ? this.database.url : url.href);
+        const role = url.username.replace(/^tokenward_?/, '');
+        const database = role ? this.database.urlFor(role, url.password) : this.database.url;
+        writeFileSync(join(folder, file), file === 'DATABASE_URL' ? database : url.href);
       }
     }
   }

@@ -84,7 +84,7 @@ export class Client {
     return this.send('POST', `W/operations/${operation.id}/response`, body, { prefer: 'wait=50' });
   }
 
-  async trail(id: string): Promise<{ type: string; details: Record<string, unknown> }[]> {
+  async events(id: string): Promise<{ type: string; details: Record<string, unknown> }[]> {
     return (await this.ok('GET', `W/audit?operation=${id}`)).items;
   }
 

@@ -2,16 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { migrate } from '@tokenward/database';
+import { migrate, setUpRoles } from '@tokenward/database';
 import { startEmbeddedDatabase } from '@tokenward/embedded-database';
 import pg from 'pg';
 
 const { DATABASE_URL, REDIS_URL } = process.env;
 
+const PASSWORD = 'for tests';
+
 export const HAS_SERVERS = Boolean(DATABASE_URL && REDIS_URL);
 
 export interface TestDatabase {
   url: string;
+  /** On a server, the address with an app's own role. */
+  urlFor(app: string, password?: string): string;
   close(): Promise<void>;
 }
 
@@ -19,6 +23,7 @@ export interface TestDatabase {
 export async function freshDatabase(): Promise<TestDatabase> {
   const database = await emptyDatabase();
   await migrate(database.url);
+  if (HAS_SERVERS) await setUpRoles(database.url, { controller: PASSWORD, broker: PASSWORD });
   return database;
 }
 
@@ -26,7 +31,11 @@ export async function emptyDatabase(): Promise<TestDatabase> {
   if (!HAS_SERVERS) {
     const folder = await mkdtemp(join(tmpdir(), 'tokenward-test-'));
     const database = await startEmbeddedDatabase(folder);
-    return { url: database.url, close: () => database.close().then(() => rm(folder, { recursive: true })) };
+    return {
+      url: database.url,
+      urlFor: () => database.url,
+      close: () => database.close().then(() => rm(folder, { recursive: true })),
+    };
   }
   const name = `tokenward_test_${randomUUID().replaceAll('-', '')}`;
   const url = new URL(DATABASE_URL!);
@@ -34,7 +43,12 @@ export async function emptyDatabase(): Promise<TestDatabase> {
   await query(DATABASE_URL!, `CREATE DATABASE ${name}`);
   return {
     url: url.href,
-    close: async () => void (await query(DATABASE_URL!, `DROP DATABASE ${name} WITH (FORCE)`)),
+    urlFor: (app, password = PASSWORD) =>
+      Object.assign(new URL(url), { username: `${name}_${app}`, password }).href,
+    async close() {
+      await query(DATABASE_URL!, `DROP DATABASE ${name} WITH (FORCE)`);
+      await query(DATABASE_URL!, `DROP ROLE IF EXISTS ${name}_controller, ${name}_broker`);
+    },
   };
 }
 

@@ -1,22 +1,31 @@
 import assert from 'node:assert/strict';
+import { randomBytes, scryptSync } from 'node:crypto';
 import { type ConsentOptions, type ProviderName, type StandIn, startStandIn } from '@tokenward/stand-in';
 import { Client, type Files, project } from './client.js';
-import { type Platform, startPlatform } from './platform.js';
+import { type Platform, type RunningPlatform, startPlatform } from './platform.js';
 import { until } from './processes.js';
 import { query } from './database.js';
+import { sharedPlatform } from './shared-platform.js';
 
 export const OWNER = { email: 'owner@example.com', password: 'a long enough password' };
 export const ZONES = 'https://api.cloudflare.com/client/v4/zones';
 
-/** A running platform, the provider stand-in, the signed-in first owner and an agent key. */
-export class World {
+/** The stored form of OWNER's password, at a cost that takes no time. */
+const salt = randomBytes(16);
+const QUICK_HASH = `scrypt$16$8$1$${salt.toString('base64')}$${scryptSync(OWNER.password, salt, 32, { N: 16 }).toString('base64')}`;
+
+/** A running platform, the provider stand-in, a workspace's signed-in owner, who is an operator, and an agent key. */
+export class World<P extends RunningPlatform = Platform> {
   standIn!: StandIn;
-  platform!: Platform;
+  platform!: P;
+  /** The owner's. */
+  account = OWNER;
   anyone!: Client;
   owner!: Client;
   agent!: Client;
+  private readonly workspaces: string[] = [];
 
-  async start(settings: Record<string, string> = {}) {
+  async start(this: World, settings: Record<string, string> = {}) {
     this.standIn = await startStandIn();
     this.platform = await startPlatform({
       ...this.standIn.env,
@@ -25,18 +34,80 @@ export class World {
       ...settings,
     });
     this.anyone = new Client(this.platform.url);
+    await this.sql('UPDATE people SET password_hash = $1', [QUICK_HASH]);
     this.owner = await this.signIn(OWNER);
+    await this.equip();
+  }
+
+  /** Takes a new owner and workspace on the shared platform. */
+  async share(this: World<RunningPlatform>) {
+    const platform = await sharedPlatform();
+    [this.platform, this.standIn] = [platform, await startStandIn(platform.standIn)];
+    this.anyone = new Client(platform.url);
+    const { account, client } = await this.newAccount(true);
+    [this.account, this.owner] = [account, client];
+    this.owner = await this.newWorkspace();
+    this.anyone = this.anyone.in(this.owner.workspace);
+    await this.equip();
+  }
+
+  private async equip() {
     this.agent = await this.owner.newKey({ rate_limit: 1_000_000 });
     await this.owner.ok('PUT', '/v1/providers/cloudflare/client', this.standIn.cloudflare.client);
   }
 
   async close() {
-    await this.platform?.close();
+    const platform: RunningPlatform | Platform | undefined = this.platform;
+    if (platform && 'close' in platform) await platform.close();
+    // Or a later suite would meet their retries, their verifiers and their locks.
+    else if (platform)
+      await this.sql(
+        `DELETE FROM operations WHERE workspace_id = ANY('{${this.workspaces}}'); DELETE FROM guesses`,
+      );
     await this.standIn?.close();
   }
 
   async signIn(account: object) {
-    return new Client(this.platform.url, (await this.anyone.ok('POST', '/v1/sessions', account)).token);
+    const { token } = await this.anyone.ok('POST', '/v1/sessions', account);
+    return new Client(this.platform.url, token, this.anyone.workspace);
+  }
+
+  /** The owner, in one more workspace. */
+  async newWorkspace() {
+    const id = `w-${randomBytes(4).toString('hex')}`;
+    await this.owner.ok('POST', '/v1/workspaces', { id });
+    this.workspaces.push(id);
+    return this.owner.in(id);
+  }
+
+  /** A signed-in person who has joined by invitation. */
+  async newPerson(role = 'member', by = this.owner) {
+    const { account, client } = await this.newAccount(false);
+    const token = (await by.ok('POST', 'W/invitations', { role })).url.split('#')[1];
+    await this.anyone.ok('POST', '/v1/invitations/acceptance', { token, ...account });
+    return Object.assign(client.in(by.workspace), {
+      account,
+      id: (await client.ok('GET', '/v1/me')).id as string,
+    });
+  }
+
+  private async newAccount(operator: boolean) {
+    const account = { ...OWNER, email: `p-${randomBytes(4).toString('hex')}@example.com` };
+    await this.sql(
+      'INSERT INTO people (id, email, password_hash, operator) VALUES (gen_random_uuid(), $1, $2, $3)',
+      [account.email, QUICK_HASH, operator],
+    );
+    return { account, client: await this.signIn(account) };
+  }
+
+  /** Moves the clock past the end of every attempt so far, at which the sweeper and verifiers take over. */
+  outlastAttempts() {
+    return this.platform.clock.advance(130);
+  }
+
+  /** What the command line needs to act as this caller. It takes the workspace as an option. */
+  envOf({ url, token }: Client) {
+    return { TOKENWARD_URL: url, TOKENWARD_TOKEN: token };
   }
 
   async install(files: Files, person = this.owner) {
@@ -88,7 +159,7 @@ export class World {
   /** Every row of every table, as text. */
   async dump() {
     const tables = await this.sql(
-      `SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables WHERE schemaname IN ('public', 'bullmq')`,
+      `SELECT format('%I', tablename) AS name FROM pg_tables WHERE schemaname = 'public'`,
     );
     return JSON.stringify(
       await this.sql(tables.map(({ name }) => `SELECT t::text FROM ${name} t`).join(' UNION ALL ')),

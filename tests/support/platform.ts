@@ -4,20 +4,25 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { generateKeys } from '../../apps/cli/src/up/keys.js';
+import { ClockFile } from './clock-file.js';
 import { type Child, CLI, freePort, inRepo, start } from './processes.js';
-import { freshDatabase, HAS_SERVERS } from './database.js';
+import { freshDatabase, HAS_SERVERS, type TestDatabase } from './database.js';
 
 export type AppName = 'controller' | 'team' | 'oauth-broker';
 
-export interface Platform {
+export interface RunningPlatform {
   url: string;
   databaseUrl(): Promise<string>;
   /** Every setting that any app got. */
   settings: Record<string, string>;
   /** Everything that any process has printed. */
   logs(): string;
+  clock: ClockFile;
+}
+
+export interface Platform extends RunningPlatform {
   /** Stops every app, runs `meanwhile`, and starts them again. */
-  restart<T>(meanwhile?: () => Promise<T>): Promise<T>;
+  restart<T>(meanwhile?: () => Promise<T>, signal?: NodeJS.Signals): Promise<T>;
   close(): Promise<void>;
   /** On real servers only: the apps' processes, and a way to start more. */
   apps: Record<AppName, Child[]>;
@@ -28,16 +33,28 @@ export interface Platform {
 export const WITHHELD: Record<AppName, RegExp> = {
   controller: /VAULT_|TEAM_BROKER/,
   team: /DATABASE_URL|VAULT_|PRIVATE_KEY|AUDIT_KEY|CONTROLLER_BROKER|OWNER/,
-  'oauth-broker': /PRIVATE_KEY|AUDIT_KEY|TEAM_CONTROLLER|OWNER/,
+  'oauth-broker': /REDIS|PRIVATE_KEY|AUDIT_KEY|TEAM_CONTROLLER|OWNER/,
 };
 
-/** Embedded, one `tokenward up`. On real servers, each app as its own process with only its own settings. */
-export async function startPlatform(extra: Record<string, string>): Promise<Platform> {
+export interface PlatformOptions {
+  onOutput?(text: string): void;
+  /** Runs before the first start. On servers it makes the database. */
+  prepare?(folder: string, clock: ClockFile): Promise<TestDatabase | undefined>;
+}
+
+/** Embedded, one `tokenward up`. On real servers, each app as its own process with only its own settings and role. */
+export async function startPlatform(
+  extra: Record<string, string>,
+  { onOutput, prepare }: PlatformOptions = {},
+): Promise<Platform> {
   const folder = await mkdtemp(join(tmpdir(), 'tw-'));
   const [port, door, broker] = [await freePort(), await freePort(), await freePort()];
-  const database = HAS_SERVERS ? await freshDatabase() : undefined;
+  const clock = new ClockFile(join(folder, 'clock'));
+  clock.set(Date.now());
+  const database = (await prepare?.(folder, clock)) ?? (HAS_SERVERS ? await freshDatabase() : undefined);
   const settings: Record<string, string> = {
     TMPDIR: folder,
+    CLOCK_FILE: clock.path,
     TOKENWARD_LOG_LEVEL: 'info',
     TOKENWARD_PORT: String(port),
     ...generateKeys(),
@@ -57,13 +74,21 @@ export async function startPlatform(extra: Record<string, string>): Promise<Plat
   const apps: Platform['apps'] = { controller: [], team: [], 'oauth-broker': [] };
 
   async function launch(args: string[], env: NodeJS.ProcessEnv) {
-    const child = start(args, env);
+    const child = start(
+      [...(env.CLOCK_FILE ? ['--import', inRepo('tests/support/clock.js')] : []), ...args],
+      env,
+    );
+    if (onOutput) child.onOutput(onOutput);
     children.push(child);
     await child.said(database ? 'is up' : 'Tokenward is up');
     return child;
   }
   async function add(app: AppName, changes = {}) {
-    const own = Object.entries({ ...settings, ...changes }).filter(([name]) => !WITHHELD[app].test(name));
+    const own = Object.entries({
+      ...settings,
+      DATABASE_URL: database!.urlFor(app.replace('oauth-', '')),
+      ...changes,
+    }).filter(([name]) => !WITHHELD[app].test(name));
     const child = await launch([inRepo(`apps/${app}/dist/main.js`)], Object.fromEntries(own));
     apps[app].push(child);
     return child;
@@ -72,20 +97,26 @@ export async function startPlatform(extra: Record<string, string>): Promise<Plat
     database
       ? Promise.all([add('controller'), add('team'), add('oauth-broker')])
       : launch([CLI, 'up', '--data', join(folder, 'data')], settings);
-  const stop = () => Promise.all(children.map((child) => child.stop()));
+  const stop = (signal?: NodeJS.Signals) => Promise.all(children.map((child) => child.stop(signal)));
+
+  const sockets = async () => (await readdir(folder)).filter((name) => name.startsWith('tokenward-db-'));
 
   const platform: Platform = {
     url: `http://localhost:${port}`,
     settings,
+    clock,
     apps,
     add,
     logs: () => children.map(({ stdout, stderr }) => stdout + stderr).join(''),
     async databaseUrl() {
-      const socket = (await readdir(folder)).find((name) => name.startsWith('tokenward-db-'));
-      return database?.url ?? `postgresql://postgres@localhost/postgres?host=${join(folder, socket!)}`;
+      return (
+        database?.url ??
+        `postgresql://postgres@localhost/postgres?host=${join(folder, (await sockets())[0]!)}`
+      );
     },
-    async restart<T>(meanwhile?: () => Promise<T>) {
-      await stop();
+    async restart<T>(meanwhile?: () => Promise<T>, signal?: NodeJS.Signals) {
+      await stop(signal);
+      for (const left of await sockets()) await rm(join(folder, left), { recursive: true });
       const result = await meanwhile?.();
       await boot();
       return result as T;

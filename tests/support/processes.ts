@@ -30,6 +30,8 @@ export function start(args: string[], env: NodeJS.ProcessEnv, cwd?: string) {
     exited: once(child, 'close').then(([code]) => code as number | null),
     signal: (signal: NodeJS.Signals) => void child.kill(signal),
     stop: (signal: NodeJS.Signals = 'SIGTERM') => (child.kill(signal), self.exited),
+    onOutput: (listener: (text: string) => void) =>
+      [child.stdout, child.stderr].forEach((stream) => stream.on('data', listener)),
     /** Waits for the process to print this on stderr. */
     said: (text: string) =>
       until(() => {

@@ -285,7 +285,7 @@ describe('a factor', () => {
       expect((await world.owner.respond(waiting, { password: 'wrong' })).body.code).toBe('wrong_factor');
     expect((await world.owner.respond(waiting, { password })).status).toBe(429);
     expect(
-      (await world.owner.trail(waiting.id)).filter(({ type }) => type === 'factor.refused'),
+      (await world.owner.events(waiting.id)).filter(({ type }) => type === 'factor.refused'),
     ).toHaveLength(5);
     expect([(await world.agent.wait(waiting.id)).status, writes()]).toEqual(['waiting', before]);
   });

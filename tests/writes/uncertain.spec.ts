@@ -172,7 +172,7 @@ onServers('a DNS write whose Team', () => {
       expect.objectContaining({ status: 'succeeded' }),
       before + 1,
     ]);
-    expect((await world.owner.trail(id)).map(({ type }) => type)).toContain('attempt.lost');
+    expect((await world.owner.events(id)).map(({ type }) => type)).toContain('attempt.lost');
     expect((await world.owner.ok('POST', 'W/audit/verify')).ok).toBe(true);
   });
 });

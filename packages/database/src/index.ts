@@ -4,3 +4,4 @@ export type * from './generated/client.js';
 export { Prisma } from './generated/client.js';
 export * from './migrate.js';
 export * from './outage.js';
+export * from './roles.js';

@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ProxyAgent } from 'undici';
-import { createCertificates } from './certificates.js';
+import { type Certificates, createCertificates } from './certificates.js';
 import { type Cloudflare, startCloudflare } from './cloudflare/index.js';
 import { type Handler, json, type StandInRequest } from './exchange.js';
 import { createInterceptors, type Interceptor, type Match } from './interceptors.js';
@@ -24,7 +24,14 @@ export type { GitHub, Microsoft, Provider, Slack };
 
 export type ProviderName = 'cloudflare' | 'github' | 'google' | 'slack' | 'microsoft' | 'gitlab' | 'example';
 
+/** To take the place of an earlier stand-in, for processes that still trust it. */
+export interface StandInOptions {
+  certificates?: Certificates;
+  port?: number;
+}
+
 export interface StandIn {
+  certificates: Certificates;
   proxyUrl: string;
   caFile: string;
   ca: string;
@@ -53,7 +60,7 @@ export interface StandIn {
 const emptyObject: Handler = () => json(200, {});
 const misdirected: Handler = () => ({ status: 421 });
 
-export async function startStandIn(): Promise<StandIn> {
+export async function startStandIn(options: StandInOptions = {}): Promise<StandIn> {
   const cloudflare = await startCloudflare(() => new ProxyAgent({ uri: proxy.url, requestTls: { ca } }));
   const github = createGitHub();
   const google = createGoogle();
@@ -69,20 +76,26 @@ export async function startStandIn(): Promise<StandIn> {
   ]);
   const hosts = [...handlers.keys()];
 
-  const certificates = await createCertificates(hosts);
+  const certificates = options.certificates ?? (await createCertificates(hosts));
   const { ca } = certificates;
   const folder = await mkdtemp(join(tmpdir(), 'tokenward-stand-in-'));
   const caFile = join(folder, 'ca.pem');
   await writeFile(caFile, ca);
 
   const interceptors = createInterceptors();
-  const proxy: LoopbackServer = await startProxy(hosts, certificates, (request) => {
-    if (standIn.recording) standIn.requests.push(request);
-    return interceptors.run(request, handlers.get(request.host) ?? misdirected);
-  });
+  const proxy: LoopbackServer = await startProxy(
+    hosts,
+    certificates,
+    (request) => {
+      if (standIn.recording) standIn.requests.push(request);
+      return interceptors.run(request, handlers.get(request.host) ?? misdirected);
+    },
+    options.port,
+  );
 
   const standIn: StandIn = {
     proxyUrl: proxy.url,
+    certificates,
     caFile,
     ca,
     env: { HTTPS_PROXY: proxy.url, NODE_EXTRA_CA_CERTS: caFile },

@@ -12,6 +12,7 @@ export function startProxy(
   hosts: string[],
   { cert, key }: Certificates,
   handler: Handler,
+  port?: number,
 ): Promise<LoopbackServer> {
   const origin = createTlsServer({ cert, key, keepAliveTimeout: KEEP_ALIVE_MS }, (incoming, response) => {
     answer(incoming, response, handler).catch((error: unknown) => {
@@ -34,7 +35,7 @@ export function startProxy(
     socket.unshift(head);
     origin.emit('connection', socket);
   });
-  return listenOnLoopback(proxy);
+  return listenOnLoopback(proxy, port);
 }
 
 async function answer(incoming: IncomingMessage, response: ServerResponse, handler: Handler): Promise<void> {
