@@ -7,6 +7,7 @@ import { project } from '../support/client.js';
 import { CLI, freePort, runToEnd, start } from '../support/processes.js';
 import { useFolders } from '../support/terminal.js';
 import { OWNER, useWorld, ZONES } from '../support/world.js';
+import { ok, tokenward } from './creator.js';
 
 describe("the API's command-line clients", () => {
   const world = useWorld();
@@ -17,7 +18,7 @@ describe("the API's command-line clients", () => {
 
   it('log in, keeping the token private and for that server only', async () => {
     const login = start(
-      [CLI, 'login', '--url', world.platform.url, '--email', OWNER.email, '--password-stdin'],
+      [CLI, 'login', '--url', world.platform.url, '--email', world.account.email, '--password-stdin'],
       env,
     );
     login.stdin.end(`${OWNER.password}\n`);
@@ -72,8 +73,13 @@ describe("the API's command-line clients", () => {
   });
 
   it('make, use, list and revoke a key', async () => {
+    const create = ['keys', 'create', 'Laptop', '--action', 'probe/read', '--expires', '30d', '--json'];
+    expect(await cli(...create)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('--password-stdin'),
+    });
     const { id, key } = JSON.parse(
-      (await cli('keys', 'create', 'Laptop', '--action', 'probe/read', '--expires', '30d', '--json')).stdout,
+      await ok(tokenward('.', [...create, '--password-stdin'], env, OWNER.password)),
     );
     const asAgent = () =>
       runToEnd([CLI, ...read], { TOKENWARD_URL: world.platform.url, TOKENWARD_TOKEN: key });
@@ -92,7 +98,9 @@ describe("the API's command-line clients", () => {
         .split('\n')
         .map((line) => JSON.parse(line)),
     ).toHaveLength(events);
-    await world.sql(`UPDATE audit_events SET type = '=1+1' WHERE sequence = 2`);
+    await world.sql(`UPDATE audit_events SET type = '=1+1' WHERE sequence = 2 AND workspace_id = $1`, [
+      world.owner.workspace,
+    ]);
     expect((await cli('audit', 'export', '--format', 'csv')).stdout).toMatch(
       /^\ufeffsequence,at,type.*\n2,[^,]+,'=1\+1,/s,
     );

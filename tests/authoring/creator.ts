@@ -2,7 +2,7 @@ import { mkdtemp, readFile, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect } from '@jest/globals';
-import { CLI, inRepo, runToEnd, start } from '../support/processes.js';
+import { CLI, inRepo, runToEnd } from '../support/processes.js';
 
 const TSC = inRepo('node_modules/typescript/bin/tsc');
 
@@ -14,11 +14,8 @@ export function useFolder(): (...path: string[]) => string {
   return (...path) => join(root, ...path);
 }
 
-export async function tokenward(cwd: string, args: string[], env = {}, stdin = '') {
-  const child = start([CLI, ...args], env, cwd);
-  child.stdin.end(stdin);
-  return { code: await child.exited, stdout: child.stdout, stderr: child.stderr };
-}
+export const tokenward = (cwd: string, args: string[], env = {}, stdin = '') =>
+  runToEnd([CLI, ...args], env, cwd, stdin);
 
 /** The stdout of a command that must succeed. */
 export async function ok(command: ReturnType<typeof runToEnd>): Promise<string> {

@@ -6,7 +6,7 @@ import { pytest, withPytest } from '../../packages/sdk-python/tests/pytest.js';
 import { project } from '../support/client.js';
 import { withPython } from '../support/needs.js';
 import { inRepo } from '../support/processes.js';
-import { OWNER, useWorld } from '../support/world.js';
+import { useWorld } from '../support/world.js';
 import { npmTest, ok, tokenward, typecheck, useFolder } from './creator.js';
 
 const at = useFolder();
@@ -61,7 +61,12 @@ describe('the quickstart', () => {
           else if (line === 'npm test') passed = await npmTest(cwd);
           else if (line === 'tokenward login')
             await ok(
-              tokenward(cwd, ['login', '--email', OWNER.email, '--password-stdin'], env, OWNER.password),
+              tokenward(
+                cwd,
+                ['login', '--email', world.account.email, '--password-stdin'],
+                env,
+                world.account.password,
+              ),
             );
           else if (command === 'tokenward') printed = await ok(tokenward(cwd, args, env));
           else throw new Error(`This test cannot run: ${line}`);
@@ -77,7 +82,7 @@ describe('the reference', () => {
   const contractOf = (language: string) => ok(tokenward(at(language), ['check', '--json']));
 
   async function runsItsExamples(language: string) {
-    const installed = await tokenward(at(language), ['install', '.'], {
+    const installed = await tokenward(at(language), ['install', '.', '--workspace', world.owner.workspace], {
       TOKENWARD_URL: world.platform.url,
       TOKENWARD_TOKEN: world.owner.token,
       XDG_CONFIG_HOME: at('config'),

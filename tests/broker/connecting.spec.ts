@@ -5,6 +5,7 @@ import { generateGrantKeys } from '@tokenward/signing';
 import { MAIN } from './process.js';
 import {
   amend,
+  BY_PERSON,
   type Integration,
   jsonReply,
   PERSON,
@@ -33,18 +34,14 @@ const formsSentTo = (path: string) =>
     .filter((request) => request.path === path)
     .map(({ body }) => new URLSearchParams(String(body)));
 
-describe('the doors', () => {
+describe('the internal APIs', () => {
   it("do not open to the other app's secret", async () => {
     await zones.connect();
     const body = { grant: await zones.grant(), provider: 'cloudflare' };
     const { controller, team } = world.secrets;
     expect(await world.post('/team/token', body, { secret: controller })).toMatchObject({ status: 401 });
     expect(
-      await world.post(
-        '/controller/connections/revoke',
-        { ...zones.key, person_id: PERSON },
-        { secret: team },
-      ),
+      await world.post('/controller/connections/revoke', { ...zones.key, actor: PERSON }, { secret: team }),
     ).toMatchObject({ status: 401 });
     expect(await world.post('/team/token', body)).toMatchObject({ status: 200 });
   });
@@ -107,7 +104,7 @@ describe('consent', () => {
       provider: 'cloudflare',
       scopes: SCOPES,
       missing_scopes: [],
-      actor: PERSON,
+      ...BY_PERSON,
     });
   });
 
@@ -123,7 +120,9 @@ describe('consent', () => {
 
   it('is refused to another person, whose try does not use it up', async () => {
     const query = await zones.callback();
-    expect(await zones.complete(query, randomUUID())).toMatchObject(refusal(400, 'invalid_state'));
+    expect(await zones.complete(query, { ...PERSON, id: randomUUID() })).toMatchObject(
+      refusal(400, 'invalid_state'),
+    );
     expect(await zones.complete(query)).toMatchObject({ status: 200 });
   });
 
@@ -239,12 +238,24 @@ describe('revoking', () => {
   beforeEach(async () => void (await zones.connect()));
 
   it('ends both tokens at the provider, and says who did it', async () => {
-    const [grant, actor] = [await zones.grant(), randomUUID()];
+    const [grant, actor] = [await zones.grant(), { id: randomUUID(), name: 'other@example.com' }];
     expect((await zones.revoke(actor)).body).toEqual({ revoked_at_provider: true });
     const sent = formsSentTo('/oauth2/revoke').map((form) => form.get('token'));
     expect(sent.sort()).toEqual(world.standIn.cloudflare.secrets().slice(-2).sort());
     expect(await zones.token({ grant })).toMatchObject(refusal(409, 'credential_missing'));
-    expect((await zones.event('integration.revoked')).details).toMatchObject({ actor, scopes: SCOPES });
+    expect((await zones.event('integration.revoked')).details).toMatchObject({
+      actor: actor.id,
+      actor_name: actor.name,
+      scopes: SCOPES,
+    });
+  });
+
+  it('changes nothing unless its event is stored too', async () => {
+    await world.sql('ALTER TABLE outbox ADD CONSTRAINT unsavable CHECK (false) NOT VALID');
+    const answer = await zones.revoke();
+    await world.sql('ALTER TABLE outbox DROP CONSTRAINT unsavable');
+    expect([answer.status, world.standIn.cloudflare.revocations]).toEqual([500, 0]);
+    expect(await zones.token()).toMatchObject({ status: 200 });
   });
 
   it('forgets the tokens when the provider fails', async () => {

@@ -1,10 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { freePort, inRepo, until } from '../support/processes.js';
-import { HAS_SERVERS } from '../support/servers.js';
 
 export const MAIN = inRepo('apps/oauth-broker/dist/main.js');
-const EMBEDDED_MAIN = inRepo('tests/broker/embedded-main.js');
 
 export interface BrokerProcess {
   url: string;
@@ -16,7 +14,7 @@ export async function spawnBroker(
   onOutput: (text: string) => void,
 ): Promise<BrokerProcess> {
   const port = await freePort();
-  const child = spawn(process.execPath, [HAS_SERVERS ? MAIN : EMBEDDED_MAIN], {
+  const child = spawn(process.execPath, [MAIN], {
     env: { ...env, TOKENWARD_BROKER_PORT: String(port) },
   });
   const closed = once(child, 'close');

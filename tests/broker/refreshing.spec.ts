@@ -6,8 +6,8 @@ import { type BrokerProcess, isUp } from './process.js';
 import {
   amend,
   type Integration,
+  BY_PERSON,
   jsonReply,
-  PERSON,
   refusal,
   SCOPES,
   startWorld,
@@ -72,7 +72,7 @@ describe('a refresh', () => {
       assistant: 'zones',
       provider: 'cloudflare',
       scopes: SCOPES,
-      actor: PERSON,
+      ...BY_PERSON,
     });
   });
 

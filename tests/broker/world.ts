@@ -1,13 +1,12 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { type AttemptGrant, type AuditEvent, type Grant, Secret } from '@tokenward/contracts';
-import { embeddedBackend, Queues, redisBackend } from '@tokenward/queue';
+import type { AttemptGrant, AuditEvent, Grant } from '@tokenward/contracts';
 import { generateGrantKeys, readPrivateKey, signGrant } from '@tokenward/signing';
 import { type Interceptor, type Match, type ProviderName, startStandIn } from '@tokenward/stand-in';
-import { freshDatabase, HAS_SERVERS, query } from '../support/servers.js';
-import { until } from '../support/processes.js';
+import { freshDatabase, query, roleUrl } from '../support/servers.js';
 import { type BrokerProcess, spawnBroker } from './process.js';
 
-export const PERSON = randomUUID();
+export const PERSON = { id: randomUUID(), name: 'person@example.com' };
+export const BY_PERSON = { actor: PERSON.id, actor_name: PERSON.name };
 export const SCOPES = ['zone.read', 'offline_access'];
 export const TOKEN_ENDPOINT = { path: '/oauth2/token' };
 
@@ -43,9 +42,7 @@ export async function startWorld(settings: NodeJS.ProcessEnv = {}) {
   const env = {
     ...standIn.env,
     ...settings,
-    DATABASE_URL: database.url,
-    REDIS_URL: process.env.REDIS_URL,
-    TOKENWARD_REDIS_PREFIX: `test-${randomUUID()}`,
+    DATABASE_URL: roleUrl(database.url, 'broker'),
     TOKENWARD_VAULT_KEY: randomBytes(32).toString('base64'),
     TOKENWARD_GRANT_PUBLIC_KEY: keys.publicKey,
     TOKENWARD_TEAM_BROKER_SECRET: secrets.team,
@@ -53,12 +50,8 @@ export async function startWorld(settings: NodeJS.ProcessEnv = {}) {
   };
 
   const output: string[] = [];
-  const events: AuditEvent[] = [];
-  const backend = HAS_SERVERS
-    ? redisBackend(new Secret(env.REDIS_URL!), env.TOKENWARD_REDIS_PREFIX)
-    : await embeddedBackend(database.url);
-  const queues = new Queues(backend, (error) => output.push(error.message));
-  await queues.on('audit', [new Secret(secrets.controller)], async (batch) => void events.push(...batch));
+  const sql = (text: string, values?: unknown[]) => query(database.url, text, values);
+  await sql(`INSERT INTO people (id, email, password_hash) VALUES ($1, $2, '')`, [PERSON.id, PERSON.name]);
 
   const brokers: BrokerProcess[] = [];
   async function addBroker(): Promise<BrokerProcess> {
@@ -86,31 +79,37 @@ export async function startWorld(settings: NodeJS.ProcessEnv = {}) {
     return answer;
   }
 
-  const sql = (text: string, values?: unknown[]) => query(database.url, text, values);
   const putClient = (changes: object = {}, provider: ProviderName = 'cloudflare') =>
-    post('/controller/clients/put', { provider, ...standIn[provider].client, ...changes });
+    post('/controller/clients/put', { provider, ...standIn[provider].client, actor: PERSON, ...changes });
 
   /** One Assistant's use of a provider, in a workspace of its own. */
   function integration(provider: ProviderName = 'cloudflare') {
     const key = { workspace_id: `w-${randomUUID()}`, assistant: 'zones', provider };
     const row = async () =>
       (await sql('SELECT * FROM connections WHERE workspace_id = $1', [key.workspace_id]))[0];
-    const begin = (scopes = SCOPES) =>
-      post('/controller/consents/begin', {
+    const begin = async (scopes = SCOPES) => {
+      await sql(
+        `WITH made AS (INSERT INTO workspaces (id, name) VALUES ($1, '') ON CONFLICT DO NOTHING RETURNING id)
+         INSERT INTO memberships (workspace_id, person_id, role) SELECT id, $2, 'owner' FROM made`,
+        [key.workspace_id, PERSON.id],
+      );
+      return post('/controller/consents/begin', {
         ...key,
         scopes,
-        person_id: PERSON,
+        person_id: PERSON.id,
         redirect_uri: 'http://localhost:7400/oauth/callback',
       });
+    };
     const callback = async (scopes = SCOPES, choice = {}) =>
       new URL(await standIn[provider].consent((await begin(scopes)).body.url, choice)).search;
-    const complete = (query: string, person_id = PERSON) =>
-      post('/controller/consents/complete', { person_id, query });
+    const complete = (query: string, actor = PERSON) =>
+      post('/controller/consents/complete', { actor, query });
 
     async function grant(changes: Partial<Grant> = {}, privateKey = keys.privateKey): Promise<string> {
       const attempt: AttemptGrant = {
         purpose: 'attempt',
         workspace_id: key.workspace_id,
+        caller_id: PERSON.id,
         assistant: key.assistant,
         digest: 'digest',
         action: 'list-zones',
@@ -137,7 +136,7 @@ export async function startWorld(settings: NodeJS.ProcessEnv = {}) {
       complete,
       grant,
       connect: async (scopes = SCOPES, choice = {}) => complete(await callback(scopes, choice)),
-      revoke: (person_id = PERSON) => post('/controller/connections/revoke', { ...key, person_id }),
+      revoke: (actor = PERSON) => post('/controller/connections/revoke', { ...key, actor }),
       token: async ({
         broker,
         ...body
@@ -148,17 +147,23 @@ export async function startWorld(settings: NodeJS.ProcessEnv = {}) {
           { broker },
         ),
       expire: () => set(`expires_at = '2000-01-01', refresh_at = '2000-01-01'`),
-      event: (type: string) =>
-        until(() => events.find((event) => event.workspace_id === key.workspace_id && event.type === type)),
+      /** From the outbox, with no waiting: it has committed with its change. */
+      async event(type: string): Promise<AuditEvent> {
+        const [event] = await sql(
+          'SELECT details::json FROM outbox WHERE workspace_id = $1 AND type = $2 ORDER BY position',
+          [key.workspace_id, type],
+        );
+        return event;
+      },
     };
   }
 
   /** The secrets that can be read in the database, the log, an audit event or a refusal. */
   async function leaks(candidates = standIn.cloudflare.secrets()): Promise<string[]> {
     const tables = await Promise.all(
-      ['oauth_clients', 'consents', 'connections'].map((table) => sql(`SELECT * FROM ${table}`)),
+      ['oauth_clients', 'consents', 'connections', 'outbox'].map((table) => sql(`SELECT * FROM ${table}`)),
     );
-    const everything = JSON.stringify([tables, output.join(''), events, refusals]);
+    const everything = JSON.stringify([tables, output.join(''), refusals]);
     return candidates.filter((secret) =>
       (['utf8', 'base64url', 'hex'] as const).some((form) =>
         everything.includes(Buffer.from(secret).toString(form)),
@@ -192,7 +197,6 @@ export async function startWorld(settings: NodeJS.ProcessEnv = {}) {
     },
     async close() {
       await Promise.all(brokers.map((broker) => broker.stop()));
-      await queues.close();
       await Promise.all([standIn.close(), database.close()]);
     },
   };

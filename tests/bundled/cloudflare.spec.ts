@@ -22,7 +22,7 @@ const failure = (status: number): StandInReply => ({
 });
 
 describe('the bundled Cloudflare Assistant', () => {
-  const world = useWorld({ TOKENWARD_ATTEMPT_SECONDS: '3' });
+  const world = useWorld();
   const cloudflare = () => world.standIn.cloudflare;
   const call = (action: string, input: object) => world.agent.call(`cloudflare/${action}`, input);
   let seeded: Pick<ReturnType<typeof cloudflare>, 'zones' | 'records'>;
@@ -231,7 +231,6 @@ describe('the bundled Cloudflare Assistant', () => {
     it.each<[string, StandInReply | 'drop']>([
       ['a 500 with an envelope', failure(500)],
       ['a 408', failure(408)],
-      ['a 400 with no envelope', { status: 400, body: '<html>' }],
       ['an unreadable 200', { status: 200, body: '{"resu' }],
       ['no reply', 'drop'],
     ])('leaves a write uncertain after %s', async (_, reply) => {
@@ -241,6 +240,14 @@ describe('the bundled Cloudflare Assistant', () => {
         () => write('delete', { record: WWW }),
       );
       expect(status).toBe('uncertain');
+    });
+
+    it('fails a write that is refused with no envelope', async () => {
+      const refusal = () => ({ status: 400, body: '<html>' });
+      const { status } = await world.intercepting({ ...API, method: 'DELETE' }, refusal, () =>
+        write('delete', { record: WWW }),
+      );
+      expect(status).toBe('failed');
     });
   });
 
@@ -252,6 +259,7 @@ describe('the bundled Cloudflare Assistant', () => {
     async function uncertain(reply: Interceptor): Promise<string> {
       const { id, status } = await world.intercepting(POST, reply, () => write('create', { record: NEW }));
       expect(status).toBe('uncertain');
+      await world.outlastAttempts();
       return id;
     }
     const settled = (id: string) =>

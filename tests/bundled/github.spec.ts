@@ -170,7 +170,6 @@ describe('the bundled GitHub Assistant', () => {
 
     it.each<[string, StandInReply | 'drop']>([
       ['a 500', failure(500, 'Server Error')],
-      ["a 400 that is not GitHub's", { status: 400, body: '<html>' }],
       ['a 201 that shows no comment', { status: 201, body: '{}' }],
       ['no reply', 'drop'],
     ])('leaves a write uncertain after %s', async (_, reply) => {
@@ -180,6 +179,14 @@ describe('the bundled GitHub Assistant', () => {
         () => approved('add-comment', { number: 1, body: 'Hello' }),
       );
       expect(status).toBe('uncertain');
+    });
+
+    it("fails a write after a 400 that is not GitHub's", async () => {
+      const refusal = () => ({ status: 400, body: '<html>' });
+      const { status } = await world.intercepting(API, refusal, () =>
+        approved('add-comment', { number: 1, body: 'Hello' }),
+      );
+      expect(status).toBe('failed');
     });
   });
 });

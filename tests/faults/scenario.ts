@@ -4,7 +4,7 @@ import { OWNER, World, ZONES } from '../support/installation.js';
 import type { OwnServers } from '../support/own-servers.js';
 import type { AppName } from '../support/platform.js';
 import { freePort, until } from '../support/processes.js';
-import { startBalancer } from './balancer.js';
+import { startTcpProxy } from '../support/tcp-proxy.js';
 import { judge } from './verdict.js';
 
 const CALLERS = 12;
@@ -12,14 +12,14 @@ const APPS: AppName[] = ['controller', 'team', 'oauth-broker'];
 
 /** Runs `count` mixed reads and writes on two of each app, through one fault after another. */
 export async function runFaults(servers: OwnServers, count: number) {
-  const [doors, brokers] = [[await freePort()], [await freePort()]];
+  const [internals, brokers] = [[await freePort()], [await freePort()]];
   const world = new World();
   try {
     await world.start({
-      TOKENWARD_DOOR_PORT: String(doors[0]),
+      TOKENWARD_DOOR_PORT: String(internals[0]),
       TOKENWARD_BROKER_PORT: String(brokers[0]),
-      TOKENWARD_DOOR_URL: await startBalancer(doors),
-      TOKENWARD_BROKER_URL: await startBalancer(brokers),
+      TOKENWARD_DOOR_URL: `http://127.0.0.1:${(await startTcpProxy(internals)).port}`,
+      TOKENWARD_BROKER_URL: `http://127.0.0.1:${(await startTcpProxy(brokers)).port}`,
       TOKENWARD_ATTEMPT_SECONDS: '5',
     });
     const { platform, standIn } = world;
@@ -27,14 +27,14 @@ export async function runFaults(servers: OwnServers, count: number) {
     standIn.cloudflare.accessTokenSeconds = 10;
     await world.installWriter();
 
-    const [port, door, broker] = [await freePort(), await freePort(), await freePort()];
+    const [port, internal, broker] = [await freePort(), await freePort(), await freePort()];
     const second = {
       TOKENWARD_PORT: String(port),
-      TOKENWARD_DOOR_PORT: String(door),
+      TOKENWARD_DOOR_PORT: String(internal),
       TOKENWARD_BROKER_PORT: String(broker),
     };
     await Promise.all(APPS.map((app) => platform.add(app, second)));
-    doors.push(door);
+    internals.push(internal);
     brokers.push(broker);
 
     const kill = (app: AppName) => () => platform.apps[app][0]!.stop('SIGKILL').then(() => platform.add(app));
@@ -55,8 +55,6 @@ export async function runFaults(servers: OwnServers, count: number) {
       console.error(`${traffic.started} operations sent; survived: ${name}`);
     }
     await traffic.finish();
-    // A success keeps its events in its row until they are in the audit log.
-    await until(async () => (await world.sql('SELECT FROM operations WHERE trail IS NOT NULL')).length === 0);
     return await judge(world, traffic.accepted);
   } finally {
     await world.close();

@@ -11,7 +11,7 @@ import { project } from '../support/client.js';
 import { CLI, gate, runToEnd, until } from '../support/processes.js';
 import { OWNER, useWorld, ZONES } from '../support/world.js';
 
-const world = useWorld({ TOKENWARD_TEAM_CONCURRENCY: '2', TOKENWARD_QUEUE_LIMIT: '20' });
+const world = useWorld();
 const LONG = 'a-very-long-name-for-an-action-that-must-be-shortened';
 const info = { name: 'test', version: '1' };
 const opened: { close(): Promise<void> }[] = [];
@@ -195,10 +195,8 @@ describe('the endpoint', () => {
   });
 
   it('has settings from `keys create` that work as printed', async () => {
-    const { stderr } = await runToEnd([CLI, 'keys', 'create', 'Printed'], {
-      TOKENWARD_URL: world.platform.url,
-      TOKENWARD_TOKEN: world.owner.token,
-    });
+    const create = ['keys', 'create', 'Printed', '--password-stdin', '--workspace', world.owner.workspace];
+    const { stderr } = await runToEnd([CLI, ...create], world.envOf(world.owner), undefined, OWNER.password);
     const [overHttp, overStdio] = stderr
       .match(/^\{.*?^\}/gms)!
       .map((json) => JSON.parse(json).mcpServers.tokenward);
@@ -210,6 +208,51 @@ describe('the endpoint', () => {
         (await call(await connect(new LegacyClient(info), transport), 'probe__plain')).structuredContent,
       ).toEqual({ replies: [] });
     }
+  });
+});
+
+describe('a write that a model repeats', () => {
+  const sent = (path: string) => world.standIn.requests.filter((request) => request.path === path).length;
+  let mcp: Mcp;
+  const write = (path: string, action = 'unasked') =>
+    call(mcp, `writer__${action}`, `POST https://api.example.com${path}`);
+  beforeAll(async () => void (mcp = await CLIENTS['the v1 client'](world.agent.token!)));
+
+  it('joins the first while that runs', async () => {
+    const held = gate();
+    world.standIn.intercept({ path: '/running' }, (_, next) => held.opened.then(next));
+    const together = [write('/running'), write('/running')];
+    await until(() => sent('/running'));
+    const later = write('/running');
+    await world.owner.ok('GET', 'W/operations');
+    held.open();
+    for (const result of await Promise.all([...together, later]))
+      expect(result.structuredContent).toEqual({ replies: ['200'] });
+    expect(sent('/running')).toBe(1);
+  });
+
+  it('gets the first result just after it, and is told so; but is done again later, or after another write', async () => {
+    await write('/on');
+    const repeated = await write('/on');
+    expect([repeated.structuredContent, repeated.content[1]!.text, sent('/on')]).toEqual([
+      { replies: ['200'] },
+      expect.stringContaining('NOT done again'),
+      1,
+    ]);
+    await write('/off');
+    await write('/on');
+    await world.platform.clock.advance(121);
+    await write('/on');
+    expect(sent('/on')).toBe(3);
+  });
+
+  it('just after it was approved and done, says so to the agent and on the card', async () => {
+    const first = idIn(textOf(await write('/twice', 'password')));
+    const { updated_at } = (await approve(first)).body;
+    const text = textOf(await write('/twice', 'password'));
+    expect(text).toContain(`already approved and done at ${updated_at}`);
+    expect((await world.owner.wait(idIn(text))).request.done_before_at).toBe(updated_at);
+    expect(sent('/twice')).toBe(1);
   });
 });
 
@@ -246,31 +289,7 @@ describe('a key', () => {
       '200 null',
       '429 60',
     ]);
-    await world.sql(`UPDATE agent_keys SET expires_at = now() WHERE name = 'Brief'`);
+    await world.sql(`UPDATE agent_keys SET expires_at = '2000-01-01' WHERE name = 'Brief'`);
     expect(await key.refusal('GET', 'W/actions')).toBe('401 unauthenticated');
   });
-});
-
-it("a busy workspace gets 429, and a quiet one's call goes ahead of its backlog", async () => {
-  await world.owner.ok('POST', '/v1/workspaces', { id: 'quiet' });
-  const quiet = world.owner.in('quiet');
-  await world.install(await project('probe'), quiet);
-  const start = (client: typeof quiet, path: string) =>
-    client.send('POST', 'W/operations', {
-      assistant: 'probe',
-      action: 'plain',
-      input: { calls: [`GET https://api.example.com/turn/${path}`] },
-    });
-  await quiet.call('probe/plain', { calls: [] });
-
-  const held = gate();
-  world.standIn.intercept({ path: /^\/turn/ }, (_, next) => held.opened.then(next));
-  for (let count = 0; count < 20; count++) expect((await start(world.agent, 'busy')).status).toBe(202);
-  expect((await start(world.agent, 'busy')).body.code).toBe('queue_full');
-  expect((await start(quiet, 'quiet')).status).toBe(202);
-  held.open();
-
-  const turns = () => world.standIn.requests.flatMap(({ path }) => (path.startsWith('/turn/') ? [path] : []));
-  await until(() => turns().length === 21);
-  expect(turns().indexOf('/turn/quiet')).toBeLessThan(8);
 });

@@ -8,15 +8,15 @@ import { verifyExport } from '../../apps/cli/src/client/audit-file.js';
 import { project } from '../support/client.js';
 import { CLI, freePort, gate, runToEnd, until } from '../support/processes.js';
 import { HAS_SERVERS, onServers } from '../support/servers.js';
-import { OWNER, useWorld, ZONES } from '../support/world.js';
+import { OWNER, useOwnWorld, ZONES } from '../support/world.js';
 import { operatorOf } from './operator.js';
 
 // One installation's life, in order. Each restart is slow, so several promises share it.
 
-const [door, team] = [await freePort(), await freePort()];
-const world = useWorld({
-  TOKENWARD_DOOR_PORT: String(door),
-  TOKENWARD_DOOR_URL: `http://127.0.0.1:${door}`,
+const [internal, team] = [await freePort(), await freePort()];
+const world = useOwnWorld({
+  TOKENWARD_DOOR_PORT: String(internal),
+  TOKENWARD_DOOR_URL: `http://127.0.0.1:${internal}`,
   TOKENWARD_TEAM_PORT: String(team),
 });
 const operator = operatorOf(world);
@@ -78,7 +78,7 @@ describe('logs and metrics', () => {
   it('are on the private ports alone, and name nothing of a user', async () => {
     await expectCredentialsToWork();
     await world.anyone.send('GET', '/v1/me/factors');
-    const ports = HAS_SERVERS ? [door, team, world.platform.settings.TOKENWARD_BROKER_PORT] : [door];
+    const ports = HAS_SERVERS ? [internal, team, world.platform.settings.TOKENWARD_BROKER_PORT] : [internal];
     const pages = ports.map(async (port) => (await fetch(`http://127.0.0.1:${port}/metrics`)).text());
     const metrics = (await Promise.all(pages)).join('');
     for (const sample of [
@@ -95,7 +95,7 @@ describe('logs and metrics', () => {
       expect(metrics).toContain(`\n${sample}`);
     expect(metrics).not.toMatch(/writer|default|example|cloudflare/);
     expect((await world.anyone.send('GET', '/metrics')).text).not.toContain('tokenward_');
-    if (!HAS_SERVERS) expect(world.platform.logs()).toContain(`http://127.0.0.1:${door}/metrics`);
+    if (!HAS_SERVERS) expect(world.platform.logs()).toContain(`http://127.0.0.1:${internal}/metrics`);
   });
 });
 
@@ -106,9 +106,9 @@ describe('a stop and a start', () => {
   beforeAll(async () => {
     await world.sql(`
       INSERT INTO operations (id, workspace_id, caller_id, caller_kind, caller_name, assistant, digest, action, input,
-        credentials, status, attempt, created_at, updated_at)
+        status, attempt, attempt_ends_at, created_at, updated_at)
       SELECT gen_random_uuid(), workspace_id, caller_id, caller_kind, name, assistant, digest, action, input,
-        credentials, s::"OperationStatus", 1, now() - interval '40 days', now() - days * interval '1 day'
+        s::"OperationStatus", 1, attempt_ends_at, now() - interval '40 days', now() - days * interval '1 day'
       FROM (SELECT * FROM operations WHERE action = 'unasked' LIMIT 1) o, (VALUES
         ('old', 'succeeded', 31, 2100), ('old', 'failed', 31, 1), ('old', 'denied', 31, 1), ('old', 'expired', 31, 1),
         ('old', 'cancelled', 31, 1), ('old', 'uncertain', 31, 1), ('old', 'waiting', 31, 1),
@@ -119,6 +119,7 @@ describe('a stop and a start', () => {
   });
 
   it('let an attempt in hand write and be journaled, start no other, and answer whoever waits', async () => {
+    const earlier = await read();
     atBackup.waiting = (await call('approved', 'POST https://api.example.com/approved')).id;
     const held = gate();
     const restore = world.standIn.intercept({ path: '/slow' }, (_, next) => held.opened.then(next));
@@ -150,6 +151,13 @@ describe('a stop and a start', () => {
     restore();
     expect(sentByStop).toEqual([1, 0]);
     await world.until(atBackup.queued, 'succeeded');
+    expect(await world.agent.wait(earlier.id)).toEqual(earlier);
+    expect((await read()).result).toEqual(earlier.result);
+  });
+
+  it('keep a request waiting', async () => {
+    const { body } = await world.owner.respond(await world.owner.wait(atBackup.waiting), { value: true });
+    expect(body.result).toEqual({ replies: ['200'] });
   });
 
   it('delete what ended over 30 days ago and expired files, and nothing else', async () => {
@@ -171,15 +179,14 @@ describe('a restored backup', () => {
   beforeAll(async () => {
     const [first] = (await world.owner.ok('GET', 'W/audit?limit=1&cursor=9')).items;
     keptHead = `${first.sequence}:${first.hash}`;
-    await world.owner.respond(await world.owner.wait(atBackup.waiting), { value: true });
     await comeDue('probe');
     await read();
     lostHead = (await world.owner.ok('POST', 'W/audit/verify')).head;
-    const restored = await world.platform.restart(operator.restore);
-    expect(restored).toMatchObject({ code: 0, stdout: expect.stringContaining('3 now uncertain') });
+    await world.platform.restart(operator.restore);
   });
 
-  it('signs everyone out', async () => {
+  it('is noticed at start, and signs everyone out', async () => {
+    expect(world.platform.logs()).toMatch(/restored copy.* 3 now uncertain/);
     expect(await world.owner.refusal('GET', 'W/keys')).toBe('401 unauthenticated');
     world.owner = await world.signIn(OWNER);
   });
@@ -288,10 +295,13 @@ describe('a new vault key', () => {
   }
 
   beforeAll(async () => {
-    const enrol = () => world.owner.ok('POST', '/v1/me/totp', { password: OWNER.password });
-    const code = new TOTP({ secret: (await enrol()).secret }).generate();
-    await world.owner.ok('POST', '/v1/me/totp/confirmation', { code });
-    totp = new TOTP({ secret: (await enrol()).secret });
+    const enrol = async (code?: string) =>
+      new TOTP({
+        secret: (await world.owner.ok('POST', '/v1/me/totp', { password: OWNER.password, code })).secret,
+      });
+    const first = await enrol();
+    await world.owner.ok('POST', '/v1/me/totp/confirmation', { code: first.generate() });
+    totp = await enrol(first.generate({ timestamp: Date.now() + 30_000 }));
     await world.owner.ok('POST', 'W/assistants/probe/integrations/cloudflare/authorization');
   });
 
@@ -369,8 +379,41 @@ describe('a new vault key', () => {
   });
 });
 
-it("the Controller's own script recovers an account", async () => {
-  const { stdout } = await operator.script('apps/controller/dist/recover.js', [OWNER.email]);
-  expect(await world.owner.refusal('GET', 'W/keys')).toBe('401 unauthenticated');
-  expect((await world.signIn({ ...OWNER, password: stdout.trim() })).token).toBeDefined();
+describe('at the server', () => {
+  it('`recover` lifts every lock and factor, and `after-restore` stops what is unfinished; both are audited', async () => {
+    const waiting = await call('approved');
+    for (let tries = 0; tries < 10; tries++)
+      await world.anyone.send('POST', '/v1/sessions', { ...OWNER, password: 'wrong' });
+    await world.sql(`UPDATE guesses SET points = 1000`);
+    expect(await world.anyone.refusal('POST', '/v1/sessions', OWNER)).toBe('429 rate_limited');
+    const commands = async () => [
+      await operator.cli('recover', OWNER.email),
+      await operator.cli('after-restore'),
+    ];
+    const [recovered, restored] = await (HAS_SERVERS ? commands() : world.platform.restart(commands));
+
+    expect(await world.owner.refusal('GET', '/v1/me')).toBe('401 unauthenticated');
+    world.owner = await world.signIn({ ...OWNER, password: recovered!.stdout.trim() });
+    expect((await world.owner.ok('GET', 'W/audit?type=person.recovered')).items).toHaveLength(1);
+    expect([restored!.stdout, (await world.agent.wait(waiting.id)).status]).toEqual([
+      expect.stringContaining('1 now uncertain'),
+      'uncertain',
+    ]);
+    expect((await world.owner.ok('POST', 'W/audit/verify')).ok).toBe(true);
+  });
+
+  it("the Controller's own scripts do the same, and name an operator", async () => {
+    const run = (name: string, ...args: string[]) => operator.script(`apps/controller/dist/${name}.js`, args);
+    const me = await world.owner.ok('GET', '/v1/me');
+    expect(await world.owner.refusal('DELETE', `/v1/operators/${me.id}`)).toBe('409 last_operator');
+    await world.sql('UPDATE people SET operator = false');
+    const [{ stdout }] = await Promise.all([run('recover', OWNER.email), run('operator', OWNER.email)]);
+    expect(await world.owner.refusal('GET', 'W/keys')).toBe('401 unauthenticated');
+    const owner = await world.signIn({ ...OWNER, password: stdout.trim() });
+    expect(await owner.ok('GET', '/v1/me')).toEqual(me);
+    expect(await run('after-restore')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('signed out'),
+    });
+  });
 });

@@ -3,7 +3,7 @@ import { cp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { CLI, inRepo, runToEnd } from '../support/processes.js';
-import { HAS_SERVERS } from '../support/servers.js';
+import { grantRoles, HAS_SERVERS } from '../support/servers.js';
 import type { World } from '../support/world.js';
 
 const run = promisify(execFile);
@@ -32,18 +32,18 @@ export function operatorOf(world: World) {
     async restore() {
       if (!HAS_SERVERS) {
         await rm(inFolder('data'), { recursive: true });
-        await cp(inFolder('backup'), inFolder('data'), { recursive: true });
-        return cli('after-restore');
+        return cp(inFolder('backup'), inFolder('data'), { recursive: true });
       }
       await world.sql('DROP SCHEMA public CASCADE; CREATE SCHEMA public');
       await run('pg_restore', [
         '--no-owner',
+        '--no-acl',
         '--single-transaction',
         '--dbname',
         database(),
         inFolder('backup'),
       ]);
-      return script('apps/controller/dist/after-restore.js');
+      await grantRoles(database());
     },
     logLines: (): Record<string, unknown>[] =>
       world.platform

@@ -1,78 +1,13 @@
-import { randomUUID } from 'node:crypto';
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { Client, project } from '../support/client.js';
-import { OWNER, useWorld } from '../support/world.js';
+import { type Client, project } from '../support/client.js';
+import { useWorld } from '../support/world.js';
 
 const world = useWorld();
-
-/** Every route of the OpenAPI document, with made-up names in its path. */
-async function routes() {
-  const { paths } = await world.anyone.ok('GET', '/openapi.json');
-  return Object.entries<Record<string, { description: string }>>(paths).flatMap(([template, methods]) =>
-    Object.entries(methods).map(([method, { description }]) => ({
-      method: method.toUpperCase(),
-      path: template
-        .replace('/v1/workspaces/{workspace}', 'W')
-        .replace('{id}', randomUUID())
-        .replace(/\{\w+\}/g, 'probe'),
-      audience: description,
-    })),
-  );
-}
-
-describe('every route', () => {
-  it('refuses a stranger, but for the few that are public', async () => {
-    const open = [];
-    for (const { method, path } of await routes()) {
-      if ((await world.anyone.refusal(method, path)) !== '401 unauthenticated')
-        open.push(`${method} ${path}`);
-    }
-    expect(open.sort()).toEqual([
-      'GET /healthz',
-      'GET /readyz',
-      'POST /v1/invitations/acceptance',
-      'POST /v1/sessions',
-    ]);
-  });
-
-  it('refuses an agent key, but for reading Assistants and working with operations', async () => {
-    const open = [];
-    for (const { method, path, audience } of await routes()) {
-      if (audience.includes('Anyone') || (await world.agent.refusal(method, path)) === '403 forbidden')
-        continue;
-      open.push(`${method} ${path.replace(/[0-9a-f-]{36}/, 'ID')}`);
-    }
-    expect(open.sort()).toEqual([
-      'GET /mcp',
-      'GET W/actions',
-      'GET W/assistants',
-      'GET W/assistants/probe',
-      'GET W/files/probe',
-      'GET W/operations',
-      'GET W/operations/ID',
-      'POST /mcp',
-      'POST W/files',
-      'POST W/operations',
-      'POST W/operations/ID/cancel',
-    ]);
-  });
-
-  it("answers 404 under another's workspace, as under none", async () => {
-    await world.owner.ok('POST', '/v1/workspaces', { id: 'theirs' });
-    await world.sql(`DELETE FROM memberships WHERE workspace_id = 'theirs'`);
-    for (const { method, path } of (await routes()).filter(({ path }) => path.startsWith('W'))) {
-      for (const client of [world.owner.in('theirs'), world.agent.in('theirs'), world.owner.in('nowhere')]) {
-        expect([path, await client.refusal(method, path)]).toEqual([path, '404 not_found']);
-      }
-    }
-  });
-});
 
 describe('two workspaces', () => {
   let second: Client;
   beforeAll(async () => {
-    await world.owner.ok('POST', '/v1/workspaces', { id: 'second' });
-    second = world.owner.in('second');
+    second = await world.newWorkspace();
     await world.install(await project('probe'));
     await world.connect('probe');
   });
@@ -117,10 +52,10 @@ describe('two workspaces', () => {
 
   it('cannot ask for a write scope that the operator has not enabled', async () => {
     const files = await project('probe', {
-      'shimpz.toml': (text) => text.replace('"probe"', '"writer"').replace('dns.read', 'dns.write'),
+      'shimpz.toml': (text) => text.replace('"probe"', '"wider"').replace('dns.read', 'dns.write'),
     });
     await world.install(files);
-    const begin = ['POST', 'W/assistants/writer/integrations/cloudflare/authorization'] as const;
+    const begin = ['POST', 'W/assistants/wider/integrations/cloudflare/authorization'] as const;
     expect(await world.owner.refusal(...begin)).toBe('409 scope_not_enabled');
     await world.owner.ok('PUT', '/v1/providers/cloudflare/client', {
       ...world.standIn.cloudflare.client,
@@ -132,33 +67,56 @@ describe('two workspaces', () => {
   });
 });
 
-describe('a session', () => {
-  it("comes with a cookie that scripts cannot read and other sites' pages cannot use", async () => {
-    const header = (await world.anyone.send('POST', '/v1/sessions', OWNER)).headers.get('set-cookie')!;
-    expect(header).toMatch(/HttpOnly; SameSite=Lax/);
-    const post = (origin: string) =>
-      world.anyone.send('POST', 'W/keys', { name: 'k' }, { cookie: header.split(';')[0]!, origin });
-    expect((await post('http://localhost:1')).status).toBe(403);
-    expect((await post(world.platform.url)).status).toBe(201);
+describe('a key', () => {
+  beforeAll(async () => void (await world.install(await project('writer'))));
+
+  it('that is limited to one Assistant cannot see another', async () => {
+    const limited = await world.owner.newKey({ actions: ['probe/*'] });
+    expect(await limited.refusal('GET', 'W/assistants/writer')).toBe('404 not_found');
+    expect((await limited.ok('GET', 'W/assistants')).items).toMatchObject([{ id: 'probe' }]);
   });
 
-  it('ends at sign-out, as a key does when it is revoked', async () => {
-    const person = await world.signIn({ ...OWNER, email: OWNER.email.toUpperCase() });
-    const { id, key } = await person.ok('POST', 'W/keys', { name: 'Short-lived' });
-    await person.ok('DELETE', `W/keys/${id}`);
-    await person.ok('DELETE', '/v1/sessions/current');
-    expect(await person.refusal('GET', '/v1/me')).toBe('401 unauthenticated');
-    expect(await new Client(world.platform.url, key).refusal('GET', 'W/actions')).toBe('401 unauthenticated');
+  it('uploads within its own rate limit and its own quota', async () => {
+    const upload = (client: Client) => client.refusal('POST', 'W/files?name=a', Buffer.from('text'));
+    const [slow, full] = [await world.owner.newKey({ rate_limit: 1 }), await world.owner.newKey()];
+    expect([await upload(slow), await upload(slow)]).toEqual(['201 undefined', '429 rate_limited']);
+    const { id } = await full.ok('POST', 'W/files?name=a', Buffer.from('text'));
+    await world.sql('UPDATE files SET size = 128 * 1024 * 1024 WHERE id = $1', [id]);
+    expect([await upload(full), await upload(world.agent)]).toEqual(['429 storage_full', '201 undefined']);
+  });
+});
+
+describe('a list', () => {
+  it('loses no operation when the last one of a page is answered', async () => {
+    const waiting = [];
+    while (waiting.length < 3) waiting.unshift(await world.agent.call('writer/stored', { calls: [] }));
+    const first = await world.owner.ok('GET', 'W/operations?status=waiting&limit=1');
+    await world.owner.respond(waiting[0], { deny: true });
+    const rest = await world.owner.ok('GET', `W/operations?status=waiting&cursor=${first.next_cursor}`);
+    expect([...first.items, ...rest.items].map(({ id }) => id)).toEqual(waiting.map(({ id }) => id));
   });
 
-  it('is refused after ten wrong passwords, even sent at once, and then with the right one', async () => {
-    const tries = Array.from({ length: 14 }, () =>
-      world.anyone.refusal('POST', '/v1/sessions', { ...OWNER, password: 'wrong' }),
+  it('of any kind gives in pages what it gives whole', async () => {
+    const { paths } = await world.anyone.ok('GET', '/openapi.json');
+    const lists = Object.keys(paths).filter(
+      (path) => paths[path].get?.responses[200]?.content?.['application/json'].schema.properties?.items,
     );
-    expect((await Promise.all(tries)).filter((refusal) => refusal === '401 wrong_credentials')).toHaveLength(
-      10,
-    );
-    expect(await world.anyone.refusal('POST', '/v1/sessions', OWNER)).toBe('429 rate_limited');
+    expect(lists.length).toBeGreaterThan(12);
+    for (const template of lists) {
+      const path = template.replace('/v1/workspaces/{workspace}', 'W').replace('{assistant}', 'probe');
+      const { items } = await world.owner.ok('GET', `${path}?limit=1000`);
+      const paged = [];
+      for (let cursor = ''; paged.length <= items.length;) {
+        const page = await world.owner.ok(
+          'GET',
+          `${path}?limit=${Math.ceil((items.length + 1) / 3)}${cursor}`,
+        );
+        paged.push(...page.items);
+        if (!page.next_cursor) break;
+        cursor = `&cursor=${page.next_cursor}`;
+      }
+      expect([path, paged]).toEqual([path, items]);
+    }
   });
 });
 

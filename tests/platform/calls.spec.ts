@@ -7,7 +7,7 @@ import { HAS_SERVERS } from '../support/servers.js';
 import { useWorld, ZONES } from '../support/world.js';
 
 describe('a call', () => {
-  const world = useWorld({ TOKENWARD_QUEUE_LIMIT: '60' });
+  const world = useWorld();
   const API = { host: 'api.cloudflare.com' };
   const read = (...calls: string[]) => world.agent.call('probe/read', { calls });
   const lastRequest = () => world.standIn.requests.at(-1)!;
@@ -24,7 +24,7 @@ describe('a call', () => {
     expect(reply.body).toMatchObject({
       status: 409,
       code: 'integration_not_connected',
-      url: `${world.platform.url}/w/default/assistants/probe/connect/cloudflare`,
+      url: `${world.platform.url}/w/${world.owner.workspace}/assistants/probe/connect/cloudflare`,
     });
   });
 
@@ -164,26 +164,21 @@ describe('a call', () => {
       const calls = [`GET ${ZONES}`, 'GET https://other.example.com/'];
       expect((await python(...calls)).result).toEqual((await read(...calls)).result);
     });
+  });
 
-    it('fails alone when it loops or hogs memory', async () => {
-      const [loop, hog, fine] = await Promise.all([python('loop'), python('hog'), python(`GET ${ZONES}`)]);
+  it('fails alone when it loops or hogs memory, in either language', async () => {
+    const { items } = await world.owner.ok('GET', 'W/assistants');
+    const misbehave = async ({ id }: { id: string }) => {
+      const run = (call: string) => world.agent.call(`${id}/read`, { calls: [call] });
+      const [loop, hog, fine] = await Promise.all([run('loop'), run('hog'), run(`GET ${ZONES}`)]);
       expect([loop.error.code, hog.error.code, fine.status]).toEqual([
         'timed_out',
         'out_of_memory',
         'succeeded',
       ]);
-      expect((await python(`GET ${ZONES}`)).status).toBe('succeeded');
-    });
-  });
-
-  it('fails alone when it loops or hogs memory', async () => {
-    const [loop, hog, fine] = await Promise.all([read('loop'), read('hog'), read(`GET ${ZONES}`)]);
-    expect([loop.error.code, hog.error.code, fine.status]).toEqual([
-      'timed_out',
-      'out_of_memory',
-      'succeeded',
-    ]);
-    expect((await read(`GET ${ZONES}`)).status).toBe('succeeded');
+      expect((await run(`GET ${ZONES}`)).status).toBe('succeeded');
+    };
+    await Promise.all(items.map(misbehave));
   });
 
   it('is made once for one Idempotency-Key and caller', async () => {
@@ -223,13 +218,6 @@ describe('a call', () => {
       },
     );
     expect(lastRequest().path).toBe('/slow');
-  });
-
-  it('keeps its connection, keys and journal over a restart', async () => {
-    const earlier = await read(`GET ${ZONES}`);
-    await world.platform.restart();
-    expect(await world.agent.wait(earlier.id)).toEqual(earlier);
-    expect((await read(`GET ${ZONES}`)).result).toEqual(earlier.result);
   });
 
   it('leaves no credential in Redis, the database, a log, an audit event or a reply', async () => {

@@ -1,25 +1,23 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { type AttemptGrant, auditEvent, Secret } from '@tokenward/contracts';
-import { embeddedBackend, Queues, redisBackend } from '@tokenward/queue';
+import { Queues, redisBackend } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
 import { generateGrantKeys, readPrivateKey, signGrant } from '@tokenward/signing';
 import { project } from '../support/client.js';
 import { gate, until } from '../support/processes.js';
+import { onServers } from '../support/servers.js';
 import { useWorld } from '../support/world.js';
 
-describe('write access to the queues', () => {
+onServers('write access to Redis', () => {
   const world = useWorld();
-  const wrongSecret = new Secret('x'.repeat(32));
   let queues: Queues;
   let digest: string;
 
   beforeAll(async () => {
     const { REDIS_URL, TOKENWARD_REDIS_PREFIX } = world.platform.settings;
-    const backend = REDIS_URL
-      ? redisBackend(new Secret(REDIS_URL), TOKENWARD_REDIS_PREFIX!)
-      : await embeddedBackend(await world.platform.databaseUrl());
-    queues = new Queues(backend, () => {});
+    const backend = redisBackend(new Secret(REDIS_URL!), TOKENWARD_REDIS_PREFIX!);
+    queues = new Queues(backend, new Secret('not the secret of the apps'), () => {});
     ({ digest } = await world.install(await project('probe')));
   });
   afterAll(() => queues.close());
@@ -41,7 +39,8 @@ describe('write access to the queues', () => {
     signGrant(
       {
         purpose: 'attempt',
-        workspace_id: 'default',
+        workspace_id: world.owner.workspace,
+        caller_id: randomUUID(),
         digest,
         assistant: 'probe',
         action: 'plain',
@@ -52,7 +51,7 @@ describe('write access to the queues', () => {
         stored_inputs: {},
         authorization: null,
         time_limit_ms: 10_000,
-        exp: Math.ceil(Date.now() / 1000) + 60,
+        exp: Math.ceil(world.platform.clock.now() / 1000) + 60,
         ...changes,
       },
       readPrivateKey(key),
@@ -60,19 +59,16 @@ describe('write access to the queues', () => {
 
   it('starts nothing, while the same job with a true grant runs', async () => {
     const [forged, genuine] = [calling('/forged'), calling('/genuine')];
-    await queues.sendInvocation(
-      { grant: await grantFor(forged, generateGrantKeys().privateKey), invocation: forged },
-      1,
-    );
-    await queues.sendInvocation({ grant: await grantFor(genuine), invocation: forged }, 1);
-    await queues.sendInvocation(
-      { grant: await grantFor(forged, undefined, { exp: 1 }), invocation: forged },
-      1,
-    );
-    await queues.sendInvocation({ invocation: forged } as never, 1);
+    await queues.sendInvocation({
+      grant: await grantFor(forged, generateGrantKeys().privateKey),
+      invocation: forged,
+    });
+    await queues.sendInvocation({ grant: await grantFor(genuine), invocation: forged });
+    await queues.sendInvocation({ grant: await grantFor(forged, undefined, { exp: 1 }), invocation: forged });
+    await queues.sendInvocation({ invocation: forged } as never);
     await dropped(4);
 
-    await queues.sendInvocation({ grant: await grantFor(genuine), invocation: genuine }, 1);
+    await queues.sendInvocation({ grant: await grantFor(genuine), invocation: genuine });
     await until(() => world.standIn.requests.length > 0);
     expect(world.standIn.requests.map(({ path }) => path)).toEqual(['/genuine']);
   });
@@ -87,18 +83,9 @@ describe('write access to the queues', () => {
     );
 
     const outcome = { type: 'result', result: { replies: ['forged'] } } as const;
-    const report = {
-      workspace_id: 'default',
-      digest,
-      action: 'plain',
-      operation_id: id,
-      attempt: 1,
-      runner_id: randomUUID(),
-      wrote: false,
-      events: [],
-    };
-    await queues.send('results', { purpose: 'attempt', ...report, outcome } as never, wrongSecret);
-    await queues.send('audit', [auditEvent('default', 'provider.call', { host: 'forged' }, id)], wrongSecret);
+    const report = { operation_id: id, attempt: 1, runner_id: randomUUID(), writes: [], events: [] };
+    await queues.sendReport({ purpose: 'end', ...report, outcome });
+    await queues.sendAudit([auditEvent(world.owner.workspace, 'provider.call', { host: 'forged' }, id)]);
     await until(() =>
       ['results', 'audit'].every((name) =>
         world.platform.logs().includes(`forged message on the ${name} queue`),

@@ -1,77 +1,112 @@
-import { join } from 'node:path';
-import { describe, expect, it } from '@jest/globals';
+import { beforeAll, describe, expect, it } from '@jest/globals';
 import { Client } from '../support/client.js';
-import { CLI, runToEnd } from '../support/processes.js';
-import { OWNER, useWorld } from '../support/world.js';
+import { until } from '../support/processes.js';
+import { useWorld } from '../support/world.js';
 
-describe('people', () => {
-  const world = useWorld();
-  const MEMBER = { email: 'member@example.com', password: 'another long password' };
-  const invite = async (role: string, by = world.owner) =>
-    (await by.ok('POST', 'W/invitations', { role })).url.split('#')[1];
-  const accept = (token: string, account = MEMBER) =>
-    world.anyone.send('POST', '/v1/invitations/acceptance', { token, ...account });
-  let member: Client;
-  let id: string;
-
-  it('join by invitation, and as members cannot manage people or OAuth clients', async () => {
-    member = new Client(world.platform.url, (await accept(await invite('member'))).body.token);
-    ({ id } = await member.ok('GET', '/v1/me'));
-    expect((await member.ok('GET', 'W/people')).items).toMatchObject([
-      { email: MEMBER.email, role: 'member' },
-      { role: 'owner' },
-    ]);
-    expect(await member.refusal('PUT', `W/people/${id}`, { role: 'owner' })).toBe('403 forbidden');
-    expect(await member.refusal('POST', 'W/invitations', { role: 'owner' })).toBe('403 forbidden');
-    expect(
-      await member.refusal('PUT', '/v1/providers/cloudflare/client', world.standIn.cloudflare.client),
-    ).toBe('403 forbidden');
+const world = useWorld();
+const invite = async (role: string, by = world.owner) =>
+  (await by.ok('POST', 'W/invitations', { role })).url.split('#')[1];
+const accept = (token: string, account: object) =>
+  world.anyone.send('POST', '/v1/invitations/acceptance', { token, ...account });
+const setClient = (by: Client) =>
+  by.send('PUT', '/v1/providers/cloudflare/client', {
+    ...world.standIn.cloudflare.client,
+    enabled_scopes: ['dns.write'],
   });
 
-  it("need the account's own password to use an invitation with a known email", async () => {
-    await world.owner.ok('POST', '/v1/workspaces', { id: 'second' });
-    const token = await invite('member', world.owner.in('second'));
-    expect((await accept(token, { ...MEMBER, password: 'not their password' })).status).toBe(401);
-    expect((await accept(token)).status).toBe(201);
+beforeAll(async () => void (await world.installWriter()));
+
+describe('an invitation', () => {
+  it('makes an account for a new email', async () => {
+    const account = { email: `a-${world.account.email}`, password: 'another long password' };
+    const { token } = (await accept(await invite('member'), account)).body;
+    expect(
+      (await new Client(world.platform.url, token, world.owner.workspace).ok('GET', 'W/people')).items,
+    ).toMatchObject([{ email: account.email, role: 'member' }, { role: 'owner' }]);
+  });
+
+  it("needs the account's own password for a known email", async () => {
+    const member = await world.newPerson();
+    const token = await invite('member', await world.newWorkspace());
+    expect((await accept(token, { ...member.account, password: 'not their password' })).status).toBe(401);
+    expect((await accept(token, member.account)).status).toBe(201);
     expect((await member.ok('GET', '/v1/me')).workspaces).toHaveLength(2);
   });
+});
 
-  it('lose access and their invitations when removed, and the last owner stays', async () => {
-    await world.owner.ok('PUT', `W/people/${id}`, { role: 'owner' });
-    const wayBack = await invite('owner', member);
-    await world.owner.ok('DELETE', `W/people/${id}`);
-    expect(await member.refusal('GET', 'W/people')).toBe('404 not_found');
-    expect((await accept(wayBack)).status).toBe(404);
+describe('a person who is removed', () => {
+  it('loses access and their invitations, and the last owner stays', async () => {
+    const person = await world.newPerson();
+    await accept(await invite('member', await world.newWorkspace()), person.account);
+    await world.owner.ok('PUT', `W/people/${person.id}`, { role: 'owner' });
+    const wayBack = await invite('owner', person);
+    await world.owner.ok('DELETE', `W/people/${person.id}`);
+    expect(await person.refusal('GET', 'W/people')).toBe('404 not_found');
+    expect((await accept(wayBack, person.account)).status).toBe(404);
     expect(
       await world.owner.refusal('DELETE', `W/people/${(await world.owner.ok('GET', '/v1/me')).id}`),
     ).toBe('409 last_owner');
   });
 
-  it('end their other sessions by changing their password', async () => {
-    const other = await world.signIn(MEMBER);
-    await member.ok('PUT', '/v1/me/password', {
-      password: MEMBER.password,
-      new_password: 'a third long password',
-    });
-    expect(await other.refusal('GET', '/v1/me')).toBe('401 unauthenticated');
-    expect((await member.ok('GET', '/v1/me')).id).toBe(id);
+  it('leaves no key, request or consent that goes on, and the log keeps the names', async () => {
+    const person = await world.newPerson();
+    await accept(await invite('member', await world.newWorkspace()), person.account);
+    const key = await person.newKey({ name: 'Their laptop' });
+    const waiting = [
+      await key.call('writer/approved', { calls: [] }),
+      await person.call('writer/approved', { calls: [] }),
+    ];
+    const { url } = await person.ok('POST', 'W/assistants/writer/integrations/cloudflare/authorization');
+    const before = await world.owner.ok('GET', 'W/assistants/writer');
+    await world.owner.ok('DELETE', `W/people/${person.id}`);
+
+    expect(await key.refusal('GET', 'W/actions')).toBe('401 unauthenticated');
+    for (const { id } of waiting) expect((await world.owner.wait(id)).status).toBe('cancelled');
+    expect(await person.refusal('GET', await world.standIn.cloudflare.consent(url))).toBe(
+      '400 invalid_state',
+    );
+    expect(await world.owner.ok('GET', 'W/assistants/writer')).toEqual(before);
+    expect((await world.owner.ok('GET', 'W/audit?order=newest&limit=4')).items.slice(2)).toMatchObject([
+      { type: 'key.revoked', details: { actor_name: world.account.email, name: 'Their laptop' } },
+      { type: 'person.removed', details: { actor_name: world.account.email, email: person.account.email } },
+    ]);
   });
 
-  it("recover from a lock-out at the server's command line, which is audited", async () => {
-    await Promise.all(
-      Array.from({ length: 10 }, () =>
-        world.anyone.send('POST', '/v1/sessions', { ...OWNER, password: 'wrong' }),
-      ),
+  it('has no write sent on their approval', async () => {
+    const person = await world.newPerson();
+    const calls = ['GET https://api.example.com/first', 'POST https://api.example.com/write'];
+    const waiting = await world.agent.call('writer/approved', { calls });
+    await world.intercepting(
+      { path: '/first' },
+      (_, next) => world.owner.ok('DELETE', `W/people/${person.id}`).then(next),
+      () => person.respond(waiting, { value: true }),
     );
-    expect(await world.anyone.refusal('POST', '/v1/sessions', OWNER)).toBe('429 rate_limited');
-    const { settings } = world.platform;
-    const { stdout } = await world.platform.restart(() =>
-      runToEnd([CLI, 'recover', OWNER.email, '--data', join(settings.TMPDIR!, 'data')], settings),
+    await until(async () =>
+      (await world.owner.events(waiting.id)).some(({ type }) => type === 'provider.refused'),
     );
+    expect([(await world.agent.wait(waiting.id)).status, world.standIn.requests.at(-1)!.path]).toEqual([
+      'cancelled',
+      '/first',
+    ]);
+  });
+});
 
-    expect(await world.owner.refusal('GET', '/v1/me')).toBe('401 unauthenticated');
-    const owner = await world.signIn({ ...OWNER, password: stdout.trim() });
-    expect((await owner.ok('GET', 'W/audit?type=person.recovered')).items).toHaveLength(1);
-    expect((await owner.ok('POST', 'W/audit/verify')).ok).toBe(true);
+describe("the operator's role", () => {
+  it('can be given and taken', async () => {
+    const person = await world.newPerson();
+    await world.owner.ok('POST', '/v1/operators', { email: person.account.email.toUpperCase() });
+    expect((await setClient(person)).status).toBe(200);
+    await world.owner.ok('DELETE', `/v1/operators/${person.id}`);
+    expect((await setClient(person)).status).toBe(403);
+  });
+
+  it("ends with a person's last workspace", async () => {
+    const person = await world.newPerson();
+    await world.owner.ok('POST', '/v1/operators', { email: person.account.email });
+    await world.owner.ok('DELETE', `W/people/${person.id}`);
+    expect([
+      (await setClient(person)).status,
+      (await setClient(await world.signIn(person.account))).status,
+    ]).toEqual([401, 403]);
   });
 });

@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
@@ -8,9 +10,15 @@ import { type Child, CLI, freePort, inRepo, runToEnd, start } from '../support/p
 import { emptyDatabase, HAS_SERVERS, type TestDatabase } from '../support/servers.js';
 import { OWNER } from '../support/world.js';
 
+const VERSION = JSON.parse(readFileSync(inRepo('package.json'), 'utf8')).version;
+
+it('`--version` gives the version', async () => {
+  expect((await runToEnd([CLI, '--version'], {})).stdout).toBe(`${VERSION}\n`);
+});
+
 describe('tokenward up', () => {
   const folder = mkdtempSync(join(tmpdir(), 'tw-'));
-  const data = join(folder, 'data');
+  const data = join(folder, 'share/tokenward');
   let database: TestDatabase | undefined;
   let env: NodeJS.ProcessEnv = {};
   let port: number;
@@ -26,7 +34,7 @@ describe('tokenward up', () => {
         TOKENWARD_REDIS_PREFIX: `test-up-${process.pid}`,
       };
     port = await freePort();
-    up = start(command(data, port), env);
+    up = start([CLI, 'up', '--port', String(port)], { ...env, XDG_DATA_HOME: join(folder, 'share') }, folder);
     await up.said('Make the first account');
   });
   afterAll(async () => {
@@ -35,7 +43,7 @@ describe('tokenward up', () => {
     rmSync(folder, { recursive: true });
   });
 
-  it('is ready, keeps its keys private, and prints a set-up link that works once', async () => {
+  it("is ready, keeps its keys private in the user's data folder, and prints a set-up link that works once", async () => {
     const anyone = new Client(`http://localhost:${port}`);
     expect(await anyone.ok('GET', '/readyz')).toEqual({ ok: true });
     expect(statSync(join(data, 'keys.json')).mode & 0o077).toBe(0);
@@ -46,11 +54,29 @@ describe('tokenward up', () => {
     const session = await anyone.ok('POST', '/v1/invitations/acceptance', { token, ...OWNER });
     expect(await new Client(anyone.url, session.token).ok('GET', '/v1/me')).toMatchObject({
       operator: true,
+      version: VERSION,
       workspaces: [{ id: 'default', role: 'owner' }],
     });
     expect(await anyone.refusal('POST', '/v1/invitations/acceptance', { token, ...OWNER })).toBe(
       '404 not_found',
     );
+  });
+
+  it('keeps other programs off its port at both of the addresses that `localhost` can mean', async () => {
+    const other = createServer().listen(port, '::1');
+    await expect(once(other, 'listening').finally(() => other.close())).rejects.toThrow(
+      /EADDRINUSE|EADDRNOTAVAIL|EAFNOSUPPORT/,
+    );
+  });
+
+  it('starts no second installation beside one in the project folder, and says how to move that', async () => {
+    const project = join(folder, 'project');
+    mkdirSync(join(project, '.tokenward'), { recursive: true });
+    writeFileSync(join(project, '.tokenward/keys.json'), '{}');
+    expect(await runToEnd([CLI, 'up'], { XDG_DATA_HOME: join(folder, 'unused') }, project)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(`mv .tokenward '${folder}/unused/tokenward'`),
+    });
   });
 
   it('says in one line that the port is taken', async () => {

@@ -8,45 +8,31 @@ import { forgetRedis } from '../support/platform.js';
 import { until } from '../support/processes.js';
 import { onServers } from '../support/servers.js';
 
-const JOB = fc.record({
-  gapMs: fc.nat(3),
-  options: fc.constantFrom({}, { priority: 1 }, { priority: 2 }, { delay: 5 }),
-});
-
 onServers('consumers on Redis', () => {
-  it.each([
-    [1, 1, 0],
-    [2, 4, 0],
-    [2, 4, 10],
-  ])(
-    'miss no wake-up: %d of them, %d jobs at once, lingering %d ms',
-    async (count, concurrency, lingerMs) => {
-      const prefix = `test-${randomUUID()}`;
-      const link = redisBackend(new Secret(process.env.REDIS_URL!), prefix)(() => {});
-      const handled: unknown[] = [];
-      // They would look for themselves only after the test had given up.
-      const options = { concurrency, lingerMs, drainDelay: 600 };
-      const consumers = await Promise.all(
-        Array.from({ length: count }, () => link.consume('jobs', options, async (n) => void handled.push(n))),
-      );
-      try {
-        let sent = 0;
-        for (const burst of fc.sample(fc.array(JOB, { minLength: 1, maxLength: 6 }), {
-          seed: 7,
-          numRuns: 40,
-        })) {
-          for (const { gapMs, options } of burst) {
-            if (gapMs > 0) await sleep(gapMs);
-            await link.producer('jobs').add('job', sent++, { ...options, removeOnComplete: true });
-          }
-          await until(() => handled.length >= sent);
+  it.each([1, 2])('get every job of every burst once: %d of them', async (count) => {
+    const prefix = `test-${randomUUID()}`;
+    const link = redisBackend(new Secret(process.env.REDIS_URL!), prefix)(() => {});
+    const handled: unknown[] = [];
+    const consumers = await Promise.all(
+      Array.from({ length: count }, () => link.consume('invocations', async (n) => void handled.push(n))),
+    );
+    try {
+      let sent = 0;
+      for (const gaps of fc.sample(fc.array(fc.nat(3), { minLength: 1, maxLength: 6 }), {
+        seed: 7,
+        numRuns: 20,
+      })) {
+        for (const gapMs of gaps) {
+          if (gapMs > 0) await sleep(gapMs);
+          await link.add('invocations', sent++);
         }
-        expect([handled.length, new Set(handled).size]).toEqual([sent, sent]);
-      } finally {
-        await Promise.all(consumers.map((consumer) => consumer.close()));
-        await link.close();
-        await forgetRedis(prefix);
+        await until(() => handled.length >= sent);
       }
-    },
-  );
+      expect([handled.length, new Set(handled).size]).toEqual([sent, sent]);
+    } finally {
+      await Promise.all(consumers.map((consumer) => consumer.close()));
+      await link.close();
+      await forgetRedis(prefix);
+    }
+  });
 });

@@ -15,8 +15,6 @@ const UNNAMED: Record<string, string[]> = {
   '@tokenward/cli': ['@tokenward/sdk', '@tokenward/sdk-python'],
   // It reads the declarations.
   '@tokenward/compiler': ['@tokenward/sdk'],
-  // BullMQ's peer, for the embedded backend.
-  '@tokenward/queue': ['pg'],
   // Nest's peers.
   '@tokenward/service': ['reflect-metadata', 'rxjs'],
 };

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { ROOT, workspaces } from '../../scripts/workspaces.js';
-import { emptyDatabase, type TestDatabase } from '../support/database.js';
+import { emptyDatabase, roleUrl, type TestDatabase } from '../support/database.js';
 import { BASE_ENV, type Child, freePort, runToEnd, start, until } from '../support/processes.js';
 import { APPS, commandOf, compose, mountsOf, service } from './compose.js';
 import { installed, link } from './links.js';
@@ -106,7 +106,7 @@ export class Deployment {
         assert(url.hostname in compose.services);
         url.host = `127.0.0.1:${this.ports[url.port] ?? ''}`;
         const role = url.username.replace(/^tokenward_?/, '');
-        const database = role ? this.database.urlFor(role, url.password) : this.database.url;
+        const database = role ? roleUrl(this.database.url, role, url.password) : this.database.url;
         writeFileSync(join(folder, file), file === 'DATABASE_URL' ? database : url.href);
       }
     }

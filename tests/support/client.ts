@@ -46,7 +46,7 @@ export class Client {
     });
     const text = await response.text();
     Client.replies.push(JSON.stringify([...response.headers]) + text);
-    const json = /[/+]json/.test(response.headers.get('content-type') ?? '');
+    const json = /[/+]json\b/.test(response.headers.get('content-type') ?? '');
     return {
       status: response.status,
       headers: response.headers,

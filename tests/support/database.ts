@@ -14,16 +14,15 @@ export const HAS_SERVERS = Boolean(DATABASE_URL && REDIS_URL);
 
 export interface TestDatabase {
   url: string;
-  /** On a server, the address with an app's own role. */
-  urlFor(app: string, password?: string): string;
   close(): Promise<void>;
 }
 
-/** A new, migrated database: on the real server when there is one, otherwise embedded. */
-export async function freshDatabase(): Promise<TestDatabase> {
+/** A new database, on the real server when there is one and otherwise embedded. It is migrated after `fill`. */
+export async function freshDatabase(fill?: (url: string) => Promise<unknown>): Promise<TestDatabase> {
   const database = await emptyDatabase();
+  await fill?.(database.url);
   await migrate(database.url);
-  if (HAS_SERVERS) await setUpRoles(database.url, { controller: PASSWORD, broker: PASSWORD });
+  if (HAS_SERVERS) await grantRoles(database.url);
   return database;
 }
 
@@ -33,7 +32,6 @@ export async function emptyDatabase(): Promise<TestDatabase> {
     const database = await startEmbeddedDatabase(folder);
     return {
       url: database.url,
-      urlFor: () => database.url,
       close: () => database.close().then(() => rm(folder, { recursive: true })),
     };
   }
@@ -43,13 +41,21 @@ export async function emptyDatabase(): Promise<TestDatabase> {
   await query(DATABASE_URL!, `CREATE DATABASE ${name}`);
   return {
     url: url.href,
-    urlFor: (app, password = PASSWORD) =>
-      Object.assign(new URL(url), { username: `${name}_${app}`, password }).href,
     async close() {
       await query(DATABASE_URL!, `DROP DATABASE ${name} WITH (FORCE)`);
       await query(DATABASE_URL!, `DROP ROLE IF EXISTS ${name}_controller, ${name}_broker`);
     },
   };
+}
+
+export const grantRoles = (url: string) => setUpRoles(url, { controller: PASSWORD, broker: PASSWORD });
+
+/** On a server, a database's address with an app's own role. */
+export function roleUrl(databaseUrl: string, app: string, password = PASSWORD) {
+  const url = new URL(databaseUrl);
+  return HAS_SERVERS
+    ? Object.assign(url, { username: `${url.pathname.slice(1)}_${app}`, password }).href
+    : databaseUrl;
 }
 
 export async function query(url: string, sql: string, values: unknown[] = []) {

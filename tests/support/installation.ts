@@ -59,11 +59,12 @@ export class World<P extends RunningPlatform = Platform> {
   async close() {
     const platform: RunningPlatform | Platform | undefined = this.platform;
     if (platform && 'close' in platform) await platform.close();
-    // Or a later suite would meet their retries, their verifiers and their locks.
-    else if (platform)
-      await this.sql(
-        `DELETE FROM operations WHERE workspace_id = ANY('{${this.workspaces}}'); DELETE FROM guesses`,
-      );
+    else if (platform) {
+      // Or a later suite would meet their retries, their refreshes and their locks.
+      for (const table of ['operations', 'connections'])
+        await this.sql(`DELETE FROM ${table} WHERE workspace_id = ANY($1)`, [this.workspaces]);
+      await this.sql('DELETE FROM guesses');
+    }
     await this.standIn?.close();
   }
 

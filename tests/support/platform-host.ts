@@ -3,7 +3,7 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { untilStopped } from '@tokenward/service';
 import { startStandIn } from '@tokenward/stand-in';
 import { startPlatform } from './platform.js';
-import type { SharedState } from './shared-platform.js';
+import { QUEUE_LIMIT, type SharedState } from './shared-platform.js';
 
 const stateFile = process.argv[2]!;
 const stopped = untilStopped();
@@ -13,7 +13,7 @@ const first = await startStandIn();
 writeFileSync(`${stateFile}.pem`, first.ca);
 const standIn = { certificates: first.certificates, port: Number(new URL(first.proxyUrl).port) };
 const platform = await startPlatform(
-  { ...first.env, NODE_EXTRA_CA_CERTS: `${stateFile}.pem` },
+  { ...first.env, NODE_EXTRA_CA_CERTS: `${stateFile}.pem`, TOKENWARD_QUEUE_LIMIT: String(QUEUE_LIMIT) },
   { onOutput: (text) => process.stdout.write(text) },
 );
 await first.close();

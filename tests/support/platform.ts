@@ -6,7 +6,7 @@ import { Redis } from 'ioredis';
 import { generateKeys } from '../../apps/cli/src/up/keys.js';
 import { ClockFile } from './clock-file.js';
 import { type Child, CLI, freePort, inRepo, start } from './processes.js';
-import { freshDatabase, HAS_SERVERS, type TestDatabase } from './database.js';
+import { freshDatabase, HAS_SERVERS, roleUrl, type TestDatabase } from './database.js';
 
 export type AppName = 'controller' | 'team' | 'oauth-broker';
 
@@ -48,7 +48,7 @@ export async function startPlatform(
   { onOutput, prepare }: PlatformOptions = {},
 ): Promise<Platform> {
   const folder = await mkdtemp(join(tmpdir(), 'tw-'));
-  const [port, door, broker] = [await freePort(), await freePort(), await freePort()];
+  const [port, internal, broker] = [await freePort(), await freePort(), await freePort()];
   const clock = new ClockFile(join(folder, 'clock'));
   clock.set(Date.now());
   const database = (await prepare?.(folder, clock)) ?? (HAS_SERVERS ? await freshDatabase() : undefined);
@@ -62,8 +62,8 @@ export async function startPlatform(
       DATABASE_URL: database.url,
       REDIS_URL: process.env.REDIS_URL!,
       TOKENWARD_REDIS_PREFIX: `test-${randomUUID()}`,
-      TOKENWARD_DOOR_PORT: String(door),
-      TOKENWARD_DOOR_URL: `http://127.0.0.1:${door}`,
+      TOKENWARD_DOOR_PORT: String(internal),
+      TOKENWARD_DOOR_URL: `http://127.0.0.1:${internal}`,
       TOKENWARD_BROKER_PORT: String(broker),
       TOKENWARD_BROKER_URL: `http://127.0.0.1:${broker}`,
       TOKENWARD_TEAM_PORT: '0',
@@ -86,7 +86,7 @@ export async function startPlatform(
   async function add(app: AppName, changes = {}) {
     const own = Object.entries({
       ...settings,
-      DATABASE_URL: database!.urlFor(app.replace('oauth-', '')),
+      DATABASE_URL: roleUrl(settings.DATABASE_URL!, app.replace('oauth-', '')),
       ...changes,
     }).filter(([name]) => !WITHHELD[app].test(name));
     const child = await launch([inRepo(`apps/${app}/dist/main.js`)], Object.fromEntries(own));

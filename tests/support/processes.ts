@@ -45,9 +45,9 @@ export function start(args: string[], env: NodeJS.ProcessEnv, cwd?: string) {
   return self;
 }
 
-export async function runToEnd(...command: Parameters<typeof start>) {
-  const child = start(...command);
-  child.stdin.end();
+export async function runToEnd(args: string[], env: NodeJS.ProcessEnv, cwd?: string, stdin = '') {
+  const child = start(args, env, cwd);
+  child.stdin.end(stdin);
   return { code: await child.exited, stdout: child.stdout, stderr: child.stderr };
 }
 

@@ -8,6 +8,8 @@ import { ClockFile } from './clock-file.js';
 import type { RunningPlatform } from './platform.js';
 import { inRepo, until } from './processes.js';
 
+export const QUEUE_LIMIT = 60;
+
 export interface SharedState extends Pick<RunningPlatform, 'url' | 'settings'> {
   pid: number;
   databaseUrl: string;

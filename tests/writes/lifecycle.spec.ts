@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { project } from '../support/client.js';
+import { type Client, project } from '../support/client.js';
 import { atTerminal, useFolders, withTerminal } from '../support/terminal.js';
 import { OWNER, useWorld } from '../support/world.js';
 
@@ -29,6 +29,29 @@ beforeAll(async () => {
   });
 });
 
+describe('the token that `login` stores', () => {
+  let stored: Client;
+  beforeAll(async () => void (stored = await world.signIn({ ...world.account, stored: true })));
+
+  it('cannot change the code under held credentials, by an upload or by a rollback', async () => {
+    const swapped = await project('writer', { 'lib/calls.ts': (text) => `${text}// other code` });
+    const { status, body } = await stored.install(swapped);
+    expect([status, body.code, body.review.widens]).toEqual([409, 'confirmation_required', false]);
+    expect((await confirm(body.review, stored)).status).toBe(409);
+    expect(await state()).toEqual({ digest: first.digest, connection: 'connected', held: true });
+    expect((await stored.install(await project('writer'))).status).toBe(201);
+  });
+
+  it('installs and changes code that holds none, which is marked, until a person begins to connect it', async () => {
+    const probe = (mark: string) => project('probe', { 'lib/calls.ts': (text) => `${text}// ${mark}` });
+    await world.install(await probe('one'), stored);
+    await world.install(await probe('two'), stored);
+    expect((await world.owner.ok('GET', 'W/assistants/probe')).reviewed).toBe(false);
+    await world.owner.ok('POST', 'W/assistants/probe/integrations/cloudflare/authorization');
+    expect((await stored.install(await probe('three'))).body.code).toBe('confirmation_required');
+  });
+});
+
 describe('an upgrade', () => {
   it('that asks for nothing more keeps the credentials and stops what waited', async () => {
     const before = await waiting();
@@ -39,10 +62,13 @@ describe('an upgrade', () => {
 
   it('can be rolled back', async () => {
     await world.owner.ok('PUT', 'W/assistants/writer', { digest: first.digest });
-    expect((await world.owner.ok('GET', 'W/assistants/writer/versions')).items).toMatchObject([
-      { version: '1.0.1', installed: false },
-      { version: '1.0.0', installed: true },
-    ]);
+    expect((await world.owner.ok('GET', 'W/assistants/writer/versions')).items).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ version: '1.0.1', installed: false }),
+        expect.objectContaining({ version: '1.0.0', installed: true }),
+      ]),
+    );
+    expect((await state()).digest).toBe(first.digest);
     expect(await statusOf(await waiting())).toBe('waiting');
   });
 
@@ -67,7 +93,9 @@ describe('an upgrade', () => {
       mutating_actions: ['more'],
       loosened_actions: ['approved', 'quiet'],
     });
-    expect((await confirm(body.review, await world.signIn({ ...OWNER, stored: true }))).status).toBe(409);
+    expect((await confirm(body.review, await world.signIn({ ...world.account, stored: true }))).status).toBe(
+      409,
+    );
     expect((await confirm({ ...body.review, confirmation: '0'.repeat(64) })).status).toBe(409);
     expect(await state()).toEqual({ digest: first.digest, connection: 'connected', held: true });
 
@@ -77,7 +105,9 @@ describe('an upgrade', () => {
       connection: 'not_connected',
       held: false,
     });
-    expect(await world.sql('SELECT id FROM stored_inputs UNION SELECT id FROM connections')).toEqual([]);
+    const held =
+      'SELECT FROM stored_inputs WHERE workspace_id = $1 UNION ALL SELECT FROM connections WHERE workspace_id = $1';
+    expect(await world.sql(held, [world.owner.workspace])).toEqual([]);
     await confirm(await world.owner.ok('GET', `W/reviews/${first.digest}`));
     await world.connect('writer');
   });
@@ -88,8 +118,8 @@ describe('an upgrade', () => {
     it('is shown, and confirmed with the password', async () => {
       const dir = folderOf(await edited(['"api.example.com"]', '"api.example.com", "other.example.com"]']));
       const { code, screen } = await atTerminal(
-        ['install', dir],
-        { TOKENWARD_URL: world.platform.url, TOKENWARD_TOKEN: world.owner.token },
+        ['install', dir, '--workspace', world.owner.workspace],
+        world.envOf(world.owner),
         [
           ['Install it?', 'y'],
           ['Password for', `${OWNER.password}\r`],
@@ -108,7 +138,9 @@ describe('a waiting operation', () => {
     const [revoked, expired] = [await world.owner.newKey(), await world.owner.newKey()];
     const operations = [await waiting(revoked), await waiting(expired), await waiting()];
     await world.owner.ok('DELETE', `W/keys/${operations[0].caller.id}`);
-    await world.sql('UPDATE agent_keys SET expires_at = now() WHERE id = $1', [operations[1].caller.id]);
+    await world.sql(`UPDATE agent_keys SET expires_at = '2000-01-01' WHERE id = $1`, [
+      operations[1].caller.id,
+    ]);
     expect((await world.owner.respond(operations[1], { value: true })).status).toBe(409);
     expect(await Promise.all(operations.map(statusOf))).toEqual(['cancelled', 'cancelled', 'waiting']);
   });

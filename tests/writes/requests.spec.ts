@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import { sha256 } from '@tokenward/schemas';
 import { TOTP } from 'otpauth';
 import { Client, project } from '../support/client.js';
 import { withPython } from '../support/needs.js';
@@ -43,23 +44,33 @@ describe('the DNS gate', () => {
       title: 'Go ahead?',
       input: { calls: [world.dnsWrite] },
       hosts: ['api.cloudflare.com', 'api.example.com'],
-      url: `${world.platform.url}/w/default/operations/${waiting.id}`,
+      url: `${world.platform.url}/w/${world.owner.workspace}/operations/${waiting.id}`,
     });
     const replies = await Promise.all([1, 2, 3].map(() => world.owner.respond(waiting, { password })));
     expect(replies.map(({ status }) => status).sort()).toEqual([200, 409, 409]);
     expect((await world.agent.wait(waiting.id)).result).toEqual({ replies: ['200'] });
     expect(writes()).toBe(1);
     expect(await world.dump()).not.toContain(password);
+
+    const events = await world.owner.events(waiting.id);
+    expect(events.find(({ type }) => type === 'provider.call')!.details).toMatchObject({
+      assistant: 'writer',
+      action: 'password',
+      method: 'POST',
+      actor_name: 'Test agent',
+      approved_by: world.account.email,
+      approved: 'Go ahead? It makes the calls in its input.',
+      body_sha256: sha256(world.standIn.requests.at(-1)!.body),
+    });
   });
 });
 
 describe('a request', () => {
   it('is answered by no agent key, stored token or other workspace', async () => {
     const waiting = await call('approved');
-    await world.owner.ok('POST', '/v1/workspaces', { id: 'second' });
-    const stored = await world.signIn({ ...OWNER, stored: true });
+    const stored = await world.signIn({ ...world.account, stored: true });
     const statuses = [];
-    for (const client of [world.agent, stored, world.owner.in('second')])
+    for (const client of [world.agent, stored, await world.newWorkspace()])
       statuses.push((await client.respond(waiting, { value: true })).status);
     expect(statuses).toEqual([403, 403, 404]);
     for (const path of ['/v1/me/totp', '/v1/workspaces', 'W/invitations'])
@@ -83,17 +94,25 @@ describe('a request', () => {
       status: 'denied',
       attempts: 1,
     });
-    await world.sql('UPDATE operations SET due_at = now() WHERE id = $1', [late.id]);
+    await world.platform.clock.advance(300);
     for (const operation of [denied, late])
       expect((await world.owner.respond(operation, { password })).status).toBe(409);
     await world.until(late.id, 'expired');
     expect(writes()).toBe(1);
   });
 
-  it('survives a restart', async () => {
-    const waiting = await call('approved', `GET ${ZONES}`);
-    await world.platform.restart();
-    expect((await world.owner.respond(waiting, { value: true })).body.result).toEqual({ replies: ['200'] });
+  it('is audited only as it was really answered, when Approve and Deny race', async () => {
+    for (let round = 0; round < 6; round++) {
+      const waiting = await call('approved');
+      const answers = [{ value: true }, { deny: true }];
+      const [approval] = await Promise.all(
+        (round % 2 ? answers.toReversed() : answers).map((answer) => world.owner.respond(waiting, answer)),
+      ).then((replies) => (round % 2 ? replies.toReversed() : replies));
+      const told = (await world.owner.events(waiting.id))
+        .map(({ type }) => type)
+        .filter((type) => /answered|denied/.test(type));
+      expect(told).toEqual([approval!.status === 200 ? 'request.answered' : 'operation.denied']);
+    }
   });
 });
 
@@ -147,7 +166,7 @@ describe('inputs and files', () => {
 
   it("refuse another key's file, an expired one, and one over 8 MiB", async () => {
     const [foreign, expired] = [await upload(await world.owner.newKey()), await upload()];
-    await world.sql('UPDATE files SET expires_at = now() WHERE id = $1', [expired]);
+    await world.sql(`UPDATE files SET expires_at = '2000-01-01' WHERE id = $1`, [expired]);
     for (const document of [foreign, expired]) {
       expect(
         await world.agent.refusal('POST', 'W/operations', {
@@ -188,6 +207,30 @@ describe('a Stored Input', () => {
     expect(world.standIn.requests.at(-1)!.headers['x-key']).toBeUndefined();
   });
 
+  it('lets a read-only Action search with a POST, which the review shows, and send no other write', async () => {
+    const files = await project('writer', {
+      'actions/stored.ts': (text) => text.replace('description:', "effect: 'read_only', description:"),
+    });
+    await world.install(files);
+    const before = world.standIn.requests.length;
+    const { result } = await call(
+      'stored',
+      ...['POST', 'PUT', 'PATCH', 'DELETE'].map((method) => KEYED.replace('GET', method)),
+    );
+    expect([result.replies, world.standIn.requests.length]).toEqual([
+      ['200', 'refused', 'refused', 'refused'],
+      before + 1,
+    ]);
+    expect((await world.owner.ok('GET', 'W/actions')).items).toContainEqual(
+      expect.objectContaining({ id: 'stored', unchecked_post: true }),
+    );
+    const { review } = (await world.owner.install(await project('writer'))).body;
+    await world.owner.ok('PUT', 'W/assistants/writer', {
+      digest: review.assistant.digest,
+      confirmation: review.confirmation,
+    });
+  });
+
   it('is covered by the echo check, and is in no reply, log or table', async () => {
     const echoed = await world.intercepting(
       { path: /keyed/ },
@@ -207,9 +250,13 @@ describe('a Stored Input', () => {
     const rejected = await world.intercepting(
       { path: /keyed/ },
       () => ({ status: 401 }),
-      () => call('stored', KEYED),
+      () => call('stored', KEYED.replace('GET', 'POST')),
     );
-    expect([rejected.error.code, await held()]).toEqual(['stored_input_rejected', [false, true]]);
+    expect([rejected.status, rejected.error.code, await held()]).toEqual([
+      'failed',
+      'stored_input_rejected',
+      [false, true],
+    ]);
     await world.owner.ok('DELETE', 'W/assistants/writer/stored-inputs/app-secret');
     expect(await held()).toEqual([false, false]);
     expect((await call('stored', KEYED)).status).toBe('waiting');
@@ -222,13 +269,17 @@ withTerminal('at a terminal', () => {
   it('`invoke` takes the password and writes', async () => {
     const env = {
       TOKENWARD_URL: world.platform.url,
-      TOKENWARD_TOKEN: (await world.signIn({ ...OWNER, stored: true })).token,
+      TOKENWARD_TOKEN: (await world.signIn({ ...world.account, stored: true })).token,
     };
     const input = JSON.stringify({ calls: [world.dnsWrite] });
-    const { code, screen } = await atTerminal(['invoke', 'writer', 'password', '--input', input], env, [
-      ['Allow this?', 'y'],
-      ['Password for', `${password}\r`],
-    ]);
+    const { code, screen } = await atTerminal(
+      ['invoke', 'writer', 'password', '--input', input, '--workspace', world.owner.workspace],
+      env,
+      [
+        ['Allow this?', 'y'],
+        ['Password for', `${password}\r`],
+      ],
+    );
     expect([code, writes()]).toEqual([0, 2]);
     expect(screen).toContain('May reach: api.cloudflare.com');
     expect(screen).not.toContain(password);
@@ -265,7 +316,9 @@ describe('a factor', () => {
     expect(await world.owner.refusal('POST', '/v1/me/totp', { password: 'wrong' })).toBe('403 wrong_factor');
     const { secret } = await world.owner.ok('POST', '/v1/me/totp', { password });
     const totp = new TOTP({ secret });
-    const [first, next] = [totp.generate(), totp.generate({ timestamp: Date.now() + 30_000 })];
+    const [first, next] = [0, 30_000].map((ms) =>
+      totp.generate({ timestamp: world.platform.clock.now() + ms }),
+    );
     await world.owner.ok('POST', '/v1/me/totp/confirmation', { code: first });
 
     const waiting = [await call('totp'), await call('totp')];

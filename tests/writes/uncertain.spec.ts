@@ -1,11 +1,9 @@
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import type { StandInRequest } from '@tokenward/stand-in';
-import { forgetRedis } from '../support/platform.js';
-import { gate, until } from '../support/processes.js';
-import { onServers } from '../support/servers.js';
-import { OWNER, useWorld, ZONES } from '../support/world.js';
+import { until } from '../support/processes.js';
+import { useWorld, ZONES } from '../support/world.js';
 
-const world = useWorld({ TOKENWARD_ATTEMPT_SECONDS: '3' });
+const world = useWorld();
 const WRITE = 'POST https://api.example.com/write';
 const call = (action: string, ...calls: string[]) => world.agent.call(`writer/${action}`, { calls });
 const sent = (path: string) => world.standIn.requests.filter((request) => request.path === path);
@@ -23,6 +21,30 @@ describe('an attempt that fails', () => {
     expect(sent('/write')).toHaveLength(2);
   });
 
+  it.each([401, 404, 422, 429])(
+    "is plain failed, with the provider's reason, if its writes were answered %d",
+    async (status) => {
+      const operation = await world.intercepting(
+        { path: '/write' },
+        () => ({ status, body: 'No such thing' }),
+        () => call('unasked', WRITE, WRITE, 'raise'),
+      );
+      expect(operation).toMatchObject({
+        status: 'failed',
+        error: { message: expect.stringContaining(`with ${status}: No such thing`) },
+      });
+    },
+  );
+
+  it('stays uncertain when a retry is refused while the first try is still unknown', async () => {
+    const operation = await world.intercepting(
+      { path: '/write' },
+      () => (sent('/write').length < 2 ? 'drop' : { status: 422 }),
+      () => call('keyed', `${WRITE} keyed`, 'raise'),
+    );
+    expect(operation.status).toBe('uncertain');
+  });
+
   it('is settled by a person, who must wait out the deadline to say that nothing happened', async () => {
     const [first, second] = [await call('unasked', WRITE, 'raise'), await call('unasked', WRITE, 'raise')];
     const settle = (id: string, body: object, client = world.owner) =>
@@ -32,7 +54,7 @@ describe('an attempt that fails', () => {
     expect((await settle(first.id, { outcome: 'occurred', result: { replies: 1 } })).status).toBe(422);
     expect((await settle(first.id, { outcome: 'occurred' })).body.status).toBe('succeeded');
     expect((await settle(first.id, { outcome: 'not_occurred' })).body.code).toBe('not_uncertain');
-    await world.sql('UPDATE operations SET due_at = now() WHERE id = $1', [second.id]);
+    await world.outlastAttempts();
     expect((await settle(second.id, { outcome: 'not_occurred' })).body).toMatchObject({
       status: 'failed',
       error: { code: 'not_occurred' },
@@ -51,6 +73,7 @@ describe('an attempt that fails', () => {
       body: JSON.stringify(findings[ids.indexOf(path.slice(6))]),
     }));
     while (ids.length < 3) ids.push((await failing(() => call('verified', WRITE))).id);
+    await world.outlastAttempts();
     expect((await world.until(ids[0]!, 'succeeded')).result).toEqual({ replies: ['recovered'] });
     expect((await world.until(ids[1]!, 'failed')).error.code).toBe('not_occurred');
     await until(
@@ -98,81 +121,37 @@ describe('an attempt that fails', () => {
   });
 });
 
-onServers('a DNS write whose Team', () => {
-  const team = () => world.platform.apps.team.at(-1)!;
-  const writes = () => world.standIn.cloudflare.writes.length;
-  const READ = `GET ${ZONES}`;
-
-  /** Approves the calls, and holds up the first request that matches until `strike` is done. */
-  async function struck(
-    calls: string[],
-    method: string,
-    when: 'before' | 'after',
-    strike: () => Promise<unknown>,
-  ) {
-    const [reached, held] = [gate(), gate()];
-    const restore = world.standIn.intercept({ host: 'api.cloudflare.com', method }, async (_, next) => {
-      restore();
-      const reply = when === 'after' ? await next() : undefined;
-      reached.open();
-      await held.opened;
-      return reply ?? next();
-    });
-    const { id, request } = await call('password', ...calls);
-    await world.owner.ok('POST', `W/operations/${id}/response`, {
-      fingerprint: request.fingerprint,
-      password: OWNER.password,
-    });
-    await reached.opened;
-    await strike();
-    held.open();
-    return id;
-  }
-  const kill = () =>
-    team()
-      .stop('SIGKILL')
-      .then(() => world.platform.add('team'));
-
+describe('an Action that catches a lost reply and tries again', () => {
   it.each([
-    ['before it', () => [READ, world.dnsWrite], 'GET', 'before', 'succeeded'],
-    ['during it', () => [world.dnsWrite], 'POST', 'before', 'uncertain'],
-    ['before its reply', () => [world.dnsWrite], 'POST', 'after', 'uncertain'],
-    ['after it', () => [world.dnsWrite, READ], 'GET', 'before', 'uncertain'],
-  ] as const)('is killed %s happens once', async (_, calls, method, when, status) => {
-    const before = writes();
-    const id = await struck(calls(), method, when, kill);
-    expect((await world.agent.wait(id)).status).toBe(status);
-    expect(writes()).toBe(before + 1);
-  });
+    ['no reply', 'drop'],
+    ['a 502', { status: 502 }],
+  ] as const)(
+    'sends the write once after %s, and is uncertain though it returns a result',
+    async (_, reply) => {
+      const operation = await world.intercepting(
+        { path: '/write' },
+        () => reply,
+        () => call('unasked', ...Array(3).fill(`try ${WRITE}`), `GET ${ZONES}`),
+      );
+      expect(operation).toMatchObject({
+        status: 'uncertain',
+        error: { code: 'write_unknown' },
+        result: { replies: ['caught', 'refused', 'refused', '200'] },
+      });
+      expect(sent('/write')).toHaveLength(1);
+    },
+  );
 
-  it('stalls past its lock, while another takes over, happens once', async () => {
-    const [before, stalled] = [writes(), team()];
-    const id = await struck([READ, world.dnsWrite], 'GET', 'before', async () => {
-      stalled.signal('SIGSTOP');
-      await world.platform.add('team');
+  it('may, with its declared idempotency key', async () => {
+    const operation = await world.intercepting(
+      { path: '/write' },
+      (_, next) => (sent('/write').length < 2 ? 'drop' : next()),
+      () => call('keyed', `try ${WRITE} keyed`, `${WRITE} keyed`),
+    );
+    expect(operation).toMatchObject({
+      status: 'succeeded',
+      attempts: 1,
+      result: { replies: ['caught', '200'] },
     });
-    expect((await world.agent.wait(id)).status).toBe('succeeded');
-    stalled.signal('SIGCONT');
-    await until(() => stalled.stderr.includes(`"operation_id":"${id}","attempt":2`));
-    await stalled.stop();
-    expect([(await world.agent.wait(id)).status, writes()]).toEqual(['succeeded', before + 1]);
-  });
-
-  it('never gets it, because Redis lost it, is sent again and happens once', async () => {
-    const before = writes();
-    const { id, request } = await call('password', world.dnsWrite);
-    await team().stop();
-    await world.owner.ok('POST', `W/operations/${id}/response`, {
-      fingerprint: request.fingerprint,
-      password: OWNER.password,
-    });
-    await forgetRedis(world.platform.settings.TOKENWARD_REDIS_PREFIX!);
-    await world.platform.add('team');
-    expect([await world.agent.wait(id), writes()]).toEqual([
-      expect.objectContaining({ status: 'succeeded' }),
-      before + 1,
-    ]);
-    expect((await world.owner.events(id)).map(({ type }) => type)).toContain('attempt.lost');
-    expect((await world.owner.ok('POST', 'W/audit/verify')).ok).toBe(true);
   });
 });

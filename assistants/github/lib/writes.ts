@@ -9,7 +9,7 @@ export interface Written {
   reason?: string;
 }
 
-/** An Action that throws after a write call leaves its operation uncertain, so a definite no must be a result. */
+/** A definite no is a result, so that the agent can tell it from a fault. */
 export async function written<Made extends { url: string }>(write: () => Promise<Made>): Promise<Written> {
   try {
     const made = await write();

@@ -47,10 +47,10 @@ describe('a signed message', () => {
     fc.assert(
       fc.property(fc.array(fc.string()), (value) => {
         const message = signMessage('results', value, secret);
-        expect(openMessage('results', message, [new Secret('two'), secret])).toEqual(value);
-        expect(openMessage('audit', message, [secret])).toBeUndefined();
-        expect(openMessage('results', message, [new Secret('two')])).toBeUndefined();
-        expect(openMessage('results', { ...message, body: `${message.body} ` }, [secret])).toBeUndefined();
+        expect(openMessage('results', message, secret)).toEqual(value);
+        expect(openMessage('audit', message, secret)).toBeUndefined();
+        expect(openMessage('results', message, new Secret('two'))).toBeUndefined();
+        expect(openMessage('results', { ...message, body: `${message.body} ` }, secret)).toBeUndefined();
       }),
       { seed: 1 },
     );
@@ -58,7 +58,7 @@ describe('a signed message', () => {
 
   it('is refused whatever else arrives', () => {
     fc.assert(
-      fc.property(fc.jsonValue(), (junk) => openMessage('results', junk, [secret]) === undefined),
+      fc.property(fc.jsonValue(), (junk) => openMessage('results', junk, secret) === undefined),
       { seed: 1 },
     );
   });

@@ -13,12 +13,12 @@ export const WORDING = {
   description: text('It makes the calls in its input.', {}, { maxLength: 500 }),
 };
 
-/** Each call is `METHOD URL`, with `keyed` after it to send the operation's id. A 5xx or a lost reply throws. */
+/** Each call is `METHOD URL`, with `keyed` after it to send the operation's id. A 5xx or a lost reply throws, unless the call begins with `try`. */
 export async function make(ctx: Context, calls: string[]): Promise<Replies> {
   const replies: string[] = [];
   for (const call of calls) {
     if (call === 'raise') throw new Error('as asked');
-    const [method, url, keyed] = call.split(' ') as ['GET', string, string?];
+    const [method, url, keyed] = call.replace(/^try /, '').split(' ') as ['GET', string, string?];
     const headers: Record<string, string> = keyed ? { 'Idempotency-Key': ctx.operationId } : {};
     const body =
       method === 'GET'
@@ -32,8 +32,9 @@ export async function make(ctx: Context, calls: string[]): Promise<Replies> {
       if (response.status >= 500) throw new Error(`HTTP ${response.status}`);
       replies.push(String(response.status));
     } catch (error) {
-      if (!(error instanceof FetchError) || error.code !== 'refused') throw error;
-      replies.push(error.code);
+      if (error instanceof FetchError && error.code === 'refused') replies.push(error.code);
+      else if (call.startsWith('try ')) replies.push('caught');
+      else throw error;
     }
   }
   return { replies };
