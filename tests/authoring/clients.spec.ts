@@ -82,7 +82,10 @@ describe("the API's command-line clients", () => {
       await ok(tokenward('.', [...create, '--password-stdin'], env, OWNER.password)),
     );
     const asAgent = () =>
-      runToEnd([CLI, ...read], { TOKENWARD_URL: world.platform.url, TOKENWARD_TOKEN: key });
+      runToEnd([CLI, ...read, '--workspace', world.owner.workspace], {
+        TOKENWARD_URL: world.platform.url,
+        TOKENWARD_TOKEN: key,
+      });
     expect((await asAgent()).code).toBe(0);
     expect((await cli('keys', 'list')).stdout).toMatch(new RegExp(`${id} +Laptop +probe/read +600`));
     expect((await cli('keys', 'revoke', id)).code).toBe(0);

@@ -218,10 +218,7 @@ describe('tokenward translate', () => {
 describe('tokenward install', () => {
   const world = useWorld();
   const install = (dir: string) =>
-    cli(['install', dir, '--json'], {
-      TOKENWARD_URL: world.platform.url,
-      TOKENWARD_TOKEN: world.owner.token,
-    });
+    cli(['install', dir, '--json', '--workspace', world.owner.workspace], world.envOf(world.owner));
   const inGerman = async () =>
     (await world.owner.ok('GET', 'W/assistants/greeter', undefined, { 'accept-language': 'de' })).actions[0]
       .description;

@@ -353,7 +353,10 @@ describe('a new vault key', () => {
     writeFileSync(keysFile(), JSON.stringify({ ...others, TOKENWARD_VAULT_KEY: old }));
     delete settings.TOKENWARD_VAULT_KEY;
     delete settings.TOKENWARD_VAULT_PREVIOUS_KEY;
-    expect(await operator.cli('rotate-vault-key')).toMatchObject({
+    // On servers, `up` would be connected as the same user.
+    const asUp = new pg.Client(await world.platform.databaseUrl());
+    await asUp.connect();
+    expect(await operator.cli('rotate-vault-key').finally(() => asUp.end())).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('in use by another process'),
     });
