@@ -37,7 +37,7 @@ export async function borrowGuest(runners: Pool, job: AttemptJob, listeners: Lis
   }
 
   function end(ending: Ending): void {
-    release({ reusable: !ending.worn });
+    release({ reusable: ending.reusable });
     if ('death' in ending) {
       death = deathError(ending.death, job);
     } else {

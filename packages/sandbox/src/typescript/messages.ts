@@ -44,8 +44,8 @@ export type Death = 'out_of_memory' | 'timed_out' | 'crashed';
 
 /** The last message of an attempt. The guest has stopped by then, so the process is free for the next. */
 export type Ending = ({ line: string; stack?: string } | { death: Death }) & {
-  /** The process has grown, and is better replaced. */
-  worn: boolean;
+  /** False once the process has grown, and is better replaced. */
+  reusable: boolean;
 };
 
 export type FromRunner = { line: string } | { print: string } | { ending: Ending };

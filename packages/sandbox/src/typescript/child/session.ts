@@ -9,7 +9,7 @@ export type HostCall =
 
 /** This close to the cap, QuickJS may be unable to build even the error that says so. */
 const EXHAUSTED_BYTES = 0.95 * LIMITS.memoryBytes;
-const WORN_BYTES = 64 * 2 ** 20;
+const REUSABLE_BYTES = 64 * 2 ** 20;
 const MAX_STACK_LENGTH = 8192;
 
 /** One attempt in one instance: gives the guest its turns, and relays what it says. */
@@ -96,7 +96,7 @@ export class Session implements Host {
     this.#timeLeft -= performance.now() - this.#turnBegan;
     if (!this.#outcome) return;
     clearTimeout(this.#timer);
-    this.send({ ending: { ...this.#outcome, worn: this.instance.memoryBytes > WORN_BYTES } });
+    this.send({ ending: { ...this.#outcome, reusable: this.instance.memoryBytes <= REUSABLE_BYTES } });
   }
 
   #run(begin: () => void): void {
