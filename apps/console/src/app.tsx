@@ -1,41 +1,41 @@
-import { Redirect, Route, Switch, useSearch } from 'wouter';
+import { useSyncExternalStore } from 'react';
 import { useTranslation } from 'react-i18next';
-import { ApiError } from './api/client';
+import { Redirect, Route, Switch } from 'wouter';
 import { useMe } from './api/queries';
-import type { Me } from './api/types';
-import { Doorway } from './session/doorway';
+import { CALLBACK_PATH, OAuthCallback } from './assistants/oauth-callback';
+import { AuthLayout } from './session/auth-layout';
 import { Invitation } from './session/invitation';
 import { SignIn, SignOut } from './session/sign-in';
+import { onSessionChange, sessionToken } from './session/token';
 import { Shell } from './shell/shell';
 import { Loaded } from './ui/loaded';
 
 /** Signing in happens in place, so a link from an agent leads straight on to its page. */
 export function App() {
-  const me = useMe();
+  const token = useSyncExternalStore(onSessionChange, sessionToken);
   return (
     <Switch>
       <Route path="/invitation" component={Invitation} />
-      <Route>
-        {me.error instanceof ApiError && me.error.code === 'unauthenticated' ? (
-          <SignIn />
-        ) : me.data ? (
-          <Workspaces me={me.data} />
-        ) : (
-          <Doorway title="Tokenward">
-            <Loaded query={me}>{() => null}</Loaded>
-          </Doorway>
-        )}
-      </Route>
+      <Route>{token ? <SignedIn key={token} /> : <SignIn />}</Route>
     </Switch>
   );
 }
 
-function Workspaces({ me }: { me: Me }) {
+function SignedIn() {
   const { t } = useTranslation();
-  const search = useSearch();
+  const query = useMe();
+  const me = query.data;
+  if (!me) {
+    return (
+      <AuthLayout title="Tokenward">
+        <Loaded query={query}>{() => null}</Loaded>
+      </AuthLayout>
+    );
+  }
   const [first] = me.workspaces;
   return (
     <Switch>
+      <Route path={CALLBACK_PATH} component={OAuthCallback} />
       {me.workspaces.map((workspace) => (
         <Route key={workspace.id} path={`/w/${workspace.id}`} nest>
           <Shell me={me} workspace={workspace} />
@@ -43,13 +43,13 @@ function Workspaces({ me }: { me: Me }) {
       ))}
       {first && (
         <Route path="/">
-          <Redirect to={`/w/${first.id}${search && `?${search}`}`} replace />
+          <Redirect to={`/w/${first.id}`} replace />
         </Route>
       )}
       <Route>
-        <Doorway title={t('session.noWorkspace')} lead={t('session.noWorkspaceLead', { email: me.email })}>
+        <AuthLayout title={t('session.noWorkspace')} lead={t('session.noWorkspaceLead', { email: me.email })}>
           <SignOut />
-        </Doorway>
+        </AuthLayout>
       </Route>
     </Switch>
   );

@@ -1,10 +1,10 @@
 import { Anchor, Card, Group, NativeSelect, Stack } from '@mantine/core';
 import { useInfiniteQuery } from '@tanstack/react-query';
+import type { OperationStatus } from '@tokenward/contracts';
 import { useTranslation } from 'react-i18next';
 import { Link, useSearchParams } from 'wouter';
 import { api, ok } from '../api/client';
 import { LIVE_MS, useAssistants } from '../api/queries';
-import type { Status } from '../api/types';
 import { useWorkspace } from '../shell/workspace';
 import { Loaded } from '../ui/loaded';
 import { Page, RoutedTabs, Row } from '../ui/page';
@@ -15,7 +15,7 @@ import { Audit } from './audit';
 import { Chart } from './chart';
 import { More, paged } from './paging';
 
-const STATUSES = Object.keys(STATUS_COLOURS) as Status[];
+const STATUSES = Object.keys(STATUS_COLOURS) as OperationStatus[];
 
 export function Activity({ params }: { params: { tab?: string } }) {
   const { t } = useTranslation();

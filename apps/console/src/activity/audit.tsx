@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
 import { api, ok } from '../api/client';
 import { useWorkspace } from '../shell/workspace';
+import { DownloadProblem, useDownload } from '../ui/download';
 import { Loaded, Problem } from '../ui/loaded';
 import { Row, Section } from '../ui/page';
 import { Time } from '../ui/time';
@@ -28,15 +29,26 @@ export function Audit() {
   const verification = useMutation({
     mutationFn: () => ok(api.POST('/v1/workspaces/{workspace}/audit/verify', { params: { path } })),
   });
+  const download = useDownload();
   const verdict = verification.data;
   const actions = (
     <>
       {(['jsonl', 'csv'] as const).map((format) => (
         <Button
           key={format}
-          component="a"
-          href={`/v1/workspaces/${path.workspace}/audit/export?format=${format}`}
-          download
+          loading={download.isPending && download.variables.name.endsWith(format)}
+          onClick={() =>
+            download.mutate({
+              name: `audit-${path.workspace}.${format}`,
+              read: () =>
+                ok(
+                  api.GET('/v1/workspaces/{workspace}/audit/export', {
+                    params: { path, query: { format } },
+                    parseAs: 'blob',
+                  }),
+                ),
+            })
+          }
           variant="default"
           size="xs"
         >
@@ -51,6 +63,7 @@ export function Audit() {
 
   return (
     <Section title={t('audit.title')} lead={t('audit.lead')} actions={actions}>
+      <DownloadProblem error={download.error} />
       <Problem error={verification.error} />
       {verdict?.ok === false && (
         <Alert

@@ -1,8 +1,8 @@
 import { Group, Stack, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
+import type { Hour } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
-import type { Hour } from '../api/types';
 import { useWorkspace } from '../shell/workspace';
 import { Loaded } from '../ui/loaded';
 import { Section } from '../ui/page';

@@ -1,6 +1,7 @@
+import type { AuditEntry } from '@tokenward/api';
+import type { OperationStatus } from '@tokenward/contracts';
 import { useTranslation } from 'react-i18next';
 import { useKeys, usePeople } from '../api/queries';
-import type { AuditEntry, Status } from '../api/types';
 import en from '../locales/en.json';
 import { Verbatim } from '../ui/verbatim';
 
@@ -16,7 +17,7 @@ export function EventTitle({ entry: { type, details } }: { entry: AuditEntry }) 
   const [subject = '', verb = ''] = type.split('.');
   const key = `${subject}_${verb}`;
   if (subject === 'operation' && Object.hasOwn(en.status, verb))
-    return t('event.operation_status', { status: t(`status.${verb as Status}`) });
+    return t('event.operation_status', { status: t(`status.${verb as OperationStatus}`) });
   return Object.hasOwn(en.event, key)
     ? t(`event.${key as 'attempt_started'}`, { attempt: String(details.attempt) })
     : type;

@@ -1,10 +1,10 @@
 import { Alert, Group, Text, Timeline } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
+import type { Operation } from '@tokenward/api';
 import { TriangleAlert } from 'lucide-react';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { useOperation } from '../api/queries';
-import type { Operation } from '../api/types';
 import { OperationFacts, RequestCard } from '../inbox/request-card';
 import { useWorkspace } from '../shell/workspace';
 import { Confirm } from '../ui/form';

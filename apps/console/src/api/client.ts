@@ -1,9 +1,9 @@
 import i18next from 'i18next';
 import createClient from 'openapi-fetch';
-import type { components, paths } from '@tokenward/api';
-import type { Diagnostic } from './types';
+import type { Diagnostic, paths, Problem as AnyProblem } from '@tokenward/api';
+import { sessionToken, setSessionToken } from '../session/token';
 
-type Problem = components['schemas']['Problem'] & { diagnostics?: Diagnostic[] };
+type Problem = AnyProblem & { diagnostics?: Diagnostic[] };
 
 export class ApiError extends Error {
   readonly code: Problem['code'];
@@ -14,9 +14,24 @@ export class ApiError extends Error {
   }
 }
 
+const authorization = () => `Bearer ${sessionToken()}`;
+
 export const api = createClient<paths>();
 api.use({
-  onRequest: ({ request }) => request.headers.set('accept-language', i18next.language) as undefined,
+  onRequest({ request: { headers } }) {
+    headers.set('accept-language', i18next.language);
+    if (sessionToken()) headers.set('authorization', authorization());
+  },
+  async onResponse({ request, response }) {
+    if (response.status !== 401) return;
+    // A wrong password is a 401 too, and a late refusal may be of a token that has been replaced since.
+    const problem: Partial<Problem> = await response
+      .clone()
+      .json()
+      .catch(() => ({}));
+    if (problem.code === 'unauthenticated' && request.headers.get('authorization') === authorization())
+      setSessionToken(null);
+  },
 });
 
 /** The reply's body, or its problem thrown. */

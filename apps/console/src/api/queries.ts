@@ -1,4 +1,5 @@
 import { MutationCache, QueryCache, QueryClient, useQuery } from '@tanstack/react-query';
+import { onSessionChange } from '../session/token';
 import { useWorkspace } from '../shell/workspace';
 import { api, ApiError, ok } from './client';
 
@@ -16,8 +17,8 @@ export const queryClient = new QueryClient({
   },
   queryCache: new QueryCache({
     onError(error, query) {
-      // The session may have ended, or the person may have been removed from the workspace.
-      const shutOut = error instanceof ApiError && ['unauthenticated', 'not_found'].includes(error.code);
+      // The person may have lost a role, or been removed from the workspace.
+      const shutOut = error instanceof ApiError && ['forbidden', 'not_found'].includes(error.code);
       if (shutOut && query.queryKey[0] !== 'me') {
         void queryClient.invalidateQueries({ queryKey: ['me'] });
       }
@@ -27,20 +28,15 @@ export const queryClient = new QueryClient({
   mutationCache: new MutationCache({ onSettled: () => readAgain() }),
 });
 
-/** Reading `me` again while nobody is signed in would unmount the sign-in form under the person's hands. */
+// Nothing that was read under one session may show under the next.
+onSessionChange(() => queryClient.clear());
+
 export function readAgain(): void {
-  void queryClient.invalidateQueries({
-    predicate: ({ queryKey, state }) => queryKey[0] !== 'me' || state.status === 'success',
-  });
+  void queryClient.invalidateQueries();
 }
 
 export function useMe() {
-  return useQuery({
-    queryKey: ['me'],
-    queryFn: () => ok(api.GET('/v1/me')),
-    refetchOnWindowFocus: false,
-    retryOnMount: false,
-  });
+  return useQuery({ queryKey: ['me'], queryFn: () => ok(api.GET('/v1/me')) });
 }
 
 export function useProviders() {

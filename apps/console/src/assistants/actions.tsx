@@ -1,7 +1,7 @@
 import { Badge, Group, Stack, Text } from '@mantine/core';
+import type { Action, Assistant } from '@tokenward/api';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import type { Action, Assistant } from '../api/types';
 import { Facts, Section } from '../ui/page';
 import { Names, Verbatim } from '../ui/verbatim';
 

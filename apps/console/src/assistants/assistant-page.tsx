@@ -1,10 +1,10 @@
 import { Alert, Badge, Button } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
+import type { Assistant } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
 import { Link, useLocation, useSearchParams } from 'wouter';
 import { api, ok } from '../api/client';
 import { useAssistant } from '../api/queries';
-import type { Assistant } from '../api/types';
 import { StoredInputRows } from '../settings/stored-inputs';
 import { useWorkspace } from '../shell/workspace';
 import { Confirm } from '../ui/form';

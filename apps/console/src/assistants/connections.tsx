@@ -1,15 +1,16 @@
 import { Alert, Anchor, Badge, Button, Group, List, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
+import type { Assistant, Integration } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
 import { api, ApiError, ok } from '../api/client';
 import { useAssistant, useProviders } from '../api/queries';
-import type { Assistant, Integration } from '../api/types';
 import { useWorkspace } from '../shell/workspace';
 import { Confirm } from '../ui/form';
 import { Empty, Loaded, Problem } from '../ui/loaded';
 import { Page, Section } from '../ui/page';
 import { Names, Verbatim } from '../ui/verbatim';
+import { goToConsent } from './oauth-callback';
 
 const COLOURS = { connected: 'green', not_connected: 'gray', needs_reconnect: 'orange' };
 
@@ -87,7 +88,7 @@ function Connection({
           params,
         }),
       ),
-    onSuccess: ({ url }) => location.assign(url),
+    onSuccess: ({ url }) => goToConsent(url),
   });
   const disconnect = () =>
     ok(api.DELETE('/v1/workspaces/{workspace}/assistants/{assistant}/integrations/{provider}', { params }));

@@ -1,10 +1,10 @@
 import { Alert, Button } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
+import type { Review } from '@tokenward/api';
 import { TriangleAlert } from 'lucide-react';
 import { useTranslation } from 'react-i18next';
 import { Link, useLocation } from 'wouter';
 import { api, ok } from '../api/client';
-import type { Review } from '../api/types';
 import { useWorkspace } from '../shell/workspace';
 import { Form } from '../ui/form';
 import { Loaded } from '../ui/loaded';

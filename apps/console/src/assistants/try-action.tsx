@@ -1,10 +1,10 @@
 import { Alert, FileInput, Text } from '@mantine/core';
+import type { Action } from '@tokenward/api';
 import type { ObjectSchema } from '@tokenward/contracts';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { useLocation } from 'wouter';
 import { api, bytesOf, ok } from '../api/client';
-import type { Action } from '../api/types';
 import { useWorkspace } from '../shell/workspace';
 import { Dialog, Form } from '../ui/form';
 import { blank, SchemaFields } from './schema-fields';

@@ -1,26 +1,19 @@
-import { Alert, Button, ThemeIcon } from '@mantine/core';
+import { Button, ThemeIcon } from '@mantine/core';
 import { Check } from 'lucide-react';
 import { useTranslation } from 'react-i18next';
-import { Link, useSearchParams } from 'wouter';
+import { Link } from 'wouter';
 import { Chart } from '../activity/chart';
 import { useAssistants, useKeys, useProviders } from '../api/queries';
 import { NeedsAttention } from '../inbox/inbox';
 import { useWorkspace } from '../shell/workspace';
-import { Loaded, useProblemText } from '../ui/loaded';
+import { Loaded } from '../ui/loaded';
 import { Page, Row, Section } from '../ui/page';
 
 export function Home() {
   const { t } = useTranslation();
   const { workspace } = useWorkspace();
-  const textOf = useProblemText();
-  const consentError = useSearchParams()[0].get('error');
   return (
     <Page title={t('home.title')} lead={t('home.lead', { workspace: workspace.name })}>
-      {consentError && (
-        <Alert color="red" title={t('connect.failed')}>
-          {textOf(consentError)}
-        </Alert>
-      )}
       <NeedsAttention />
       <Checklist />
       <Chart />

@@ -12,13 +12,15 @@ import {
 } from '@mantine/core';
 import { type PublicKeyCredentialRequestOptionsJSON, startAuthentication } from '@simplewebauthn/browser';
 import { useMutation } from '@tanstack/react-query';
+import type { Request, Response } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
-import type { Answer, Request } from '../api/types';
 import { useWorkspace } from '../shell/workspace';
 import { type Fields, Form, Password } from '../ui/form';
 import { Problem } from '../ui/loaded';
 import { spelledOut, Verbatim } from '../ui/verbatim';
+
+type Answer = Omit<Response, 'fingerprint'>;
 
 /** The control for each of the eleven kinds of request, with the buttons that answer and deny. */
 export function AnswerForm({ id, request }: { id: string; request: Request }) {

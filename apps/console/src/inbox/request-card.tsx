@@ -1,14 +1,14 @@
 import { Anchor, Badge, Card, Group, Stack, Text, Title } from '@mantine/core';
 import { useInterval } from '@mantine/hooks';
+import type { Operation } from '@tokenward/api';
 import { Timer } from 'lucide-react';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
-import type { Operation } from '../api/types';
-import { useWorkspace } from '../shell/workspace';
 import { Facts } from '../ui/page';
 import { Names, Value, Verbatim } from '../ui/verbatim';
 import { AnswerForm } from './answer-form';
+import { FileLink } from './file-link';
 
 /** A request: the creator's wording, and beside it the facts that the creator cannot word. */
 export function RequestCard({ operation }: { operation: Operation }) {
@@ -65,9 +65,7 @@ export function OperationFacts({
   operation: Operation;
   more: Parameters<typeof Facts>[0]['facts'];
 }) {
-  const { t, i18n } = useTranslation();
-  const { workspace } = useWorkspace();
-  const size = new Intl.NumberFormat(i18n.language, { style: 'unit', unit: 'byte', unitDisplay: 'long' });
+  const { t } = useTranslation();
   return (
     <Facts
       facts={[
@@ -83,22 +81,7 @@ export function OperationFacts({
             <Verbatim>{`${assistant}/${action}`}</Verbatim>
           </Anchor>,
         ],
-        [
-          t('operation.file'),
-          file && (
-            <>
-              <Anchor
-                href={`/v1/workspaces/${workspace.id}/files/${file.id}`}
-                download={file.name}
-                inherit
-                underline="always"
-              >
-                <Verbatim>{file.name}</Verbatim>
-              </Anchor>{' '}
-              <bdi>{file.media_type}</bdi> · {size.format(file.size)}
-            </>
-          ),
-        ],
+        [t('operation.file'), file && <FileLink file={file} />],
         ...more,
       ]}
     />

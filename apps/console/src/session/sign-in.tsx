@@ -2,7 +2,8 @@ import { Button, Text, TextInput } from '@mantine/core';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { Form, Password } from '../ui/form';
-import { Doorway } from './doorway';
+import { AuthLayout } from './auth-layout';
+import { setSessionToken } from './token';
 
 export function Email() {
   const { t } = useTranslation();
@@ -20,11 +21,10 @@ export function Email() {
 
 export function SignIn() {
   const { t } = useTranslation();
-  // A new document, so that nothing read under an earlier session is left in memory.
-  const signIn = (body: { email: string; password: string }) =>
-    ok(api.POST('/v1/sessions', { body })).then(() => location.reload());
+  const signIn = async (body: { email: string; password: string }) =>
+    setSessionToken((await ok(api.POST('/v1/sessions', { body }))).token);
   return (
-    <Doorway title={t('session.signInTitle')}>
+    <AuthLayout title={t('session.signInTitle')}>
       <Form
         submit={t('session.signIn')}
         onSubmit={({ text }) => signIn({ email: text('email'), password: text('password') })}
@@ -35,12 +35,14 @@ export function SignIn() {
       <Text size="xs" c="dimmed">
         {t('session.lockedOut')}
       </Text>
-    </Doorway>
+    </AuthLayout>
   );
 }
 
-export function signOut(): Promise<void> {
-  return api.DELETE('/v1/sessions/current').then(() => location.reload());
+/** The browser forgets the token even if the server cannot be told. */
+export async function signOut(): Promise<void> {
+  await api.DELETE('/v1/sessions/current').catch(() => undefined);
+  setSessionToken(null);
 }
 
 export function SignOut() {

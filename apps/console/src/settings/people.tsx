@@ -1,10 +1,10 @@
 import { Badge, Button, NativeSelect, Radio, Stack, Text } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
+import type { Workspace } from '@tokenward/api';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { usePeople } from '../api/queries';
-import type { Workspace } from '../api/types';
 import { useWorkspace } from '../shell/workspace';
 import { Confirm, Dialog, Form } from '../ui/form';
 import { Loaded, Problem } from '../ui/loaded';

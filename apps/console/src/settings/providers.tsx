@@ -1,8 +1,8 @@
 import { Badge, Checkbox, PasswordInput, Stack, Text, TextInput } from '@mantine/core';
+import type { Provider } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { useProviders } from '../api/queries';
-import type { Provider } from '../api/types';
 import { useWorkspace } from '../shell/workspace';
 import { Dialog, type Fields, Form } from '../ui/form';
 import { Loaded } from '../ui/loaded';

@@ -1,8 +1,8 @@
 import { Badge } from '@mantine/core';
+import type { Assistant } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { useAssistants } from '../api/queries';
-import type { Assistant } from '../api/types';
 import { useWorkspace } from '../shell/workspace';
 import { Confirm } from '../ui/form';
 import { Empty, Loaded } from '../ui/loaded';

@@ -1,4 +1,5 @@
 import { ActionIcon, Badge, Group, Menu, NativeSelect, Text } from '@mantine/core';
+import type { Me, Workspace } from '@tokenward/api';
 import {
   Activity as Pulse,
   Blocks,
@@ -13,7 +14,6 @@ import { Link, Route, Switch, useLocation } from 'wouter';
 import { Activity } from '../activity/activity';
 import { OperationPage } from '../activity/operation-page';
 import { useNeeding } from '../api/queries';
-import type { Me, Workspace } from '../api/types';
 import { AssistantPage } from '../assistants/assistant-page';
 import { Assistants } from '../assistants/assistants';
 import { ConnectPage } from '../assistants/connections';

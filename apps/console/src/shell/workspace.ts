@@ -1,5 +1,5 @@
+import type { Me, Workspace } from '@tokenward/api';
 import { createContext, use } from 'react';
-import type { Me, Workspace } from '../api/types';
 
 export const WorkspaceContext = createContext<{ me: Me; workspace: Workspace } | null>(null);
 

@@ -25,13 +25,8 @@ const DETAILED = [
 
 const isKnown = (code: string): code is keyof typeof en.problem => Object.hasOwn(en.problem, code);
 
-export function useProblemText(): (code: string) => string {
-  const { t } = useTranslation();
-  return (code) => t(`problem.${isKnown(code) ? code : 'internal'}`);
-}
-
 export function Problem({ error, children }: { error: Error | null; children?: ReactNode }) {
-  const textOf = useProblemText();
+  const { t } = useTranslation();
   if (!error) return null;
   const problem = error instanceof ApiError ? error.problem : undefined;
   const code =
@@ -44,7 +39,11 @@ export function Problem({ error, children }: { error: Error | null; children?: R
   const details = problem?.diagnostics?.map(({ file, line, message }) => `${file}:${line}: ${message}`) ?? [];
   if (problem && DETAILED.includes(code)) details.push(problem.detail);
   return (
-    <Alert color="red" icon={<CircleAlert size={18} />} title={textOf(code)}>
+    <Alert
+      color="red"
+      icon={<CircleAlert size={18} />}
+      title={t(`problem.${isKnown(code) ? code : 'internal'}`)}
+    >
       {(details.length > 0 || children) && (
         <Stack gap="xs" align="start">
           {details.map((detail, index) => (
@@ -65,6 +64,17 @@ export function Empty({ children }: { children: ReactNode }) {
   );
 }
 
+export function Loading() {
+  const { t } = useTranslation();
+  return (
+    <Stack gap="xs" role="status" aria-label={t('common.loading')}>
+      <Skeleton height={20} width="45%" />
+      <Skeleton height={20} />
+      <Skeleton height={20} width="80%" />
+    </Stack>
+  );
+}
+
 /** A query's data, or that it is loading, has failed or is an empty list. Data that has gone stale stays, under the failure. */
 export function Loaded<Data>({
   query,
@@ -77,15 +87,7 @@ export function Loaded<Data>({
 }) {
   const { t } = useTranslation();
   const { data, error } = query;
-  if (data === undefined && !error) {
-    return (
-      <Stack gap="xs" role="status" aria-label={t('common.loading')}>
-        <Skeleton height={20} width="45%" />
-        <Skeleton height={20} />
-        <Skeleton height={20} width="80%" />
-      </Stack>
-    );
-  }
+  if (data === undefined && !error) return <Loading />;
   return (
     <>
       <Problem error={error}>

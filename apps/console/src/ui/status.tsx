@@ -1,8 +1,8 @@
 import { Badge } from '@mantine/core';
+import type { OperationStatus } from '@tokenward/contracts';
 import { useTranslation } from 'react-i18next';
-import type { Status } from '../api/types';
 
-export const STATUS_COLOURS: Record<Status, string> = {
+export const STATUS_COLOURS: Record<OperationStatus, string> = {
   queued: 'gray',
   running: 'indigo',
   waiting: 'yellow',
@@ -14,7 +14,7 @@ export const STATUS_COLOURS: Record<Status, string> = {
   uncertain: 'orange',
 };
 
-export function StatusBadge({ status }: { status: Status }) {
+export function StatusBadge({ status }: { status: OperationStatus }) {
   const { t } = useTranslation();
   return <Badge color={STATUS_COLOURS[status]}>{t(`status.${status}`)}</Badge>;
 }

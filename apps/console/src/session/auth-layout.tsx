@@ -5,9 +5,9 @@ import { Preferences } from '../shell/preferences';
 import { Page } from '../ui/page';
 
 /** The frame of the pages that come before a workspace. */
-export function Doorway(page: ComponentProps<typeof Page>) {
+export function AuthLayout(page: ComponentProps<typeof Page>) {
   return (
-    <Stack component="main" className="doorway">
+    <Stack component="main" className="auth-layout">
       <Group justify="space-between">
         <img src={logo} alt="Tokenward" width={40} height={40} />
         <Preferences />
