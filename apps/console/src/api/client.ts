@@ -3,7 +3,7 @@ import createClient from 'openapi-fetch';
 import type { Diagnostic, paths, Problem as AnyProblem } from '@tokenward/api';
 import { sessionToken, setSessionToken } from '../session/token';
 
-type Problem = AnyProblem & { diagnostics?: Diagnostic[] };
+type Problem = AnyProblem & { diagnostics?: Diagnostic[]; factors?: string[]; passkey_options?: object };
 
 export class ApiError extends Error {
   readonly code: Problem['code'];

@@ -10,13 +10,13 @@ import {
   Textarea,
   TextInput,
 } from '@mantine/core';
-import { type PublicKeyCredentialRequestOptionsJSON, startAuthentication } from '@simplewebauthn/browser';
 import { useMutation } from '@tanstack/react-query';
 import type { Request, Response } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
+import { assertPasskey } from '../session/passkeys';
 import { useWorkspace } from '../shell/workspace';
-import { type Fields, Form, Password } from '../ui/form';
+import { CodeInput, type Fields, Form, Password } from '../ui/form';
 import { Problem } from '../ui/loaded';
 import { spelledOut, Verbatim } from '../ui/verbatim';
 
@@ -48,13 +48,7 @@ export function AnswerForm({ id, request }: { id: string; request: Request }) {
         const options = await ok(
           api.POST('/v1/workspaces/{workspace}/operations/{id}/challenge', { params }),
         );
-        return {
-          assertion: {
-            ...(await startAuthentication({
-              optionsJSON: options as unknown as PublicKeyCredentialRequestOptionsJSON,
-            })),
-          },
-        };
+        return { assertion: await assertPasskey(options) };
       }
       case 'input:choices':
         return { value: all('value') };
@@ -84,21 +78,6 @@ export function AnswerForm({ id, request }: { id: string; request: Request }) {
       <Control request={request} />
       <Problem error={denial.error} />
     </Form>
-  );
-}
-
-export function CodeInput() {
-  const { t } = useTranslation();
-  return (
-    <TextInput
-      name="code"
-      label={t('request.code')}
-      inputMode="numeric"
-      autoComplete="one-time-code"
-      pattern="[0-9 ]{6,7}"
-      required
-      withAsterisk={false}
-    />
   );
 }
 

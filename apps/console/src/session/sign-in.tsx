@@ -1,8 +1,10 @@
 import { Button, Text, TextInput } from '@mantine/core';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
-import { Form, Password } from '../ui/form';
+import { type Fields, Password } from '../ui/form';
 import { AuthLayout } from './auth-layout';
+import { deviceSecret } from './device';
+import { type Proof, SecondFactorForm } from './second-factor';
 import { setSessionToken } from './token';
 
 export function Email() {
@@ -19,19 +21,22 @@ export function Email() {
   );
 }
 
+export function credentialsOf({ text }: Fields, proof: Proof) {
+  return { email: text('email'), password: text('password'), device: deviceSecret(), ...proof };
+}
+
 export function SignIn() {
   const { t } = useTranslation();
-  const signIn = async (body: { email: string; password: string }) =>
-    setSessionToken((await ok(api.POST('/v1/sessions', { body }))).token);
+  async function signIn(fields: Fields, proof: Proof) {
+    const { token } = await ok(api.POST('/v1/sessions', { body: credentialsOf(fields, proof) }));
+    setSessionToken(token);
+  }
   return (
     <AuthLayout title={t('session.signInTitle')}>
-      <Form
-        submit={t('session.signIn')}
-        onSubmit={({ text }) => signIn({ email: text('email'), password: text('password') })}
-      >
+      <SecondFactorForm submit={t('session.signIn')} onSubmit={signIn}>
         <Email />
         <Password />
-      </Form>
+      </SecondFactorForm>
       <Text size="xs" c="dimmed">
         {t('session.lockedOut')}
       </Text>

@@ -1,18 +1,13 @@
-import { Alert, Badge, Center, Text, TextInput } from '@mantine/core';
-import { type PublicKeyCredentialCreationOptionsJSON, startRegistration } from '@simplewebauthn/browser';
+import { Alert, Badge, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import { QRCodeSVG } from 'qrcode.react';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
-import { CodeInput } from '../inbox/answer-form';
-import { Confirm, Dialog, type Fields, Form, Password } from '../ui/form';
+import { Dialog, type Fields, Form, Password } from '../ui/form';
 import { Empty, Loaded } from '../ui/loaded';
 import { Row, Section } from '../ui/page';
 import { Time } from '../ui/time';
-import { Copyable } from '../ui/verbatim';
-
-const withPassword = ({ text }: Fields) => ({ password: text('password') });
+import { type FactorChange, FactorChangeForm, NewPasskey, NewTotp } from './factor-forms';
 
 export function Security() {
   const { t } = useTranslation();
@@ -30,11 +25,7 @@ export function Security() {
                 totp ? (
                   <>
                     <Badge color="green">{t('security.enrolled')}</Badge>
-                    <Removal
-                      onConfirm={(fields) =>
-                        ok(api.POST('/v1/me/totp/removal', { body: withPassword(fields) }))
-                      }
-                    />
+                    <Removal remove={(body) => ok(api.POST('/v1/me/totp/removal', { body }))} />
                   </>
                 ) : (
                   <Dialog label={t('security.addTotp')}>{(close) => <NewTotp close={close} />}</Dialog>
@@ -55,9 +46,7 @@ export function Security() {
                   {passkeys.map(({ id, name, created_at }) => (
                     <Row key={id} title={<bdi>{name}</bdi>} detail={<Time at={created_at} />}>
                       <Removal
-                        onConfirm={(fields) =>
-                          ok(api.POST('/v1/me/passkeys/removal', { body: { id, ...withPassword(fields) } }))
-                        }
+                        remove={(body) => ok(api.POST('/v1/me/passkeys/removal', { body: { id, ...body } }))}
                       />
                     </Row>
                   ))}
@@ -74,10 +63,10 @@ export function Security() {
 function PasswordSection() {
   const { t } = useTranslation();
   const [changed, setChanged] = useState(false);
-  const change = (fields: Fields) =>
+  const change = ({ text }: Fields) =>
     ok(
       api.PUT('/v1/me/password', {
-        body: { ...withPassword(fields), new_password: fields.text('new_password') },
+        body: { password: text('password'), new_password: text('new_password') },
       }),
     );
   const dialog = (
@@ -100,66 +89,15 @@ function PasswordSection() {
   );
 }
 
-function Removal({ onConfirm }: { onConfirm(fields: Fields): Promise<unknown> }) {
+function Removal({ remove }: { remove(body: FactorChange): Promise<unknown> }) {
   const { t } = useTranslation();
   return (
-    <Confirm label={t('common.remove')} question={t('security.removeQuestion')} onConfirm={onConfirm}>
-      <Password />
-    </Confirm>
-  );
-}
-
-function NewTotp({ close }: { close(): void }) {
-  const { t } = useTranslation();
-  const [begun, setBegun] = useState<{ uri: string; secret: string }>();
-  return begun ? (
-    <Form
-      key="confirm"
-      submit={t('common.done')}
-      onSubmit={({ text }) =>
-        ok(api.POST('/v1/me/totp/confirmation', { body: { code: text('code') } })).then(close)
-      }
-    >
-      <Text size="sm">{t('security.scan')}</Text>
-      <Center>
-        <QRCodeSVG value={begun.uri} size={192} marginSize={4} title={t('security.qrCode')} />
-      </Center>
-      <Copyable text={begun.secret} />
-      <CodeInput />
-    </Form>
-  ) : (
-    <Form
-      submit={t('common.continue')}
-      onSubmit={(fields) => ok(api.POST('/v1/me/totp', { body: withPassword(fields) })).then(setBegun)}
-    >
-      <Password />
-    </Form>
-  );
-}
-
-function NewPasskey({ close }: { close(): void }) {
-  const { t } = useTranslation();
-  async function enrol(fields: Fields) {
-    const options = await ok(api.POST('/v1/me/passkeys/challenge', { body: withPassword(fields) }));
-    const credential = await startRegistration({
-      optionsJSON: options as unknown as PublicKeyCredentialCreationOptionsJSON,
-    });
-    await ok(
-      api.POST('/v1/me/passkeys', { body: { name: fields.text('name'), credential: { ...credential } } }),
-    );
-    close();
-  }
-  return (
-    <Form submit={t('common.continue')} onSubmit={enrol}>
-      <TextInput
-        name="name"
-        label={t('common.name')}
-        maxLength={80}
-        required
-        withAsterisk={false}
-        data-autofocus
-      />
-      <Password />
-    </Form>
+    <Dialog label={t('common.remove')}>
+      {(close) => (
+        <FactorChangeForm submit={t('common.remove')} danger send={(body) => remove(body).then(close)}>
+          <Text size="sm">{t('security.removeQuestion')}</Text>
+        </FactorChangeForm>
+      )}
+    </Dialog>
   );
 }

@@ -1,4 +1,4 @@
-import { Button, type ButtonProps, Group, Modal, PasswordInput, Stack, Text } from '@mantine/core';
+import { Button, type ButtonProps, Group, Modal, PasswordInput, Stack, Text, TextInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -9,6 +9,8 @@ export type Fields = { text(name: string): string; all(name: string): string[] }
 interface FormProps {
   submit: string;
   danger?: boolean;
+  /** Puts the focus on the button, for a form that has no input. */
+  autoFocus?: boolean;
   onSubmit(fields: Fields): Promise<unknown>;
   /** Buttons beside the one that submits. */
   beside?: ReactNode;
@@ -16,7 +18,7 @@ interface FormProps {
 }
 
 /** A form of named inputs that shows its own progress and problem. */
-export function Form({ submit, danger, onSubmit, beside, children }: FormProps) {
+export function Form({ submit, danger, autoFocus, onSubmit, beside, children }: FormProps) {
   const sending = useMutation({
     mutationFn: (data: FormData) =>
       onSubmit({
@@ -42,6 +44,7 @@ export function Form({ submit, danger, onSubmit, beside, children }: FormProps) 
           <Button
             type="submit"
             color={danger ? 'red' : undefined}
+            autoFocus={autoFocus}
             loading={sending.isPending}
             // The second click of a double click may land on the next request's card.
             onClick={(event) => event.detail > 1 && event.preventDefault()}
@@ -71,6 +74,22 @@ export function Password({
       description={fresh && t('session.passwordRule')}
       autoComplete={fresh ? 'new-password' : 'current-password'}
       minLength={fresh ? 12 : undefined}
+      required
+      withAsterisk={false}
+    />
+  );
+}
+
+export function CodeInput({ autoFocus }: { autoFocus?: boolean }) {
+  const { t } = useTranslation();
+  return (
+    <TextInput
+      name="code"
+      label={t('request.code')}
+      inputMode="numeric"
+      autoComplete="one-time-code"
+      pattern="[0-9 ]{6,7}"
+      autoFocus={autoFocus}
       required
       withAsterisk={false}
     />
@@ -114,19 +133,16 @@ export function Confirm({
   label,
   question,
   onConfirm,
-  children,
 }: {
   label: string;
   question: string;
   onConfirm: FormProps['onSubmit'];
-  children?: ReactNode;
 }) {
   return (
     <Dialog label={label}>
       {(close) => (
         <Form submit={label} danger onSubmit={(fields) => onConfirm(fields).then(close)}>
           <Text size="sm">{question}</Text>
-          {children}
         </Form>
       )}
     </Dialog>

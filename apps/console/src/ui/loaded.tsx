@@ -23,19 +23,20 @@ const DETAILED = [
   'too_early',
 ];
 
+/** What the browser's own errors mean here: those of `fetch`, and of a passkey prompt. */
+const BROWSER_ERRORS: Record<string, string> = {
+  TypeError: 'offline',
+  NotAllowedError: 'passkey_cancelled',
+  InvalidStateError: 'already_exists',
+};
+
 const isKnown = (code: string): code is keyof typeof en.problem => Object.hasOwn(en.problem, code);
 
 export function Problem({ error, children }: { error: Error | null; children?: ReactNode }) {
   const { t } = useTranslation();
   if (!error) return null;
   const problem = error instanceof ApiError ? error.problem : undefined;
-  const code =
-    problem?.code ??
-    (error.name === 'NotAllowedError'
-      ? 'passkey_cancelled'
-      : error instanceof TypeError
-        ? 'offline'
-        : 'internal');
+  const code = problem?.code ?? BROWSER_ERRORS[error.name] ?? 'internal';
   const details = problem?.diagnostics?.map(({ file, line, message }) => `${file}:${line}: ${message}`) ?? [];
   if (problem && DETAILED.includes(code)) details.push(problem.detail);
   return (
