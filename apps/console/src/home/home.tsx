@@ -8,6 +8,7 @@ import { NeedsAttention } from '../inbox/inbox';
 import { useWorkspace } from '../shell/workspace';
 import { Loaded } from '../ui/loaded';
 import { Page, Row, Section } from '../ui/page';
+import { Warning } from '../ui/warning';
 
 export function Home() {
   const { t } = useTranslation();
@@ -15,10 +16,21 @@ export function Home() {
   return (
     <Page title={t('home.title')} lead={t('home.lead', { workspace: workspace.name })}>
       <NeedsAttention />
+      {workspace.role === 'owner' && <OwnerlessKeys />}
       <Checklist />
       <Chart />
     </Page>
   );
+}
+
+function OwnerlessKeys() {
+  const { t } = useTranslation();
+  const number = useKeys().data?.filter(({ owner }) => !owner).length;
+  return number ? (
+    <Warning title={t('keys.ownerless', { number })} link={{ to: '/settings/keys', label: t('keys.see') }}>
+      {t('keys.ownerlessLead')}
+    </Warning>
+  ) : null;
 }
 
 function Checklist() {

@@ -1,10 +1,10 @@
 import { Alert, Anchor, VisuallyHidden } from '@mantine/core';
-import { TriangleAlert } from 'lucide-react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
 import { useNeeding } from '../api/queries';
 import { Loaded } from '../ui/loaded';
 import { Page } from '../ui/page';
+import { Warning } from '../ui/warning';
 import { Cards } from './cards';
 
 export function Inbox() {
@@ -25,11 +25,10 @@ function Uncertain() {
   const { t } = useTranslation();
   const number = useNeeding('uncertain').data?.length;
   return number ? (
-    <Alert color="orange" icon={<TriangleAlert size={18} />} title={t('inbox.uncertain', { number })}>
-      <Anchor component={Link} to="/activity?status=uncertain" size="sm" underline="always">
-        {t('inbox.settleThem')}
-      </Anchor>
-    </Alert>
+    <Warning
+      title={t('inbox.uncertain', { number })}
+      link={{ to: '/activity?status=uncertain', label: t('inbox.settleThem') }}
+    />
   ) : null;
 }
 

@@ -1,4 +1,14 @@
-import { Alert, Button, MultiSelect, NativeSelect, NumberInput, Stack, Text, TextInput } from '@mantine/core';
+import {
+  Alert,
+  Badge,
+  Button,
+  MultiSelect,
+  NativeSelect,
+  NumberInput,
+  Stack,
+  Text,
+  TextInput,
+} from '@mantine/core';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
@@ -28,12 +38,22 @@ export function Keys() {
       <Loaded query={useKeys()} empty={t('keys.empty')}>
         {(keys) => (
           <ul className="rows">
-            {keys.map(({ id, name, actions, rate_limit, expires_at }) => (
+            {keys.map(({ id, name, owner, actions, rate_limit, expires_at }) => (
               <Row
                 key={id}
-                title={<bdi>{name}</bdi>}
+                title={
+                  <>
+                    <bdi>{name}</bdi>
+                    {!owner && <Badge color="orange">{t('keys.noOwner')}</Badge>}
+                  </>
+                }
                 detail={
                   <>
+                    {owner && (
+                      <>
+                        <bdi>{owner}</bdi> ·{' '}
+                      </>
+                    )}
                     {actions ? <Names names={actions} /> : t('keys.everyAction')} ·{' '}
                     {t('keys.perMinute', { number: rate_limit })} ·{' '}
                     {expires_at ? t('common.expires', { time: time(expires_at) }) : t('keys.never')}

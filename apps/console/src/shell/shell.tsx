@@ -93,6 +93,8 @@ function Header({ me, workspace }: { me: Me; workspace: Workspace }) {
           <Menu.Dropdown>
             <Menu.Label>{me.email}</Menu.Label>
             <Menu.Item onClick={() => void signOut()}>{t('session.signOut')}</Menu.Item>
+            <Menu.Divider />
+            <Menu.Label>{t('shell.version', { version: me.version })}</Menu.Label>
           </Menu.Dropdown>
         </Menu>
       </Group>
