@@ -19,6 +19,7 @@ const STATUSES = Object.keys(STATUS_COLOURS) as OperationStatus[];
 
 export function Activity({ params }: { params: { tab?: string } }) {
   const { t } = useTranslation();
+  const { workspace } = useWorkspace();
   return (
     <Page title={t('activity.title')} lead={t('activity.lead')}>
       <RoutedTabs
@@ -32,7 +33,10 @@ export function Activity({ params }: { params: { tab?: string } }) {
               <Operations />
             </>,
           ],
-          audit: [t('audit.title'), <Audit />],
+          audit: [
+            t('audit.title'),
+            <Audit workspace={workspace.id} title={t('audit.title')} lead={t('audit.lead')} />,
+          ],
         }}
       />
     </Page>

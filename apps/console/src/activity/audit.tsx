@@ -3,33 +3,29 @@ import { useInfiniteQuery, useMutation } from '@tanstack/react-query';
 import { ShieldCheck, ShieldX } from 'lucide-react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
-import { api, ok } from '../api/client';
-import { useWorkspace } from '../shell/workspace';
 import { DownloadProblem, useDownload } from '../ui/download';
 import { Loaded, Problem } from '../ui/loaded';
 import { Row, Section } from '../ui/page';
 import { Time } from '../ui/time';
 import { Copyable } from '../ui/verbatim';
+import { type ExportFormat, exportLog, listEvents, verifyLog } from './audit-api';
 import { EventDetails, EventTitle } from './events';
 import { More, paged } from './paging';
 
-export function Audit() {
+/** A workspace's audit log, or with no workspace the installation's. */
+export function Audit({ workspace, title, lead }: { workspace?: string; title: string; lead: string }) {
   const { t } = useTranslation();
-  const { path } = useWorkspace();
   const events = useInfiniteQuery({
-    ...paged((cursor) =>
-      ok(
-        api.GET('/v1/workspaces/{workspace}/audit', {
-          params: { path, query: { order: 'newest', cursor, limit: '50' } },
-        }),
-      ),
-    ),
-    queryKey: ['audit', path],
+    ...paged((cursor) => listEvents(workspace, cursor)),
+    queryKey: ['audit', workspace],
   });
-  const verification = useMutation({
-    mutationFn: () => ok(api.POST('/v1/workspaces/{workspace}/audit/verify', { params: { path } })),
-  });
+  const verification = useMutation({ mutationFn: () => verifyLog(workspace) });
   const download = useDownload();
+  const save = (format: ExportFormat) =>
+    download.mutate({
+      name: `audit-${workspace ?? 'installation'}.${format}`,
+      read: () => exportLog(workspace, format),
+    });
   const verdict = verification.data;
   const actions = (
     <>
@@ -37,18 +33,7 @@ export function Audit() {
         <Button
           key={format}
           loading={download.isPending && download.variables.name.endsWith(format)}
-          onClick={() =>
-            download.mutate({
-              name: `audit-${path.workspace}.${format}`,
-              read: () =>
-                ok(
-                  api.GET('/v1/workspaces/{workspace}/audit/export', {
-                    params: { path, query: { format } },
-                    parseAs: 'blob',
-                  }),
-                ),
-            })
-          }
+          onClick={() => save(format)}
           variant="default"
           size="xs"
         >
@@ -62,7 +47,7 @@ export function Audit() {
   );
 
   return (
-    <Section title={t('audit.title')} lead={t('audit.lead')} actions={actions}>
+    <Section title={title} lead={lead} actions={actions}>
       <DownloadProblem error={download.error} />
       <Problem error={verification.error} />
       {verdict?.ok === false && (

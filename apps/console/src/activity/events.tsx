@@ -5,8 +5,16 @@ import { useKeys, usePeople } from '../api/queries';
 import en from '../locales/en.json';
 import { Verbatim } from '../ui/verbatim';
 
-/** Details that are for machines: they stay in the export. */
-const UNSHOWN = ['fingerprint', 'digest', 'previous', 'sha256', 'call', 'attempt', 'method', 'host', 'path'];
+type Details = AuditEntry['details'];
+
+/** Details that are for machines, or that the title tells. They stay in the export. */
+const UNSHOWN = [
+  ...['fingerprint', 'digest', 'sha256', 'body_sha256', 'body_bytes', 'keyed'],
+  ...['call', 'attempt', 'revoked_at_provider'],
+];
+
+/** Each detail that is an id, and the detail that holds its name. */
+const NAME_OF = { actor: 'actor_name', person: 'email', key: 'name', file: 'name' };
 
 export function isTrouble({ type, details }: AuditEntry): boolean {
   return /refused|failed|lost|uncertain/.test(type) || 'error' in details;
@@ -18,24 +26,47 @@ export function EventTitle({ entry: { type, details } }: { entry: AuditEntry }) 
   const key = `${subject}_${verb}`;
   if (subject === 'operation' && Object.hasOwn(en.status, verb))
     return t('event.operation_status', { status: t(`status.${verb as OperationStatus}`) });
+  if (type === 'integration.revocation_ended' && !details.revoked_at_provider)
+    return t('event.integration_not_revoked');
   return Object.hasOwn(en.event, key)
     ? t(`event.${key as 'attempt_started'}`, { attempt: String(details.attempt) })
     : type;
 }
 
 /** An event's facts on one line, with people and keys by name. */
-export function EventDetails({ entry: { details } }: { entry: AuditEntry }) {
-  const named = [
-    ...(usePeople().data ?? []).map(({ id, email }) => [id, email]),
-    ...(useKeys().data ?? []).map(({ id, name }) => [id, name]),
-  ];
-  const shown = (value: unknown) => named.find(([id]) => id === value)?.[1] ?? String(value);
-  const call =
-    'method' in details ? [`${shown(details.method)} ${shown(details.host)}${shown(details.path)}`] : [];
-  const rest = Object.entries(details).filter(
-    ([name, value]) => !UNSHOWN.includes(name) && value !== null && value !== false && String(value) !== '',
-  );
-  return (
-    <Verbatim>{[...call, ...rest.map(([name, value]) => `${name}: ${shown(value)}`)].join(' · ')}</Verbatim>
-  );
+export function EventDetails({ entry }: { entry: AuditEntry }) {
+  const lacksName = Object.entries(NAME_OF).some(([id, name]) => entry.details[id] && !entry.details[name]);
+  return lacksName ? <LookedUp entry={entry} /> : <Verbatim>{describe(entry)}</Verbatim>;
+}
+
+/** Older events hold only ids, which can be named while the person or the key is still here. */
+function LookedUp({ entry }: { entry: AuditEntry }) {
+  const names = new Map<unknown, string>([
+    ...(usePeople().data ?? []).map(({ id, email }) => [id, email] as const),
+    ...(useKeys().data ?? []).map(({ id, name }) => [id, name] as const),
+  ]);
+  return <Verbatim>{describe(entry, names)}</Verbatim>;
+}
+
+function describe({ type, details }: AuditEntry, names?: Map<unknown, string>): string {
+  const { method, host, path, ...rest } = withNames(details, names);
+  // Here it is a digest. Elsewhere it is worth reading.
+  if (type === 'assistant.installed') delete rest.previous;
+  const facts = Object.entries(rest)
+    .filter(
+      ([name, value]) => !UNSHOWN.includes(name) && value !== null && value !== false && String(value) !== '',
+    )
+    .map(([name, value]) => `${name}: ${value}`);
+  return [...(method ? [`${method} ${host}${path}`] : []), ...facts].join(' · ');
+}
+
+/** Puts each name in the place of its id. */
+function withNames(details: Details, names?: Map<unknown, string>): Details {
+  const named = { ...details };
+  for (const [id, name] of Object.entries(NAME_OF)) {
+    if (!details[id]) continue;
+    named[id] = details[name] ?? names?.get(details[id]) ?? details[id];
+    named[name] = null;
+  }
+  return named;
 }

@@ -1,5 +1,4 @@
-import { Alert, Group, Text, Timeline } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
+import { Alert, Group } from '@mantine/core';
 import type { Operation } from '@tokenward/api';
 import { TriangleAlert } from 'lucide-react';
 import { useTranslation } from 'react-i18next';
@@ -13,7 +12,7 @@ import { Page, Section } from '../ui/page';
 import { StatusBadge } from '../ui/status';
 import { Time } from '../ui/time';
 import { Value, Verbatim } from '../ui/verbatim';
-import { EventDetails, EventTitle, isTrouble } from './events';
+import { OperationTimeline } from './timeline';
 
 /** Where an agent's link leads. A waiting operation shows its card first. */
 export function OperationPage({ params: { id } }: { params: { id: string } }) {
@@ -29,7 +28,7 @@ export function OperationPage({ params: { id } }: { params: { id: string } }) {
           <>
             {operation.status === 'uncertain' && <Settle id={id} />}
             {operation.request ? <RequestCard operation={operation} /> : <Details operation={operation} />}
-            <Trail operation={operation} />
+            <OperationTimeline operation={operation} />
           </>
         )}
       </Loaded>
@@ -100,50 +99,5 @@ function Settle({ id }: { id: string }) {
         ))}
       </Group>
     </Alert>
-  );
-}
-
-function Trail({ operation: { id, status, updated_at } }: { operation: Operation }) {
-  const { t } = useTranslation();
-  const { path } = useWorkspace();
-  const trail = useQuery({
-    queryKey: ['trail', path, id, status, updated_at],
-    queryFn: async () =>
-      (
-        await ok(
-          api.GET('/v1/workspaces/{workspace}/audit', {
-            params: { path, query: { operation: id, limit: '1000' } },
-          }),
-        )
-      ).items,
-    placeholderData: (earlier) => earlier,
-  });
-  return (
-    <Section title={t('operation.timeline')}>
-      <Loaded query={trail}>
-        {(entries) => (
-          <Timeline active={entries.length} bulletSize={14} lineWidth={2}>
-            {entries.map((entry) => (
-              <Timeline.Item
-                key={entry.id}
-                color={isTrouble(entry) ? 'red' : undefined}
-                title={
-                  <Text span size="sm" fw={500}>
-                    <EventTitle entry={entry} />
-                  </Text>
-                }
-              >
-                <Text size="sm" c="dimmed">
-                  <EventDetails entry={entry} />
-                </Text>
-                <Text size="xs" c="dimmed">
-                  <Time at={entry.at} />
-                </Text>
-              </Timeline.Item>
-            ))}
-          </Timeline>
-        )}
-      </Loaded>
-    </Section>
   );
 }

@@ -1,6 +1,8 @@
 import { useTranslation } from 'react-i18next';
+import { useWorkspace } from '../shell/workspace';
 import { Page, RoutedTabs } from '../ui/page';
 import { Keys } from './keys';
+import { Operators } from './operators';
 import { People } from './people';
 import { Providers } from './providers';
 import { Security } from './security';
@@ -9,6 +11,7 @@ import { Workspaces } from './workspaces';
 
 export function Settings({ params }: { params: { tab?: string } }) {
   const { t } = useTranslation();
+  const { me } = useWorkspace();
   return (
     <Page title={t('settings.title')}>
       <RoutedTabs
@@ -21,6 +24,7 @@ export function Settings({ params }: { params: { tab?: string } }) {
           'stored-inputs': [t('storedInputs.title'), <StoredInputs />],
           providers: [t('providers.title'), <Providers />],
           workspaces: [t('workspaces.title'), <Workspaces />],
+          ...(me.operator && { operators: [t('operators.title'), <Operators />] }),
         }}
       />
     </Page>
