@@ -1,6 +1,5 @@
-import { Alert, Group } from '@mantine/core';
+import { Group } from '@mantine/core';
 import type { Operation } from '@tokenward/api';
-import { TriangleAlert } from 'lucide-react';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { useOperation } from '../api/queries';
@@ -12,6 +11,7 @@ import { Page, Section } from '../ui/page';
 import { StatusBadge } from '../ui/status';
 import { Time } from '../ui/time';
 import { Value, Verbatim } from '../ui/verbatim';
+import { Warning } from '../ui/warning';
 import { OperationTimeline } from './timeline';
 
 /** Where an agent's link leads. A waiting operation shows its card first. */
@@ -41,6 +41,7 @@ function Details({ operation }: { operation: Operation }) {
   const { id, status, error, result } = operation;
   const params = { path: { ...useWorkspace().path, id } };
   const cancel = () => ok(api.POST('/v1/workspaces/{workspace}/operations/{id}/cancel', { params }));
+  const uncertain = status === 'uncertain';
   const live = status === 'queued' || status === 'running';
   return (
     <>
@@ -67,7 +68,10 @@ function Details({ operation }: { operation: Operation }) {
         <Value value={operation.input} />
       </Section>
       {result && (
-        <Section title={t('operation.result')}>
+        <Section
+          title={t(uncertain ? 'operation.unconfirmed' : 'operation.result')}
+          lead={uncertain && t('operation.unconfirmedLead')}
+        >
           <Value value={result} />
         </Section>
       )}
@@ -79,9 +83,9 @@ function Settle({ id }: { id: string }) {
   const { t } = useTranslation();
   const params = { path: { ...useWorkspace().path, id } };
   return (
-    <Alert color="orange" icon={<TriangleAlert size={18} />} title={t('settle.title')}>
+    <Warning title={t('settle.title')}>
       {t('settle.lead')}
-      <Group mt="sm" gap="xs">
+      <Group gap="xs">
         {(['occurred', 'not_occurred'] as const).map((outcome) => (
           <Confirm
             key={outcome}
@@ -98,6 +102,6 @@ function Settle({ id }: { id: string }) {
           />
         ))}
       </Group>
-    </Alert>
+    </Warning>
   );
 }

@@ -28,13 +28,12 @@ export function Actions({
                   <Text fw={600} size="sm">
                     <Verbatim>{action.id}</Verbatim>
                   </Text>
-                  <Badge color={action.effect === 'mutating' ? 'orange' : 'green'} size="sm">
-                    {t(`action.${action.effect}`)}
-                  </Badge>
+                  <EffectBadge action={action} />
                   <Text size="sm">
                     <bdi>{action.description}</bdi>
                   </Text>
                 </Group>
+                {action.unchecked_post && <Text size="sm">{t('action.uncheckedLead')}</Text>}
                 <Facts
                   facts={[
                     [
@@ -61,6 +60,18 @@ export function Actions({
         })}
       </ul>
     </Section>
+  );
+}
+
+const EFFECT_COLOURS = { read_only: 'green', unchecked: 'yellow', mutating: 'orange' };
+
+function EffectBadge({ action }: { action: Action }) {
+  const { t } = useTranslation();
+  const effect = action.unchecked_post ? 'unchecked' : action.effect;
+  return (
+    <Badge color={EFFECT_COLOURS[effect]} size="sm">
+      {t(`action.${effect}`)}
+    </Badge>
   );
 }
 

@@ -15,6 +15,7 @@ import { Verbatim } from '../ui/verbatim';
 import { About, Actions } from './actions';
 import { Connections } from './connections';
 import { TryAction } from './try-action';
+import { Unreviewed } from './unreviewed';
 
 export function AssistantPage({ params: { id } }: { params: { id: string } }) {
   const { t } = useTranslation();
@@ -46,6 +47,7 @@ export function AssistantPage({ params: { id } }: { params: { id: string } }) {
             {assistant.integrations.some(
               ({ provider, state }) => provider === justConnected && state === 'connected',
             ) && <Alert color="green" title={t('connect.done')} />}
+            <Unreviewed assistant={assistant} />
             <Connections assistant={assistant} />
             {assistant.stored_inputs.length > 0 && (
               <Section title={t('storedInputs.title')} lead={t('storedInputs.lead')}>

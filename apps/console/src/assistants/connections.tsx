@@ -11,6 +11,7 @@ import { Empty, Loaded, Problem } from '../ui/loaded';
 import { Page, Section } from '../ui/page';
 import { Names, Verbatim } from '../ui/verbatim';
 import { goToConsent } from './oauth-callback';
+import { Unreviewed } from './unreviewed';
 
 const COLOURS = { connected: 'green', not_connected: 'gray', needs_reconnect: 'orange' };
 
@@ -58,10 +59,13 @@ export function ConnectPage({ params: { id, provider } }: { params: { id: string
   return (
     <Page title={t('connect.title')} lead={query.data && t('connect.lead', { assistant: query.data.name })}>
       <Loaded query={query}>
-        {({ integrations }) => {
-          const integration = integrations.find((candidate) => candidate.provider === provider);
+        {(assistant) => {
+          const integration = assistant.integrations.find((candidate) => candidate.provider === provider);
           return integration ? (
-            <Connection assistant={id} integration={integration} />
+            <>
+              <Unreviewed assistant={assistant} />
+              <Connection assistant={id} integration={integration} />
+            </>
           ) : (
             <Empty>{t('problem.not_found')}</Empty>
           );

@@ -1,15 +1,16 @@
 import { Alert, Button } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import type { Review } from '@tokenward/api';
-import { TriangleAlert } from 'lucide-react';
+import type { Assistant, Review, Widening } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
 import { Link, useLocation } from 'wouter';
 import { api, ok } from '../api/client';
+import { useAssistants } from '../api/queries';
 import { useWorkspace } from '../shell/workspace';
 import { Form } from '../ui/form';
 import { Loaded } from '../ui/loaded';
 import { Facts, Page, Section } from '../ui/page';
 import { Names } from '../ui/verbatim';
+import { Warning } from '../ui/warning';
 import { About, Actions } from './actions';
 import { Scopes } from './connections';
 
@@ -23,6 +24,7 @@ export function ReviewPage({ digest }: { digest: string }) {
     queryFn: () =>
       ok(api.GET('/v1/workspaces/{workspace}/reviews/{digest}', { params: { path: { ...path, digest } } })),
   });
+  const assistants = useAssistants();
   async function install({ assistant: { id }, confirmation }: Review) {
     await ok(
       api.PUT('/v1/workspaces/{workspace}/assistants/{assistant}', {
@@ -41,21 +43,14 @@ export function ReviewPage({ digest }: { digest: string }) {
       <Loaded query={query}>
         {(review) => (
           <>
-            {review.installed && (
-              <Alert
-                color={review.widens ? 'orange' : 'green'}
-                icon={review.widens && <TriangleAlert size={18} />}
-                title={t(review.widens ? 'review.widens' : 'review.same', {
-                  version: review.installed.version,
-                })}
-              >
-                {t(review.widens ? 'review.widensLead' : 'review.sameLead')}
-              </Alert>
-            )}
-            {review.installed && review.installed.genesis !== review.assistant.genesis && (
-              <Alert color="orange" icon={<TriangleAlert size={18} />} title={t('review.guidanceChanged')} />
-            )}
-            {(review.widens || !review.installed) && <Asks review={review} />}
+            <Loaded query={assistants}>
+              {(installed) => (
+                <Changes
+                  review={review}
+                  baseReviewed={installed.some(({ id, reviewed }) => id === review.assistant.id && reviewed)}
+                />
+              )}
+            </Loaded>
             <Actions assistant={review.assistant} />
             <About assistant={review.assistant} />
             <Form
@@ -74,18 +69,52 @@ export function ReviewPage({ digest }: { digest: string }) {
   );
 }
 
-function Asks({ review: { asks, assistant, installed } }: { review: Review }) {
+/** Only a version that a person has reviewed is a base to compare with. Without one, everything is shown. */
+function Changes({ review, baseReviewed }: { review: Review; baseReviewed: boolean }) {
+  const { t } = useTranslation();
+  const { assistant, installed, widens, asks } = review;
+  const comparable = installed && baseReviewed;
+  return (
+    <>
+      {installed && widens && (
+        <Warning title={t('review.widens', { version: installed.version })}>{t('review.widensLead')}</Warning>
+      )}
+      {comparable && !widens && (
+        <Alert color="green" title={t('review.same', { version: installed.version })}>
+          {t('review.sameLead')}
+        </Alert>
+      )}
+      {installed && installed.genesis !== assistant.genesis && (
+        <Warning title={t('review.guidanceChanged')} />
+      )}
+      {!comparable && <Asks assistant={assistant} asks={{ ...asks, ...everythingAsked(assistant) }} />}
+      {comparable && widens && <Asks assistant={assistant} asks={asks} onlyNew />}
+    </>
+  );
+}
+
+function everythingAsked({ allowed_hosts, integrations, stored_inputs, actions }: Assistant) {
+  return {
+    hosts: allowed_hosts,
+    scopes: integrations.flatMap(({ provider, scopes }) => scopes.map((scope) => ({ provider, scope }))),
+    stored_inputs: stored_inputs.map(({ id }) => id),
+    mutating_actions: actions.filter(({ effect }) => effect === 'mutating').map(({ id }) => id),
+  };
+}
+
+function Asks({ assistant, asks, onlyNew }: { assistant: Assistant; asks: Widening; onlyNew?: boolean }) {
   const { t } = useTranslation();
   const names = (list: string[]) => list.length > 0 && <Names names={list} />;
+  const unchecked = assistant.actions.filter(({ unchecked_post }) => unchecked_post).map(({ id }) => id);
   const providers = [...new Set(asks.scopes.map(({ provider }) => provider))];
   const destinations = assistant.stored_inputs
     .filter(({ id }) => asks.stored_inputs.includes(id))
     .map(({ id, host }) => `${id} → ${host}`);
   return (
-    <Section title={t(installed ? 'review.newlyAsks' : 'review.asks')}>
+    <Section title={t(onlyNew ? 'review.newlyAsks' : 'review.asks')}>
       <Facts
         facts={[
-          [t('action.reaches'), names(asks.hosts) || (!installed && t('action.noHost'))],
+          [t('action.reaches'), names(asks.hosts) || (!onlyNew && t('action.noHost'))],
           ...providers.map((provider): [string, React.ReactNode] => [
             t('review.scopes', { provider }),
             <Scopes
@@ -95,6 +124,7 @@ function Asks({ review: { asks, assistant, installed } }: { review: Review }) {
           ]),
           [t('storedInputs.title'), names(destinations)],
           [t('review.mutating'), names(asks.mutating_actions)],
+          [t('review.unchecked'), !onlyNew && names(unchecked)],
           [t('review.loosened'), names(asks.loosened_actions)],
         ]}
       />

@@ -60,7 +60,9 @@ function TryForm({ action }: { action: Action }) {
       <Text size="sm">
         <bdi>{action.description}</bdi>
       </Text>
-      {action.effect === 'mutating' && <Alert color="orange" title={t('try.real')} />}
+      {(action.effect === 'mutating' || action.unchecked_post) && (
+        <Alert color="orange" title={t('try.real')} />
+      )}
       <SchemaFields schema={schema} value={input} onChange={setInput} />
       {fileParameter && (
         <FileInput

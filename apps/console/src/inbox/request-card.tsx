@@ -2,20 +2,29 @@ import { Anchor, Badge, Card, Group, Stack, Text, Title } from '@mantine/core';
 import { useInterval } from '@mantine/hooks';
 import type { Operation } from '@tokenward/api';
 import { Timer } from 'lucide-react';
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
+import { useAssistant } from '../api/queries';
+import { Unreviewed } from '../assistants/unreviewed';
+import { Loaded } from '../ui/loaded';
 import { Facts } from '../ui/page';
+import { useTime } from '../ui/time';
 import { Names, Value, Verbatim } from '../ui/verbatim';
+import { Warning } from '../ui/warning';
 import { AnswerForm } from './answer-form';
 import { FileLink } from './file-link';
 
 /** A request: the creator's wording, and beside it the facts that the creator cannot word. */
 export function RequestCard({ operation }: { operation: Operation }) {
   const { t } = useTranslation();
+  const time = useTime();
   const { request } = operation;
   if (!request) return null;
-  const { destination, hosts } = request;
+  const { destination, hosts, done_before_at } = request;
+  const form = (
+    <AnswerForm key={`${operation.attempts} ${request.fingerprint}`} id={operation.id} request={request} />
+  );
   return (
     <Card component="article" aria-label={request.title}>
       <Stack>
@@ -23,6 +32,11 @@ export function RequestCard({ operation }: { operation: Operation }) {
           <Badge color="yellow">{t(`kind.${request.kind.replace(':', '_') as 'approval'}`)}</Badge>
           <TimeLeft key={request.expires_at} until={request.expires_at} />
         </Group>
+        {done_before_at && (
+          <Warning title={t('request.repeat')}>
+            {t('request.repeatLead', { time: time(done_before_at) })}
+          </Warning>
+        )}
         <Stack gap={4} style={{ overflowWrap: 'anywhere' }}>
           <Title order={2} size="h4">
             <bdi>{request.title}</bdi>
@@ -48,13 +62,23 @@ export function RequestCard({ operation }: { operation: Operation }) {
           </Text>
           <Value value={request.input} />
         </Stack>
-        <AnswerForm
-          key={`${operation.attempts} ${request.fingerprint}`}
-          id={operation.id}
-          request={request}
-        />
+        {destination ? <ReviewCheck assistant={operation.assistant}>{form}</ReviewCheck> : form}
       </Stack>
     </Card>
+  );
+}
+
+/** Holds back the field for a Stored Input until it is known whether its Assistant was reviewed. */
+function ReviewCheck({ assistant, children }: { assistant: string; children: ReactNode }) {
+  return (
+    <Loaded query={useAssistant(assistant)}>
+      {(installed) => (
+        <>
+          <Unreviewed assistant={installed} />
+          {children}
+        </>
+      )}
+    </Loaded>
   );
 }
 
