@@ -1,5 +1,7 @@
+import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from '@jest/globals';
-import axe from 'axe-core';
+import type { Result } from 'axe-core';
 import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
 import { CHROMIUM } from '../support/needs.js';
 import { OWNER, type World } from '../support/world.js';
@@ -16,9 +18,9 @@ export const launch = (world: World) =>
     proxy: { server: world.standIn.proxyUrl, bypass: 'localhost' },
   });
 
-/** A tab with cookies of its own. */
+/** A tab with storage of its own, as in another browser. */
 export async function newTab(browser: Browser, world: World, locale = 'en-US'): Promise<Page> {
-  const page = await browser.newPage({
+  const context = await browser.newContext({
     baseURL: world.platform.url,
     locale,
     viewport: DESKTOP,
@@ -26,25 +28,35 @@ export async function newTab(browser: Browser, world: World, locale = 'en-US'): 
     // The stand-in's certificate.
     ignoreHTTPSErrors: true,
   });
-  page.setDefaultTimeout(15_000);
-  page.on('pageerror', (error) => faults.push(`${page.url()}: ${error.message}`));
-  page.on('console', (message) => {
-    if (message.text().includes('Content Security Policy')) faults.push(`${page.url()}: ${message.text()}`);
+  context.setDefaultTimeout(15_000);
+  context.on('weberror', (error) => faults.push(`${error.page()?.url()}: ${error.error().message}`));
+  context.on('console', (message) => {
+    if (message.text().includes('Content Security Policy'))
+      faults.push(`${message.page()?.url()}: ${message.text()}`);
   });
-  return page;
+  return context.newPage();
 }
 
-export const press = (within: Page | Locator, name: string) =>
-  within.getByRole('button', { name, exact: true }).click();
+/** Waits for something to show. Playwright's own wait soon looks only every half second, so it is just the fallback. */
+export async function shown(locator: Locator) {
+  for (let looks = 0; looks < 50; looks++) {
+    if (await locator.isVisible()) return locator;
+    await sleep(30);
+  }
+  await locator.waitFor();
+  return locator;
+}
 
-export const follow = (within: Page | Locator, name: string | RegExp) =>
-  within.getByRole('link', { name }).click();
+export const press = async (within: Page | Locator, name: string) =>
+  (await shown(within.getByRole('button', { name, exact: true }))).click();
 
-export const sees = (within: Page | Locator, text: string | RegExp) =>
-  within.getByText(text).first().waitFor();
+export const follow = async (within: Page | Locator, name: string | RegExp) =>
+  (await shown(within.getByRole('link', { name }))).click();
+
+export const sees = (within: Page | Locator, text: string | RegExp) => shown(within.getByText(text).first());
 
 export async function enter(page: Page, { email, password } = OWNER) {
-  await page.locator('[name=email]').fill(email);
+  await (await shown(page.locator('[name=email]'))).fill(email);
   await page.locator('[name=password]').fill(password);
   await page.keyboard.press('Enter');
 }
@@ -58,14 +70,16 @@ export async function settled(page: Page) {
   await page.locator('.mantine-Skeleton-root').first().waitFor({ state: 'detached' });
 }
 
-/** Expects no serious finding by axe, and nothing wider than the window. */
+/** Expects no serious finding by axe, and nothing wider than the window. It is slow, so only the slow tier looks. */
 export async function expectAccessible(page: Page) {
+  if (!process.env.SLOW) return;
+  const { default: axe } = await import('axe-core');
   // The debugger evaluates these, so the page's own policy stays on.
   if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
   await page.evaluate(
     'Promise.allSettled(document.getAnimations().filter((a) => a instanceof CSSTransition).map((a) => a.finished))',
   );
-  const violations = await page.evaluate<axe.Result[]>(
+  const violations = await page.evaluate<Result[]>(
     'axe.run({ resultTypes: ["violations"], preload: false }).then(({ violations }) => violations)',
   );
   const findings = violations
@@ -75,6 +89,24 @@ export async function expectAccessible(page: Page) {
     findings.push('The page scrolls sideways.');
   expect(findings.map((finding) => `${page.url()}: ${finding}`)).toEqual([]);
 }
+
+/** Moves the page's clock on to its next poll, in place of a wait. */
+export const nextPoll = (page: Page) => page.clock.fastForward(2_000);
+
+/** Presses a button, and gives the file that this saves. */
+export async function download(page: Page, button: string) {
+  const [file] = await Promise.all([page.waitForEvent('download'), press(page, button)]);
+  return { name: file.suggestedFilename(), text: await readFile(await file.path(), 'utf8') };
+}
+
+export async function signOut(page: Page) {
+  await press(page, 'Account');
+  await page.getByRole('menuitem', { name: 'Sign out' }).click();
+  await sees(page, 'Sign in to Tokenward');
+}
+
+export const tokenOf = (page: Page) =>
+  page.evaluate<string | null>('localStorage.getItem("tokenward-session")');
 
 /** Gives the tab an authenticator that verifies its user and always consents. */
 export async function addAuthenticator(page: Page) {

@@ -1,19 +1,42 @@
-import { readFile } from 'node:fs/promises';
 import { expect, it } from '@jest/globals';
 import { Client } from '../support/client.js';
 import { OWNER } from '../support/world.js';
-import { enter, expectAccessible, follow, newTab, PHONE, press, sees, settled } from './browser.js';
-import { askToWrite, browser, card, dialog, page, RECORD, row, world } from './installation.js';
+import {
+  DESKTOP,
+  download,
+  enter,
+  expectAccessible,
+  follow,
+  PHONE,
+  nextPoll,
+  press,
+  sees,
+  settled,
+} from './browser.js';
+import {
+  arrive,
+  askToWrite,
+  card,
+  dialog,
+  guest,
+  page,
+  RECORD,
+  row,
+  setUpLink,
+  signInOwner,
+  world,
+} from './installation.js';
 
 export function firstRun() {
   it('leads from the set-up link to the checklist', async () => {
-    await page.goto(/http\S+invitation#\S+/.exec(world.platform.logs())![0]);
+    await page.goto(setUpLink());
     await sees(page, 'Welcome to Tokenward');
     await expectAccessible(page);
     await enter(page);
     await sees(page, 'Get started');
     await expectAccessible(page);
-    world.owner = await world.signIn(OWNER);
+    expect(page.url()).not.toContain('#');
+    await signInOwner();
   });
 
   it('adds an OAuth client, showing the redirect URL to register', async () => {
@@ -44,7 +67,8 @@ export function firstRun() {
     await press(page, 'Connect Cloudflare');
     await press(page, 'Deny');
     await sees(page, 'You declined at the provider.');
-    await follow(page, /^Connect$/);
+    await expectAccessible(page);
+    await press(page, 'Continue');
     await press(page, 'Connect Cloudflare');
     await press(page, 'Allow');
     await sees(page, 'Connected. Agents can use');
@@ -73,30 +97,30 @@ export function firstRun() {
     await follow(page, 'Inbox');
     await sees(page, 'Nothing is waiting');
     const { id, request } = await askToWrite();
+    await nextPoll(page);
     for (const fact of ['Create this A record?', 'Deploy agent', RECORD.content, /\d:\d\d left/])
       await sees(card(), fact);
 
-    const phone = await newTab(browser, world);
-    await phone.setViewportSize(PHONE);
-    await phone.goto(request.url);
-    await enter(phone, { ...OWNER, password: 'not the password' });
-    await sees(phone, 'The email or the password is wrong.');
-    await expectAccessible(phone);
-    await enter(phone);
-    await phone.getByLabel('Your Tokenward password').fill('not the password');
-    await press(phone, 'Approve');
-    await sees(phone, 'That was not accepted.');
-    await expectAccessible(phone);
+    await guest.setViewportSize(PHONE);
+    await arrive(request.url, { ...OWNER, password: 'not the password' });
+    await sees(guest, 'The email or the password is wrong.');
+    await expectAccessible(guest);
+    await enter(guest);
+    await guest.getByLabel('Your Tokenward password').fill('not the password');
+    await press(guest, 'Approve');
+    await sees(guest, 'That was not accepted.');
+    await expectAccessible(guest);
     expect(world.standIn.cloudflare.writes).toEqual([]);
-    await phone.getByLabel('Your Tokenward password').fill(OWNER.password);
-    await press(phone, 'Approve');
-    await sees(phone.getByRole('status'), 'Succeeded');
-    await sees(phone, /POST api\.cloudflare\.com.*dns_records/);
-    await phone.close();
+    await guest.getByLabel('Your Tokenward password').fill(OWNER.password);
+    await press(guest, 'Approve');
+    await sees(guest.getByRole('status'), 'Succeeded');
+    await sees(guest, /POST api\.cloudflare\.com.*dns_records/);
+    await guest.setViewportSize(DESKTOP);
 
     expect((await world.agent.wait(id)).status).toBe('succeeded');
     expect(world.standIn.cloudflare.writes).toHaveLength(1);
     expect(world.standIn.cloudflare.records).toContainEqual(expect.objectContaining(RECORD));
+    await nextPoll(page);
     await sees(page, 'Nothing is waiting');
   });
 
@@ -107,10 +131,7 @@ export function firstRun() {
     await press(page, 'Verify');
     await sees(page, 'The chain is whole.');
     await expectAccessible(page);
-    async function exported(name: string) {
-      const [download] = await Promise.all([page.waitForEvent('download'), follow(page, name)]);
-      return (await readFile(await download.path(), 'utf8')).trim().split('\n');
-    }
+    const exported = async (button: string) => (await download(page, button)).text.trim().split('\n');
     const events = (await exported('Export JSON Lines')).map((line) => JSON.parse(line));
     expect(events.map(({ type }) => type)).toContain('request.answered');
     await sees(page, events.at(-1).hash);

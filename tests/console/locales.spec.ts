@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
+import { AUDIT_EVENT_TYPES } from '@tokenward/contracts';
 import { inRepo } from '../support/processes.js';
 
 const FOLDER = inRepo('apps/console/src/locales');
@@ -19,6 +20,12 @@ const outlineOf = (language: string) =>
 it('the console ships eight languages', () => {
   const files = readdirSync(FOLDER).filter((name) => name.endsWith('.json'));
   expect(files.sort()).toEqual(['en', ...TRANSLATED].map((language) => `${language}.json`).sort());
+});
+
+it('every audit event has a title', () => {
+  const { event, status } = JSON.parse(readFileSync(`${FOLDER}/en.json`, 'utf8'));
+  const isWorded = (type: string) => event[type.replace('.', '_')] ?? status[type.replace('operation.', '')];
+  expect(AUDIT_EVENT_TYPES.filter((type) => !isWorded(type))).toEqual([]);
 });
 
 it.each(TRANSLATED)("%s has exactly English's keys and placeholders", (language) => {

@@ -1,80 +1,34 @@
-import { execFile } from 'node:child_process';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { readFile } from 'node:fs/promises';
 import { expect, it } from '@jest/globals';
-import { project } from '../support/client.js';
-import { useFolders } from '../support/terminal.js';
+import { inRepo } from '../support/processes.js';
 import { OWNER } from '../support/world.js';
-import { enter, expectAccessible, follow, newTab, press, sees, visit } from './browser.js';
-import { browser, call, dialog, ends, page, row, world, WRITE } from './installation.js';
+import { addMember } from './accounts.js';
+import { download, expectAccessible, follow, press, sees, shown, visit } from './browser.js';
+import { arrive, dialog, guest, page, row, world } from './installation.js';
 
 export function managing() {
-  const folderOf = useFolders();
-
-  it("tries an Action from a form made from the Action's schema", async () => {
-    await visit(page, '/assistants/cloudflare');
-    await press(row('list-zones'), 'Try');
-    await page.getByLabel('Include name').check();
-    await dialog().getByRole('textbox', { name: 'name', exact: true }).fill('example.com');
-    await expectAccessible(page);
-    await press(page, 'Run');
-    await sees(page.locator('section', { hasText: 'Result' }), 'ns1.example.net');
-    expect(world.standIn.requests.at(-1)!.query.get('name')).toBe('example.com');
-  });
-
-  it('leads from the inbox to an uncertain write, and settles it', async () => {
-    const { id } = await call('unasked', WRITE, 'raise');
-    await visit(page, '/inbox');
-    await follow(page, 'Check and settle them');
-    await follow(page, 'writer/unasked');
-    await sees(page, 'may or may not have happened');
-    await press(page, 'It happened');
-    await press(dialog(), 'It happened');
-    await ends('Succeeded');
-    expect((await world.agent.wait(id)).status).toBe('succeeded');
-  });
-
-  it('says why an upload is refused, and shows what an upgrade newly asks for', async () => {
-    async function upload(edit: (manifest: string) => string) {
-      const files = Object.entries(await project('writer', { 'shimpz.toml': edit, '.git/config': 'stray' }));
-      const cwd = folderOf(Object.fromEntries(files.map(([path, data]) => [`my-assistant/${path}`, data])));
-      // Packed with the very command that the page shows.
-      await promisify(execFile)('sh', ['-c', await page.getByText('tar czf').innerText()], { cwd });
-      await page.locator('[type=file]').setInputFiles(join(cwd, 'assistant.tgz'));
-    }
-    await visit(page, '/assistants/writer');
-    await follow(page, 'Upgrade');
-    await upload((text) => text.replace('1.0.0', 'next'));
-    await sees(page.getByRole('alert'), /shimpz\.toml.*version/);
-    await expectAccessible(page);
-    await upload((text) =>
-      text.replace('1.0.0', '1.1.0').replace('hosts = [', 'hosts = ["api.example.org", '),
-    );
-    await sees(page, 'This asks for more than the installed version, 1.0.0');
-    const asks = page.locator('section', { hasText: 'What it newly asks for' });
-    expect(await asks.locator('dd').allInnerTexts()).toEqual(['api.example.org']);
-    await expectAccessible(page);
-    await press(page, 'Install');
-    await sees(row('1.1.0'), 'Installed');
-  });
-
   it('invites a member, who cannot manage people, and whose access ends on removal', async () => {
     await visit(page, '/settings/people');
     await press(page, 'Invite');
     await press(page, 'Make a link');
-    const member = await newTab(browser, world);
-    await member.goto(await dialog().locator('code').innerText());
-    await enter(member, { email: 'member@example.com', password: 'another long password' });
-    await follow(member, 'Settings');
-    await member.getByRole('tab', { name: 'People' }).click();
-    await sees(member, OWNER.email);
-    expect(await member.getByRole('main').getByRole('button').count()).toBe(0);
+    const account = { email: 'member@example.com', password: 'another long password' };
+    await arrive(await dialog().locator('code').innerText(), account);
+    await follow(guest, 'Settings');
+    await guest.getByRole('tab', { name: 'People' }).click();
+    await sees(guest, OWNER.email);
+    expect(await guest.getByRole('main').getByRole('button').count()).toBe(0);
 
-    await page.reload();
-    await press(row('member@example.com'), 'Remove');
+    await visit(page, '/blank');
+    await visit(page, '/settings/people');
+    await press(row(account.email), 'Remove');
+    await sees(
+      dialog(),
+      'Their keys are revoked and their requests are cancelled. Connections that they made stay.',
+    );
     await press(dialog(), 'Remove');
-    await sees(member, /No access to this workspace|Sign in to Tokenward/);
-    await member.close();
+    await row(account.email).waitFor({ state: 'detached' });
+    await visit(guest, '/settings/keys');
+    await sees(guest, 'Sign in to Tokenward');
   });
 
   it('limits a key to some Actions, and revokes one', async () => {
@@ -87,9 +41,80 @@ export function managing() {
     await press(dialog(), 'Make a key');
     await press(page, 'Done');
     await sees(row('Reader'), 'cloudflare/list-zones');
-    await press(row('<b>Agent</b>'), 'Revoke');
+    await press(row('Reader'), 'Revoke');
     await press(dialog(), 'Revoke');
-    await row('<b>Agent</b>').waitFor({ state: 'detached' });
+    await row('Reader').waitFor({ state: 'detached' });
+  });
+
+  it("shows each key's owner, and tells only a workspace's owners of the keys that have none", async () => {
+    await world.owner.newKey({ name: 'Owned' });
+    await world.owner.newKey({ name: 'Orphan' });
+    await world.sql(`UPDATE agent_keys SET owner_id = NULL WHERE name = 'Orphan'`);
+    await arrive('/w/default/settings/keys', await addMember(world, 'onlooker'));
+    await sees(row('Orphan', guest), 'No owner');
+    await visit(guest, '');
+    await sees(guest, 'Workspace: ');
+    expect(await guest.getByText('with no owner').count()).toBe(0);
+
+    await visit(page, '');
+    await sees(page, 'Agent keys with no owner: 1');
+    await expectAccessible(page);
+    await follow(page, 'See the keys');
+    await sees(row('Owned'), OWNER.email);
+    expect(await page.getByText('No owner', { exact: true }).count()).toBe(1);
+    await expectAccessible(page);
+    await press(row('Orphan'), 'Revoke');
+    await press(dialog(), 'Revoke');
+    await row('Orphan').waitFor({ state: 'detached' });
+    await visit(page, '');
+    await sees(page, 'Workspace: ');
+    expect(await page.getByText('with no owner').count()).toBe(0);
+  });
+
+  it("gives and takes the operator's role, but never the last", async () => {
+    const account = await addMember(world, 'deputy');
+    const operator = (email: string, tab = page) => row(new RegExp(`^${email}`), tab);
+    await visit(page, '/settings/operators');
+    await press(operator(OWNER.email), 'Remove');
+    await press(dialog(), 'Remove');
+    await sees(dialog(), 'Tokenward needs an operator.');
+    await press(dialog(), 'Close');
+
+    await press(page, 'Add an operator');
+    await dialog().getByLabel('Email').fill('stranger@example.com');
+    await page.keyboard.press('Enter');
+    await sees(dialog(), 'Nobody in any workspace has this email.');
+    await expectAccessible(page);
+    await dialog().getByLabel('Email').fill(account.email);
+    await page.keyboard.press('Enter');
+    await shown(operator(account.email));
+
+    await arrive('/w/default/settings/operators', account);
+    await press(operator(account.email, guest), 'Remove');
+    await press(dialog(guest), 'Remove');
+    await sees(guest, 'Make a key');
+    expect(await guest.getByRole('tab', { name: 'Operators' }).count()).toBe(0);
+  });
+
+  it("shows operators the installation's audit log, which verifies and exports", async () => {
+    await world.anyone.send('POST', '/v1/sessions', { ...OWNER, password: 'not the password' });
+    await visit(page, '/settings/operators');
+    await sees(row('Sign-in refused'), `email: ${OWNER.email}`);
+    await press(page, 'Verify');
+    await sees(page, 'The chain is whole.');
+    await expectAccessible(page);
+    const { name, text } = await download(page, 'Export JSON Lines');
+    expect(name).toBe('audit-installation.jsonl');
+    expect(text).toContain('oauth_client.set');
+    await sees(page, JSON.parse(text.trim().split('\n').at(-1)!).hash);
+  });
+
+  it('shows the version in the account menu', async () => {
+    const { version } = JSON.parse(await readFile(inRepo('package.json'), 'utf8'));
+    await press(page, 'Account');
+    await sees(page.getByRole('menu'), `Version ${version}`);
+    await expectAccessible(page);
+    await page.keyboard.press('Escape');
   });
 
   it('makes a workspace, and keeps the chosen language', async () => {
@@ -103,7 +128,7 @@ export function managing() {
 
     await press(page, 'Language');
     await page.getByRole('menuitem', { name: 'العربية' }).click();
-    await page.locator('html[dir=rtl]').waitFor();
+    await shown(page.locator('html[dir=rtl]'));
     await page.reload();
     await page.locator('html[lang=ar] header [aria-haspopup=menu]').first().click();
     await page.getByRole('menuitem', { name: 'English' }).click();

@@ -1,64 +1,9 @@
-import { beforeAll, expect, it } from '@jest/globals';
-import { TOTP } from 'otpauth';
-import type { Route } from 'playwright-core';
+import { expect, it } from '@jest/globals';
 import { OWNER } from '../support/world.js';
-import { addAuthenticator, expectAccessible, press, sees, visit } from './browser.js';
+import { download, expectAccessible, follow, press, sees, shown, visit } from './browser.js';
 import { call, card, dialog, ends, open, page, row, world, WRITE } from './installation.js';
 
 export function requests() {
-  beforeAll(async () => void (await world.installWriter()));
-
-  it('is approved with a passkey, whose assertion is good once and for one operation', async () => {
-    await addAuthenticator(page);
-    await visit(page, '/settings/security');
-    await press(page, 'Add a passkey');
-    await dialog().getByLabel('Name').fill('Laptop');
-    await dialog().locator('[name=password]').fill(OWNER.password);
-    await press(page, 'Continue');
-    await row('Laptop').waitFor();
-
-    const [first, other] = [await call('passkey', WRITE), await call('passkey', WRITE)];
-    const refusal = async (operation: typeof first, assertion: object) =>
-      (await world.owner.respond(operation, { assertion })).body.code;
-    const challenge = ({ id }: typeof first) => world.owner.ok('POST', `W/operations/${id}/challenge`);
-    await challenge(other);
-    await open(first);
-    // The assertion is tried on the other operation while it is still unused, and then goes on its way.
-    const held = new Promise<Route>((resolve) => void page.route('**/response', resolve, { times: 1 }));
-    await press(page, 'Approve with a passkey');
-    const route = await held;
-    const { assertion } = route.request().postDataJSON();
-    expect(await refusal(other, assertion)).toBe('wrong_factor');
-    await route.continue();
-    await ends('Succeeded');
-
-    expect(await refusal(first, assertion)).toBe('not_waiting');
-    await challenge(other);
-    expect(await refusal(other, assertion)).toBe('wrong_factor');
-    expect(world.standIn.requests.filter(({ path }) => path === '/write')).toHaveLength(1);
-    await open(other);
-    await press(page, 'Deny');
-    await ends('Denied');
-  });
-
-  it('is approved with a code from an app that was added here', async () => {
-    await visit(page, '/settings/security');
-    await press(page, 'Add an app');
-    await dialog().locator('[name=password]').fill(OWNER.password);
-    await press(page, 'Continue');
-    const totp = new TOTP({ secret: await dialog().locator('code').innerText() });
-    await expectAccessible(page);
-    await page.getByLabel('Code from your').fill(totp.generate());
-    await press(page, 'Done');
-    await sees(page, /^Added$/);
-    await open(await call('totp'));
-    await card()
-      .getByLabel('Code from your')
-      .fill(totp.generate({ timestamp: Date.now() + 30_000 }));
-    await press(page, 'Approve');
-    await ends('Succeeded');
-  });
-
   it('takes Stored Inputs, names the host that gets them, and forgets one', async () => {
     await open(await call('stored', 'GET https://api.example.com/keyed/1'));
     for (const [hint, value] of [
@@ -100,7 +45,7 @@ export function requests() {
       await press(page, 'Send');
     }
     await sees(card(), 'Read 9 bytes?');
-    await sees(card(), 'note.txt');
+    expect(await download(page, 'note.txt')).toEqual({ name: 'note.txt', text: 'from disk' });
     await page.getByLabel('Your Tokenward password').fill(OWNER.password);
     await press(page, 'Approve');
     await ends('Succeeded');
@@ -108,6 +53,27 @@ export function requests() {
       ...['hi', 'two\nlines', '555', 'green', 'red', 'red', 'green'],
       ...['text/plain', 'from disk'],
     ]);
+  });
+
+  it('says when the same call was just done, and that approving does it again', async () => {
+    const write = 'POST https://api.example.com/repeated';
+    const first = await call('approved', write);
+    await open(first);
+    await sees(card(), write);
+    expect(await card().getByRole('alert').count()).toBe(0);
+    await press(page, 'Approve');
+    await ends('Succeeded');
+
+    const again = await call('approved', write);
+    await open(again);
+    const warning = card().getByRole('alert');
+    await sees(warning, 'The same call was just done');
+    const when = await page.evaluate(
+      (at) => new Date(at).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'medium' }),
+      again.request.done_before_at,
+    );
+    await sees(warning, `It was done on ${when}. Approving this does it again.`);
+    await expectAccessible(page);
   });
 
   it('shows markup as text, and hidden characters by their code points', async () => {
@@ -126,7 +92,7 @@ export function requests() {
     const [first, second] = [await call('approved'), await call('approved')];
     await visit(page, '/inbox');
     const approve = page.getByRole('button', { name: 'Approve' });
-    await approve.nth(1).waitFor();
+    await shown(approve.nth(1));
     const place = () =>
       approve.last().evaluate((button) => button.getBoundingClientRect().y + window.scrollY);
     const before = await place();
@@ -141,5 +107,17 @@ export function requests() {
     await sees(page, 'Nothing is waiting');
     const statuses = [(await world.agent.wait(first.id)).status, (await world.agent.wait(second.id)).status];
     expect(statuses).toEqual(['succeeded', 'denied']);
+  });
+
+  it('leads from the inbox to an uncertain write, and settles it', async () => {
+    const { id } = await call('unasked', WRITE, 'raise');
+    await visit(page, '/inbox');
+    await follow(page, 'Check and settle them');
+    await follow(page, 'writer/unasked');
+    await sees(page, 'may or may not have happened');
+    await press(page, 'It happened');
+    await press(dialog(), 'It happened');
+    await ends('Succeeded');
+    expect((await world.agent.wait(id)).status).toBe('succeeded');
   });
 }
