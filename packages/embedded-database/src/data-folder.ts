@@ -59,10 +59,7 @@ export async function openEngine(folder: string): Promise<PGlite> {
     );
   }
 
-  const engine = await PGlite.create(cluster);
-  // BullMQ picks its schema with a start-up option, which a shared session cannot honour per client.
-  await engine.exec('SET search_path TO public, bullmq');
-  return engine;
+  return PGlite.create(cluster);
 }
 
 /** Built aside and then renamed, so a first start that is killed halfway leaves no half-made cluster. */

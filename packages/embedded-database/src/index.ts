@@ -9,7 +9,7 @@ import { listen } from './socket-server.js';
 export { DataFolderError } from './data-folder.js';
 
 export interface EmbeddedDatabase {
-  /** For `pg`, Prisma's pg adapter and BullMQ's PostgreSQL backend. It changes with every start. */
+  /** For `pg` and Prisma's pg adapter. It changes with every start. */
   url: string;
   close(): Promise<void>;
 }
@@ -59,7 +59,7 @@ export async function startEmbeddedDatabase(dataDir: string): Promise<EmbeddedDa
   }
 }
 
-/** PGlite has no autovacuum, so without this the queues' tables would only grow. */
+/** PGlite has no autovacuum, so without this the space of deleted rows would never be used again. */
 export async function vacuum(url: string): Promise<void> {
   const client = new pg.Client(url).on('error', () => undefined);
   await client.connect();

@@ -3,7 +3,6 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
-import { createPostgresBackend, Queue, setDefaultBackendFactory, Worker } from 'bullmq';
 import pg from 'pg';
 import { type EmbeddedDatabase, startEmbeddedDatabase, vacuum } from './index.js';
 
@@ -115,23 +114,6 @@ describe('clients that share the session', () => {
     expect((await pool.query('SELECT $1::text AS text', [text])).rows[0].text === text).toBe(true);
   });
 
-  it('hear committed notifications if they listen, and only then', async () => {
-    const clients = await Promise.all(times(3, connect));
-    const heard = clients.map((client) => {
-      const payloads: unknown[] = [];
-      client.on('notification', ({ payload }) => payloads.push(payload));
-      return payloads;
-    });
-    const [sender, ...listeners] = clients;
-    for (const listener of listeners) await listener.query('LISTEN news');
-    const arrived = Promise.all(listeners.map((listener) => once(listener, 'notification')));
-    await sender!.query("BEGIN; NOTIFY news, 'undone'; ROLLBACK");
-    await sender!.query('SELECT pg_notify($1, $2)', ['news', 'done']);
-    await arrived;
-    expect(heard).toEqual([[], ['done'], ['done']]);
-    await Promise.all(clients.map((client) => client.end()));
-  });
-
   it.each<[string, (client: pg.Client) => Promise<unknown>]>([
     ['an open transaction', (client) => client.query('BEGIN; INSERT INTO item VALUES (1)')],
     [
@@ -156,30 +138,5 @@ describe('clients that share the session', () => {
     client.connection.stream.destroy();
     await waiting;
     expect(await ids()).toEqual([2]);
-  });
-
-  it('run a BullMQ queue and worker', async () => {
-    setDefaultBackendFactory(createPostgresBackend);
-    const options = { connection: { connectionString: database.url, migrate: true } as never };
-    const queue = new Queue('numbers', options);
-    await queue.waitUntilReady();
-    const worker = new Worker(
-      'numbers',
-      ({ data }) => pool.query('INSERT INTO item VALUES ($1)', [data.n]).then(() => null),
-      {
-        ...options,
-        concurrency: 8,
-      },
-    );
-    let completed = 0;
-    const done = new Promise((resolve, reject) => {
-      worker.on('completed', () => ++completed === 40 && resolve(null));
-      worker.on('failed', (_, error) => reject(error)).on('error', reject);
-    });
-    await Promise.all(times(40, (n) => queue.add('insert', { n })));
-    await done;
-    expect(await ids()).toEqual(times(40, (n) => n));
-    await worker.close();
-    await queue.close();
   });
 });

@@ -24,18 +24,16 @@ interface Turn {
 
 const SYNC = message(FromClient.sync);
 const ROLLBACK = message(FromClient.query, 'ROLLBACK\0');
-const LISTENED = message(FromServer.commandComplete, 'LISTEN\0');
 
 /**
  * PGlite has one session. A client owns it from its first message until the engine reports that it is idle,
  * and the others wait in order of arrival, so no one's statement lands in another's transaction.
  *
- * Settings, advisory locks and LISTEN channels belong to that one session, and so to every client.
+ * Settings and advisory locks belong to that one session, and so to every client. LISTEN is not supported.
  * `COPY FROM STDIN` is not supported: the engine cannot wait for input, and its failure ends the process.
  */
 export class SharedSession {
   readonly #engine: PGlite;
-  readonly #listeners = new Set<Client>();
   #waiting: Turn[] = [];
   #owner: Client | undefined;
   #running: Promise<void> | undefined;
@@ -55,7 +53,6 @@ export class SharedSession {
   }
 
   leave(client: Client): void {
-    this.#listeners.delete(client);
     this.#waiting = this.#waiting.filter((turn) => turn.client !== client);
     const closes = [...client.statements.values()].map(closeStatement);
     // Sync alone would commit a half-sent implicit transaction, and ROLLBACK alone is skipped after an error.
@@ -96,17 +93,10 @@ export class SharedSession {
       onRawData: (chunk) => output.push(Buffer.from(chunk)),
     });
 
-    const replies: Buffer[] = [];
-    const notifications: Buffer[] = [];
-    for (const reply of new MessageReader('server').read(Buffer.concat(output))) {
-      (reply[0] === FromServer.notification ? notifications : replies).push(reply);
-      if (reply[0] === FromServer.commandComplete && reply.equals(LISTENED)) this.#listeners.add(client);
-    }
-
+    const replies = new MessageReader('server').read(Buffer.concat(output));
     const last = replies.at(-1);
     if (last?.[0] === FromServer.readyForQuery && last[HEADER_BYTES] === IDLE) this.#owner = undefined;
     send(client, replies);
-    for (const listener of this.#listeners) send(listener, notifications);
   }
 }
 

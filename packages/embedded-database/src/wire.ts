@@ -15,8 +15,6 @@ export const FromClient = {
 
 export const FromServer = {
   authentication: code('R'),
-  commandComplete: code('C'),
-  notification: code('A'),
   readyForQuery: code('Z'),
 };
 
