@@ -5,6 +5,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { randomUUID } from 'node:crypto';
 import { PGlite } from '@electric-sql/pglite';
+import { unpackTemplate } from './template.js';
 
 /** The data folder cannot be opened. The message is one line, meant for the person who started the program. */
 export class DataFolderError extends Error {
@@ -66,6 +67,6 @@ export async function openEngine(folder: string): Promise<PGlite> {
 async function createCluster(cluster: string): Promise<void> {
   const draft = `${cluster}.draft`;
   await rm(draft, { recursive: true, force: true });
-  await (await PGlite.create(draft)).close();
+  unpackTemplate(draft);
   await rename(draft, cluster);
 }
