@@ -2,28 +2,21 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rm, stat, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import pg from 'pg';
+import { afterAll, describe, expect, it } from '@jest/globals';
+import { connect, query, remove, scratchFolder } from '../test/support.js';
+import { ensureCluster } from './cluster.js';
 import { lockDataFolder } from './data-folder.js';
 import { DataFolderError, startEmbeddedDatabase } from './index.js';
 import { listen } from './socket-server.js';
 
-let root: string;
-beforeAll(async () => void (root = await mkdtemp(join(tmpdir(), 'data-folder-'))));
-afterAll(() => rm(root, { recursive: true }));
+const root = scratchFolder();
+afterAll(() => remove(root));
 
 const socketDirOf = (url: string) => new URL(url).searchParams.get('host')!;
 
-async function query(url: string, text: string) {
-  const client = new pg.Client(url);
-  await client.connect();
-  return client.query(text).finally(() => client.end());
-}
-
 describe('the data folder', () => {
-  it('recovers from a half-made start, refuses a second process, and keeps its rows through a kill and a restart', async () => {
+  it('recovers from a half-made start, refuses a second process, and keeps its rows and its id through a kill and a restart', async () => {
     const folder = join(root, 'a long name '.repeat(12));
     await mkdir(join(folder, 'postgres.draft'), { recursive: true });
     await writeFile(join(folder, 'postgres.draft', 'PG_VERSION'), '19\n');
@@ -39,7 +32,7 @@ describe('the data folder', () => {
     const url = String(await once(owner.stdout, 'data')).trim();
     try {
       expect((await stat(socketDirOf(url))).mode & 0o777).toBe(0o700);
-      await query(url, 'CREATE TABLE kept AS SELECT 1 AS n');
+      await query(url, "CREATE TABLE kept AS SELECT 1 AS n, current_setting('tokenward.folder_id') AS id");
       owner.kill('SIGSTOP');
       const refusal = startEmbeddedDatabase(folder);
       await expect(refusal).rejects.toBeInstanceOf(DataFolderError);
@@ -49,19 +42,23 @@ describe('the data folder', () => {
       await exited;
     }
 
+    // As a crash leaves it between creating the file and writing to it.
+    await writeFile(join(folder, 'postgres', 'postmaster.pid'), '');
     const afterKill = await startEmbeddedDatabase(folder);
     await rm(socketDirOf(url), { recursive: true });
-    await query(afterKill.url, 'INSERT INTO kept VALUES (2)');
-    const unfinished = new pg.Client(afterKill.url).on('error', () => undefined);
-    await unfinished.connect();
+    await query(afterKill.url, "INSERT INTO kept VALUES (2, current_setting('tokenward.folder_id'))");
+    const unfinished = await connect(afterKill.url);
     await unfinished.query('BEGIN; INSERT INTO kept VALUES (3)');
     await Promise.all([afterKill.close(), afterKill.close()]);
     expect(existsSync(socketDirOf(afterKill.url))).toBe(false);
     expect(await readdir(folder)).toEqual(['postgres']);
 
     const restarted = await startEmbeddedDatabase(folder);
-    const { rows } = await query(restarted.url, 'SELECT n FROM kept ORDER BY n').finally(restarted.close);
-    expect(rows).toEqual([{ n: 1 }, { n: 2 }]);
+    const rows = await query(
+      restarted.url,
+      "SELECT n FROM kept WHERE n = 3 OR id = current_setting('tokenward.folder_id') ORDER BY n",
+    ).finally(restarted.close);
+    expect(rows).toEqual([1, 2]);
   });
 
   it('names both versions when another PostgreSQL made it', async () => {
@@ -70,6 +67,27 @@ describe('the data folder', () => {
     await writeFile(join(folder, 'postgres', 'PG_VERSION'), '16\n');
     await expect(startEmbeddedDatabase(folder)).rejects.toThrow(/made by PostgreSQL 16, .* PostgreSQL 19\.$/);
     expect(await readdir(folder)).toEqual(['postgres']);
+  });
+
+  it('names the cause in one line when it cannot be created', async () => {
+    await writeFile(join(root, 'file'), '');
+    const refusal = startEmbeddedDatabase(join(root, 'file', 'data'));
+    await expect(refusal).rejects.toBeInstanceOf(DataFolderError);
+    await expect(refusal).rejects.toThrow(
+      /^The data folder .* cannot be opened: ENOTDIR: not a directory.*$/,
+    );
+  });
+
+  it.each([
+    ['PG_VERSION', /^The data folder .* cannot be opened: its file postgres\/PG_VERSION is damaged\.$/],
+    [
+      'global/pg_control',
+      /^The data folder .* cannot be opened: could not read file "global\/pg_control".*$/,
+    ],
+  ])('names the cause in one line when %s is damaged', async (file, message) => {
+    const folder = await mkdtemp(join(root, 'damaged-'));
+    await writeFile(join(ensureCluster(folder), file), '');
+    await expect(startEmbeddedDatabase(folder)).rejects.toThrow(message);
   });
 
   it('is never locked by two that start together', async () => {

@@ -1,19 +1,19 @@
-import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { readdir, readFile, readlink, rename, rm, symlink } from 'node:fs/promises';
-import { connect } from 'node:net';
-import { join } from 'node:path';
 import { randomUUID } from 'node:crypto';
-import { PGlite } from '@electric-sql/pglite';
-import { unpackTemplate } from './template.js';
+import { once } from 'node:events';
+import { mkdir, readdir, readlink, rm, symlink } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { dirname, join } from 'node:path';
+import { sync } from './disk.js';
+import { DataFolderError } from './errors.js';
 
-/** The data folder cannot be opened. The message is one line, meant for the person who started the program. */
-export class DataFolderError extends Error {
-  override name = 'DataFolderError';
-}
-
-const POSTGRES_MAJOR = '19';
 const CLAIM_PREFIX = 'owner-';
+
+export async function createDataFolder(folder: string): Promise<void> {
+  const firstCreated = await mkdir(folder, { recursive: true, mode: 0o700 });
+  if (!firstCreated) return;
+  // A new folder survives a power cut only once the folder that lists it is synced.
+  for (let path = folder; path.length >= firstCreated.length; path = dirname(path)) sync(dirname(path));
+}
 
 /**
  * A claim is a link to its owner's socket, and counts while that socket accepts connections. The kernel
@@ -47,26 +47,4 @@ async function isHeld(claim: string): Promise<boolean> {
     const { code } = error as NodeJS.ErrnoException;
     return code !== 'ENOENT' && code !== 'ECONNREFUSED';
   }
-}
-
-export async function openEngine(folder: string): Promise<PGlite> {
-  const cluster = join(folder, 'postgres');
-  if (!existsSync(cluster)) await createCluster(cluster);
-
-  const major = (await readFile(join(cluster, 'PG_VERSION'), 'utf8')).trim();
-  if (major !== POSTGRES_MAJOR) {
-    throw new DataFolderError(
-      `The data folder ${folder} was made by PostgreSQL ${major}, and this release embeds PostgreSQL ${POSTGRES_MAJOR}.`,
-    );
-  }
-
-  return PGlite.create(cluster);
-}
-
-/** Built aside and then renamed, so a first start that is killed halfway leaves no half-made cluster. */
-async function createCluster(cluster: string): Promise<void> {
-  const draft = `${cluster}.draft`;
-  await rm(draft, { recursive: true, force: true });
-  unpackTemplate(draft);
-  await rename(draft, cluster);
 }

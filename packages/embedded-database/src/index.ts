@@ -1,12 +1,16 @@
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import pg from 'pg';
-import { lockDataFolder, openEngine } from './data-folder.js';
+import { startChores } from './chores.js';
+import { ensureCluster } from './cluster.js';
+import { createDataFolder, lockDataFolder } from './data-folder.js';
+import { DataFolderError, reasonOf } from './errors.js';
 import { SharedSession } from './shared-session.js';
 import { listen } from './socket-server.js';
+import { Supervisor } from './supervisor.js';
 
-export { DataFolderError } from './data-folder.js';
+export { vacuum } from './chores.js';
+export { DataFolderError } from './errors.js';
 
 export interface EmbeddedDatabase {
   /** For `pg` and Prisma's pg adapter. It changes with every start. */
@@ -17,20 +21,19 @@ export interface EmbeddedDatabase {
 const SOCKET_NAME = '.s.PGSQL.5432';
 /** Keeps the whole socket path under the 104 bytes that macOS allows. */
 const MAX_TEMP_PATH_BYTES = 64;
-const VACUUM_MS = 10 * 60_000;
 
 /** Opens the database in `dataDir`, creating it the first time, and serves it on a private Unix socket. */
 export async function startEmbeddedDatabase(dataDir: string): Promise<EmbeddedDatabase> {
-  const undo: (() => Promise<void>)[] = [];
+  const undo: (() => Promise<void> | void)[] = [];
   let closing: Promise<void> | undefined;
   const close = () =>
     (closing ??= (async () => {
       for (const step of undo.toReversed()) await step();
     })());
 
+  const folder = resolve(dataDir);
   try {
-    const folder = resolve(dataDir);
-    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await createDataFolder(folder);
 
     // The socket asks for no password: the folder's mode, 0700, is what keeps other users out.
     const temp = Buffer.byteLength(resolve(tmpdir())) <= MAX_TEMP_PATH_BYTES ? tmpdir() : '/tmp';
@@ -43,25 +46,17 @@ export async function startEmbeddedDatabase(dataDir: string): Promise<EmbeddedDa
     undo.push(server.close);
     undo.push(await lockDataFolder(folder, socketPath));
 
-    const engine = await openEngine(folder);
-    undo.push(() => engine.close());
-    server.serve(new SharedSession(engine));
+    const supervisor = await Supervisor.start(ensureCluster(folder));
+    undo.push(() => supervisor.close());
+    server.serve(new SharedSession(supervisor));
     undo.push(server.dropClients);
 
     const url = `postgresql://postgres@localhost:5432/postgres?host=${encodeURIComponent(socketDir)}`;
-    // A round that fails is made up for by the next.
-    const vacuuming = setInterval(() => void vacuum(url).catch(() => undefined), VACUUM_MS).unref();
-    undo.push(async () => clearInterval(vacuuming));
+    undo.push(startChores(url));
     return { url, close };
   } catch (error) {
     await close();
-    throw error;
+    if (error instanceof DataFolderError) throw error;
+    throw new DataFolderError(`The data folder ${folder} cannot be opened: ${reasonOf(error)}.`);
   }
-}
-
-/** PGlite has no autovacuum, so without this the space of deleted rows would never be used again. */
-export async function vacuum(url: string): Promise<void> {
-  const client = new pg.Client(url).on('error', () => undefined);
-  await client.connect();
-  await client.query('VACUUM ANALYZE').finally(() => client.end());
 }

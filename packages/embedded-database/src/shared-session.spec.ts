@@ -1,17 +1,14 @@
 import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import pg from 'pg';
+import { connect, remove, scratchFolder } from '../test/support.js';
 import { type EmbeddedDatabase, startEmbeddedDatabase, vacuum } from './index.js';
 
-let folder: string;
+const folder = scratchFolder();
 let database: EmbeddedDatabase;
 let pool: pg.Pool;
 
 beforeAll(async () => {
-  folder = await mkdtemp(join(tmpdir(), 'shared-session-'));
   database = await startEmbeddedDatabase(folder);
   pool = new pg.Pool({ connectionString: database.url, max: 8 });
   await pool.query('CREATE TABLE item (id int PRIMARY KEY)');
@@ -20,17 +17,11 @@ beforeEach(() => pool.query('DELETE FROM item'));
 afterAll(async () => {
   await pool.end();
   await database.close();
-  await rm(folder, { recursive: true });
+  remove(folder);
 });
 
 const times = <T>(length: number, make: (n: number) => T) => Array.from({ length }, (_, n) => make(n));
 const ids = async () => (await pool.query('SELECT id FROM item ORDER BY id')).rows.map(({ id }) => id);
-
-async function connect(): Promise<pg.Client> {
-  const client = new pg.Client(database.url).on('error', () => undefined);
-  await client.connect();
-  return client;
-}
 
 it('gives back the space of deleted rows when it is vacuumed', async () => {
   const size = async () => Number((await pool.query("SELECT pg_relation_size('item') AS size")).rows[0].size);
@@ -92,7 +83,7 @@ describe('clients that share the session', () => {
   it('may give one name to different statements, which end with their client', async () => {
     await Promise.all(
       times(4, async (n) => {
-        const client = await connect();
+        const client = await connect(database.url);
         for (const value of [10, 20]) {
           const { rows } = await client.query({
             name: 'same',
@@ -132,11 +123,17 @@ describe('clients that share the session', () => {
       },
     ],
   ])('are rolled back when they drop during %s', async (_, begin) => {
-    const client = await connect();
+    const client = await connect(database.url);
     await begin(client);
     const waiting = pool.query('INSERT INTO item VALUES (2)');
     client.connection.stream.destroy();
     await waiting;
     expect(await ids()).toEqual([2]);
+  });
+
+  it('outlive one that makes the engine stop', async () => {
+    await pool.query('INSERT INTO item VALUES (1)');
+    await expect(pool.query('COPY item FROM STDIN')).rejects.toMatchObject({ code: '57P03' });
+    expect(await ids()).toEqual([1]);
   });
 });

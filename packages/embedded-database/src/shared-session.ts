@@ -1,12 +1,13 @@
 import type { Socket } from 'node:net';
-import type { PGlite } from '@electric-sql/pglite';
+import { isDiskFull, reasonOf } from './errors.js';
+import type { Supervisor } from './supervisor.js';
 import {
+  fatalError,
   FromClient,
   FromServer,
   HEADER_BYTES,
   IDLE,
   message,
-  MessageReader,
   renameStatement,
   STATEMENT,
 } from './wire.js';
@@ -24,36 +25,43 @@ interface Turn {
 
 const SYNC = message(FromClient.sync);
 const ROLLBACK = message(FromClient.query, 'ROLLBACK\0');
+const DISK_FULL = '53100';
+const CANNOT_CONNECT_NOW = '57P03';
 
 /**
  * PGlite has one session. A client owns it from its first message until the engine reports that it is idle,
  * and the others wait in order of arrival, so no one's statement lands in another's transaction.
  *
  * Settings and advisory locks belong to that one session, and so to every client. LISTEN is not supported.
- * `COPY FROM STDIN` is not supported: the engine cannot wait for input, and its failure ends the process.
+ * `COPY FROM STDIN` is not supported: the engine cannot wait for input, and has to be restarted.
  */
 export class SharedSession {
-  readonly #engine: PGlite;
+  readonly #supervisor: Supervisor;
+  readonly #clients = new Set<Client>();
   #waiting: Turn[] = [];
   #owner: Client | undefined;
   #running: Promise<void> | undefined;
   #statementCount = 0;
 
-  constructor(engine: PGlite) {
-    this.#engine = engine;
+  constructor(supervisor: Supervisor) {
+    this.#supervisor = supervisor;
   }
 
   join(socket: Socket): Client {
-    return { socket, statements: new Map() };
+    const client: Client = { socket, statements: new Map() };
+    this.#clients.add(client);
+    return client;
   }
 
   submit(client: Client, batch: Buffer[]): void {
+    if (!this.#clients.has(client)) return;
     const messages = batch.map((bytes) => renameStatement(bytes, (name) => this.#engineName(client, name)));
     this.#enqueue({ client, messages });
   }
 
   leave(client: Client): void {
-    this.#waiting = this.#waiting.filter((turn) => turn.client !== client);
+    if (!this.#clients.has(client)) return;
+    this.#forget(client);
     const closes = [...client.statements.values()].map(closeStatement);
     // Sync alone would commit a half-sent implicit transaction, and ROLLBACK alone is skipped after an error.
     this.#enqueue({ client, messages: [ROLLBACK, SYNC, ROLLBACK, ...closes, SYNC] });
@@ -62,6 +70,11 @@ export class SharedSession {
   /** Resolves once every turn that can run has run. */
   async settled(): Promise<void> {
     await this.#running;
+  }
+
+  #forget(client: Client): void {
+    this.#clients.delete(client);
+    this.#waiting = this.#waiting.filter((turn) => turn.client !== client);
   }
 
   #engineName(client: Client, name: string): string {
@@ -86,24 +99,28 @@ export class SharedSession {
   }
 
   async #run({ client, messages }: Turn): Promise<void> {
-    this.#owner = client;
-    const output: Buffer[] = [];
-    await this.#engine.execProtocolRawStream(Buffer.concat(messages), {
-      // Copied, because the engine reuses the memory.
-      onRawData: (chunk) => output.push(Buffer.from(chunk)),
-    });
+    try {
+      if (!this.#owner) await this.#supervisor.prepare();
+      const replies = await this.#supervisor.run(messages);
+      const last = replies.at(-1);
+      const idle = last?.[0] === FromServer.readyForQuery && last[HEADER_BYTES] === IDLE;
+      this.#owner = idle ? undefined : client;
+      if (replies.length > 0 && client.socket.writable) client.socket.write(Buffer.concat(replies));
+    } catch (error) {
+      this.#owner = undefined;
+      // The engine took this client's transaction with it, and everyone's prepared statements.
+      for (const other of this.#clients)
+        if (other === client || other.statements.size > 0) this.#hangUp(other, error);
+    }
+  }
 
-    const replies = new MessageReader('server').read(Buffer.concat(output));
-    const last = replies.at(-1);
-    if (last?.[0] === FromServer.readyForQuery && last[HEADER_BYTES] === IDLE) this.#owner = undefined;
-    send(client, replies);
+  #hangUp(client: Client, error: unknown): void {
+    this.#forget(client);
+    const sqlState = isDiskFull(error) ? DISK_FULL : CANNOT_CONNECT_NOW;
+    client.socket.end(fatalError(sqlState, `The embedded database is unavailable: ${reasonOf(error)}.`));
   }
 }
 
 function closeStatement(name: string): Buffer {
   return message(FromClient.close, Buffer.of(STATEMENT), name, '\0');
-}
-
-function send({ socket }: Client, messages: Buffer[]): void {
-  if (messages.length > 0 && socket.writable) socket.write(Buffer.concat(messages));
 }

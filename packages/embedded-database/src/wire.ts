@@ -15,6 +15,8 @@ export const FromClient = {
 
 export const FromServer = {
   authentication: code('R'),
+  dataRow: code('D'),
+  error: code('E'),
   readyForQuery: code('Z'),
 };
 
@@ -30,6 +32,22 @@ export function message(type: number, ...parts: (Uint8Array | string)[]): Buffer
   bytes[0] = type;
   bytes.writeUInt32BE(bytes.length - 1, 1);
   return bytes;
+}
+
+/** An error after which the server hangs up. */
+export function fatalError(sqlState: string, text: string): Buffer {
+  return message(FromServer.error, `SFATAL\0VFATAL\0C${sqlState}\0M${text}\0\0`);
+}
+
+export function readError(bytes: Buffer): { fatal: boolean; text: string } {
+  const fields = bytes.toString('utf8', HEADER_BYTES).split('\0');
+  const field = (letter: string) => fields.find((text) => text.startsWith(letter))?.slice(1) ?? '';
+  return { fatal: field('V') !== 'ERROR', text: field('M') };
+}
+
+/** The value in a row of one column. It follows the number of columns and its own length. */
+export function onlyColumn(row: Buffer): string {
+  return row.toString('utf8', HEADER_BYTES + 2 + 4);
 }
 
 /** Cuts a stream into messages, however its chunks fall. A client's first message has no type byte. */

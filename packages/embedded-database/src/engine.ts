@@ -1,0 +1,104 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { PGlite } from '@electric-sql/pglite';
+import { SyncedFS } from './synced-fs.js';
+import { FromClient, FromServer, message, MessageReader, onlyColumn, readError } from './wire.js';
+
+const SETTINGS = [
+  'fsync=on',
+  // The default, fdatasync, does nothing in Emscripten and cannot be replaced.
+  'wal_sync_method=fsync',
+  // Old log files are deleted instead of kept for reuse, so their number tells how much was written.
+  'wal_recycle=off',
+];
+const START_PARAMS = [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ['-c', setting])];
+
+/** One run of PostgreSQL, from its start until it is closed or a fatal error stops it. */
+export class Engine {
+  #pglite: PGlite | undefined;
+
+  private constructor(pglite: PGlite) {
+    this.#pglite = pglite;
+  }
+
+  static async start(cluster: string): Promise<Engine> {
+    // The data folder has a lock of its own, and PostgreSQL refuses to start if a crash left this one empty.
+    rmSync(join(cluster, 'postmaster.pid'), { force: true });
+
+    // PGlite's error does not say why a start failed. PostgreSQL's log does.
+    let reason: string | undefined;
+    const pglite = new PGlite({
+      fs: new SyncedFS(cluster),
+      startParams: START_PARAMS,
+      onStderr(line) {
+        reason ??= /(?:FATAL|PANIC): +(.*)/.exec(line)?.[1];
+        return false;
+      },
+    });
+    try {
+      await pglite.waitReady;
+      return new Engine(pglite);
+    } catch (error) {
+      abandon(pglite);
+      throw reason ? new Error(reason) : error;
+    }
+  }
+
+  get running(): boolean {
+    return this.#pglite !== undefined;
+  }
+
+  /** Gives the replies to a client's messages, errors included. It throws only if PostgreSQL has stopped. */
+  async run(messages: Buffer[]): Promise<Buffer[]> {
+    const pglite = this.#pglite;
+    if (!pglite) throw new Error('PostgreSQL has stopped');
+    try {
+      const replies: Buffer[][] = [];
+      // One at a time, because PGlite would feed the rest to a PostgreSQL that has crashed, or loop for ever.
+      for (const bytes of messages) replies.push(await exchange(pglite, bytes));
+      return replies.flat();
+    } catch (error) {
+      this.#pglite = undefined;
+      abandon(pglite);
+      throw error;
+    }
+  }
+
+  /** Runs our own SQL, and gives the values of the one column that it may select. */
+  async query(sql: string): Promise<string[]> {
+    const replies = await this.run([message(FromClient.query, sql, '\0')]);
+    const error = replies.find((reply) => reply[0] === FromServer.error);
+    if (error) throw new Error(readError(error).text);
+    return replies.filter((reply) => reply[0] === FromServer.dataRow).map(onlyColumn);
+  }
+
+  async close(): Promise<void> {
+    const pglite = this.#pglite;
+    this.#pglite = undefined;
+    await pglite?.close();
+  }
+}
+
+async function exchange(pglite: PGlite, bytes: Buffer): Promise<Buffer[]> {
+  const output: Buffer[] = [];
+  await pglite.execProtocolRawStream(bytes, {
+    // That step is for a browser's storage.
+    syncToFs: false,
+    // Copied, because the engine reuses the memory.
+    onRawData: (chunk) => output.push(Buffer.from(chunk)),
+  });
+  const replies = new MessageReader('server').read(Buffer.concat(output));
+  const errors = replies.filter((reply) => reply[0] === FromServer.error).map(readError);
+  const fatal = errors.find((error) => error.fatal);
+  if (fatal) throw new Error(fatal.text);
+  return replies;
+}
+
+/** Frees a crashed engine's files and timers. `close` would also write its memory, now unsound, to the disk. */
+function abandon(pglite: PGlite): void {
+  try {
+    pglite.Module._emscripten_force_exit(1);
+  } catch {
+    // Emscripten exits by throwing.
+  }
+}
