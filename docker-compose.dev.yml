@@ -16,7 +16,7 @@ services:
       REDIS_URL_FILE: /secrets/REDIS_URL
     volumes: ['controller-secrets:/secrets:ro', 'migrate-secrets:/database:ro', 'dev-data:/source/.tokenward']
     networks: [apps, database, public]
-    ports: ['127.0.0.1:7400:7400']
+    ports: ['127.0.0.1:7400:7400', '[::1]:7400:7400']
     depends_on:
       postgres: { condition: service_healthy }
       redis: { condition: service_healthy }

@@ -137,7 +137,8 @@ services:
       TOKENWARD_RETENTION_DAYS:
     volumes: ['controller-secrets:/secrets:ro']
     networks: [apps, database, public]
-    ports: ['${TOKENWARD_PUBLISH:-127.0.0.1:7400}:7400']
+    # A browser tries ::1 first for `localhost`, so no other program may have the port there. Compose merges equal entries.
+    ports: ['${TOKENWARD_PUBLISH:-127.0.0.1:7400}:7400', '${TOKENWARD_PUBLISH:-[::1]:7400}:7400']
     healthcheck:
       <<: *often
       test: [CMD, node, -e, "fetch('http://127.0.0.1:7400/healthz').then((r) => process.exit(r.ok ? 0 : 1))"]

@@ -55,6 +55,25 @@ describe('the internal APIs', () => {
   });
 });
 
+describe('a credential that was meant for other code than is installed', () => {
+  it('is not stored', async () => {
+    await zones.begin();
+    const { workspace_id, assistant } = zones.key;
+    const input = {
+      workspace_id,
+      assistant,
+      name: 'key',
+      placement: 'header',
+      value: 'a value',
+      actor: PERSON,
+    };
+    const seal = (digest: string) => world.post('/controller/stored-inputs/seal', { ...input, digest });
+    expect(await seal('other')).toMatchObject(refusal(409, 'confirmation_required'));
+    expect(await world.sql('SELECT FROM stored_inputs')).toEqual([]);
+    expect((await seal('digest')).status).toBe(200);
+  });
+});
+
 describe('an OAuth client', () => {
   it('is refused for an unknown provider or scope, or with a control character', async () => {
     expect(await world.putClient({ provider: 'nobody' })).toMatchObject(refusal(404, 'not_found'));

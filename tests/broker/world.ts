@@ -89,12 +89,15 @@ export async function startWorld(settings: NodeJS.ProcessEnv = {}) {
       (await sql('SELECT * FROM connections WHERE workspace_id = $1', [key.workspace_id]))[0];
     const begin = async (scopes = SCOPES) => {
       await sql(
-        `WITH made AS (INSERT INTO workspaces (id, name) VALUES ($1, '') ON CONFLICT DO NOTHING RETURNING id)
+        `WITH made AS (INSERT INTO workspaces (id, name) VALUES ($1, '') ON CONFLICT DO NOTHING RETURNING id),
+           packed AS (INSERT INTO packages (workspace_id, digest, archive) SELECT id, 'digest', '' FROM made),
+           installed AS (INSERT INTO assistants (workspace_id, id, digest) SELECT id, 'zones', 'digest' FROM made)
          INSERT INTO memberships (workspace_id, person_id, role) SELECT id, $2, 'owner' FROM made`,
         [key.workspace_id, PERSON.id],
       );
       return post('/controller/consents/begin', {
         ...key,
+        digest: 'digest',
         scopes,
         person_id: PERSON.id,
         redirect_uri: 'http://localhost:7400/oauth/callback',

@@ -11,7 +11,7 @@ import { card, dialog, ends, open, page, row, world } from './installation.js';
 /** The writer under another id. Its `stored` Action says that it only reads and may send a POST, and a 5xx is no error. */
 const searcher = () =>
   project('writer', {
-    'shimpz.toml': (text) => text.replace('"writer"', '"searcher"').replaceAll('"GET"', '"POST"'),
+    'shimpz.toml': (text) => text.replace('"writer"', '"searcher"'),
     'lib/calls.ts': (text) => text.replace('status >= 500', 'status >= 600'),
     'actions/stored.ts': (text) => text.replace('storedInputs:', "effect: 'read_only', storedInputs:"),
   });

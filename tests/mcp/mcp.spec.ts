@@ -246,6 +246,36 @@ describe('a write that a model repeats', () => {
     expect(sent('/on')).toBe(3);
   });
 
+  it('is not done again after a write that the provider refused, unless it was refused itself', async () => {
+    await write('/kept');
+    await world.intercepting(
+      { path: '/busy' },
+      () => ({ status: 429 }),
+      () => write('/busy'),
+    );
+    await write('/kept');
+    await write('/busy');
+    expect([sent('/kept'), sent('/busy')]).toEqual([1, 2]);
+  });
+
+  it('is not done again after a search that is a POST', async () => {
+    const reading = (text: string) => text.replace('description:', "effect: 'read_only', description:");
+    const files = await project('writer', { 'actions/stored.ts': reading });
+    const owner = await world.newWorkspace();
+    await world.install(files, owner);
+    const agent = await owner.newKey();
+    const own = await CLIENTS['the v1 client'](agent.token!);
+    await world.connect('writer', {}, owner);
+    const search = { calls: ['POST https://api.example.com/keyed/search'] };
+    let asking = await agent.call('writer/stored', { calls: [] });
+    while (asking.status === 'waiting')
+      asking = (await owner.respond(asking, { value: 'key-0123456789' })).body;
+    await call(own, 'writer__unasked', 'POST https://api.example.com/searched-for');
+    expect((await agent.call('writer/stored', search)).result).toEqual({ replies: ['200'] });
+    await call(own, 'writer__unasked', 'POST https://api.example.com/searched-for');
+    expect(sent('/searched-for')).toBe(1);
+  });
+
   it('just after it was approved and done, says so to the agent and on the card', async () => {
     const first = idIn(textOf(await write('/twice', 'password')));
     const { updated_at } = (await approve(first)).body;

@@ -76,6 +76,13 @@ describe('a key', () => {
     expect((await limited.ok('GET', 'W/assistants')).items).toMatchObject([{ id: 'probe' }]);
   });
 
+  it('downloads within its own rate limit', async () => {
+    const key = await world.owner.newKey({ rate_limit: 2 });
+    const { id } = await key.ok('POST', 'W/files?name=a', Buffer.from('text'));
+    const download = async () => (await key.send('GET', `W/files/${id}`)).status;
+    expect([await download(), await download()]).toEqual([200, 429]);
+  });
+
   it('uploads within its own rate limit and its own quota', async () => {
     const upload = (client: Client) => client.refusal('POST', 'W/files?name=a', Buffer.from('text'));
     const [slow, full] = [await world.owner.newKey({ rate_limit: 1 }), await world.owner.newKey()];

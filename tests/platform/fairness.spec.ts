@@ -31,6 +31,23 @@ it('a key whose calls hang leaves room for another key, and for another workspac
     expect(await world.agent.wait(body.id)).toMatchObject({ status: 'succeeded', attempts: 1 });
 });
 
+it("a key's verifiers that hang leave room too", async () => {
+  const owner = await world.newWorkspace();
+  await world.install(await project('writer'), owner);
+  const held = gate();
+  const hanging = () => world.standIn.requests.filter(({ path }) => path.startsWith('/look/')).length;
+  world.standIn.intercept({ path: '/unsure' }, () => ({ status: 503 }));
+  world.standIn.intercept({ path: /^\/look\// }, (_, next) => held.opened.then(next));
+  const write = () => owner.call('writer/verified', { calls: ['POST https://api.example.com/unsure'] });
+  await Promise.all(Array.from({ length: 16 }, write));
+  await world.outlastAttempts();
+  await until(async () => (await owner.ok('GET', 'W/operations?action=look')).items.length === 16);
+  await until(() => hanging() >= 10);
+  expect((await owner.call('writer/keyed', { calls: [] })).status).toBe('succeeded');
+  expect(hanging()).toBe(10);
+  held.open();
+});
+
 it('a key that leaves too many operations waiting is the only one that is refused', async () => {
   for (let count = 0; count < QUEUE_LIMIT; count++)
     expect((await start(world.agent, 'approved')).status).toBe(202);

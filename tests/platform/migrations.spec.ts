@@ -47,4 +47,26 @@ describe('the migrations', () => {
     );
     expect(migrated).toEqual(await query(database.url, CATALOG));
   });
+
+  it("take the operator's role from one whom 0.1.0 had removed from every workspace", async () => {
+    const first = join(folder, 'first');
+    cpSync(inRepo('prisma/migrations/0001_initial'), join(first, '0001_initial'), { recursive: true });
+    await query(database.url, 'DROP SCHEMA public CASCADE; CREATE SCHEMA public');
+    await migrate(database.url, pathToFileURL(`${first}/`));
+    await query(
+      database.url,
+      `INSERT INTO people (id, email, password_hash, operator)
+         SELECT gen_random_uuid(), email, '', true FROM unnest('{here,gone}'::text[]) email;
+       INSERT INTO workspaces (id, name) VALUES ('w', '');
+       INSERT INTO memberships (workspace_id, person_id, role) SELECT 'w', id, 'owner' FROM people WHERE email = 'here'`,
+    );
+    await migrate(database.url);
+    expect(await query(database.url, 'SELECT email FROM people WHERE operator')).toEqual([{ email: 'here' }]);
+    expect(
+      await query(database.url, 'SELECT type, details::json FROM outbox ORDER BY position'),
+    ).toMatchObject([
+      { type: 'installation.created' },
+      { type: 'operator.removed', details: { email: 'gone' } },
+    ]);
+  });
 });

@@ -1,5 +1,7 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { Client } from '../support/client.js';
+import { Client, packed, project } from '../support/client.js';
 import { until } from '../support/processes.js';
 import { useWorld } from '../support/world.js';
 
@@ -70,6 +72,35 @@ describe('a person who is removed', () => {
       { type: 'key.revoked', details: { actor_name: world.account.email, name: 'Their laptop' } },
       { type: 'person.removed', details: { actor_name: world.account.email, email: person.account.email } },
     ]);
+  });
+
+  it('cannot finish an upload that they began before', async () => {
+    const person = await world.newPerson();
+    const archive = await packed(await project('writer', { 'lib/calls.ts': (text) => `${text}// theirs` }));
+    const upload = request(`${person.url}/v1/workspaces/${person.workspace}/assistants`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${person.token}`, 'content-type': 'application/gzip' },
+    });
+    upload.write(archive.subarray(0, 1));
+    // By the time of this reply, the upload has passed the guard too.
+    const before = await person.ok('GET', 'W/assistants/writer');
+    await world.owner.ok('DELETE', `W/people/${person.id}`);
+    const [reply] = await once(upload.end(archive.subarray(1)), 'response');
+    expect(reply.resume().statusCode).toBe(404);
+    expect((await world.owner.ok('GET', 'W/assistants/writer')).digest).toBe(before.digest);
+  });
+
+  it('keeps no invitation that they were making at that moment', async () => {
+    const owner = await world.newWorkspace();
+    const person = await world.newPerson('owner', owner);
+    const inviting = Array.from({ length: 8 }, async () => {
+      for (let tries = 0; tries < 200; tries++)
+        if ((await person.send('POST', 'W/invitations', { role: 'owner' })).status !== 201) return;
+    });
+    await owner.ok('GET', 'W/invitations');
+    await owner.ok('DELETE', `W/people/${person.id}`);
+    await Promise.all(inviting);
+    expect((await owner.ok('GET', 'W/invitations')).items).toEqual([]);
   });
 
   it('has no write sent on their approval', async () => {

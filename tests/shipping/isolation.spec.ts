@@ -11,6 +11,7 @@ describe('the compose file', () => {
   it("publishes only the Controller's public port, and by default only to this machine", () => {
     expect(NAMES.flatMap((name) => (service(name).ports ?? []).map((port) => `${name} ${port}`))).toEqual([
       'controller ${TOKENWARD_PUBLISH:-127.0.0.1:7400}:7400',
+      'controller ${TOKENWARD_PUBLISH:-[::1]:7400}:7400',
     ]);
     expect(service('controller').environment).toMatchObject({ TOKENWARD_PORT: 7400 });
   });

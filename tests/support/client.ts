@@ -17,6 +17,9 @@ export async function project(
   return files;
 }
 
+export const packed = (files: Files) =>
+  packProject(new Map(Object.entries(files).map(([path, data]) => [path, Buffer.from(data)])));
+
 /** Calls the API as one caller. A path that starts with `W` is under the workspace. */
 export class Client {
   /** Every reply that any client has had, for tests that look for leaks. */
@@ -89,10 +92,7 @@ export class Client {
   }
 
   async install(files: Files, query = '') {
-    const archive = await packProject(
-      new Map(Object.entries(files).map(([path, data]) => [path, Buffer.from(data)])),
-    );
-    return this.send('POST', `W/assistants${query}`, archive);
+    return this.send('POST', `W/assistants${query}`, await packed(files));
   }
 
   async newKey(terms: object = {}) {

@@ -50,6 +50,24 @@ describe('the token that `login` stores', () => {
     await world.owner.ok('POST', 'W/assistants/probe/integrations/cloudflare/authorization');
     expect((await stored.install(await probe('three'))).body.code).toBe('confirmation_required');
   });
+
+  it('cannot swap the code between the page that a person reads and their click to connect it', async () => {
+    const [owner, agent] = await world
+      .newWorkspace()
+      .then((owner) => [owner, stored.in(owner.workspace)] as const);
+    const { digest } = await world.install(await project('writer'), owner);
+    await world.install(await edited(['1.0.0', '1.0.1']), agent);
+    expect(
+      await owner.refusal(
+        'POST',
+        `W/assistants/writer/integrations/cloudflare/authorization?digest=${digest}`,
+      ),
+    ).toBe('409 confirmation_required');
+  });
+
+  it("does not pass its calls off as the person's own", async () => {
+    expect((await waiting(stored)).caller.name).toBe(`${world.account.email} (tokenward login)`);
+  });
 });
 
 describe('an upgrade', () => {

@@ -3228,7 +3228,9 @@ export interface operations {
     };
     ConnectionsController_authorize: {
         parameters: {
-            query?: never;
+            query?: {
+                digest?: string;
+            };
             header?: never;
             path: {
                 workspace: string;

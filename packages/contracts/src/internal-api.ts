@@ -40,6 +40,8 @@ export interface BrokerApiForController {
     body: {
       workspace_id: string;
       assistant: string;
+      /** The version that the person saw. Refused if another is installed. */
+      digest: string;
       provider: string;
       scopes: string[];
       person_id: string;
@@ -61,6 +63,8 @@ export interface BrokerApiForController {
     body: {
       workspace_id: string;
       assistant: string;
+      /** The version that asked. Refused if another is installed. */
+      digest: string;
       name: string;
       placement: string;
       value: string;

@@ -14,6 +14,7 @@ const GRANTS = {
   broker: (role: string) => `
     GRANT SELECT, INSERT, UPDATE, DELETE ON ${SEALED} TO ${role};
     GRANT SELECT (id, email) ON people TO ${role};
+    GRANT SELECT, UPDATE (installed_at) ON assistants TO ${role}; -- A row lock needs the right to update a column.
     GRANT INSERT ON outbox TO ${role}`,
 };
 

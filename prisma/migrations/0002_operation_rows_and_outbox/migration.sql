@@ -175,6 +175,14 @@ UPDATE operations SET
 INSERT INTO outbox (id, workspace_id, type, at, details)
 VALUES (gen_random_uuid(), '_installation', 'installation.created', now(), '{}');
 
+-- Whoever was removed from every workspace loses their sessions and the operator's role, as such a person now does.
+DELETE FROM sessions WHERE person_id NOT IN (SELECT person_id FROM memberships);
+WITH removed AS (
+    UPDATE people SET operator = false WHERE operator AND id NOT IN (SELECT person_id FROM memberships) RETURNING id, email)
+INSERT INTO outbox (id, workspace_id, type, at, details)
+SELECT gen_random_uuid(), '_installation', 'operator.removed', now(), format('{"email":%s,"person":%s}', to_json(email), to_json(id))
+FROM removed;
+
 INSERT INTO outbox (id, workspace_id, type, at, operation_id, details)
 SELECT gen_random_uuid(), workspace_id, 'operation.accepted', created_at, id,
     json_build_object('actor', caller_id, 'actor_name', caller_name, 'assistant', assistant, 'action', action, 'digest', digest)

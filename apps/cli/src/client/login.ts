@@ -53,7 +53,7 @@ export async function login(
 ): Promise<void> {
   const { url } = currentLogin(options.url);
   const email = options.email ?? (await ask.text(`Your email at ${url}`));
-  const password = await readPassword(email, options);
+  const password = await readPassword(email, url, options);
   const token = await signIn(url, { email, password, code: options.code, stored: true });
   const me = await dataOf(connectTo(url, token).GET('/v1/me'));
   const workspace = options.workspace ?? me.workspaces[0]?.id;

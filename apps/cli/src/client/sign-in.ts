@@ -19,9 +19,13 @@ export class NeedsBrowser extends Exit {
   }
 }
 
-export async function readPassword(email: string, { passwordStdin }: ProofOptions): Promise<string> {
+export async function readPassword(
+  email: string,
+  url: string,
+  { passwordStdin }: ProofOptions,
+): Promise<string> {
   if (passwordStdin) return (await text(process.stdin)).replace(/\r?\n$/, '');
-  if (hasPerson()) return ask.hidden(`Password for ${email}`);
+  if (hasPerson()) return ask.hidden(`Password for ${email} at ${url}`);
   throw new Exit(1, `This needs the password of ${email}. Run it at a terminal, or add --password-stdin.`);
 }
 
@@ -44,7 +48,7 @@ export async function inPerson<T>(
   step: (present: Api, password: string) => Promise<T>,
 ): Promise<T> {
   const { email } = await dataOf(api.GET('/v1/me'));
-  const password = await readPassword(email, options);
+  const password = await readPassword(email, api.url, options);
   const present = connectTo(api.url, await signIn(api.url, { email, password, code: options.code }));
   try {
     return await step(present, password);

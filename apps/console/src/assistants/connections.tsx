@@ -48,7 +48,7 @@ export function Scopes({ provider, scopes }: Pick<Integration, 'provider' | 'sco
 
 export function Connections({ assistant }: { assistant: Assistant }) {
   return assistant.integrations.map((integration) => (
-    <Connection key={integration.provider} assistant={assistant.id} integration={integration} />
+    <Connection key={integration.provider} assistant={assistant} integration={integration} />
   ));
 }
 
@@ -64,7 +64,7 @@ export function ConnectPage({ params: { id, provider } }: { params: { id: string
           return integration ? (
             <>
               <Unreviewed assistant={assistant} />
-              <Connection assistant={id} integration={integration} />
+              <Connection assistant={assistant} integration={integration} />
             </>
           ) : (
             <Empty>{t('problem.not_found')}</Empty>
@@ -76,10 +76,10 @@ export function ConnectPage({ params: { id, provider } }: { params: { id: string
 }
 
 function Connection({
-  assistant,
+  assistant: { id: assistant, digest },
   integration: { provider, scopes, state, missing_scopes },
 }: {
-  assistant: string;
+  assistant: Assistant;
   integration: Integration;
 }) {
   const { t } = useTranslation();
@@ -89,7 +89,7 @@ function Connection({
     mutationFn: () =>
       ok(
         api.POST('/v1/workspaces/{workspace}/assistants/{assistant}/integrations/{provider}/authorization', {
-          params,
+          params: { ...params, query: { digest } },
         }),
       ),
     onSuccess: ({ url }) => goToConsent(url),

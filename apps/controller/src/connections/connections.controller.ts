@@ -5,7 +5,7 @@ import Type from 'typebox';
 import { type Caller, From, listOf, Route, pageOf, type PageQuery } from '../platform/http/index.js';
 import { PAGES } from '../platform/links.js';
 import { Credentials } from './credentials.service.js';
-import { OAuthClient, Provider } from './providers.schema.js';
+import { ConsentQuery, OAuthClient, Provider } from './providers.schema.js';
 import { Providers } from './providers.service.js';
 
 @Controller()
@@ -31,11 +31,16 @@ export class ConnectionsController {
 
   @Route('POST W/assistants/:assistant/integrations/:provider/authorization', 'connections.begin', {
     summary: "Begin connecting an Integration; the answer is the provider's consent page",
+    query: ConsentQuery,
     status: 201,
     reply: Type.Object({ url: Type.String() }),
   })
-  authorize(@From() caller: Caller, @Param() path: { assistant: string; provider: string }) {
-    return this.credentials.beginConsent(caller, path.assistant, path.provider);
+  authorize(
+    @From() caller: Caller,
+    @Param() path: { assistant: string; provider: string },
+    @Query() { digest }: ConsentQuery,
+  ) {
+    return this.credentials.beginConsent(caller, path.assistant, path.provider, digest);
   }
 
   @Route(`GET ${PAGES.oauthCallback}`, 'connections.complete', {

@@ -28,18 +28,19 @@ export class Credentials {
     };
   }
 
-  /** Gives the provider's consent page. */
+  /** Gives the provider's consent page. `seen` is the digest of the version that the person was shown. */
   async beginConsent(
     { workspace, id }: Caller,
     assistant: string,
     provider: string,
+    seen?: string,
   ): Promise<{ url: string }> {
-    const scopes = (await this.assistants.installed(workspace, assistant)).manifest.integrations[provider]
-      ?.scopes;
+    const { manifest, digest } = await this.assistants.installed(workspace, assistant);
+    const scopes = manifest.integrations[provider]?.scopes;
     if (!scopes) throw new Problem('not_found', `${assistant} declares no Integration ${provider}.`);
     const redirect_uri = this.settings.publicUrl + PAGES.oauthCallback;
     const body = { workspace_id: workspace, assistant, provider, scopes, person_id: id, redirect_uri };
-    return this.broker.post('/controller/consents/begin', body);
+    return this.broker.post('/controller/consents/begin', { ...body, digest: seen ?? digest });
   }
 
   /** Takes the query with which the provider sent the person back, and gives the page to go on to. */
@@ -56,10 +57,15 @@ export class Credentials {
   }
 
   /** Has the broker seal a Stored Input. */
-  async store(caller: Caller, { assistant, manifest }: Release, name: string, value: string): Promise<void> {
+  async store(
+    caller: Caller,
+    { assistant, manifest, digest }: Release,
+    name: string,
+    value: string,
+  ): Promise<void> {
     const place = { workspace_id: caller.workspace, assistant, name, placement: placementOf(manifest, name) };
     const actor = { id: caller.id, name: caller.name };
-    await this.broker.post('/controller/stored-inputs/seal', { ...place, value, actor });
+    await this.broker.post('/controller/stored-inputs/seal', { ...place, digest, value, actor });
   }
 
   /** Forgets a Stored Input. With an `id`, only that value of it, and not one that was entered since. */

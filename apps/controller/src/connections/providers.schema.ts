@@ -1,6 +1,6 @@
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
-import { nullable, Strings } from '../platform/http/common.schema.js';
+import { Digest, nullable, Strings } from '../platform/http/common.schema.js';
 
 const Credential = Type.String({ minLength: 1, maxLength: 2048, pattern: '^[!-~]+$' });
 
@@ -32,3 +32,13 @@ export const Provider = Type.Object({
   client: nullable(Type.Object({ client_id: Type.String(), updated_at: Type.String() })),
 });
 export type Provider = Static<typeof Provider>;
+
+export const ConsentQuery = closed({
+  digest: Type.Optional(
+    Type.String({
+      ...Digest,
+      description: 'The version that the person was shown. If another is installed, 409.',
+    }),
+  ),
+});
+export type ConsentQuery = Static<typeof ConsentQuery>;

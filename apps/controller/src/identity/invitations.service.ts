@@ -4,6 +4,7 @@ import { Database, type Person, type Role } from '@tokenward/database';
 import { sha256 } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import type { PersonCaller } from '../platform/http/caller.js';
+import { holdRole } from './hold-role.js';
 import { hashPassword } from './passwords.js';
 import type { Acceptance, Invitation } from './people.schema.js';
 import { Sessions } from './sessions.service.js';
@@ -23,6 +24,7 @@ export class Invitations {
     const { token, hash: token_hash } = newToken('invitation');
     const terms = { workspace_id, role, operator: !inviter, created_by: inviter?.id };
     await this.db.change(async (tx, audit) => {
+      if (inviter) await holdRole(tx, inviter, 'owner');
       await tx.invitation.create({
         data: { ...terms, token_hash, expires_at: new Date(Date.now() + LIFETIME_MS) },
       });

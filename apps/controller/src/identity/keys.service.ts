@@ -6,6 +6,7 @@ import { sha256 } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import type { AgentCaller, Caller, PersonCaller } from '../platform/http/caller.js';
 import { Settings } from '../platform/settings.js';
+import { holdRole } from './hold-role.js';
 import type { CreatedKey, Key, NewKey } from './keys.schema.js';
 import { newToken } from './tokens.js';
 
@@ -26,7 +27,7 @@ export class Keys {
     return { kind: 'agent', credential: 'key', id, name, workspace, actions, rateLimit };
   }
 
-  /** Counts a call or an upload against a key's rate limit, and refuses one that is over it. */
+  /** Counts a call, an upload or a download against a key's rate limit, and refuses one that is over it. */
   async countRequest(caller: Caller): Promise<void> {
     if (caller.kind !== 'agent') return;
     const { consumedPoints, msBeforeNext } = await this.queues.count(caller.id).catch(() => {
@@ -47,10 +48,7 @@ export class Keys {
     const { token, hash } = newToken('key');
     const data = { workspace_id: caller.workspace, name, actions, rate_limit, expires_at, key_hash: hash };
     return this.db.change(async (tx, audit) => {
-      // Holds off a removal of the person, which would otherwise miss this key.
-      const member = await tx.$executeRaw`
-        SELECT FROM memberships WHERE workspace_id = ${caller.workspace} AND person_id = ${caller.id}::uuid FOR KEY SHARE`;
-      if (member === 0) throw new Problem('not_found', 'There is no such workspace.');
+      await holdRole(tx, caller, 'member');
       const key = await tx.agentKey.create({ data: { ...data, owner_id: caller.id } });
       audit(auditEvent(caller.workspace, 'key.created', { ...by(caller), key: key.id, name, actions }));
       return { ...view(key, caller.name), key: token, mcp_url: `${this.settings.publicUrl}/mcp` };

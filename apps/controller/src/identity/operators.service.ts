@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type Actor, auditEvent, by, INSTALLATION_LOG } from '@tokenward/contracts';
-import { Database } from '@tokenward/database';
+import { Database, type Transaction } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 import type { Operator } from './people.schema.js';
 
@@ -19,6 +19,7 @@ export class Operators {
   add(typedEmail: string, actor?: Actor): Promise<Operator> {
     const email = typedEmail.toLowerCase();
     return this.db.change(async (tx, audit) => {
+      await lockOperators(tx, actor);
       const person = await tx.person.findUnique({ where: { email, memberships: { some: {} } } });
       if (!person) throw new Problem('not_found', `Nobody in any workspace has the email ${email}.`);
       await tx.person.update({ where: { email }, data: { operator: true } });
@@ -30,10 +31,7 @@ export class Operators {
 
   remove(id: string, actor: Actor): Promise<void> {
     return this.db.change(async (tx, audit) => {
-      // Two operators who remove each other at once take turns here.
-      const all = await tx.$queryRaw<
-        Operator[]
-      >`SELECT id, email FROM people WHERE operator ORDER BY id FOR NO KEY UPDATE`;
+      const all = await lockOperators(tx, actor);
       const email = all.find((operator) => operator.id === id)?.email;
       if (!email) throw new Problem('not_found', 'There is no such operator.');
       if (all.length === 1) throw new Problem('last_operator', 'Make someone else an operator first.');
@@ -41,4 +39,14 @@ export class Operators {
       audit(auditEvent(INSTALLATION_LOG, 'operator.removed', { ...by(actor), person: id, email }));
     });
   }
+}
+
+/** Changes to the role take turns here, so that an operator who has just been removed can no longer make one. */
+async function lockOperators(tx: Transaction, actor?: Actor): Promise<Operator[]> {
+  const all = await tx.$queryRaw<
+    Operator[]
+  >`SELECT id, email FROM people WHERE operator ORDER BY id FOR NO KEY UPDATE`;
+  if (actor && !all.some(({ id }) => id === actor.id))
+    throw new Problem('forbidden', 'This needs an operator.');
+  return all;
 }

@@ -3,6 +3,7 @@ import { auditEvent, by, INSTALLATION_LOG } from '@tokenward/contracts';
 import { Database, type Person, type Role, type Transaction } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 import type { PersonCaller } from '../platform/http/caller.js';
+import { holdRole } from './hold-role.js';
 import { revokeKeys } from './keys.service.js';
 import type { Member, NewWorkspace, Workspace } from './people.schema.js';
 
@@ -40,7 +41,7 @@ export class Workspaces {
 
   setRole(caller: PersonCaller, id: string, role: Role): Promise<void> {
     return this.db.change(async (tx, audit) => {
-      const { email } = await changeMembership(tx, caller.workspace, id, role);
+      const { email } = await changeMembership(tx, caller, id, role);
       audit(auditEvent(caller.workspace, 'person.role_changed', { ...by(caller), person: id, email, role }));
     });
   }
@@ -48,7 +49,7 @@ export class Workspaces {
   /** Their keys and unfinished consents go with them. With their last workspace, so do their sessions and any operator's role. */
   remove(caller: PersonCaller, id: string): Promise<void> {
     return this.db.change(async (tx, audit) => {
-      const { email, operator } = await changeMembership(tx, caller.workspace, id, undefined);
+      const { email, operator } = await changeMembership(tx, caller, id, undefined);
       const details = { ...by(caller), person: id, email };
       audit(auditEvent(caller.workspace, 'person.removed', details));
       await revokeKeys(tx, audit, caller, { owner_id: id });
@@ -62,12 +63,14 @@ export class Workspaces {
 /** Sets a role, or with none ends the membership. Whoever stops being an owner takes their invitations with them. */
 async function changeMembership(
   tx: Transaction,
-  workspace_id: string,
+  caller: PersonCaller,
   person_id: string,
   role: Role | undefined,
 ): Promise<Person> {
+  const { workspace: workspace_id } = caller;
   // Two owners who remove each other at once take turns here.
   await tx.$executeRaw`SELECT FROM workspaces WHERE id = ${workspace_id} FOR NO KEY UPDATE`;
+  await holdRole(tx, caller, 'owner');
   const where = { workspace_id, person_id };
   const member = await tx.membership.findFirst({ where, include: { person: true } });
   if (!member) throw new Problem('not_found', 'There is no such person in this workspace.');

@@ -7,6 +7,7 @@ import type { Assistant, Installation, Review } from '../assistants/assistants.s
 import { Assistants } from '../assistants/assistants.service.js';
 import type { Release } from '../assistants/release.js';
 import { Credentials } from '../connections/credentials.service.js';
+import { holdRole } from '../identity/hold-role.js';
 import { Journal } from '../operations/journal.service.js';
 import { type Caller, may } from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
@@ -60,13 +61,14 @@ export class Installer {
     const refuse = (why: string): never => {
       throw new Problem('confirmation_required', `${why} A signed-in person must confirm it.`, { review });
     };
-    const requireNoCredentials = async (tx: Transaction): Promise<void> => {
+    const requireAllowed = async (tx: Transaction): Promise<void> => {
+      await holdRole(tx, caller, 'member');
       if (!present && previous !== digest && (await hasCredentials(tx, release)))
         refuse('This would change the code that uses its credentials.');
     };
     if (review.widens && !(present && confirmation === review.confirmation))
       refuse('This version asks for more than the installed one.');
-    await requireNoCredentials(this.db);
+    await requireAllowed(this.db);
 
     if (previous)
       await this.#dropCredentials(caller, await this.assistants.release(workspace_id, previous), release);
@@ -77,8 +79,8 @@ export class Installer {
         ? await tx.assistant.updateMany({ where: { workspace_id, id, digest: previous }, data })
         : await tx.assistant.createMany({ data, skipDuplicates: true });
       if (count === 0) return false;
-      // Again, as a person may have connected it meanwhile.
-      await requireNoCredentials(tx);
+      // Again, as it may have been connected meanwhile, or the caller removed.
+      await requireAllowed(tx);
       const details = { ...by(caller), assistant: id, version, digest, previous, confirmed: review.widens };
       audit(auditEvent(workspace_id, 'assistant.installed', details));
       return true;

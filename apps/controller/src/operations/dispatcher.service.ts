@@ -23,7 +23,9 @@ export class Dispatcher {
   ) {}
 
   async jobFor(operation: Operation): Promise<InvocationJob> {
-    const { id: operation_id, workspace_id, caller_id, digest, assistant, action, attempt } = operation;
+    const { id: operation_id, workspace_id, digest, assistant, action, attempt } = operation;
+    // Team shares its slots by caller. A workspace's verifiers count as one, or a key could fill them through its writes.
+    const caller_id = operation.caller_kind === 'verifier' ? 'verifiers' : operation.caller_id;
     const stored_inputs = credentialIds(operation, 'stored_input');
     const responses = answersOf(operation);
     const files = operation.files.map(({ id, name, media_type, size, sha256 }) => [

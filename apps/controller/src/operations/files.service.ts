@@ -4,6 +4,8 @@ import { describeFile } from '@tokenward/archive/file';
 import { auditEvent, by, LIMITS } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
+import { LRUCache } from 'lru-cache';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { Keys } from '../identity/keys.service.js';
 import { type Caller, visibleTo } from '../platform/http/caller.js';
 import { Settings } from '../platform/settings.js';
@@ -18,6 +20,9 @@ const unexpired = () => ({ expires_at: { gt: new Date() } });
 /** Input files. One that no operation uses expires after an hour. */
 @Injectable()
 export class Files {
+  /** A file holds a connection to the database for long, so each caller moves one at a time. */
+  readonly #turns = new LRUCache<string, LimitFunction>({ max: 10_000, memoMethod: () => pLimit(1) });
+
   constructor(
     private readonly settings: Settings,
     private readonly db: Database,
@@ -29,36 +34,44 @@ export class Files {
     const bytes = await read();
     const info = { id: randomBytes(16).toString('hex'), ...(await describeFile(name, bytes)) };
     const { workspace: workspace_id, id: caller_id } = caller;
-    await this.db.change(async (tx, audit) => {
-      // Uploads take turns here, so that many at once cannot slip under a quota.
-      await tx.$executeRaw`SELECT FROM workspaces WHERE id = ${workspace_id} FOR NO KEY UPDATE`;
-      for (const [whose, where] of [
-        ['caller', { caller_id }],
-        ['workspace', {}],
-      ] as const) {
-        const kept = await tx.file.aggregate({
-          where: { ...where, workspace_id, ...unexpired() },
-          _count: true,
-          _sum: { size: true },
+    await this.#turns.memo(caller_id)(() =>
+      this.db.change(async (tx, audit) => {
+        // Uploads take turns here, so that many at once cannot slip under a quota.
+        await tx.$executeRaw`SELECT FROM workspaces WHERE id = ${workspace_id} FOR NO KEY UPDATE`;
+        for (const [whose, where] of [
+          ['caller', { caller_id }],
+          ['workspace', {}],
+        ] as const) {
+          const kept = await tx.file.aggregate({
+            where: { ...where, workspace_id, ...unexpired() },
+            _count: true,
+            _sum: { size: true },
+          });
+          if (kept._count < QUOTA[whose].files && (kept._sum.size ?? 0) + bytes.length <= QUOTA[whose].bytes)
+            continue;
+          throw new Problem(
+            'storage_full',
+            `This ${whose} holds too many files. They expire by themselves.`,
+            {
+              retry_after: 600,
+            },
+          );
+        }
+        const expires_at = new Date(Date.now() + HOUR_MS);
+        await tx.file.createMany({
+          data: { ...info, workspace_id, caller_id, content: new Uint8Array(bytes), expires_at },
         });
-        if (kept._count < QUOTA[whose].files && (kept._sum.size ?? 0) + bytes.length <= QUOTA[whose].bytes)
-          continue;
-        throw new Problem('storage_full', `This ${whose} holds too many files. They expire by themselves.`, {
-          retry_after: 600,
-        });
-      }
-      const expires_at = new Date(Date.now() + HOUR_MS);
-      await tx.file.createMany({
-        data: { ...info, workspace_id, caller_id, content: new Uint8Array(bytes), expires_at },
-      });
-      const { id: file, size, sha256 } = info;
-      audit(auditEvent(workspace_id, 'file.uploaded', { ...by(caller), file, name, size, sha256 }));
-    });
+        const { id: file, size, sha256 } = info;
+        audit(auditEvent(workspace_id, 'file.uploaded', { ...by(caller), file, name, size, sha256 }));
+      }),
+    );
     return info;
   }
 
   async read(caller: Caller, id: string): Promise<Uint8Array> {
-    const file = await this.db.file.findUnique({ where: { id, ...visibleTo(caller), ...unexpired() } });
+    await this.keys.countRequest(caller);
+    const where = { id, ...visibleTo(caller), ...unexpired() };
+    const file = await this.#turns.memo(caller.id)(() => this.db.file.findUnique({ where }));
     if (!file) throw new Problem('not_found', 'There is no such file, or it has expired.');
     return file.content;
   }

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import type { ActionContract } from '@tokenward/contracts';
 import { canonicalJson, validateValue } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
-import { actionOf, notInstalled } from '../assistants/release.js';
+import { actionOf, notInstalled, type Release } from '../assistants/release.js';
 import { credentialsFor, unconnected } from '../connections/holdings.js';
 import { Keys } from '../identity/keys.service.js';
 import { type Caller, mayCall } from '../platform/http/caller.js';
@@ -64,7 +63,7 @@ export class Intake {
 
     const call_digest = callDigest(contract, { caller_id, assistant, action, input });
     const twin = call_digest ? await this.operations.findLatestCall(call_digest) : undefined;
-    if (join && twin && (await this.#joins(twin, contract))) return twin;
+    if (join && twin && (await this.#joins(twin, release))) return twin;
 
     const credentials = credentialsFor(release.manifest, contract, facts);
     const provider = unconnected(credentials)?.name;
@@ -81,31 +80,35 @@ export class Intake {
       contract.input_files.map((name) => this.files.use(caller, String(checked.value[name]))),
     );
 
+    // A local agent can read the stored token, so a card must not pass its calls off as the person's own.
+    const caller_name = caller.credential === 'stored' ? `${caller.name} (tokenward login)` : caller.name;
     const draft: Draft = {
-      ...{ workspace_id: workspace, caller_id, caller_kind: caller.kind, caller_name: caller.name },
+      ...{ workspace_id: workspace, caller_id, caller_kind: caller.kind, caller_name },
       ...{ assistant, digest: release.digest, action, input, files, credentials },
-      ...{ call_digest, done_before_at: doneBefore(twin, Date.now()) },
+      ...{ call_digest, done_before_at: doneBefore(twin, contract, Date.now()) },
     };
-    if (join && call_digest) return this.#openAfter(twin, draft, contract);
+    if (join && call_digest) return this.#openAfter(twin, draft, release);
     const operation = await this.journal.open({ ...draft, idempotency_key: idempotency_key ?? null });
     return idempotency_key ? sameCall(operation, call) : operation;
   }
 
   /** The same calls that come at once all follow the same twin, so they share a key, and one operation. */
-  async #openAfter(twin: Operation | undefined, draft: Draft, contract: ActionContract): Promise<Operation> {
+  async #openAfter(twin: Operation | undefined, draft: Draft, release: Release): Promise<Operation> {
     const operation = await this.journal.open({
       ...draft,
       idempotency_key: `${draft.call_digest} after ${twin?.id}`,
     });
-    return (await this.#joins(operation, contract)) ? operation : this.#openAfter(operation, draft, contract);
+    return (await this.#joins(operation, release)) ? operation : this.#openAfter(operation, draft, release);
   }
 
   /** After another write, the same one again may be meant: on, off, and on. */
-  async #joins(twin: Operation, contract: ActionContract): Promise<boolean> {
-    return (
-      isOpen(twin) ||
-      (isUnseenRepeat(twin, contract, Date.now()) && !(await this.operations.isFollowed(twin)))
-    );
+  async #joins(twin: Operation, release: Release): Promise<boolean> {
+    if (isOpen(twin)) return true;
+    if (!isUnseenRepeat(twin, actionOf(release, twin.action), Date.now())) return false;
+    const writers = release.contract.actions
+      .filter(({ effect }) => effect === 'mutating')
+      .map(({ id }) => id);
+    return !(await this.operations.isFollowed(twin, writers));
   }
 }
 

@@ -159,13 +159,17 @@ export class OperationsRepository {
     });
   }
 
-  /** Whether its caller has since made another call of the same Assistant that may write. */
-  async isFollowed({ id, workspace_id, caller_id, assistant, created_at }: Operation): Promise<boolean> {
-    const later = { id: { not: id }, created_at: { gte: created_at }, calls: { some: {} } };
-    return (
-      (await this.db.operation.count({ where: { workspace_id, caller_id, assistant, ...later }, take: 1 })) >
-      0
-    );
+  /** Whether its caller has since written with one of these Actions of the same Assistant. */
+  async isFollowed(
+    { id, workspace_id, caller_id, assistant, created_at }: Operation,
+    actions: string[],
+  ): Promise<boolean> {
+    const where: Prisma.OperationWhereInput = {
+      ...{ workspace_id, caller_id, assistant, action: { in: actions } },
+      ...{ id: { not: id }, created_at: { gte: created_at } },
+      calls: { some: { state: { in: ['sent', 'unknown'] } } },
+    };
+    return (await this.db.operation.count({ where, take: 1 })) > 0;
   }
 
   count(status: OperationStatus): Promise<number> {

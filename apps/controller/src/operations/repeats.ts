@@ -18,10 +18,17 @@ export function callDigest(
 
 export const isOpen = ({ status }: Operation): boolean => isUnfinished(status) || status === 'uncertain';
 
+/** One with no calls counts too: it may come from a backup, and have been settled as having occurred. */
+const isDone = (twin: Operation): boolean =>
+  twin.status === 'succeeded' && (twin.calls.length === 0 || writesOf(twin).length > 0);
+
 /** When the same call last wrote, if that was a moment ago. `twin` is the latest operation of that call. */
-export function doneBefore(twin: Operation | undefined, now: number): Date | null {
-  const at =
-    twin?.status === 'succeeded' && writesOf(twin).length > 0 ? twin.updated_at : twin?.done_before_at;
+export function doneBefore(
+  twin: Operation | undefined,
+  { effect }: ActionContract,
+  now: number,
+): Date | null {
+  const at = twin && effect === 'mutating' && isDone(twin) ? twin.updated_at : twin?.done_before_at;
   return at && now - Number(at) < JUST_DONE_MS.told ? at : null;
 }
 
@@ -31,7 +38,7 @@ export function isUnseenRepeat(
   { effect, human_requests }: ActionContract,
   now: number,
 ): boolean {
-  const wrote = effect === 'mutating' && twin.status === 'succeeded' && writesOf(twin).length > 0;
+  const wrote = effect === 'mutating' && isDone(twin);
   return (
     wrote && !human_requests.some(isAuthorization) && now - Number(twin.updated_at) < JUST_DONE_MS.joined
   );

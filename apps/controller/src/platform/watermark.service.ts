@@ -6,8 +6,8 @@ import { Database, Prisma, type Transaction } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
 import { Problem } from '@tokenward/service';
 
-const FINGERPRINT =
-  Prisma.raw(`concat_ws(' ', (SELECT oid FROM pg_database WHERE datname = current_database()),
+const FINGERPRINT = Prisma.raw(`concat_ws(' ', (pg_control_system()).system_identifier,
+  (SELECT oid FROM pg_database WHERE datname = current_database()),
   'installation'::regclass::oid, current_setting('tokenward.folder_id', true))`);
 
 /** Makes this copy the live one. The watermark follows the clock, so it passes any that another copy has reached. */

@@ -7,6 +7,7 @@ import { Consents } from './consents.js';
 
 const Begin = closed({
   ...INTEGRATION,
+  digest: Name,
   scopes: Type.Array(Name, { minItems: 1, uniqueItems: true }),
   person_id: PersonId,
   redirect_uri: Printable,

@@ -4,6 +4,7 @@ import { sha256 } from '@tokenward/schemas';
 import { Log, Problem } from '@tokenward/service';
 import { Clients } from '../clients/clients.js';
 import { Connections } from '../connections/connections.js';
+import { holdInstalled } from '../installed.js';
 import type { BodyOf, ReplyOf } from '../internal-api.js';
 import { OAuth } from '../oauth/oauth.js';
 import { type Place, Vault } from '../vault/vault.js';
@@ -21,7 +22,10 @@ export class Consents {
     private readonly log: Log,
   ) {}
 
-  async begin(body: BodyOf<'/controller/consents/begin'>): Promise<ReplyOf<'/controller/consents/begin'>> {
+  async begin({
+    digest,
+    ...body
+  }: BodyOf<'/controller/consents/begin'>): Promise<ReplyOf<'/controller/consents/begin'>> {
     const client = await this.clients.get(body.provider, body.scopes);
     const off = body.scopes.filter((scope) => !client.enabledScopes.includes(scope));
     if (off.length > 0) {
@@ -36,8 +40,11 @@ export class Consents {
       expires_at: new Date(Date.now() + CONSENT_LIFE_MS),
     };
     await this.db.consent.deleteMany({ where: { expires_at: { lt: new Date() } } });
-    await this.db.consent.create({
-      data: { ...consent, sealed_verifier: this.vault.seal(consentPlace(consent), verifier) },
+    await this.db.change(async (tx) => {
+      await holdInstalled(tx, body, digest);
+      await tx.consent.create({
+        data: { ...consent, sealed_verifier: this.vault.seal(consentPlace(consent), verifier) },
+      });
     });
     return { url };
   }

@@ -8,6 +8,7 @@ import { StoredInputs } from './stored-inputs.js';
 const Seal = closed({
   workspace_id: Name,
   assistant: Name,
+  digest: Name,
   name: Name,
   placement: Name,
   value: Type.String({ minLength: 1 }),

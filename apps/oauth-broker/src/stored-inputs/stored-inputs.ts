@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { type AttemptGrant, auditEvent, by, Secret } from '@tokenward/contracts';
 import { Database, type StoredInput } from '@tokenward/database';
 import { aboutOperation, Problem } from '@tokenward/service';
+import { holdInstalled } from '../installed.js';
 import type { BodyOf, ReplyOf } from '../internal-api.js';
 import { Grants } from '../grants/grants.js';
 import { type Place, Vault } from '../vault/vault.js';
@@ -25,6 +26,7 @@ export class StoredInputs {
     value,
     placement,
     actor,
+    digest,
     ...owner
   }: BodyOf<'/controller/stored-inputs/seal'>): Promise<ReplyOf<'/controller/stored-inputs/seal'>> {
     const identity = { id: randomUUID(), placement, ...owner };
@@ -35,6 +37,7 @@ export class StoredInputs {
     };
     const { workspace_id, assistant, name } = owner;
     await this.db.change(async (tx, audit) => {
+      await holdInstalled(tx, owner, digest);
       await tx.storedInput.upsert({
         where: { workspace_id_assistant_name: owner },
         create: row,
