@@ -6,6 +6,7 @@ import type { Draft, Operation } from '../../apps/controller/src/operations/oper
 import { OperationsRepository } from '../../apps/controller/src/operations/operations.repository.js';
 import { accept } from '../../apps/controller/src/operations/transition.js';
 import { project } from '../support/client.js';
+import { freshDatabase, onServers, query } from '../support/servers.js';
 import { useWorld } from '../support/world.js';
 
 /** So far off that the running Controller leaves these rows alone. */
@@ -116,5 +117,51 @@ describe("the operations' repository", () => {
         .sort()
         .reverse(),
     );
+  });
+});
+
+onServers("a call's queries, planned while the table was empty", () => {
+  it('read no history once there is some', async () => {
+    const database = await freshDatabase();
+    const db = new Database(database.url);
+    const [repository, id] = [new OperationsRepository(db), randomUUID()];
+    // One after another, so that all use the same connection.
+    async function queries() {
+      await repository.intakeFacts('w', 'a', id);
+      await repository.findByKey('w', id, 'key');
+      await repository.findLatestCall('digest');
+      await repository.find(id);
+      await repository.whyWithdrawn(id);
+      await repository.due(new Date(), 10);
+    }
+    try {
+      await query(
+        database.url,
+        `INSERT INTO workspaces (id, name) VALUES ('w', '');
+         INSERT INTO packages (workspace_id, digest, archive) VALUES ('w', 'd', '');
+         INSERT INTO assistants (workspace_id, id, digest) VALUES ('w', 'a', 'd');
+         ALTER TABLE operations SET (autovacuum_enabled = off)`,
+      );
+      // PostgreSQL settles on a plan at the sixth run.
+      for (let runs = 0; runs < 6; runs++) await queries();
+      await query(
+        database.url,
+        `INSERT INTO operations (id, workspace_id, caller_id, caller_kind, caller_name, assistant, digest, action, input,
+           status, attempt, attempt_ends_at, created_at, updated_at)
+         SELECT gen_random_uuid(), 'w', $1, 'agent', '', 'a', 'd', '', '', 'succeeded', 1, now(), now(), now()
+         FROM generate_series(1, 500)`,
+        [id],
+      );
+      await db.pool.query('BEGIN');
+      await queries();
+      const { rows } = await db.pool.query(
+        `SELECT (seq_tup_read + idx_tup_fetch)::int AS read, idx_scan > 0 AS seen
+         FROM pg_stat_xact_user_tables WHERE relname = 'operations'`,
+      );
+      expect(rows).toEqual([{ read: 0, seen: true }]);
+    } finally {
+      await db.$disconnect();
+      await database.close();
+    }
   });
 });

@@ -15,13 +15,16 @@ export const BASE_ENV = {
   TOKENWARD_PYTHON: process.env.TOKENWARD_PYTHON,
 };
 
+/** Optimizing the database's WebAssembly takes more of a start's CPU than a test gets back. The benchmark keeps it. */
+export const NODE_FLAGS = process.env.TEST_RUN_FOLDER ? ['--liftoff-only'] : [];
+
 export const freePort = () => getPort({ host: '127.0.0.1' });
 
 export type Child = ReturnType<typeof start>;
 
 /** A Node process that leads a process group of its own, as a command in a terminal does. */
 export function start(args: string[], env: NodeJS.ProcessEnv, cwd?: string) {
-  const child = spawn(process.execPath, args, { env: { ...BASE_ENV, ...env }, cwd, detached: true });
+  const child = spawn(process.execPath, [...NODE_FLAGS, ...args], { env: { ...BASE_ENV, ...env }, cwd, detached: true });
   const self = {
     pid: child.pid!,
     stdin: child.stdin,

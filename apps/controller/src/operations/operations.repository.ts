@@ -102,11 +102,14 @@ export class OperationsRepository {
     return (await this.db.prepared`WITH ${join(steps)} SELECT FROM saved`).length > 0;
   }
 
-  /** All that accepting a call depends on, in one query. Nothing if the Assistant is not installed. */
+  /**
+   * All that accepting a call depends on, in one query. Nothing if the Assistant is not installed. The count leaves out
+   * the workspace, or a plan made for an empty table would read the workspace's whole history.
+   */
   async intakeFacts(workspace: string, assistant: string, caller: string) {
     const [facts] = await this.db.prepared<Holdings & { digest: string; unfinished: number }>`
       SELECT digest,
-        (SELECT count(*)::int FROM operations WHERE ${UNFINISHED} AND workspace_id = a.workspace_id AND caller_id = ${caller}) AS unfinished,
+        (SELECT count(*)::int FROM operations WHERE ${UNFINISHED} AND caller_id = ${caller}) AS unfinished,
         (SELECT coalesce(json_agg(c), '[]') FROM (SELECT id, provider, requested_scopes, broken FROM connections
          WHERE workspace_id = a.workspace_id AND assistant = a.id) c) AS connections,
         (SELECT coalesce(json_agg(s), '[]') FROM (SELECT id, name, placement FROM stored_inputs
