@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import type { AttemptGrant, AuditEvent, Grant } from '@tokenward/contracts';
-import { generateGrantKeys, readPrivateKey, signGrant } from '@tokenward/signing';
+import { generateGrantKeys, readPrivateKey } from '@tokenward/signing';
 import { type Interceptor, type Match, type ProviderName, startStandIn } from '@tokenward/stand-in';
 import { freshDatabase, query, roleUrl } from '../support/servers.js';
 import { type BrokerProcess, spawnBroker } from './process.js';
@@ -125,7 +125,7 @@ export async function startWorld(settings: NodeJS.ProcessEnv = {}) {
         time_limit_ms: 60_000,
         exp: Math.floor(Date.now() / 1000) + 300,
       };
-      return signGrant({ ...attempt, ...changes } as Grant, readPrivateKey(privateKey));
+      return readPrivateKey(privateKey).sign({ ...attempt, ...changes } as Grant);
     }
 
     const set = (columns: string) =>

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { type AttemptGrant, auditEvent, Secret } from '@tokenward/contracts';
 import { Queues, redisBackend } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
-import { generateGrantKeys, readPrivateKey, signGrant } from '@tokenward/signing';
+import { generateGrantKeys, readPrivateKey } from '@tokenward/signing';
 import { project } from '../support/client.js';
 import { gate, until } from '../support/processes.js';
 import { onServers } from '../support/servers.js';
@@ -36,39 +36,36 @@ onServers('write access to Redis', () => {
     key = world.platform.settings.TOKENWARD_GRANT_PRIVATE_KEY!,
     changes: Partial<AttemptGrant> = {},
   ) =>
-    signGrant(
-      {
-        purpose: 'attempt',
-        workspace_id: world.owner.workspace,
-        caller_id: randomUUID(),
-        digest,
-        assistant: 'probe',
-        action: 'plain',
-        operation_id: randomUUID(),
-        attempt: 1,
-        invocation_digest: sha256(invocation),
-        connections: {},
-        stored_inputs: {},
-        authorization: null,
-        time_limit_ms: 10_000,
-        exp: Math.ceil(world.platform.clock.now() / 1000) + 60,
-        ...changes,
-      },
-      readPrivateKey(key),
-    );
+    readPrivateKey(key).sign({
+      purpose: 'attempt',
+      workspace_id: world.owner.workspace,
+      caller_id: randomUUID(),
+      digest,
+      assistant: 'probe',
+      action: 'plain',
+      operation_id: randomUUID(),
+      attempt: 1,
+      invocation_digest: sha256(invocation),
+      connections: {},
+      stored_inputs: {},
+      authorization: null,
+      time_limit_ms: 10_000,
+      exp: Math.ceil(world.platform.clock.now() / 1000) + 60,
+      ...changes,
+    });
 
   it('starts nothing, while the same job with a true grant runs', async () => {
     const [forged, genuine] = [calling('/forged'), calling('/genuine')];
     await queues.sendInvocation({
-      grant: await grantFor(forged, generateGrantKeys().privateKey),
+      grant: grantFor(forged, generateGrantKeys().privateKey),
       invocation: forged,
     });
-    await queues.sendInvocation({ grant: await grantFor(genuine), invocation: forged });
-    await queues.sendInvocation({ grant: await grantFor(forged, undefined, { exp: 1 }), invocation: forged });
+    await queues.sendInvocation({ grant: grantFor(genuine), invocation: forged });
+    await queues.sendInvocation({ grant: grantFor(forged, undefined, { exp: 1 }), invocation: forged });
     await queues.sendInvocation({ invocation: forged } as never);
     await dropped(4);
 
-    await queues.sendInvocation({ grant: await grantFor(genuine), invocation: genuine });
+    await queues.sendInvocation({ grant: grantFor(genuine), invocation: genuine });
     await until(() => world.standIn.requests.length > 0);
     expect(world.standIn.requests.map(({ path }) => path)).toEqual(['/genuine']);
   });

@@ -1,8 +1,7 @@
-import type { KeyObject } from 'node:crypto';
 import type { Secret } from '@tokenward/contracts';
 import type { SandboxOptions } from '@tokenward/sandbox';
 import type { Address, Env } from '@tokenward/service';
-import { readPublicKey } from '@tokenward/signing';
+import { type PublicGrantKey, readPublicKey } from '@tokenward/signing';
 
 export class Settings {
   /** Team listens only for health checks. */
@@ -11,7 +10,7 @@ export class Settings {
   readonly controllerSecret: Secret;
   readonly brokerUrl: string;
   readonly brokerSecret: Secret;
-  readonly grantKey: KeyObject;
+  readonly grantKey: PublicGrantKey;
   readonly proxy: string | undefined;
   readonly concurrency: number;
   readonly sandbox: SandboxOptions;

@@ -5,7 +5,6 @@ import { type Handled, Queues } from '@tokenward/queue';
 import { Sandbox } from '@tokenward/sandbox';
 import { sha256 } from '@tokenward/schemas';
 import { aboutOperation, Log, retry } from '@tokenward/service';
-import { verifyGrant } from '@tokenward/signing';
 import { Attempts } from './attempts.js';
 import { InternalApis } from './internal-apis.js';
 import { Packages } from './packages.js';
@@ -53,7 +52,7 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
     invocation,
   }: Partial<Record<keyof InvocationJob, unknown>>): Promise<Handled> {
     if (typeof token !== 'string') return this.drop();
-    const grant = await verifyGrant(token, this.settings.grantKey);
+    const grant = this.settings.grantKey.verify(token);
     if (grant?.purpose === 'derive')
       return this.report(await this.#slots.derive.run(grant, () => this.packages.derive(grant, token)));
     if (!grant || typeof invocation !== 'string' || sha256(invocation) !== grant.invocation_digest)

@@ -1,6 +1,7 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
 import type { Grant } from '@tokenward/contracts';
-import { errors, jwtVerify, SignJWT } from 'jose';
+// It signs and verifies on the calling thread, which takes half the time of a trip through WebCrypto's thread pool.
+import { createSigner, createVerifier } from 'fast-jwt';
 
 const ALGORITHM = 'EdDSA';
 const TYPE = 'tokenward-grant+jwt';
@@ -14,25 +15,41 @@ export function generateGrantKeys(): { privateKey: string; publicKey: string } {
   };
 }
 
-export function readPrivateKey(base64: string): KeyObject {
-  return createPrivateKey({ key: Buffer.from(base64, 'base64'), format: 'der', type: 'pkcs8' });
+export interface PublicGrantKey {
+  /** The grant, unless it is forged or has expired. */
+  verify(token: string): Grant | undefined;
 }
 
-export function readPublicKey(base64: string): KeyObject {
-  return createPublicKey({ key: Buffer.from(base64, 'base64'), format: 'der', type: 'spki' });
+export interface PrivateGrantKey extends PublicGrantKey {
+  sign(grant: Grant): string;
 }
 
-export function signGrant(grant: Grant, privateKey: KeyObject): Promise<string> {
-  return new SignJWT({ ...grant }).setProtectedHeader({ alg: ALGORITHM, typ: TYPE }).sign(privateKey);
+export function readPrivateKey(base64: string): PrivateGrantKey {
+  const privateKey = createPrivateKey({ key: Buffer.from(base64, 'base64'), format: 'der', type: 'pkcs8' });
+  const key = privateKey.export({ format: 'pem', type: 'pkcs8' });
+  const sign = createSigner({
+    key,
+    algorithm: ALGORITHM,
+    header: { alg: ALGORITHM, typ: TYPE },
+    noTimestamp: true,
+  });
+  return { sign, ...verifierFor(createPublicKey(privateKey)) };
 }
 
-/** The grant, unless it is forged or has expired. */
-export async function verifyGrant(token: string, publicKey: KeyObject): Promise<Grant | undefined> {
-  try {
-    const options = { algorithms: [ALGORITHM], typ: TYPE, requiredClaims: ['exp'] };
-    return (await jwtVerify<Grant>(token, publicKey, options)).payload;
-  } catch (error) {
-    if (error instanceof errors.JOSEError) return undefined;
-    throw error;
-  }
+export function readPublicKey(base64: string): PublicGrantKey {
+  return verifierFor(createPublicKey({ key: Buffer.from(base64, 'base64'), format: 'der', type: 'spki' }));
+}
+
+function verifierFor(publicKey: KeyObject): PublicGrantKey {
+  const key = publicKey.export({ format: 'pem', type: 'spki' });
+  const verify = createVerifier({ key, algorithms: [ALGORITHM], checkTyp: TYPE, requiredClaims: ['exp'] });
+  return {
+    verify(token) {
+      try {
+        return verify(token) as Grant;
+      } catch {
+        return undefined;
+      }
+    },
+  };
 }

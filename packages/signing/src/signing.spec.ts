@@ -1,15 +1,8 @@
+import { createHmac } from 'node:crypto';
 import { describe, expect, it } from '@jest/globals';
 import { type Grant, Secret } from '@tokenward/contracts';
 import fc from 'fast-check';
-import {
-  generateGrantKeys,
-  openMessage,
-  readPrivateKey,
-  readPublicKey,
-  signGrant,
-  signMessage,
-  verifyGrant,
-} from './index.js';
+import { generateGrantKeys, openMessage, readPrivateKey, readPublicKey, signMessage } from './index.js';
 
 describe('a grant', () => {
   const keys = generateGrantKeys();
@@ -21,21 +14,25 @@ describe('a grant', () => {
     exp: Math.ceil(Date.now() / 1000) + 600,
   };
 
-  it('opens with the public key', async () => {
-    expect(await verifyGrant(await signGrant(grant, privateKey), publicKey)).toEqual(grant);
+  it('opens with the public key', () => {
+    expect(publicKey.verify(privateKey.sign(grant))).toEqual(grant);
   });
 
-  it('is refused when expired, edited, unsigned or signed by another key', async () => {
-    const [header, , signature] = (await signGrant(grant, privateKey)).split('.');
+  it('is refused when expired, edited, unsigned or signed by another key', () => {
+    const [header, , signature] = privateKey.sign(grant).split('.');
     const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
+    const hs256 = `${encode({ alg: 'HS256', typ: 'tokenward-grant+jwt' })}.${encode(grant)}`;
+    const pem = `-----BEGIN PUBLIC KEY-----\n${keys.publicKey}\n-----END PUBLIC KEY-----\n`;
     for (const token of [
-      await signGrant({ ...grant, exp: 1 }, privateKey),
+      privateKey.sign({ ...grant, exp: 1 }),
+      privateKey.sign({ ...grant, exp: undefined as never }),
+      `${hs256}.${createHmac('sha256', pem).update(hs256).digest('base64url')}`,
       `${header}.${encode({ ...grant, workspace_id: 'b' })}.${signature}`,
       `${encode({ alg: 'none', typ: 'tokenward-grant+jwt' })}.${encode(grant)}.`,
-      await signGrant(grant, readPrivateKey(generateGrantKeys().privateKey)),
+      readPrivateKey(generateGrantKeys().privateKey).sign(grant),
       '',
     ]) {
-      expect(await verifyGrant(token, publicKey)).toBeUndefined();
+      expect(publicKey.verify(token)).toBeUndefined();
     }
   });
 });

@@ -5,7 +5,6 @@ import { Database } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
 import { admit, type Admitted } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
-import { signGrant } from '@tokenward/signing';
 import type { Caller } from '../platform/http/caller.js';
 import { Settings } from '../platform/settings.js';
 import { Waiters } from '../platform/waiters.service.js';
@@ -64,10 +63,7 @@ export class Admission {
     if (!(await this.queues.hasTeam()))
       throw new Problem('unavailable', 'No Team is running to check the Assistant.');
     const exp = Math.ceil((Date.now() + DERIVE_MS) / 1000);
-    const grant = await signGrant(
-      { purpose: 'derive', workspace_id, caller_id, digest, exp },
-      this.settings.grantKey,
-    );
+    const grant = this.settings.grantKey.sign({ purpose: 'derive', workspace_id, caller_id, digest, exp });
     await this.queues.sendInvocation({ grant });
     const read = async () =>
       (await this.db.package.findFirst({ where: { workspace_id, digest }, select: { derived: true } }))

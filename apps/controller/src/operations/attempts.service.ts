@@ -12,6 +12,7 @@ import { Database } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
 import { renderRequest, requestProblem, validateValue } from '@tokenward/schemas';
 import { aboutOperation } from '@tokenward/service';
+import { LRUCache } from 'lru-cache';
 import { Admission } from '../assistants/admission.service.js';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf } from '../assistants/release.js';
@@ -26,6 +27,9 @@ import { Settlements } from './settlements.service.js';
 /** The Controller's side of an attempt: what Team asks for while it runs, and what Team reports. */
 @Injectable()
 export class Attempts implements OnApplicationBootstrap {
+  /** The ids of events that a report has stored. Their copies on the audit queue are mostly read later, and can be spared. */
+  readonly #reported = new LRUCache<string, true>({ max: 10_000 });
+
   constructor(
     private readonly db: Database,
     private readonly queues: Queues,
@@ -39,7 +43,7 @@ export class Attempts implements OnApplicationBootstrap {
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    this.queues.onAudit((events) => this.db.record(...events));
+    this.queues.onAudit((events) => this.db.record(...events.filter(({ id }) => !this.#reported.has(id))));
     await this.queues.onReport((report) => this.#receive(report));
   }
 
@@ -106,6 +110,7 @@ export class Attempts implements OnApplicationBootstrap {
       { type: 'ended', attempt, runner, outcome, writes },
       events,
     );
+    for (const { id } of events) this.#reported.set(id, true);
     if (change && operation.caller_kind === 'verifier' && outcome.type === 'result')
       await this.settlements.takeFinding(operation, outcome.result);
   }

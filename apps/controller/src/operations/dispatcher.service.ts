@@ -8,7 +8,6 @@ import {
 import { Queues } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
 import { Log } from '@tokenward/service';
-import { signGrant } from '@tokenward/signing';
 import { Settings } from '../platform/settings.js';
 import { answersOf, credentialIds, type Operation } from './operation.js';
 import { MARGIN_MS } from './transition.js';
@@ -22,7 +21,16 @@ export class Dispatcher {
     private readonly queues: Queues,
   ) {}
 
-  async jobFor(operation: Operation): Promise<InvocationJob> {
+  /** Never fails: the operation is saved, so the sweeper will send it again. */
+  async send(operation: Operation): Promise<void> {
+    await this.queues
+      .sendInvocation(this.#jobFor(operation))
+      .catch((err: Error) =>
+        this.log.error({ err, operation_id: operation.id }, 'An attempt could not be queued.'),
+      );
+  }
+
+  #jobFor(operation: Operation): InvocationJob {
     const { id: operation_id, workspace_id, digest, assistant, action, attempt } = operation;
     // Team shares its slots by caller. A workspace's verifiers count as one, or a key could fill them through its writes.
     const caller_id = operation.caller_kind === 'verifier' ? 'verifiers' : operation.caller_id;
@@ -48,15 +56,8 @@ export class Dispatcher {
       stored_inputs,
       authorization: authorizationIn(responses),
       time_limit_ms: Math.floor((expires - Date.now()) / 2),
-      exp: expires / 1000,
+      exp: Math.ceil(expires / 1000),
     };
-    return { grant: await signGrant(grant, this.settings.grantKey), invocation };
-  }
-
-  /** Never fails: the operation is saved, so the sweeper will send it again. */
-  async send({ id: operation_id }: Operation, job: InvocationJob): Promise<void> {
-    await this.queues
-      .sendInvocation(job)
-      .catch((err: Error) => this.log.error({ err, operation_id }, 'An attempt could not be queued.'));
+    return { grant: this.settings.grantKey.sign(grant), invocation };
   }
 }

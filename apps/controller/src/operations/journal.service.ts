@@ -45,9 +45,7 @@ export class Journal {
   /** Saves a new operation and queues its first attempt. If its idempotency key is taken, gives the one that has it. */
   async open(draft: Draft): Promise<Operation> {
     const change = accept(randomUUID(), draft, { now: Date.now(), attemptMs: this.settings.attemptMs });
-    // The grant is signed while the row is committed, and leaves only once it is.
-    const [saved, job] = await Promise.all([this.#insert(change), this.dispatcher.jobFor(change.next)]);
-    if (!saved) {
+    if (!(await this.#insert(change))) {
       const earlier = await this.operations.findByKey(
         draft.workspace_id,
         draft.caller_id,
@@ -56,7 +54,7 @@ export class Journal {
       return earlier ?? this.open(draft);
     }
     this.#live.set(change.next.id, change.next);
-    await this.dispatcher.send(change.next, job);
+    await this.dispatcher.send(change.next);
     return change.next;
   }
 
@@ -81,8 +79,7 @@ export class Journal {
         const { next } = change;
         if (!(await this.operations.save(next, [...fromTeam, ...eventsOf(change)], operation))) continue;
         this.#announce(operation, next);
-        if (change.followUp === 'dispatch')
-          await this.dispatcher.send(next, await this.dispatcher.jobFor(next));
+        if (change.followUp === 'dispatch') await this.dispatcher.send(next);
         return { operation: next, change };
       }
       if (operation === known) continue;

@@ -2,7 +2,6 @@ import { Body, Controller, Post } from '@nestjs/common';
 import type { AttemptGrant, ControllerApiForTeam, Grant } from '@tokenward/contracts';
 import { closed } from '@tokenward/schemas';
 import { aboutOperation, fits, Problem } from '@tokenward/service';
-import { verifyGrant } from '@tokenward/signing';
 import Type from 'typebox';
 import { Assistants } from '../assistants/assistants.service.js';
 import { AnyObject, Uuid } from '../platform/http/common.schema.js';
@@ -27,12 +26,12 @@ export class TeamController {
 
   @Post('package')
   async package(@Body(fits(closed({ grant }))) body: BodyOf<'/team/package'>): ReplyOf<'/team/package'> {
-    return this.assistants.package(await this.#verify(body.grant));
+    return this.assistants.package(this.#verify(body.grant));
   }
 
   @Post('file')
   async file(@Body(fits(closed({ grant, id: FileId }))) body: BodyOf<'/team/file'>): ReplyOf<'/team/file'> {
-    const granted = await this.#verifyAttempt(body.grant);
+    const granted = this.#verifyAttempt(body.grant);
     const content = await this.attempts.file(granted, body.id).catch(aboutOperation(granted.operation_id));
     if (!content) throw new Problem('not_found', 'The grant opens no such file.');
     return { base64: Buffer.from(content).toString('base64') };
@@ -40,18 +39,18 @@ export class TeamController {
 
   @Post('claim')
   async claim(@Body(fits(Claim)) body: BodyOf<'/team/claim'>): ReplyOf<'/team/claim'> {
-    const granted = await this.#verifyAttempt(body.grant);
+    const granted = this.#verifyAttempt(body.grant);
     return { claimed: await this.attempts.claim(granted, body).catch(aboutOperation(granted.operation_id)) };
   }
 
-  async #verify(token: string): Promise<Grant> {
-    const verified = await verifyGrant(token, this.settings.grantPublicKey);
+  #verify(token: string): Grant {
+    const verified = this.settings.grantKey.verify(token);
     if (!verified) throw new Problem('invalid_grant', 'The grant is forged or has expired.');
     return verified;
   }
 
-  async #verifyAttempt(token: string): Promise<AttemptGrant> {
-    const verified = await this.#verify(token);
+  #verifyAttempt(token: string): AttemptGrant {
+    const verified = this.#verify(token);
     if (verified.purpose !== 'attempt')
       throw new Problem('invalid_grant', 'The grant is not for an attempt.');
     return verified;

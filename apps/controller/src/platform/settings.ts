@@ -1,8 +1,7 @@
-import { createPublicKey, type KeyObject } from 'node:crypto';
 import { type Catalog, loadCatalog } from '@tokenward/catalog';
 import { LIMITS, type Secret } from '@tokenward/contracts';
 import type { Address, Env } from '@tokenward/service';
-import { readPrivateKey } from '@tokenward/signing';
+import { type PrivateGrantKey, readPrivateKey } from '@tokenward/signing';
 
 export class Settings {
   readonly address: Address;
@@ -14,8 +13,7 @@ export class Settings {
   readonly catalog: Catalog;
   readonly databaseUrl: Secret;
   readonly brokerUrl: string;
-  readonly grantKey: KeyObject;
-  readonly grantPublicKey: KeyObject;
+  readonly grantKey: PrivateGrantKey;
   readonly auditKey: Secret;
   readonly teamSecret: Secret;
   readonly brokerSecret: Secret;
@@ -41,7 +39,6 @@ export class Settings {
       'an Ed25519 key in base64 PKCS #8',
       readPrivateKey,
     );
-    this.grantPublicKey = createPublicKey(this.grantKey);
     this.auditKey = env.key('TOKENWARD_AUDIT_KEY');
     this.teamSecret = env.key('TOKENWARD_TEAM_CONTROLLER_SECRET');
     this.brokerSecret = env.key('TOKENWARD_CONTROLLER_BROKER_SECRET');

@@ -49,7 +49,7 @@ export class StoredInputs {
   }
 
   async release({ grant, name }: BodyOf<'/team/stored-input'>): Promise<ReplyOf<'/team/stored-input'>> {
-    const attempt = await this.grants.attempt(grant);
+    const attempt = this.grants.attempt(grant);
     return this.#release(attempt, name).catch(aboutOperation(attempt.operation_id));
   }
 

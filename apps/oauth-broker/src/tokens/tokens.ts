@@ -25,7 +25,7 @@ export class Tokens {
   ) {}
 
   async release(body: BodyOf<'/team/token'>): Promise<ReplyOf<'/team/token'>> {
-    const grant = await this.grants.attempt(body.grant);
+    const grant = this.grants.attempt(body.grant);
     return this.#release(grant, body).catch(aboutOperation(grant.operation_id));
   }
 
