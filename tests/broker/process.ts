@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { freePort, inRepo, until } from '../support/processes.js';
+import { BASE_ENV, freePort, inRepo, NODE_FLAGS, until } from '../support/processes.js';
 
 export const MAIN = inRepo('apps/oauth-broker/dist/main.js');
 
@@ -14,8 +14,8 @@ export async function spawnBroker(
   onOutput: (text: string) => void,
 ): Promise<BrokerProcess> {
   const port = await freePort();
-  const child = spawn(process.execPath, [MAIN], {
-    env: { ...env, TOKENWARD_BROKER_PORT: String(port) },
+  const child = spawn(process.execPath, [...NODE_FLAGS, MAIN], {
+    env: { ...BASE_ENV, ...env, TOKENWARD_BROKER_PORT: String(port) },
   });
   const closed = once(child, 'close');
   let output = '';

@@ -15,6 +15,7 @@ export const faults: string[] = [];
 export const launch = (world: World) =>
   chromium.launch({
     executablePath: CHROMIUM,
+    args: ['--disable-gpu', '--disable-software-rasterizer'],
     proxy: { server: world.standIn.proxyUrl, bypass: 'localhost' },
   });
 

@@ -30,8 +30,6 @@ import { ShapeGuard } from './platform/http/shape.guard.js';
 import { PlatformModule } from './platform/platform.module.js';
 import { Settings } from './platform/settings.js';
 
-export * from './commands.js';
-
 /** Beside other Controllers and a busy Team, the queues may never be empty. */
 const CATCH_UP = { ms: 3_000, pollMs: 25 };
 

@@ -1,4 +1,4 @@
-import { afterRestore } from '@tokenward/controller';
+import { afterRestore } from '@tokenward/controller/commands';
 import { onInstallation } from './installation.js';
 
 export async function makeRestoreSafe({ data }: { data?: string }): Promise<void> {

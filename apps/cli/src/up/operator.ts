@@ -1,4 +1,4 @@
-import { addOperator } from '@tokenward/controller';
+import { addOperator } from '@tokenward/controller/commands';
 import { onInstallation } from './installation.js';
 
 export async function makeOperator(email: string, { data }: { data?: string }): Promise<void> {

@@ -1,4 +1,4 @@
-import { recoverAccount } from '@tokenward/controller';
+import { recoverAccount } from '@tokenward/controller/commands';
 import { tell } from '../terminal.js';
 import { onInstallation } from './installation.js';
 

@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 /** One of OWASP's scrypt settings: 32 MiB, and about a third of a second. */
 const COST = { N: 2 ** 15, r: 8, p: 3 };
 
-/** scrypt runs on Node's four worker threads, which every call also needs, to sign and check its grant. */
+/** scrypt runs on Node's four worker threads, which files and name lookups also need. */
 const inTurn = pLimit(2);
 
 const derive = (password: string, salt: Buffer, cost: typeof COST): Promise<Buffer> =>

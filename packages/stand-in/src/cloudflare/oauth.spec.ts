@@ -194,9 +194,11 @@ describe('the token endpoint', () => {
   });
 });
 
-const executablePath = process.env.PATH?.split(delimiter)
-  .map((folder) => join(folder, 'chromium'))
-  .find(existsSync);
+const executablePath =
+  process.env.CHROMIUM ??
+  process.env.PATH?.split(delimiter)
+    .map((folder) => join(folder, 'chromium'))
+    .find(existsSync);
 
 (executablePath || process.env.CI ? describe : describe.skip)('in a browser (needs chromium on PATH)', () => {
   it('lets a person untick a scope and allow, and later deny', async () => {
