@@ -1,5 +1,6 @@
 import { describe } from '@jest/globals';
 import { withChromium } from '../support/needs.js';
+import { HAS_SERVERS } from '../support/servers.js';
 import { apiContract } from './api-contract.js';
 import { assistants } from './assistants.js';
 import { audit } from './audit.js';
@@ -24,11 +25,13 @@ withChromium('the console, in a real browser', () => {
   describe('once set up', () => {
     useWorkspace();
     describe('a session', sessions);
-    describe('a second factor', factors);
     describe('the return from consent', consent);
     describe('a request', requests);
-    describe('an Assistant', assistants);
     describe('the audit log', audit);
+    // The mode makes no difference to the rest, so on servers it is left to the slow tier.
+    if (HAS_SERVERS && !process.env.SLOW) return;
+    describe('a second factor', factors);
+    describe('an Assistant', assistants);
     describe('managing', managing);
     describe('every page', pages);
   });

@@ -1,14 +1,11 @@
-import { randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { TOTP } from 'otpauth';
-import pg from 'pg';
 import { verifyExport } from '../../apps/cli/src/client/audit-file.js';
-import { project } from '../support/client.js';
 import { CLI, freePort, gate, runToEnd, until } from '../support/processes.js';
-import { HAS_SERVERS, onServers } from '../support/servers.js';
+import { HAS_SERVERS } from '../support/servers.js';
 import { OWNER, useOwnWorld, ZONES } from '../support/world.js';
+import { useCredentials } from './connected.js';
 import { operatorOf } from './operator.js';
 
 // One installation's life, in order. Each restart is slow, so several promises share it.
@@ -20,36 +17,13 @@ const world = useOwnWorld({
   TOKENWARD_TEAM_PORT: String(team),
 });
 const operator = operatorOf(world);
-
-const KEYED = 'GET https://api.example.com/keyed/1';
-const API_KEY = 'key-0123456789abcdef';
-const call = (action: string, ...calls: string[]) => world.agent.call(`writer/${action}`, { calls });
-const read = () => world.agent.call('probe/read', { calls: [`GET ${ZONES}`] });
+const { call, read, comeDue, expectCredentialsToWork } = useCredentials(world);
 const sent = (path: string) => world.standIn.requests.filter((request) => request.path === path).length;
-const comeDue = (assistant: string) =>
-  world.sql('UPDATE connections SET refresh_at = now() WHERE assistant = $1', [assistant]);
 const verify = (...args: string[]) =>
   runToEnd([CLI, 'audit', 'verify', ...args], {
     TOKENWARD_URL: world.platform.url,
     TOKENWARD_TOKEN: world.owner.token,
   });
-
-async function expectCredentialsToWork() {
-  await comeDue('writer');
-  const { refreshes } = world.standIn.cloudflare;
-  expect((await call('unasked', `GET ${ZONES}`)).result).toEqual({ replies: ['200'] });
-  expect(world.standIn.cloudflare.refreshes).toBe(refreshes + 1);
-  expect((await call('stored', KEYED)).result).toEqual({ replies: ['200'] });
-  expect(world.standIn.requests.at(-1)!.headers['x-key']).toBe(API_KEY);
-}
-
-beforeAll(async () => {
-  await world.installWriter();
-  await world.install(await project('probe'));
-  await world.connect('probe');
-  const second = (await world.owner.respond(await call('stored', KEYED), { value: API_KEY })).body;
-  await world.owner.respond(second, { value: 'secret-0123456789abcdef' });
-});
 
 describe('logs and metrics', () => {
   it("log an operation's end once, with its id", async () => {
@@ -273,150 +247,5 @@ describe('an exported audit log', () => {
     for (const text of ['sequence,at,type', 'null', '{}']) expect((await check([text])).ok).toBe(false);
     expect((await check([])).problem).toBe('The export holds no events.');
     await expect(check(['x'.repeat(5_000_000)])).rejects.toThrow('too long');
-  });
-});
-
-describe('a new vault key', () => {
-  const keysFile = () => operator.inFolder('data/keys.json');
-  const rotate = (changes = {}) => operator.script('apps/oauth-broker/dist/rotate.js', [], changes);
-  let totp: TOTP;
-  let old: string;
-  const others = { TOKENWARD_AUDIT_KEY: 'overridden by the environment' };
-
-  /** By column, found in the schema, so that a new sealed column cannot be forgotten. */
-  async function keyIds() {
-    const columns = await world.sql(
-      `SELECT table_name AS t, column_name AS c FROM information_schema.columns WHERE column_name LIKE 'sealed%'`,
-    );
-    const selects = columns.map(
-      ({ t, c }) => `SELECT (SELECT string_agg(DISTINCT left(${c}, 8), ' ') FROM ${t}) AS ids`,
-    );
-    return (await world.sql(selects.join(' UNION '))).map(({ ids }) => ids);
-  }
-
-  beforeAll(async () => {
-    const enrol = async (code?: string) =>
-      new TOTP({
-        secret: (await world.owner.ok('POST', '/v1/me/totp', { password: OWNER.password, code })).secret,
-      });
-    const first = await enrol();
-    await world.owner.ok('POST', '/v1/me/totp/confirmation', { code: first.generate() });
-    totp = await enrol(first.generate({ timestamp: Date.now() + 30_000 }));
-    await world.owner.ok('POST', 'W/assistants/probe/integrations/cloudflare/authorization');
-  });
-
-  onServers('given to a running installation', () => {
-    beforeAll(async () => {
-      const { settings } = world.platform;
-      settings.TOKENWARD_VAULT_PREVIOUS_KEY = settings.TOKENWARD_VAULT_KEY!;
-      settings.TOKENWARD_VAULT_KEY = randomBytes(32).toString('base64');
-      await world.platform.apps['oauth-broker'].at(-1)!.stop();
-      await world.platform.add('oauth-broker');
-    });
-
-    it('serves calls while the previous key opens old values', expectCredentialsToWork);
-
-    it('names the values that it cannot open without the previous key', async () => {
-      expect(await rotate({ TOKENWARD_VAULT_PREVIOUS_KEY: '' })).toMatchObject({
-        code: 1,
-        stderr: expect.stringMatching(/opens 7 more:.*oauth_clients cloudflare/s),
-      });
-    });
-
-    it('seals every column again, and leaves in place the tokens that a refresh stores meanwhile', async () => {
-      // The rotation stops at this lock, having read the old tokens.
-      const locker = new pg.Client(await world.platform.databaseUrl());
-      await locker.connect();
-      const probe = `WHERE assistant = 'probe'`;
-      const [before] = await world.sql(`SELECT sealed_tokens FROM connections ${probe}`);
-      await comeDue('probe');
-      await read();
-      const [after] = await world.sql(`SELECT sealed_tokens FROM connections ${probe}`);
-      const put = `UPDATE connections SET sealed_tokens = $1 ${probe}`;
-      await locker.query(put, [before.sealed_tokens]);
-      await locker.query('BEGIN');
-      await locker.query(put, [after.sealed_tokens]);
-      const rotating = rotate();
-      const blocked = `SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
-      await until(async () => (await world.sql(blocked)).length);
-      await locker.query('COMMIT');
-      const [{ code, stdout }] = await Promise.all([rotating, locker.end()]);
-      expect([code, await keyIds()]).toEqual([0, [/key (\w{8})/.exec(stdout)?.[1]]]);
-      expect(await world.sql(`SELECT sealed_tokens FROM connections ${probe}`)).toEqual([after]);
-    });
-  });
-
-  it("is not made in `up`'s data folder while the database is in use", async () => {
-    const { settings } = world.platform;
-    old = settings.TOKENWARD_VAULT_KEY!;
-    mkdirSync(operator.inFolder('data'), { recursive: true });
-    writeFileSync(keysFile(), JSON.stringify({ ...others, TOKENWARD_VAULT_KEY: old }));
-    delete settings.TOKENWARD_VAULT_KEY;
-    delete settings.TOKENWARD_VAULT_PREVIOUS_KEY;
-    // On servers, `up` would be connected as the same user.
-    const asUp = new pg.Client(await world.platform.databaseUrl());
-    await asUp.connect();
-    expect(await operator.cli('rotate-vault-key').finally(() => asUp.end())).toMatchObject({
-      code: 1,
-      stderr: expect.stringContaining('in use by another process'),
-    });
-    expect(JSON.parse(readFileSync(keysFile(), 'utf8')).TOKENWARD_VAULT_KEY).toBe(old);
-  });
-
-  if (!HAS_SERVERS) {
-    it('is made there once `up` has stopped, and the old one is dropped', async () => {
-      const [before] = await keyIds();
-      const rotated = await world.platform.restart(() => operator.cli('rotate-vault-key'));
-      expect(rotated).toMatchObject({ code: 0 });
-      expect(JSON.parse(readFileSync(keysFile(), 'utf8'))).toEqual({
-        ...others,
-        TOKENWARD_VAULT_KEY: expect.not.stringContaining(old),
-      });
-      expect(await keyIds()).toEqual([expect.not.stringContaining(before)]);
-    });
-  }
-
-  it('leaves every credential working', async () => {
-    await expectCredentialsToWork();
-    await world.owner.ok('POST', '/v1/me/totp/confirmation', { code: totp.generate() });
-  });
-});
-
-describe('at the server', () => {
-  it('`recover` lifts every lock and factor, and `after-restore` stops what is unfinished; both are audited', async () => {
-    const waiting = await call('approved');
-    for (let tries = 0; tries < 10; tries++)
-      await world.anyone.send('POST', '/v1/sessions', { ...OWNER, password: 'wrong' });
-    await world.sql(`UPDATE guesses SET points = 1000`);
-    expect(await world.anyone.refusal('POST', '/v1/sessions', OWNER)).toBe('429 rate_limited');
-    const commands = async () => [
-      await operator.cli('recover', OWNER.email),
-      await operator.cli('after-restore'),
-    ];
-    const [recovered, restored] = await (HAS_SERVERS ? commands() : world.platform.restart(commands));
-
-    expect(await world.owner.refusal('GET', '/v1/me')).toBe('401 unauthenticated');
-    world.owner = await world.signIn({ ...OWNER, password: recovered!.stdout.trim() });
-    expect((await world.owner.ok('GET', 'W/audit?type=person.recovered')).items).toHaveLength(1);
-    expect([restored!.stdout, (await world.agent.wait(waiting.id)).status]).toEqual([
-      expect.stringContaining('1 now uncertain'),
-      'uncertain',
-    ]);
-    expect((await world.owner.ok('POST', 'W/audit/verify')).ok).toBe(true);
-  });
-
-  it("the Controller's own scripts do the same, and name an operator", async () => {
-    const run = (name: string, ...args: string[]) => operator.script(`apps/controller/dist/${name}.js`, args);
-    const me = await world.owner.ok('GET', '/v1/me');
-    expect(await world.owner.refusal('DELETE', `/v1/operators/${me.id}`)).toBe('409 last_operator');
-    await world.sql('UPDATE people SET operator = false');
-    const [{ stdout }] = await Promise.all([run('recover', OWNER.email), run('operator', OWNER.email)]);
-    expect(await world.owner.refusal('GET', 'W/keys')).toBe('401 unauthenticated');
-    const owner = await world.signIn({ ...OWNER, password: stdout.trim() });
-    expect(await owner.ok('GET', '/v1/me')).toEqual(me);
-    expect(await run('after-restore')).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining('signed out'),
-    });
   });
 });

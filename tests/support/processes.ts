@@ -24,7 +24,11 @@ export type Child = ReturnType<typeof start>;
 
 /** A Node process that leads a process group of its own, as a command in a terminal does. */
 export function start(args: string[], env: NodeJS.ProcessEnv, cwd?: string) {
-  const child = spawn(process.execPath, [...NODE_FLAGS, ...args], { env: { ...BASE_ENV, ...env }, cwd, detached: true });
+  const child = spawn(process.execPath, [...NODE_FLAGS, ...args], {
+    env: { ...BASE_ENV, ...env },
+    cwd,
+    detached: true,
+  });
   const self = {
     pid: child.pid!,
     stdin: child.stdin,
