@@ -9,7 +9,6 @@ import { SharedSession } from './shared-session.js';
 import { listen } from './socket-server.js';
 import { Supervisor } from './supervisor.js';
 
-export { vacuum } from './chores.js';
 export { DataFolderError } from './errors.js';
 
 export interface EmbeddedDatabase {

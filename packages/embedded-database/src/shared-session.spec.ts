@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import pg from 'pg';
 import { connect, remove, scratchFolder } from '../test/support.js';
-import { type EmbeddedDatabase, startEmbeddedDatabase, vacuum } from './index.js';
+import { vacuum } from './chores.js';
+import { type EmbeddedDatabase, startEmbeddedDatabase } from './index.js';
 
 const folder = scratchFolder();
 let database: EmbeddedDatabase;
