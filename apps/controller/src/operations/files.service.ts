@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { describeFile } from '@tokenward/archive/file';
 import { auditEvent, by, LIMITS } from '@tokenward/contracts';
-import { Database } from '@tokenward/database';
+import { Database, type Transaction } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
@@ -36,27 +36,7 @@ export class Files {
     const { workspace: workspace_id, id: caller_id } = caller;
     await this.#turns.memo(caller_id)(() =>
       this.db.change(async (tx, audit) => {
-        // Uploads take turns here, so that many at once cannot slip under a quota.
-        await tx.$executeRaw`SELECT FROM workspaces WHERE id = ${workspace_id} FOR NO KEY UPDATE`;
-        for (const [whose, where] of [
-          ['caller', { caller_id }],
-          ['workspace', {}],
-        ] as const) {
-          const kept = await tx.file.aggregate({
-            where: { ...where, workspace_id, ...unexpired() },
-            _count: true,
-            _sum: { size: true },
-          });
-          if (kept._count < QUOTA[whose].files && (kept._sum.size ?? 0) + bytes.length <= QUOTA[whose].bytes)
-            continue;
-          throw new Problem(
-            'storage_full',
-            `This ${whose} holds too many files. They expire by themselves.`,
-            {
-              retry_after: 600,
-            },
-          );
-        }
+        await requireRoom(tx, caller, bytes.length);
         const expires_at = new Date(Date.now() + HOUR_MS);
         await tx.file.createMany({
           data: { ...info, workspace_id, caller_id, content: new Uint8Array(bytes), expires_at },
@@ -92,5 +72,28 @@ export class Files {
     if (!file)
       throw new Problem('invalid_input', `There is no file ${id}, or it has expired. Upload it first.`);
     return file;
+  }
+}
+
+async function requireRoom(
+  tx: Transaction,
+  { workspace: workspace_id, id: caller_id }: Caller,
+  bytes: number,
+): Promise<void> {
+  // Uploads take turns here, so that many at once cannot slip under a quota.
+  await tx.$executeRaw`SELECT FROM workspaces WHERE id = ${workspace_id} FOR NO KEY UPDATE`;
+  for (const [whose, where] of [
+    ['caller', { caller_id }],
+    ['workspace', {}],
+  ] as const) {
+    const kept = await tx.file.aggregate({
+      where: { ...where, workspace_id, ...unexpired() },
+      _count: true,
+      _sum: { size: true },
+    });
+    if (kept._count < QUOTA[whose].files && (kept._sum.size ?? 0) + bytes <= QUOTA[whose].bytes) continue;
+    throw new Problem('storage_full', `This ${whose} holds too many files. They expire by themselves.`, {
+      retry_after: 600,
+    });
   }
 }
