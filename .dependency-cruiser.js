@@ -7,6 +7,8 @@ const LAYERS = [
   'identity',
   'assistants',
   'connections',
+  'rules',
+  'notices',
   'operations',
   'lifecycle',
   'mcp',

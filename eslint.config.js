@@ -65,7 +65,7 @@ export default defineConfig(
     },
   },
   forbid(['packages/*/src/**'], APPS),
-  forbid(['apps/controller/src/**'], [...APPS, 'compiler', 'sandbox', 'runner', 'egress', 'stand-in']),
+  forbid(['apps/controller/src/**'], [...APPS, 'compiler', 'sandbox', 'runner', 'stand-in']),
   forbid(['apps/team/src/**'], [...APPS, 'database', 'embedded-database', 'stand-in']),
   forbid(['apps/oauth-broker/src/**'], [...APPS, 'compiler', 'sandbox', 'runner', 'archive', 'stand-in']),
 );

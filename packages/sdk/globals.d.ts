@@ -87,7 +87,7 @@ declare const crypto: {
 /** `tokenward run` shows what is printed. Elsewhere it is dropped. */
 declare const console: Record<'log' | 'info' | 'warn' | 'error' | 'debug', (...values: unknown[]) => void>;
 
-/** A wait counts towards the Action's own 8 seconds. */
+/** In format 1, a wait counts towards the Action's own 8 seconds. */
 declare function setTimeout<Args extends unknown[]>(
   callback: (...args: Args) => void,
   ms?: number,

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
-import { isDeadTokenReply, loadCatalog } from '@tokenward/catalog';
+import { loadCatalog, replyFits } from '@tokenward/catalog';
 import { GuardedClient } from '@tokenward/egress';
 import type { ProviderName } from '@tokenward/stand-in';
 import { until } from '../support/processes.js';
@@ -54,7 +54,7 @@ async function read(name: Name, token: string): Promise<'works' | 'dead' | 'fail
     headers: { authorization: `Bearer ${token}` },
   });
   const body = Buffer.from(await response.arrayBuffer());
-  if (isDeadTokenReply(catalog.get(name)!, response.status, body)) return 'dead';
+  if (replyFits(catalog.get(name)!.dead_token, response.status, body)) return 'dead';
   return response.ok && !body.includes('"error"') ? 'works' : 'fails';
 }
 

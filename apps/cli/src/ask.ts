@@ -7,7 +7,7 @@ const output = process.stderr;
 
 export const hasPerson = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
-async function given<T>(prompt: () => Promise<T>): Promise<Exclude<T, symbol>> {
+export async function askOnce<T>(prompt: () => Promise<T>): Promise<Exclude<T, symbol>> {
   if (!hasPerson())
     throw new Exit(1, 'This needs an answer from a person, and there is no terminal to ask at.');
   const value = await prompt();
@@ -16,10 +16,10 @@ async function given<T>(prompt: () => Promise<T>): Promise<Exclude<T, symbol>> {
 }
 
 export const ask = {
-  text: (message: string): Promise<string> => given(() => clack.text({ message, output })),
-  hidden: (message: string): Promise<string> => given(() => clack.password({ message, output })),
+  text: (message: string): Promise<string> => askOnce(() => clack.text({ message, output })),
+  hidden: (message: string): Promise<string> => askOnce(() => clack.password({ message, output })),
   confirm: (message: string): Promise<boolean> =>
-    given(() => clack.confirm({ message, initialValue: false, output })),
+    askOnce(() => clack.confirm({ message, initialValue: false, output })),
 };
 
 /** Shows a request with the facts beside it, and gives the person's answer, or `undefined` for a denial. */
@@ -27,7 +27,9 @@ export async function askRequest(
   request: HumanRequest<string>,
   facts: string[],
 ): Promise<Answer['value'] | undefined> {
-  clack.note(inert([request.description, '', ...facts].join('\n')), request.title, { output });
+  clack.note(inert([request.description, '', ...facts].join('\n')), visible(request.title, Infinity), {
+    output,
+  });
   if (!('label' in request)) return (await ask.confirm('Allow this?')) || undefined;
   for (;;) {
     const value = await askField(request);
@@ -38,25 +40,25 @@ export async function askRequest(
 }
 
 function askField(request: Extract<HumanRequest<string>, { label: string }>): Promise<string | string[]> {
-  const message = request.label;
+  const message = visible(request.label, Infinity);
   if ('options' in request) {
     const options = request.options.map(({ value, label, description }) => ({
       value,
       // The label is the creator's wording, and the value is what the Action gets.
-      label: `${label} (${visible(value, Infinity)})`,
-      hint: description ?? undefined,
+      label: visible(`${label} (${value})`, Infinity),
+      hint: description ? visible(description, Infinity) : undefined,
     }));
     if (request.kind === 'input:choices')
-      return given(() => clack.multiselect({ message, options, required: false, output }));
+      return askOnce(() => clack.multiselect({ message, options, required: false, output }));
     const none = request.required ? [] : [{ value: '', label: 'None' }];
-    return given(() => clack.select({ message, options: [...options, ...none], output }));
+    return askOnce(() => clack.select({ message, options: [...options, ...none], output }));
   }
   if (request.kind === 'input:password') return ask.hidden(message);
   const prompt = request.kind === 'input:textarea' ? clack.multiline : clack.text;
-  return given(() =>
+  return askOnce(() =>
     prompt({
       message,
-      placeholder: request.placeholder ?? undefined,
+      placeholder: request.placeholder ? visible(request.placeholder, Infinity) : undefined,
       defaultValue: '',
       showSubmit: true,
       output,

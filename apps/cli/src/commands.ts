@@ -65,6 +65,7 @@ program
       .choices(['typescript', 'python'])
       .default('typescript'),
   )
+  .addOption(new Option('--spec <format>', 'the Assistant format').choices(['1', '2']).default('2'))
   .action(async (name, options) => (await import('./new/new.js')).newProject(name, options));
 
 program
@@ -80,6 +81,8 @@ program
   .option('--dir <dir>', "the Assistant's folder", '.')
   .option(...INPUT)
   .option(...FILE)
+  .option('--plan', 'print the plan of its writes on stdout, and send none')
+  .addOption(new Option('--yes', 'send its writes without asking').conflicts('plan'))
   .option('--json', 'print diagnostics as JSON too')
   .option(...UNCONFINED)
   .addHelpText(

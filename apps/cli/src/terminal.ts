@@ -1,10 +1,10 @@
 import { styleText } from 'node:util';
 import { visible } from '@tokenward/schemas';
 
-/** A refusal that has been explained already, or wrong usage: the command ends with this status and no more words. */
+/** An early end, a refusal that has been explained already, or wrong usage: the command ends with this status and no more words. */
 export class Exit extends Error {
   constructor(
-    readonly status: 1 | 2,
+    readonly status: 0 | 1 | 2,
     message = '',
   ) {
     super(message);

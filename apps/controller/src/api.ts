@@ -4,5 +4,8 @@ export * from './audit/audit.schema.js';
 export * from './connections/providers.schema.js';
 export * from './identity/keys.schema.js';
 export * from './identity/people.schema.js';
+export * from './lifecycle/review.schema.js';
+export * from './notices/notices.schema.js';
 export * from './operations/files.schema.js';
 export * from './operations/operations.schema.js';
+export * from './rules/rules.schema.js';

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { LIMITS } from '@tokenward/contracts';
 import { migrate } from '@tokenward/database';
 import { type QueueBackend, Queues, redisBackend } from '@tokenward/queue';
 import {
@@ -19,6 +20,7 @@ import { AccessGuard } from './identity/access.guard.js';
 import { FirstOwner } from './identity/first-owner.service.js';
 import { LifecycleModule } from './lifecycle/lifecycle.module.js';
 import { McpModule } from './mcp/mcp.module.js';
+import { NoticesModule } from './notices/notices.module.js';
 import { Attempts } from './operations/attempts.service.js';
 import { Metrics } from './operations/metrics.service.js';
 import { TeamController } from './operations/team.controller.js';
@@ -47,7 +49,13 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
     log.error({ err }, 'Queue error.'),
   );
 
-  const imports = [PlatformModule.with(settings, log, queues), AuditModule, LifecycleModule, McpModule];
+  const imports = [
+    PlatformModule.with(settings, log, queues),
+    AuditModule,
+    NoticesModule,
+    LifecycleModule,
+    McpModule,
+  ];
   const app: NestFastifyApplication = await createApp({ imports }, log, {
     trustProxy: settings.trustedProxies,
     explain: (error) => app.get(Health).explain(error),
@@ -83,6 +91,8 @@ async function createInternalApp(app: NestFastifyApplication, settings: Settings
     useValue: app.get<unknown>(provide),
   }));
   const internal = await createApp({ controllers: [TeamController], providers }, log, {
+    // A whole record, in base64.
+    bodyLimit: 2 * LIMITS.recordBytes,
     explain: (error) => app.get(Health).explain(error),
   });
   serveMetrics(internal, () => app.get(Metrics).measure());

@@ -30,7 +30,7 @@ import { Tokens } from './tokens/tokens.js';
 import { TotpController } from './totp/totp.controller.js';
 import { Totp } from './totp/totp.js';
 import { keyIdsInUse } from './vault/rotation.js';
-import { Vault } from './vault/vault.js';
+import { Vault } from '@tokenward/signing';
 
 const BODY_BYTES = 64 * 1024;
 

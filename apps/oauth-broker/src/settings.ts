@@ -1,6 +1,6 @@
 import type { Env } from '@tokenward/service';
 import { readPublicKey } from '@tokenward/signing';
-import { Vault, vaultKey } from './vault/vault.js';
+import { Vault, vaultKey } from '@tokenward/signing';
 
 export function readVault(env: Env): Vault {
   const read = (name: string): Buffer =>

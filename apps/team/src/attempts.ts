@@ -1,32 +1,46 @@
+import { createHmac } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Catalog } from '@tokenward/catalog';
-import type { AttemptGrant, EndReport, InvocationFrame, OperationErrorCode } from '@tokenward/contracts';
+import type {
+  AttemptGrant,
+  EndReport,
+  InvocationFrame,
+  OperationErrorCode,
+  OperationRecord,
+} from '@tokenward/contracts';
 import { GuardedClient } from '@tokenward/egress';
 import { Queues } from '@tokenward/queue';
-import { runAttempt } from '@tokenward/runner';
+import { type AttemptEnd, runAttempt } from '@tokenward/runner';
 import { RuntimeUnavailableError } from '@tokenward/sandbox';
 import { Log, retry } from '@tokenward/service';
 import { InternalApis } from './internal-apis.js';
 import { GrantedHost } from './host.js';
 import { measureAttempt } from './metrics.js';
 import { CATALOG, type LoadedPackage, Packages } from './packages.js';
+import { Settings } from './settings.js';
 
 /** An attempt that ends sooner goes straight from `queued` to its result, which saves a message and a write. */
 const ANNOUNCE_AFTER_MS = 250;
 
-type Ending = Pick<EndReport, 'outcome' | 'writes'>;
-
 /** Runs granted attempts and writes their reports. */
 @Injectable()
 export class Attempts {
+  readonly #stopping = new AbortController();
+
   constructor(
     @Inject(CATALOG) private readonly catalog: Catalog,
+    private readonly settings: Settings,
     private readonly log: Log,
     private readonly queues: Queues,
     private readonly apis: InternalApis,
     private readonly client: GuardedClient,
     private readonly packages: Packages,
   ) {}
+
+  /** Has each plan that is being applied stop after its present write, for another Team to go on with. */
+  pausePlans(): void {
+    this.#stopping.abort();
+  }
 
   async run(grant: AttemptGrant, token: string, invocation: InvocationFrame): Promise<EndReport> {
     const { operation_id, attempt } = grant;
@@ -56,15 +70,18 @@ export class Attempts {
     token: string,
     invocation: InvocationFrame,
     host: GrantedHost,
-  ): Promise<Ending> {
+  ): Promise<AttemptEnd> {
     let loaded: LoadedPackage;
+    let record: OperationRecord | undefined;
     try {
       loaded = await this.packages.get(grant, token);
-      if (grant.authorization) await this.#deliverFiles(invocation, token);
+      if (grant.authorization || loaded.contract.version === 2) await this.#deliverFiles(invocation, token);
+      if (grant.recorded)
+        record = await retry(() => this.apis.controller.post('/team/record', { grant: token }));
     } catch (err) {
       if (err instanceof RuntimeUnavailableError) return notRun('runtime_unavailable', err.message);
       this.log.error({ err, operation_id: grant.operation_id }, 'An attempt could not be prepared.');
-      return notRun('attempt_lost', 'Team could not load the Assistant or its file.');
+      return notRun('attempt_lost', 'Team could not load the Assistant, its file or its record.');
     }
     const action = loaded.contract.actions.find(({ id }) => id === grant.action);
     if (!action) return notRun('runtime_unavailable', 'The Assistant has no such Action.');
@@ -85,6 +102,12 @@ export class Attempts {
       host,
       invocation,
       deadline,
+      record,
+      stopping: this.#stopping.signal,
+      // Derived here, so that it is in neither the queue nor the database.
+      seed: createHmac('sha256', this.settings.controllerSecret.reveal())
+        .update(`seed of ${grant.operation_id}`)
+        .digest('hex'),
     });
   }
 
@@ -96,6 +119,6 @@ export class Attempts {
   }
 }
 
-function notRun(code: OperationErrorCode, message: string): Ending {
+function notRun(code: OperationErrorCode, message: string): AttemptEnd {
   return { outcome: { type: 'failure', error: { code, message } }, writes: [] };
 }

@@ -7,6 +7,7 @@ import {
   type JsonObject,
   Secret,
   type Write,
+  type WriteOutcome,
 } from '@tokenward/contracts';
 import type { Queues } from '@tokenward/queue';
 import { type AttemptHost, type Bearer, CallStopped } from '@tokenward/runner';
@@ -17,7 +18,8 @@ import type { InternalApis } from './internal-apis.js';
 export class GrantedHost implements AttemptHost {
   readonly runnerId = randomUUID();
   readonly events: AuditEvent[] = [];
-  #flushed = 0;
+  /** Those that fail to leave are still in the report. */
+  readonly #unsent: AuditEvent[] = [];
 
   constructor(
     private readonly grant: AttemptGrant,
@@ -51,22 +53,25 @@ export class GrantedHost implements AttemptHost {
   }
 
   async claim(write: Write): Promise<boolean> {
-    const events = this.events.slice(this.#flushed);
-    const body = { grant: this.token, runner_id: this.runnerId, write, events };
-    const { claimed } = await this.#ask(() => this.apis.controller.post('/team/claim', body));
-    this.#flushed += events.length;
-    return claimed;
+    const body = { grant: this.token, runner_id: this.runnerId, write, events: this.#unsent.splice(0) };
+    return (await this.#ask(() => this.apis.controller.post('/team/claim', body))).claimed;
+  }
+
+  async store(outcome: WriteOutcome): Promise<void> {
+    const body = { grant: this.token, runner_id: this.runnerId, outcome, events: this.#unsent.splice(0) };
+    await this.#ask(() => this.apis.controller.post('/team/reply', body));
   }
 
   record(type: AuditEventType, details: JsonObject): void {
     const { workspace_id, operation_id, attempt } = this.grant;
-    this.events.push(auditEvent(workspace_id, type, { attempt, ...details }, operation_id));
+    const event = auditEvent(workspace_id, type, { attempt, ...details }, operation_id);
+    this.events.push(event);
+    this.#unsent.push(event);
   }
 
   async flush(): Promise<void> {
-    const fresh = this.events.slice(this.#flushed);
+    const fresh = this.#unsent.splice(0);
     await this.#ask(() => this.queues.sendAudit(fresh));
-    this.#flushed += fresh.length;
   }
 
   async #ask<T>(step: () => Promise<T>): Promise<T> {

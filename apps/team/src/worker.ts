@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import type { InvocationJob, Report } from '@tokenward/contracts';
+import type { EndReport, InvocationJob, Report } from '@tokenward/contracts';
 import { GuardedClient } from '@tokenward/egress';
 import { type Handled, Queues } from '@tokenward/queue';
 import { Sandbox } from '@tokenward/sandbox';
@@ -13,6 +13,8 @@ import { Slots } from './slots.js';
 
 /** A compiler keeps a core busy for seconds, so uploads have few slots, and none of the attempts'. */
 const COMPILERS = 2;
+
+const isBulky = ({ replay, outcome }: EndReport): boolean => replay !== undefined || 'files' in outcome;
 
 /** Takes jobs from the invocations queue, and does only what a job's grant vouches for. */
 @Injectable()
@@ -38,6 +40,7 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
 
   async onModuleDestroy(): Promise<void> {
     for (const slots of Object.values(this.#slots)) slots.close();
+    this.attempts.pausePlans();
     await this.queues.close();
     await Promise.all([
       this.sandbox.close(),
@@ -59,7 +62,7 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
       return this.drop();
     return this.#slots.attempt
       .run(grant, () => this.attempts.run(grant, token, JSON.parse(invocation)))
-      .then((report) => this.report(report))
+      .then((report) => (report && isBulky(report) ? this.hand(report, token) : this.report(report)))
       .catch(aboutOperation(grant.operation_id));
   }
 
@@ -67,6 +70,21 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
     if (!report) return 'later';
     await retry(() => this.queues.sendReport(report));
     return undefined;
+  }
+
+  /** If the Controller cannot take it, the attempt counts as lost, and the next goes on from the earlier record. */
+  private async hand(report: EndReport, grant: string): Promise<Handled> {
+    try {
+      await retry(() => this.apis.controller.post('/team/report', { grant, report }));
+      return undefined;
+    } catch (err) {
+      this.log.warn(
+        { err, operation_id: report.operation_id },
+        'A record could not be handed to the Controller.',
+      );
+      const error = { code: 'attempt_lost', message: "The attempt's record could not be stored." } as const;
+      return this.report({ ...report, replay: undefined, outcome: { type: 'failure', error } });
+    }
   }
 
   private drop(): undefined {

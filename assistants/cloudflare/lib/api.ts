@@ -1,9 +1,8 @@
-import { type Context, FetchError, type Integer, type Method, type Response } from '@tokenward/sdk';
+import { type Context, type Integer, type Method, type Response } from '@tokenward/sdk';
 
 const API = 'https://api.cloudflare.com/client/v4';
 const PAGE_SIZE = 50;
 const LONGEST_QUOTE = 300;
-const REQUEST_TIMEOUT = 408;
 
 const ADVICE: Record<number, string> = {
   401: 'A person must connect Cloudflare again.',
@@ -12,20 +11,14 @@ const ADVICE: Record<number, string> = {
   429: 'Wait five minutes before the next call.',
 };
 
-const NO_REPLY: Record<FetchError['code'], string> = {
-  refused: 'Tokenward did not allow the call. The connection may lack a scope; the audit log has the reason.',
-  'credential-missing': 'A person must connect Cloudflare again.',
-  unavailable: 'Cloudflare could not be reached.',
-  failed: "Cloudflare's reply was lost or came too late.",
-};
-
-/** A definite no: nothing changed. After any other error, a write may have happened. */
+/** A definite no: nothing changed. */
 export class Refusal extends Error {
   override name = 'Refusal';
 }
 
 interface Envelope<Result> {
   success?: boolean;
+  message?: string;
   errors?: { code: number; message: string }[];
   result: Result;
   result_info?: { total_count: number; total_pages: number };
@@ -49,12 +42,7 @@ export async function call<Result>(
   for (const [name, value] of Object.entries(query))
     if (value !== undefined) url.searchParams.set(name, value);
   const options = body && { headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) };
-  try {
-    return open(await ctx.fetch(method, url.href, options));
-  } catch (error) {
-    if (!(error instanceof FetchError)) throw error;
-    throw error.code === 'failed' ? new Error(NO_REPLY.failed) : new Refusal(NO_REPLY[error.code]);
-  }
+  return open(await ctx.fetch(method, url.href, options));
 }
 
 export async function list<Item>(
@@ -75,11 +63,11 @@ function open<Result>(response: Response): Envelope<Result> {
   // The reply to a DELETE may have no `success`.
   if (status === 200 && envelope?.result && envelope.success !== false) return envelope;
 
-  const definite = status >= 400 && status < 500 && status !== REQUEST_TIMEOUT;
-  if (!definite || envelope?.success !== false || !envelope.errors?.length) {
-    throw new Error(`Cloudflare gave no usable answer (HTTP ${status}).`);
-  }
-  const said = envelope.errors.map(({ code, message }) => `${message} (code ${code})`).join('; ');
+  if (status < 400 || status >= 500) throw new Error(`Cloudflare gave no usable answer (HTTP ${status}).`);
+  // Cloudflare has no such member. Tokenward's own refusal does.
+  if (envelope?.message) throw new Refusal(envelope.message);
+  const said =
+    envelope?.errors?.map(({ code, message }) => `${message} (code ${code})`).join('; ') || `HTTP ${status}`;
   throw new Refusal(`Cloudflare refused: ${said.slice(0, LONGEST_QUOTE)}. ${ADVICE[status] ?? ''}`.trimEnd());
 }
 

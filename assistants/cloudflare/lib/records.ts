@@ -1,5 +1,5 @@
 import type { Context, Integer } from '@tokenward/sdk';
-import { call } from './api.js';
+import { call, list, type Paging } from './api.js';
 
 export interface DnsRecord {
   id: string;
@@ -35,20 +35,22 @@ export interface Settings {
   comment?: string;
 }
 
+export const WRITABLE_TYPES = ['A', 'AAAA', 'CNAME', 'MX', 'NS', 'PTR', 'TXT'] as const;
+
 export interface NewRecord extends Named, Settings {
-  type: 'A' | 'AAAA' | 'CNAME' | 'MX' | 'NS' | 'PTR' | 'TXT';
+  type: (typeof WRITABLE_TYPES)[number];
   /** An IP address for A and AAAA, text in double quotes for TXT, and else a host name. @minLength 1 @maxLength 4096 */
   content: string;
 }
 
 /** A record as it was last read. */
-export interface KnownRecord extends Named {
+export interface KnownRecord extends Partial<Named> {
   /** Its id, from list-dns-records. @pattern ^[0-9a-f]{32}$ */
   id: string;
   /** Its type, such as A. @pattern ^[A-Z]{1,10}$ */
-  type: string;
+  type?: string;
   /** Its present content, exactly as it was read. @maxLength 8192 */
-  content: string;
+  content?: string;
 }
 
 export type ApiRecord = Pick<DnsRecord, 'id' | 'type' | 'name' | 'content' | 'ttl'> & {
@@ -74,6 +76,22 @@ export const recordsOf = (zoneId: string): string[] => ['zones', zoneId, 'dns_re
 
 export async function getRecord(ctx: Context, zoneId: string, id: string): Promise<DnsRecord> {
   return toRecord((await call<ApiRecord>(ctx, 'GET', [...recordsOf(zoneId), id])).result);
+}
+
+export async function allRecords(ctx: Context, zoneId: string): Promise<DnsRecord[]> {
+  const records: DnsRecord[] = [];
+  for (let page: number | undefined = 1; page;) {
+    const found: Paging & { items: ApiRecord[] } = await list(
+      ctx,
+      recordsOf(zoneId),
+      { order: 'name' },
+      page,
+    );
+    records.push(...found.items.map(toRecord));
+    page = found.next_page;
+  }
+  // If the zone changes between two pages, a record can be on both, and would seem to be one too many.
+  return [...new Map(records.map((record) => [record.id, record])).values()];
 }
 
 /**

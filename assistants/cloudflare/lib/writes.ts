@@ -21,14 +21,12 @@ export async function written(write: () => Promise<DnsRecord>): Promise<Written>
   }
 }
 
-/** A person is asked before any call, in the caller's words. This makes sure that the id is the record they were shown. */
+/** The record with this id, if it is still what the caller takes it for. */
 export async function confirmed(ctx: Context, zoneId: string, known: KnownRecord): Promise<DnsRecord> {
   const record = await getRecord(ctx, zoneId, known.id);
-  const differs = (['name', 'type', 'content'] as const).find((field) => record[field] !== known[field]);
+  const differs = (['name', 'type', 'content'] as const).find(
+    (field) => record[field] !== (known[field] ?? record[field]),
+  );
   if (differs) throw new Refusal(`The record with this id has another ${differs}. Read it again.`);
   return record;
 }
-
-/** `dnsName` takes no asterisk, so a wildcard gets a template of its own, which is given the rest of the name. */
-export const isWildcard = (name: string): boolean => name.startsWith('*.');
-export const withoutWildcard = (name: string): string => name.replace(/^\*\./, '');

@@ -1,5 +1,5 @@
 import type { Context } from '@tokenward/sdk';
-import { call } from './api.js';
+import { call, Refusal } from './api.js';
 
 export interface InZone {
   /** The zone's id, from list-zones. @pattern ^[0-9a-f]{32}$ */
@@ -32,4 +32,12 @@ export function toZone({ id, name, status, paused, account, name_servers }: ApiZ
 
 export async function getZone(ctx: Context, zoneId: string): Promise<Zone> {
   return toZone((await call<ApiZone>(ctx, 'GET', ['zones', zoneId])).result);
+}
+
+/** Cloudflare would add the zone's domain to any other name, and so create one that the person never saw. */
+export async function zoneHolding(ctx: Context, zoneId: string, records: { name: string }[]): Promise<Zone> {
+  const zone = await getZone(ctx, zoneId);
+  const stranger = records.find(({ name }) => !`.${name}`.endsWith(`.${zone.name}`));
+  if (stranger) throw new Refusal(`${stranger.name} is not in the zone ${zone.name}. Give the full name.`);
+  return zone;
 }

@@ -1,30 +1,21 @@
-import { type Context, FetchError, type Integer, type Method, type Response } from '@tokenward/sdk';
+import { type Context, type Integer, type Method, type Response } from '@tokenward/sdk';
 
 const API = 'https://api.github.com';
 const HEADERS = { Accept: 'application/vnd.github+json', 'X-GitHub-Api-Version': '2022-11-28' };
 const PAGE_SIZE = 20;
 const LONGEST_QUOTE = 300;
-const REQUEST_TIMEOUT = 408;
 const MOVED = [301, 307];
 
-const RECONNECT = 'A person must connect GitHub again.';
 const RATE_LIMITED = 'This is a rate limit. Wait at least a minute before the next call.';
 
 const ADVICE: Record<number, string> = {
-  401: RECONNECT,
+  401: 'A person must connect GitHub again.',
   403: 'The connected account may not do this.',
   404: 'Check the names and the number. GitHub also says this of what the connected account may not see.',
   429: RATE_LIMITED,
 };
 
-const NO_REPLY: Record<FetchError['code'], string> = {
-  refused: 'Tokenward did not allow the call. The connection may lack a scope; the audit log has the reason.',
-  'credential-missing': RECONNECT,
-  unavailable: 'GitHub could not be reached.',
-  failed: "GitHub's reply was lost, too large or too late.",
-};
-
-/** A definite no: nothing changed. After any other error, a write may have happened. */
+/** A definite no: nothing changed. */
 export class Refusal extends Error {
   override name = 'Refusal';
 }
@@ -49,10 +40,10 @@ export type Path = (string | number)[];
 type Query = Record<string, string | undefined>;
 
 export const get = async <Item>(ctx: Context, path: Path): Promise<Item> =>
-  open(await send(ctx, 'GET', path), 200);
+  open(await send(ctx, 'GET', path));
 
 export const post = async <Item>(ctx: Context, path: Path, body: object): Promise<Item> =>
-  open(await send(ctx, 'POST', path, { body }), 201);
+  open(await send(ctx, 'POST', path, { body }));
 
 export async function list<Item>(
   ctx: Context,
@@ -62,7 +53,7 @@ export async function list<Item>(
 ): Promise<Paging & { items: Item[] }> {
   const query = { ...filter, page: String(page), per_page: String(PAGE_SIZE) };
   const response = await send(ctx, 'GET', path, { query });
-  const items = open<Item[]>(response, 200);
+  const items = open<Item[]>(response);
   if (!Array.isArray(items)) throw new Error("GitHub's reply is not a list.");
   return { items, next_page: response.header('link')?.includes('rel="next"') ? page + 1 : undefined };
 }
@@ -79,22 +70,17 @@ async function send(
   const options = body
     ? { headers: { ...HEADERS, 'Content-Type': 'application/json' }, body: JSON.stringify(body) }
     : { headers: HEADERS };
-  try {
-    return await ctx.fetch(method, url.href, options);
-  } catch (error) {
-    if (!(error instanceof FetchError)) throw error;
-    throw error.code === 'failed' ? new Error(NO_REPLY.failed) : new Refusal(NO_REPLY[error.code]);
-  }
+  return ctx.fetch(method, url.href, options);
 }
 
-function open<Item>(response: Response, expected: number): Item {
+function open<Item>(response: Response): Item {
   const { status } = response;
   const value = parse<Item & ApiError>(response);
-  if (status === expected && value) return value;
+  if ((status === 200 || status === 201) && value) return value;
   if (MOVED.includes(status))
     throw new Refusal('The repository or the issue has moved. Ask where it is now.');
 
-  const definite = status >= 400 && status < 500 && status !== REQUEST_TIMEOUT;
+  const definite = status >= 400 && status < 500;
   if (!definite || typeof value?.message !== 'string') {
     throw new Error(`GitHub gave no usable answer (HTTP ${status}).`);
   }

@@ -20,6 +20,3 @@ export async function written<Made extends { url: string }>(write: () => Promise
     throw error;
   }
 }
-
-/** `identifier` starts with a letter or digit, so a name such as `.github` gets a template that leaves it to the input. */
-export const isQuotable = (repo: string): boolean => /^[A-Za-z0-9]/.test(repo);

@@ -1,14 +1,10 @@
 import json
 from typing import Annotated, Literal, NotRequired, TypedDict
 
-from shimpz import Context, Idempotency, InputRequest, Mutating, action, domain, text
+from shimpz import Context, Idempotency, InputRequest, Mutating, action, text
 
 LABEL = "[a-zA-Z0-9]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?"
 ADDRESS = {"maxLength": 254, "pattern": rf"^[a-zA-Z0-9._+'=-]+@{LABEL}(\.{LABEL})+$"}
-
-# These judge the email itself, so they hold for every attempt. A 409 or 429 may answer the retry of an
-# attempt that did send it.
-REFUSALS = (400, 403, 422)
 
 
 class Result(TypedDict):
@@ -18,9 +14,9 @@ class Result(TypedDict):
 
 
 @action(
-    description="Send a plain-text email, once a person has approved it.",
+    description="Send a plain-text email.",
     stored_inputs=["api-key"],
-    human_requests=["input:password", "approval"],
+    human_requests=["input:password"],
     effect=Mutating(
         idempotency=Idempotency(
             provider="api.resend.com",
@@ -49,13 +45,7 @@ async def run(
             label=text("API key"),
         )
     )
-    ctx.request_approval(
-        title=text("Send this email?"),
-        description=text(
-            "It goes to an address at {host}, and cannot be recalled. The input shows all of it.",
-            host=domain(recipient.partition("@")[2].lower()),
-        ),
-    )
+    ctx.describe_plan("This sends an email, which cannot be recalled.")
     response = await ctx.fetch(
         "POST",
         "https://api.resend.com/emails",
@@ -63,14 +53,10 @@ async def run(
         body=json.dumps({"from": sender, "to": [recipient], "subject": subject, "text": body}),
     )
     if response.status == 200:
-        return {"outcome": "accepted", "id": response.json()["id"]}
-    if response.status == 401:
-        ctx.reject_stored_input("api-key")
-    if response.status not in REFUSALS:
-        raise RuntimeError(f"Resend answered HTTP {response.status}, without saying if the email was sent.")
+        return {"outcome": "accepted", "id": response.json().get("id", "")}
 
-    message = response.json()["message"]
+    message = "" if response.status == 401 else response.json().get("message", "")
     # A bad key also comes as a 400 or 403, under the same error name as a bad address.
-    if message.startswith("API key is invalid"):
+    if response.status == 401 or message.startswith("API key is invalid"):
         ctx.reject_stored_input("api-key")
     return {"outcome": "refused", "reason": f"Resend refused: {message[:300]}"}

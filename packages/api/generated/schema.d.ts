@@ -184,6 +184,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the webhooks, each with its last failure
+         * @description May be called by an owner who has signed in with their password.
+         */
+        get: operations["NoticesController_list"];
+        put?: never;
+        /**
+         * Add a webhook
+         * @description May be called by an owner who has signed in with their password.
+         */
+        post: operations["NoticesController_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/webhooks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete a webhook
+         * @description May be called by an owner who has signed in with their password.
+         */
+        delete: operations["NoticesController_delete"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/mail": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Whether you are mailed about requests, and the last failure
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["NoticesController_mail"];
+        /**
+         * Choose whether you are mailed about requests
+         * @description May be called by a member who has signed in with their password.
+         */
+        put: operations["NoticesController_subscribe"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{workspace}/assistants": {
         parameters: {
             query?: never;
@@ -335,6 +403,26 @@ export interface paths {
          * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
          */
         delete: operations["RemovalsController_disconnect"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/rules/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete a rule, and stop the plans that it has allowed
+         * @description May be called by an owner who has signed in with their password.
+         */
+        delete: operations["RemovalsController_deleteRule"];
         options?: never;
         head?: never;
         patch?: never;
@@ -916,6 +1004,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the rules
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["RulesController_list"];
+        put?: never;
+        /**
+         * Make a rule, giving the factor that the writes it allows would need
+         * @description May be called by an owner who has signed in with their password.
+         */
+        post: operations["RulesController_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{workspace}/operations": {
         parameters: {
             query?: never;
@@ -934,6 +1046,26 @@ export interface paths {
          * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
          */
         post: operations["OperationsController_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/inbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Follow how many operations wait or are uncertain, as server-sent events
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["OperationsController_watch"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -970,7 +1102,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Cancel an operation, unless it has begun to write
+         * Cancel an operation. One that is sending a plan stops before its next write
          * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
          */
         post: operations["OperationsController_cancel"];
@@ -1105,6 +1237,14 @@ export interface components {
             stored_inputs: string[];
             input_files: string[];
             human_requests: string[];
+            /** @description Its writes are held until a person or a rule approves them. */
+            planned: boolean;
+            /** @description What it declares in place of an attempt's usual limits. */
+            limits?: {
+                calls?: number;
+                cpu_seconds?: number;
+                seconds?: number;
+            };
             /** @description It is read-only by its creator's word, and can send a POST with a Stored Input. */
             unchecked_post: boolean;
             input_schema: {
@@ -1113,6 +1253,11 @@ export interface components {
             output_schema: {
                 [key: string]: unknown;
             };
+        };
+        Approver: {
+            /** @description An email address. */
+            person?: string;
+            rule?: string;
         };
         AsRole: {
             /** @enum {unknown} */
@@ -1133,7 +1278,10 @@ export interface components {
             language: "python" | "typescript";
             /** @description False if it was installed with the token that `tokenward login` stores. */
             reviewed: boolean;
+            spec: number;
             allowed_hosts: string[];
+            /** @description The POSTs that only read, by its creator's word. */
+            reads: string[];
             integrations: components["schemas"]["Integration"][];
             stored_inputs: {
                 id: string;
@@ -1175,6 +1323,22 @@ export interface components {
             /** @description Shown only here. */
             key: string;
             mcp_url: string;
+        };
+        CreatedWebhook: {
+            id: string;
+            /** @description Of Slack's, which is a credential, only the origin. */
+            url: string;
+            events: ("request.created" | "operation.ended" | "connection.broken" | "audit")[];
+            /** @enum {unknown} */
+            format: "plain" | "slack";
+            delivered_at: string | null;
+            last_failure: {
+                at: string;
+                message: string;
+            } | null;
+            created_at: string;
+            /** @description Signs each delivery, as Standard Webhooks says. Shown only here. */
+            secret: string;
         };
         Diagnostic: {
             file: string;
@@ -1242,6 +1406,20 @@ export interface components {
             expires_at: string | null;
             created_at: string;
         };
+        Mail: {
+            /** @description Whether the operator has set a mail server. */
+            enabled: boolean;
+            /** @description Whether you are mailed when a request waits in this workspace. */
+            subscribed: boolean;
+            delivered_at: string | null;
+            last_failure: {
+                at: string;
+                message: string;
+            } | null;
+        };
+        MailChoice: {
+            subscribed: boolean;
+        };
         Me: {
             id: string;
             email: string;
@@ -1273,6 +1451,46 @@ export interface components {
         NewOperator: {
             email: string;
         };
+        NewRule: {
+            /**
+             * @description Deny wins.
+             * @enum {unknown}
+             */
+            effect: "allow" | "deny";
+            assistant: string;
+            action?: string;
+            key_id?: string;
+            host?: string;
+            /** @enum {unknown} */
+            method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
+            /** @description `*` is one segment, and `#` one that is all digits. */
+            path?: string;
+            /** @description Each parameter's values, or `*` for any. An allow rule fits no parameter that it does not name. */
+            query?: {
+                [key: string]: string | string[];
+            };
+            /** @description A JSON Schema. */
+            body?: {
+                [key: string]: unknown;
+            };
+            limit?: {
+                count: number;
+                seconds: number;
+            };
+            /** @description ISO 8601, with a zone. */
+            expires_at?: string;
+            password?: string;
+            code?: string;
+            assertion?: {
+                [key: string]: unknown;
+            };
+        };
+        NewWebhook: {
+            url: string;
+            events: ("request.created" | "operation.ended" | "connection.broken" | "audit")[];
+            /** @enum {unknown} */
+            format?: "plain" | "slack";
+        };
         NewWorkspace: {
             id: string;
             name?: string;
@@ -1288,7 +1506,7 @@ export interface components {
             assistant: string;
             action: string;
             /** @enum {unknown} */
-            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain";
+            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain" | "partial";
             caller: {
                 /** @enum {unknown} */
                 kind: "person" | "agent" | "verifier";
@@ -1299,6 +1517,10 @@ export interface components {
                 code: string;
                 message: string;
             };
+            write_counts: components["schemas"]["WriteCounts"];
+            /** @description The title of its first write that was sent, or else of any. */
+            first_write?: string;
+            approved_by: components["schemas"]["Approver"][];
             attempts: number;
             created_at: string;
             updated_at: string;
@@ -1307,16 +1529,19 @@ export interface components {
             };
             file?: components["schemas"]["FileInfo"];
             request?: components["schemas"]["Request"];
+            writes: components["schemas"]["Write"][];
             result?: {
                 [key: string]: unknown;
             };
+            /** @description They can be downloaded for a day. */
+            result_files?: components["schemas"]["FileInfo"][];
         };
         OperationSummary: {
             id: string;
             assistant: string;
             action: string;
             /** @enum {unknown} */
-            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain";
+            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain" | "partial";
             caller: {
                 /** @enum {unknown} */
                 kind: "person" | "agent" | "verifier";
@@ -1327,6 +1552,10 @@ export interface components {
                 code: string;
                 message: string;
             };
+            write_counts: components["schemas"]["WriteCounts"];
+            /** @description The title of its first write that was sent, or else of any. */
+            first_write?: string;
+            approved_by: components["schemas"]["Approver"][];
             attempts: number;
             created_at: string;
             updated_at: string;
@@ -1368,6 +1597,24 @@ export interface components {
             };
             /** @description The reviewed hosts that the Assistant may reach. */
             hosts: string[];
+            /** @description The connections and Stored Inputs that the operation uses. */
+            accounts: {
+                name: string;
+                connected_by?: string;
+            }[];
+            /** @description Its text is the Action's own, which no review has seen. */
+            untranslated?: boolean;
+            /** @description The plan, in the order in which it would be sent. */
+            writes?: components["schemas"]["Write"][];
+            /** @description The Action stopped planning before its end. */
+            more_may_follow?: boolean;
+            /** @description The Action's own words about the plan. */
+            note?: string;
+            /**
+             * @description Why it follows another plan: a resource changed, the Action made other writes, or it did not replay one that was sent.
+             * @enum {unknown}
+             */
+            again?: "changed" | "diverged" | "forgot";
             /** @description When the same call last wrote, if that was just now. */
             done_before_at?: string;
             label?: string;
@@ -1402,8 +1649,14 @@ export interface components {
             assertion?: {
                 [key: string]: unknown;
             };
+            /** @description The ids of a plan's writes to leave out. */
+            skip?: string[];
+            /** @description Rules to make along with a plan's approval. */
+            rules?: components["schemas"]["RuleDraft"][];
             /** @constant */
             deny?: true;
+            /** @description With `deny`. The agent gets it. */
+            reason?: string;
         };
         Review: {
             assistant: components["schemas"]["Assistant"];
@@ -1421,15 +1674,84 @@ export interface components {
                 }[];
                 /** @description New, or now sent elsewhere. */
                 stored_inputs: string[];
+                /** @description POSTs that are newly said to only read, and so need no approval. */
+                reads: string[];
                 /** @description New, or no longer read-only. */
                 mutating_actions: string[];
-                /** @description They use another credential, or no longer ask for the same authorization. */
+                /** @description They use another credential, or no longer ask for the same authorization or make a plan. */
                 loosened_actions: string[];
             };
+            /** @description They would allow writes of the new code. Confirming keeps them. */
+            allow_rules: components["schemas"]["Rule"][];
             widens: boolean;
             /** @description Stands for exactly this change. */
             confirmation: string;
             warnings: components["schemas"]["Diagnostic"][];
+        };
+        Rule: {
+            id: string;
+            /**
+             * @description Deny wins.
+             * @enum {unknown}
+             */
+            effect: "allow" | "deny";
+            assistant: string;
+            action?: string;
+            key_id?: string;
+            host?: string;
+            /** @enum {unknown} */
+            method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
+            /** @description `*` is one segment, and `#` one that is all digits. */
+            path?: string;
+            /** @description Each parameter's values, or `*` for any. An allow rule fits no parameter that it does not name. */
+            query?: {
+                [key: string]: string | string[];
+            };
+            /** @description A JSON Schema. */
+            body?: {
+                [key: string]: unknown;
+            };
+            limit?: {
+                count: number;
+                seconds: number;
+            };
+            /** @description ISO 8601, with a zone. */
+            expires_at?: string;
+            /** @description The writes that now count towards its limit. */
+            used?: number;
+            /** @description False once it has expired or, if it allows, while its maker is no owner. */
+            active: boolean;
+            created_by: string;
+            created_at: string;
+        };
+        RuleDraft: {
+            /**
+             * @description Deny wins.
+             * @enum {unknown}
+             */
+            effect: "allow" | "deny";
+            assistant: string;
+            action?: string;
+            key_id?: string;
+            host?: string;
+            /** @enum {unknown} */
+            method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
+            /** @description `*` is one segment, and `#` one that is all digits. */
+            path?: string;
+            /** @description Each parameter's values, or `*` for any. An allow rule fits no parameter that it does not name. */
+            query?: {
+                [key: string]: string | string[];
+            };
+            /** @description A JSON Schema. */
+            body?: {
+                [key: string]: unknown;
+            };
+            limit?: {
+                count: number;
+                seconds: number;
+            };
+            /** @description ISO 8601, with a zone. */
+            expires_at?: string;
         };
         Selection: {
             digest: string;
@@ -1484,6 +1806,20 @@ export interface components {
             uploaded_at: string;
             installed: boolean;
         };
+        Webhook: {
+            id: string;
+            /** @description Of Slack's, which is a credential, only the origin. */
+            url: string;
+            events: ("request.created" | "operation.ended" | "connection.broken" | "audit")[];
+            /** @enum {unknown} */
+            format: "plain" | "slack";
+            delivered_at: string | null;
+            last_failure: {
+                at: string;
+                message: string;
+            } | null;
+            created_at: string;
+        };
         Widening: {
             hosts: string[];
             scopes: {
@@ -1492,9 +1828,11 @@ export interface components {
             }[];
             /** @description New, or now sent elsewhere. */
             stored_inputs: string[];
+            /** @description POSTs that are newly said to only read, and so need no approval. */
+            reads: string[];
             /** @description New, or no longer read-only. */
             mutating_actions: string[];
-            /** @description They use another credential, or no longer ask for the same authorization. */
+            /** @description They use another credential, or no longer ask for the same authorization or make a plan. */
             loosened_actions: string[];
         };
         Workspace: {
@@ -1502,6 +1840,49 @@ export interface components {
             name: string;
             /** @enum {unknown} */
             role: "owner" | "member";
+        };
+        Write: {
+            id: string;
+            method: string;
+            /** @description Of a write that had no plan, only the host and path are kept. */
+            url: string;
+            headers: {
+                [key: string]: string;
+            };
+            body?: string;
+            /** @description Whether `body` is JSON that every parser reads alike. */
+            json?: boolean;
+            /** @description The size of a body that is not text. */
+            bytes?: number;
+            /** @description The SHA-256 of a body that is not text. */
+            digest?: string;
+            title: string;
+            /** @description The title in parts. */
+            sentence: {
+                template: string;
+                values: {
+                    [key: string]: string;
+                };
+            };
+            /** @description The catalog's path for it. */
+            route?: string;
+            /** @description The resource, as it was read while planning. */
+            before?: unknown;
+            /** @description Set if the resource was read. It is read again before the write is sent. */
+            exists?: boolean;
+            /** @enum {unknown} */
+            state: "held" | "sent" | "rejected" | "unknown" | "skipped" | "not_reached";
+            /** @description The provider's. */
+            status?: number;
+            approved_by?: components["schemas"]["Approver"];
+        };
+        WriteCounts: {
+            held: number;
+            sent: number;
+            rejected: number;
+            unknown: number;
+            skipped: number;
+            not_reached: number;
         };
         Problem: {
             status: number;
@@ -1520,11 +1901,13 @@ export interface components {
 }
 export type Acceptance = components['schemas']['Acceptance'];
 export type Action = components['schemas']['Action'];
+export type Approver = components['schemas']['Approver'];
 export type AsRole = components['schemas']['AsRole'];
 export type Assistant = components['schemas']['Assistant'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type Bundled = components['schemas']['Bundled'];
 export type CreatedKey = components['schemas']['CreatedKey'];
+export type CreatedWebhook = components['schemas']['CreatedWebhook'];
 export type Diagnostic = components['schemas']['Diagnostic'];
 export type FileInfo = components['schemas']['FileInfo'];
 export type Hour = components['schemas']['Hour'];
@@ -1534,11 +1917,15 @@ export type Invitation = components['schemas']['Invitation'];
 export type InvitationLink = components['schemas']['InvitationLink'];
 export type Joined = components['schemas']['Joined'];
 export type Key = components['schemas']['Key'];
+export type Mail = components['schemas']['Mail'];
+export type MailChoice = components['schemas']['MailChoice'];
 export type Me = components['schemas']['Me'];
 export type Member = components['schemas']['Member'];
 export type NewKey = components['schemas']['NewKey'];
 export type NewOperation = components['schemas']['NewOperation'];
 export type NewOperator = components['schemas']['NewOperator'];
+export type NewRule = components['schemas']['NewRule'];
+export type NewWebhook = components['schemas']['NewWebhook'];
 export type NewWorkspace = components['schemas']['NewWorkspace'];
 export type OAuthClient = components['schemas']['OAuthClient'];
 export type Operation = components['schemas']['Operation'];
@@ -1548,6 +1935,8 @@ export type Provider = components['schemas']['Provider'];
 export type Request = components['schemas']['Request'];
 export type Response = components['schemas']['Response'];
 export type Review = components['schemas']['Review'];
+export type Rule = components['schemas']['Rule'];
+export type RuleDraft = components['schemas']['RuleDraft'];
 export type Selection = components['schemas']['Selection'];
 export type Session = components['schemas']['Session'];
 export type Settlement = components['schemas']['Settlement'];
@@ -1556,8 +1945,11 @@ export type Source = components['schemas']['Source'];
 export type StoredInput = components['schemas']['StoredInput'];
 export type Verification = components['schemas']['Verification'];
 export type Version = components['schemas']['Version'];
+export type Webhook = components['schemas']['Webhook'];
 export type Widening = components['schemas']['Widening'];
 export type Workspace = components['schemas']['Workspace'];
+export type Write = components['schemas']['Write'];
+export type WriteCounts = components['schemas']['WriteCounts'];
 export type Problem = components['schemas']['Problem'];
 export type $defs = Record<string, never>;
 export interface operations {
@@ -1627,7 +2019,7 @@ export interface operations {
         parameters: {
             query?: {
                 operation?: string;
-                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "workspace.created" | "workspace.restored" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.revoked" | "assistant.installed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.cancel_requested" | "request.answered" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
+                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "workspace.created" | "workspace.restored" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.revoked" | "assistant.installed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
                 order?: "oldest" | "newest";
                 cursor?: string;
                 limit?: string;
@@ -1729,7 +2121,7 @@ export interface operations {
         parameters: {
             query?: {
                 operation?: string;
-                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "workspace.created" | "workspace.restored" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.revoked" | "assistant.installed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.cancel_requested" | "request.answered" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
+                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "workspace.created" | "workspace.restored" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.revoked" | "assistant.installed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
                 order?: "oldest" | "newest";
                 cursor?: string;
                 limit?: string;
@@ -1845,6 +2237,174 @@ export interface operations {
                         items: components["schemas"]["Hour"][];
                         next_cursor: string | null;
                     };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    NoticesController_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Webhook"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    NoticesController_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWebhook"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedWebhook"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    NoticesController_delete: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    NoticesController_mail: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Mail"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    NoticesController_subscribe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MailChoice"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Mail"];
                 };
             };
             /** @description A problem. */
@@ -2216,6 +2776,36 @@ export interface operations {
                         revoked_at_provider: boolean;
                     };
                 };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    RemovalsController_deleteRule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem. */
             default: {
@@ -3321,12 +3911,90 @@ export interface operations {
             };
         };
     };
+    RulesController_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Rule"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    RulesController_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRule"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rule"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     OperationsController_list: {
         parameters: {
             query?: {
-                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain";
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "denied" | "expired" | "cancelled" | "uncertain" | "partial";
                 assistant?: string;
                 action?: string;
+                caller?: string;
+                since?: string;
+                until?: string;
+                wrote?: "true" | "false";
+                q?: string;
+                order?: "newest" | "oldest";
                 cursor?: string;
                 limit?: string;
             };
@@ -3389,6 +4057,35 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Operation"];
                 };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    OperationsController_watch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem. */
             default: {

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { isDeadTokenReply, isWriteScope, loadCatalog } from './index.js';
+import { isWriteScope, loadCatalog, replyFits } from './index.js';
 
 const SOURCE = readFileSync(new URL('../providers/cloudflare.json', import.meta.url), 'utf8');
 const cloudflare = loadCatalog().get('cloudflare')!;
@@ -125,7 +125,7 @@ describe('loadCatalog', () => {
   });
 });
 
-describe('isDeadTokenReply', () => {
+describe('replyFits', () => {
   it.each([
     [401, '', true],
     [403, '{"errors":[{"code":9109}]}', true],
@@ -134,7 +134,7 @@ describe('isDeadTokenReply', () => {
     [403, '<html>', false],
     [200, '{"errors":[{"code":9109}]}', false],
   ])('takes %d %j for a dead token: %s', (status, body, dead) => {
-    expect(isDeadTokenReply(cloudflare, status, Buffer.from(body))).toBe(dead);
+    expect(replyFits(cloudflare.dead_token, status, Buffer.from(body))).toBe(dead);
   });
 
   it('reads any body without throwing', () => {
@@ -143,7 +143,7 @@ describe('isDeadTokenReply', () => {
       fc.jsonValue().map((errors) => Buffer.from(JSON.stringify({ errors }))),
     );
     fc.assert(
-      fc.property(bodies, (body) => !isDeadTokenReply(cloudflare, 403, body)),
+      fc.property(bodies, (body) => !replyFits(cloudflare.dead_token, 403, body)),
       { seed: 1 },
     );
   });

@@ -1,4 +1,4 @@
-export * from './dead-token.js';
 export * from './load.js';
 export { CLIENT_ID_SEGMENT, OAUTH_ERRORS, type OAuthEntry, type Revocation } from './oauth-entry.js';
 export * from './provider.js';
+export * from './replies.js';

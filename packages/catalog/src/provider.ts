@@ -1,4 +1,4 @@
-import type { Authorization, HttpMethod } from '@tokenward/contracts';
+import type { Authorization, HttpMethod, Json } from '@tokenward/contracts';
 import type { OAuthEntry } from './oauth-entry.js';
 
 export type Route = {
@@ -7,7 +7,20 @@ export type Route = {
   path: string;
   /** One of the provider's API hosts. Without it, the route is open on all of them. */
   host?: string;
-} & ({ access: 'read' } | { access: 'write'; authorization: Authorization });
+} & ({ access: 'read' } | ({ access: 'write'; authorization: Authorization } & WriteNotes));
+
+/** What a plan needs to know of a write route. */
+export interface WriteNotes {
+  /** In format 2, a document with only queries is a read. */
+  graphql?: boolean;
+  /** `{name}` is a member of the resource, or of a POST's body, and `{1}` the path's first wildcard. */
+  title?: string;
+  /** The reply to a held write. Its ids are those of {@link MADE_UP}. */
+  sample?: Json;
+}
+
+/** The ids in a sample, by which a call that was built from one is known. */
+export const MADE_UP = { text: 'tokenward-held', number: 2147483647 };
 
 export interface Scope {
   /** What a person agrees to, in one sentence. */
@@ -19,11 +32,11 @@ export interface Scope {
   routes: Route[];
 }
 
-/** One way in which a provider says that an access token no longer works. */
-export interface DeadTokenRule {
+/** One way in which a provider says something that its status alone does not. */
+export interface ReplyRule {
   status: number;
   /** Narrows the rule to JSON bodies that hold one of `values` at the JSON pointer. */
-  body?: { pointer: string; values: (string | number)[] };
+  body?: { pointer: string; values: (string | number | boolean)[] };
 }
 
 export interface Provider {
@@ -33,7 +46,14 @@ export interface Provider {
   /** The only hosts that receive its bearer. */
   api_hosts: string[];
   oauth: OAuthEntry;
-  dead_token: DeadTokenRule[];
+  /** The access token no longer works. */
+  dead_token: ReplyRule[];
+  /** A write was not carried out. */
+  write_rejected?: ReplyRule[];
+  /** A write may have been carried out. It outweighs `write_rejected`. */
+  write_unknown?: ReplyRule[];
+  /** Where the resource lies in the reply to a GET, and those of its members that change by themselves. */
+  resource?: { pointer?: string; volatile?: string[] };
   /** By the manifest's name for each. Look up an outside name with `Object.hasOwn`. */
   scopes: Record<string, Scope>;
 }

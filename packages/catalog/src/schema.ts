@@ -1,4 +1,4 @@
-import { AUTHORIZATIONS, HTTP_METHODS } from '@tokenward/contracts';
+import { AUTHORIZATIONS, HTTP_METHODS, type Json } from '@tokenward/contracts';
 import { closed, parser, type Parsed } from '@tokenward/schemas';
 import Type from 'typebox';
 import { HOST, OAuthEntry } from './oauth-entry.js';
@@ -12,6 +12,7 @@ const OWN_PARAMETER =
 const Host = Type.String({ pattern: `^${HOST}$` });
 const ProviderScope = Type.String({ pattern: '^[^\\s,]+$' });
 const Text = Type.String({ minLength: 1 });
+const Pointer = Type.String({ pattern: '^(/[^/~]+)+$' });
 
 const RouteEntry = closed({
   method: Type.Enum(HTTP_METHODS),
@@ -19,14 +20,17 @@ const RouteEntry = closed({
   host: Type.Optional(Host),
   access: Type.Enum(['read', 'write']),
   authorization: Type.Optional(Type.Enum(AUTHORIZATIONS)),
+  graphql: Type.Optional(Type.Boolean()),
+  title: Type.Optional(Text),
+  sample: Type.Optional(Type.Unsafe<Json>({})),
 });
 
-const DeadTokenEntry = closed({
+const ReplyEntry = closed({
   status: Type.Integer({ minimum: 200, maximum: 599 }),
   body: Type.Optional(
     closed({
-      pointer: Type.String({ pattern: '^(/[^/~]+)+$' }),
-      values: Type.Array(Type.Union([Type.String(), Type.Number()]), { minItems: 1 }),
+      pointer: Pointer,
+      values: Type.Array(Type.Union([Type.String(), Type.Number(), Type.Boolean()]), { minItems: 1 }),
     }),
   ),
 });
@@ -36,7 +40,12 @@ const parseFile = parser(
     name: Text,
     api_hosts: Type.Array(Host, { minItems: 1, uniqueItems: true }),
     oauth: OAuthEntry,
-    dead_token: Type.Array(DeadTokenEntry, { minItems: 1 }),
+    dead_token: Type.Array(ReplyEntry, { minItems: 1 }),
+    write_rejected: Type.Optional(Type.Array(ReplyEntry)),
+    write_unknown: Type.Optional(Type.Array(ReplyEntry)),
+    resource: Type.Optional(
+      closed({ pointer: Type.Optional(Pointer), volatile: Type.Optional(Type.Array(Text)) }),
+    ),
     scopes: Type.Record(
       Type.String(),
       closed({
@@ -72,6 +81,8 @@ export function parseProvider(id: string, data: unknown): Parsed<Provider> {
         ({ ok: false, problem: `provider.scopes.${name}.routes.${index}.${problem}` }) as const;
       if (route.host && !file.value.api_hosts.includes(route.host))
         return refuse('host must be in api_hosts');
+      if (access === 'read' && (route.graphql || route.title || route.sample !== undefined))
+        return refuse('access must be write, for graphql, title or sample');
       if (access === 'write' && authorization) routes.push({ ...route, access, authorization });
       else if (access === 'read' && !authorization) routes.push({ ...route, access });
       else return refuse('authorization must be set on a write, and only on a write');

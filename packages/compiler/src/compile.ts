@@ -33,7 +33,11 @@ export async function compile(
     ? drafted.value
     : {
         ...drafted,
-        contract: { version: 1, actions: [], messages: buildMessages(manifest, [], []) },
+        contract: {
+          version: manifest?.shimpz.spec ?? 1,
+          actions: [],
+          messages: buildMessages(manifest, [], []),
+        },
         locator: undefined,
       };
 

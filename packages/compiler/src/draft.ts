@@ -32,7 +32,8 @@ export function draftContract(
     code,
     message: wording.findings[code]?.(detail) ?? code,
   }));
-  const drafting: Drafting = { types: report.types, wording, places: new Map(), bytes: 0 };
+  const format = manifest?.shimpz.spec ?? 1;
+  const drafting: Drafting = { format, types: report.types, wording, places: new Map(), bytes: 0 };
   const byFile = new Map(report.actions.map((action) => [action.at.file, action]));
 
   const drafts = new Map<string, DraftAction>();
@@ -57,7 +58,7 @@ export function draftContract(
     templates,
   );
   return {
-    contract: { version: 1, actions: entries, messages },
+    contract: { version: format, actions: entries, messages },
     locator: locatorOf(drafts, drafting.places, templates),
     diagnostics,
   };

@@ -72,6 +72,7 @@ const Declaration = closed({
   effect: Scalar,
   verifier: Type.Optional(Members),
   idempotency: Type.Optional(Members),
+  limits: Type.Optional(Members),
 });
 
 const Definition = closed({

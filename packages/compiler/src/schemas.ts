@@ -1,4 +1,4 @@
-import { LIMITS, type Diagnostic } from '@tokenward/contracts';
+import { LIMITS, type Diagnostic, type Format } from '@tokenward/contracts';
 import { FILE_SCHEMA } from '@tokenward/schemas';
 import type { Definition, Field, Note, Place, TypeNode, Wording } from './report.js';
 
@@ -18,6 +18,7 @@ const MAX_ALIASES = 64;
 
 /** What all the Actions of one report share. */
 export interface Drafting {
+  format: Format;
   types: TypeNode[];
   wording: Wording;
   /** Where each drafted schema is written. */
@@ -33,6 +34,7 @@ interface Walk {
   open: TypeNode[];
   values: number;
   isTooDeep?: true;
+  takesFiles?: boolean;
 }
 
 interface Resolved {
@@ -65,7 +67,7 @@ export function draftSchemas(
     return withNotes(input, { ...FILE_SCHEMA }, resolved);
   });
 
-  const output: Walk = { drafting, diagnostics, open: [], values: 0 };
+  const output: Walk = { drafting, diagnostics, open: [], values: 0, takesFiles: drafting.format === 2 };
   const resolved = resolve(output, result.type, result.at);
   if (resolved && resolved.node.kind !== 'object' && resolved.node.kind !== 'unsupported') {
     const message = `an Action's result must be ${drafting.wording.objectType}; make this type one of its fields`;
@@ -161,6 +163,7 @@ function draftNode(walk: Walk, { node, at }: Resolved): DraftSchema | undefined 
       return undefined;
     }
     case 'file':
+      if (walk.takesFiles) return { ...FILE_SCHEMA };
       refuse(
         walk,
         at,

@@ -4,3 +4,4 @@ export * from './answers.js';
 export * from './contract.js';
 export * from './frames.js';
 export * from './json.js';
+export * from './limits.js';

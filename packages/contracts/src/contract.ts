@@ -1,3 +1,7 @@
+/** A manifest's `spec`, and its contract's `version`. */
+export type Format = 1 | 2;
+
+/** The weakest first. */
 export const AUTHORIZATIONS = ['approval', 'auth:password', 'auth:totp', 'auth:passkey'] as const;
 export type Authorization = (typeof AUTHORIZATIONS)[number];
 
@@ -15,6 +19,10 @@ export type RequestKind = (typeof REQUEST_KINDS)[number];
 
 export function isAuthorization(kind: string): kind is Authorization {
   return (AUTHORIZATIONS as readonly string[]).includes(kind);
+}
+
+export function strongest(kinds: readonly Authorization[]): Authorization {
+  return AUTHORIZATIONS.findLast((kind) => kinds.includes(kind)) ?? 'approval';
 }
 
 export interface StringSchema {
@@ -78,6 +86,13 @@ export interface Idempotency {
   same_payload_required: boolean;
 }
 
+/** What a format 2 Action asks for in place of an attempt's usual limits. */
+export interface DeclaredLimits {
+  calls?: number;
+  cpu_seconds?: number;
+  seconds?: number;
+}
+
 export interface ActionContract {
   id: string;
   description: string;
@@ -91,6 +106,7 @@ export interface ActionContract {
   output_schema: ObjectSchema;
   verifier?: Verifier;
   idempotency?: Idempotency;
+  limits?: DeclaredLimits;
 }
 
 export interface MessageParam {
@@ -109,7 +125,7 @@ export interface Message {
 }
 
 export interface Contract {
-  version: 1;
+  version: Format;
   actions: ActionContract[];
   messages: Message[];
 }

@@ -1,7 +1,14 @@
-import { type Authorization, isAuthorization, type RequestKind, type TextInputKind } from './contract.js';
+import {
+  type Authorization,
+  type Format,
+  isAuthorization,
+  type RequestKind,
+  type TextInputKind,
+} from './contract.js';
 import type { JsonObject } from './json.js';
 
-// The JSON lines that Team and an Action exchange: one invocation in, `fetch` exchanges, one terminal frame out.
+// The JSON lines that Team and an Action exchange. After the invocation they take turns: the Action runs until it can
+// only wait, and Team then delivers one reply or one timer. So the same deliveries give the same run.
 
 export type HeaderPairs = [name: string, value: string][];
 
@@ -11,14 +18,17 @@ export interface MessageRef {
   params: Record<string, string | number>;
 }
 
-export interface RequestOption<Copy = MessageRef> {
+/** Reviewed wording or, in format 2, the Action's own. */
+export type Wording = MessageRef | string;
+
+export interface RequestOption<Copy = Wording> {
   value: string;
   label: Copy;
   description: Copy | null;
 }
 
 /** What an Action asks of a person. `Copy` is `string` once the messages are rendered. */
-export type RequestMembers<Copy = MessageRef> = { title: Copy; description: Copy } & (
+export type RequestMembers<Copy = Wording> = { title: Copy; description: Copy } & (
   | { kind: Authorization }
   | {
       kind: TextInputKind;
@@ -42,7 +52,7 @@ export type RequestMembers<Copy = MessageRef> = { title: Copy; description: Copy
 );
 
 /** A request with its place among the operation's requests. */
-export type HumanRequest<Copy = MessageRef> = RequestMembers<Copy> & {
+export type HumanRequest<Copy = Wording> = RequestMembers<Copy> & {
   ordinal: number;
   /** The SHA-256 hex of the request's canonical JSON without this member. */
   fingerprint: string;
@@ -80,6 +90,14 @@ export interface InvocationFrame {
   responses?: Answer[];
 }
 
+/** The first line that an Action gets. */
+export interface StartFrame extends InvocationFrame {
+  format: Format;
+  /** Set if the run must be repeatable: its randomness comes from `seed`, in hex, and only a delivery moves its clock. */
+  repeatable?: { seed: string; now: number };
+}
+
+/** Begins a call. Calls are numbered from 0, in the order of their frames. */
 export interface FetchFrame {
   type: 'fetch';
   method: string;
@@ -94,7 +112,41 @@ export interface FetchFrame {
 export type FetchErrorCode = 'refused' | 'credential-missing' | 'unavailable' | 'failed';
 
 /** `body` is base64. */
-export type FetchReply = { status: number; headers: HeaderPairs; body: string } | { error: FetchErrorCode };
+export type FetchReply =
+  { status: number; headers: HeaderPairs; body: string } | { error: FetchErrorCode; reason?: string };
+
+/** Ends the Action's turn. `ms` is how far off its earliest timer is. */
+export interface WaitFrame {
+  type: 'wait';
+  ms?: number;
+}
+
+/** The answer to a wait: a call's reply, or with no `call`, the timer. */
+export interface Delivery {
+  /** The time of day, in milliseconds since the epoch. It leaps over the time that a person took. */
+  now: number;
+  /** How long the Action has waited in all. Timers go by this. */
+  elapsed: number;
+  call?: number;
+  reply?: FetchReply;
+}
+
+export interface DescribeFrame {
+  type: 'describe';
+  text: string;
+}
+
+/** A file that the result may hold. `content` is base64. */
+export interface FileFrame {
+  type: 'file';
+  name: string;
+  content: string;
+}
+
+/** The text whose SHA-256 begins with the id of a result's file. */
+export function fileIdentity(operationId: string, { name, content }: Omit<FileFrame, 'type'>): string {
+  return `${operationId}\n${name}\n${content}`;
+}
 
 export interface Failure {
   error_type: string;
@@ -112,4 +164,7 @@ export type TerminalFrame =
   | { type: 'stored_input_rejected'; stored_input: string }
   | { type: 'failure'; failure: Failure };
 
-export type ActionFrame = FetchFrame | TerminalFrame;
+/** What an Action may send during its turn. None is answered by itself. */
+export type Notice = FetchFrame | DescribeFrame | FileFrame;
+
+export type ActionFrame = Notice | WaitFrame | TerminalFrame;

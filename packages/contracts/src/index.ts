@@ -8,5 +8,6 @@ export * from './limits.js';
 export * from './manifest.js';
 export * from './messages.js';
 export * from './operation.js';
+export * from './plan.js';
 export * from './project.js';
 export * from './secret.js';

@@ -1,6 +1,8 @@
 import type { Actor, AuditEvent } from './audit.js';
 import type { Contract } from './contract.js';
-import type { Write } from './operation.js';
+import type { EndReport } from './messages.js';
+import type { Write, WriteOutcome } from './operation.js';
+import type { OperationRecord } from './plan.js';
 
 // The internal APIs, by which the apps call each other. Each takes a JSON POST with the secret of the two apps as its bearer.
 
@@ -94,7 +96,7 @@ export interface ControllerApiForTeam {
     /** `archive` is base64. `contract` is the admitted one, absent while it is being derived. */
     reply: { archive: string; contract?: Contract };
   };
-  /** Only for a grant that holds an authorization. */
+  /** In format 1, only for a grant that holds an authorization. */
   '/team/file': {
     body: { grant: string; id: string };
     reply: { base64: string };
@@ -109,5 +111,19 @@ export interface ControllerApiForTeam {
       events: AuditEvent[];
     };
     reply: { claimed: boolean };
+  };
+  '/team/record': {
+    body: { grant: string };
+    reply: OperationRecord;
+  };
+  /** Comes after each write of a plan, before the Action sees the reply. */
+  '/team/reply': {
+    body: { grant: string; runner_id: string; outcome: WriteOutcome; events: AuditEvent[] };
+    reply: object;
+  };
+  /** For a report that brings a record or files, which are too large for the queue. */
+  '/team/report': {
+    body: { grant: string; report: EndReport };
+    reply: object;
   };
 }

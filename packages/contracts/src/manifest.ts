@@ -1,3 +1,5 @@
+import type { Format } from './contract.js';
+
 export const HTTP_METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
 export type HttpMethod = (typeof HTTP_METHODS)[number];
 
@@ -24,10 +26,18 @@ export interface StoredInput {
   routes?: StoredInputRoute[];
 }
 
+/** A POST that no catalog knows, and that only reads, by its creator's word. */
+export interface DeclaredRead {
+  method: 'POST';
+  host: string;
+  /** `*` stands for one path segment. */
+  path: string;
+}
+
 /** A valid `shimpz.toml`. The two optional tables are present even when the file omits them. */
 export interface Manifest {
   shimpz: {
-    spec: 1;
+    spec: Format;
     id: string;
     version: string;
     name: string;
@@ -38,7 +48,7 @@ export interface Manifest {
     genesis: string;
     links?: Partial<Record<'site' | 'github' | 'x' | 'youtube' | 'linkedin' | 'instagram', string>>;
   };
-  network: { allowed_hosts: string[] };
+  network: { allowed_hosts: string[]; reads?: DeclaredRead[] };
   integrations: Record<string, { scopes: string[] }>;
   stored_inputs: Record<string, StoredInput>;
 }

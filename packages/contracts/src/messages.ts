@@ -39,6 +39,8 @@ export interface AttemptGrant extends GrantBase, Credentials {
   invocation_digest: string;
   /** What a person gave for this operation. */
   authorization: Authorization | null;
+  /** Whether the operation has a record that this attempt must go on from. */
+  recorded: boolean;
   /** How long the attempt may take once it has started. */
   time_limit_ms: number;
 }
@@ -68,6 +70,8 @@ export interface EndReport {
   outcome: AttemptOutcome;
   /** What became of each write that the runner asked to claim. */
   writes: WriteOutcome[];
+  /** The JSON of a `Replay` for the next attempt, if this one held a write, asked or paused. */
+  replay?: string;
   /** Every event of the attempt, so that they commit with its end. */
   events: AuditEvent[];
 }

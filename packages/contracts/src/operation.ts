@@ -1,5 +1,6 @@
-import type { HumanRequest } from './frames.js';
+import type { FetchReply, FileFrame, HumanRequest } from './frames.js';
 import type { JsonObject } from './json.js';
+import type { Plan } from './plan.js';
 
 export const OPERATION_STATUSES = [
   'queued',
@@ -11,6 +12,7 @@ export const OPERATION_STATUSES = [
   'expired',
   'cancelled',
   'uncertain',
+  'partial',
 ] as const;
 export type OperationStatus = (typeof OPERATION_STATUSES)[number];
 
@@ -21,6 +23,7 @@ export const ENDED_STATUSES: readonly OperationStatus[] = [
   'denied',
   'expired',
   'cancelled',
+  'partial',
 ];
 
 /** Whether it moves on without anybody's help. */
@@ -37,12 +40,14 @@ export type OperationErrorCode =
   | 'action_crashed'
   | 'timed_out'
   | 'out_of_memory'
+  | 'limit_reached'
   | 'protocol_violation'
   | 'invalid_result'
   | 'credential_echoed'
   | 'runtime_unavailable'
   | 'attempt_lost'
   | 'stored_input_rejected'
+  | 'write_not_sent'
   | 'write_unknown'
   | 'not_occurred'
   | 'denied'
@@ -54,17 +59,26 @@ export interface OperationError {
   message: string;
 }
 
-/** How one attempt ended. */
-export type AttemptOutcome =
-  | { type: 'result'; result: JsonObject }
+/** How an Action's run ended. */
+export type RunOutcome =
+  | { type: 'result'; result: JsonObject; files?: ResultFile[] }
   | { type: 'request'; request: HumanRequest }
   | { type: 'stored_input_rejected'; stored_input: string }
   | { type: 'failure'; error: OperationError };
+
+export interface ResultFile extends Omit<FileFrame, 'type'> {
+  id: string;
+}
+
+/** An attempt that held a write ends in a plan, however its run ended. */
+export type AttemptOutcome = RunOutcome | { type: 'plan'; plan: Plan };
 
 /** A call that may write, as Team describes it before sending it. It holds no query, header or body. */
 export interface Write {
   /** Its number among the attempt's calls. */
   call: number;
+  /** Set for a write of a plan. */
+  key?: string;
   method: string;
   host: string;
   path: string;
@@ -84,4 +98,10 @@ export interface WriteOutcome {
   state: WriteState;
   /** The provider's, if it replied. */
   status: number | null;
+  /** Of a plan's write, while it is not yet in the record. */
+  reply?: FetchReply;
 }
+
+/** What the API says of a write. One that is approved and not yet sent is still `held`. */
+export const WRITE_STATES = ['held', 'sent', 'rejected', 'unknown', 'skipped', 'not_reached'] as const;
+export type WriteCounts = Record<(typeof WRITE_STATES)[number], number>;

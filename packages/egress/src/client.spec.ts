@@ -6,7 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
-import { LIMITS, Secret } from '@tokenward/contracts';
+import { ATTEMPT_LIMITS, Secret } from '@tokenward/contracts';
 import { generate } from 'selfsigned';
 import { EgressError, GuardedClient, replyEchoes, type OutboundRequest } from './index.js';
 
@@ -247,9 +247,9 @@ describe('a reply', () => {
 
   it.each(['identity', 'gzip'])('in %s may reach the limit and not pass it', async (coding) => {
     const encode = (size: number) => (coding === 'gzip' ? gzipSync(Buffer.alloc(size)) : Buffer.alloc(size));
-    answerWith(200, { 'content-encoding': coding }, encode(LIMITS.responseBodyBytes));
-    expect((await send()).body.length).toBe(LIMITS.responseBodyBytes);
-    answerWith(200, { 'content-encoding': coding }, encode(LIMITS.responseBodyBytes + 1));
+    answerWith(200, { 'content-encoding': coding }, encode(ATTEMPT_LIMITS[1].responseBodyBytes));
+    expect((await send()).body.length).toBe(ATTEMPT_LIMITS[1].responseBodyBytes);
+    answerWith(200, { 'content-encoding': coding }, encode(ATTEMPT_LIMITS[1].responseBodyBytes + 1));
     expect(await failure(send())).toEqual(['reply_too_large', 'sent']);
   });
 

@@ -1,6 +1,6 @@
 import { lookup as dnsLookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
-import { HTTP_METHODS, LIMITS, type HeaderPairs } from '@tokenward/contracts';
+import { ATTEMPT_LIMITS, HTTP_METHODS, LIMITS, type HeaderPairs } from '@tokenward/contracts';
 import { Agent, Pool, ProxyAgent, type Dispatcher } from 'undici';
 import { isPublicAddress, publicLookup, type Resolver } from './address.js';
 import { decodeReply } from './decode.js';
@@ -9,6 +9,7 @@ import { exchange } from './exchange.js';
 import type { OutboundRequest, Reply } from './messages.js';
 
 const USER_AGENT = 'tokenward';
+const USUAL_REPLY_BYTES = ATTEMPT_LIMITS[1].responseBodyBytes;
 const BODILESS_STATUSES = [204, 205, 304];
 
 export interface GuardedClientOptions {
@@ -45,15 +46,16 @@ export class GuardedClient {
   }
 
   /** Nothing is written once `timeoutMs` has passed. */
-  async send(request: OutboundRequest, timeoutMs: number): Promise<Reply> {
-    return decodeReply(await exchange(this.#dispatcher, prepare(request), timeoutMs));
+  async send(request: OutboundRequest, timeoutMs: number, mostBytes = USUAL_REPLY_BYTES): Promise<Reply> {
+    return decodeReply(await exchange(this.#dispatcher, prepare(request), timeoutMs, mostBytes), mostBytes);
   }
 
   /** The same guards with fetch's signature. An aborted `signal` counts as `timed_out`. */
   async fetch(url: string, init: FetchInit): Promise<Response> {
     const request = prepare(fromFetch(url, init));
     const reply = await decodeReply(
-      await exchange(this.#dispatcher, request, LIMITS.fetchTimeoutMs, init.signal),
+      await exchange(this.#dispatcher, request, LIMITS.fetchTimeoutMs, USUAL_REPLY_BYTES, init.signal),
+      USUAL_REPLY_BYTES,
     );
     try {
       return new Response(BODILESS_STATUSES.includes(reply.status) ? null : reply.body, reply);

@@ -1,8 +1,7 @@
 import { promisify } from 'node:util';
 import { brotliDecompress, gunzip, inflate } from 'node:zlib';
-import { LIMITS } from '@tokenward/contracts';
 import { HOP_BY_HOP_HEADERS } from '@tokenward/contracts/headers';
-import { EgressError, systemCodeOf } from './error.js';
+import { EgressError, systemCodeOf, tooLarge } from './error.js';
 import type { Reply } from './messages.js';
 
 const MAX_CODINGS = 2;
@@ -16,7 +15,7 @@ const DECODERS = new Map<string, (body: Buffer, options: { maxOutputLength: numb
 ]);
 
 /** The reply with its body in clear. One that cannot be decoded is refused, as the echo check could not read it. */
-export async function decodeReply(reply: Reply): Promise<Reply> {
+export async function decodeReply(reply: Reply, mostBytes: number): Promise<Reply> {
   const codings = listed(reply, 'content-encoding').filter((coding) => coding !== 'identity');
   const onlyChunked = listed(reply, 'transfer-encoding').every((coding) => coding === 'chunked');
   if (reply.status > MAX_STATUS || codings.length > MAX_CODINGS || !onlyChunked) {
@@ -26,22 +25,21 @@ export async function decodeReply(reply: Reply): Promise<Reply> {
   let { body } = reply;
   let headers = reply.headers.filter(([name]) => !HOP_BY_HOP_HEADERS.has(name));
   if (codings.length > 0 && body.length > 0) {
-    for (const coding of codings.toReversed()) body = await decompress(coding, body);
+    for (const coding of codings.toReversed()) body = await decompress(coding, body, mostBytes);
     headers = headers.filter(([name]) => name !== 'content-encoding' && name !== 'content-length');
   }
   return { status: reply.status, headers, body };
 }
 
-async function decompress(coding: string, body: Buffer): Promise<Buffer> {
+async function decompress(coding: string, body: Buffer, mostBytes: number): Promise<Buffer> {
   const decoder = DECODERS.get(coding);
   if (!decoder) throw new EgressError('bad_reply', true);
   try {
-    return await decoder(body, { maxOutputLength: LIMITS.responseBodyBytes });
+    return await decoder(body, { maxOutputLength: mostBytes });
   } catch (error) {
-    throw new EgressError(
-      systemCodeOf(error) === 'ERR_BUFFER_TOO_LARGE' ? 'reply_too_large' : 'bad_reply',
-      true,
-    );
+    throw systemCodeOf(error) === 'ERR_BUFFER_TOO_LARGE'
+      ? tooLarge(mostBytes)
+      : new EgressError('bad_reply', true);
   }
 }
 

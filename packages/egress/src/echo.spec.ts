@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { LIMITS, Secret, type HeaderPairs } from '@tokenward/contracts';
+import { ATTEMPT_LIMITS, Secret, type HeaderPairs } from '@tokenward/contracts';
 import fc from 'fast-check';
 import { containsSecret, replyEchoes } from './index.js';
 
@@ -148,7 +148,7 @@ describe('containsSecret', () => {
   });
 
   it('reads to the end of the largest reply, even one made of escapes', () => {
-    const filler = Buffer.alloc(LIMITS.responseBodyBytes - 1024, '%2525\\\\u005c');
+    const filler = Buffer.alloc(ATTEMPT_LIMITS[1].responseBodyBytes - 1024, '%2525\\\\u005c');
     expect(holds(filler)).toBe(false);
     expect(holds(Buffer.concat([filler, Buffer.from(` ${unicode(base64(TOKEN))}`)]))).toBe(true);
   });
@@ -160,7 +160,7 @@ describe('containsSecret', () => {
       texts.flatMap((text) => layers.map((layer) => escapeFirst(layer, text)));
     const maze = deepen(deepen(deepen(['a']))).join('');
     expect(holds(maze)).toBe(false);
-    expect(holds(Buffer.alloc(LIMITS.responseBodyBytes, maze))).toBe(true);
+    expect(holds(Buffer.alloc(ATTEMPT_LIMITS[1].responseBodyBytes, maze))).toBe(true);
   });
 });
 

@@ -1,4 +1,4 @@
-import { LIMITS, type Secret } from '@tokenward/contracts';
+import type { Secret } from '@tokenward/contracts';
 import { decodeBase64Runs } from './base64.js';
 import type { Reply } from './messages.js';
 import { fold, type Needles, needlesOf } from './needles.js';
@@ -8,7 +8,7 @@ import { unescapeHtml, unescapeJson, unescapePercent } from './unescape.js';
 /** Enough for a percent-encoded URL in JSON that is itself a JSON string. */
 const MAX_LAYERS = 3;
 /** Layers can be undone in many orders. Data that needs more searching than this is taken to hold a secret. */
-const MAX_SEARCHED_BYTES = 20 * LIMITS.responseBodyBytes;
+const mostSearched = (bytes: number): number => 20 * Math.max(bytes, 4 * 2 ** 20);
 
 /** Whether a reply's header names, header values or body hold one of the secrets. */
 export function replyEchoes(reply: Reply, secrets: readonly Secret[]): boolean {
@@ -44,7 +44,7 @@ function holdsAny(data: Buffer, needles: Needles): boolean {
       );
       if (seen || next.length < needles.shortest) continue;
       total += next.length;
-      if (total > MAX_SEARCHED_BYTES) return true;
+      if (total > mostSearched(data.length)) return true;
       readings.push({ bytes: next, layers: layers + 1 });
     }
   }

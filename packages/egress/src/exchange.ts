@@ -1,6 +1,6 @@
-import { LIMITS, type HeaderPairs } from '@tokenward/contracts';
+import type { HeaderPairs } from '@tokenward/contracts';
 import { errors, type Dispatcher } from 'undici';
-import { EgressError, systemCodeOf } from './error.js';
+import { EgressError, systemCodeOf, tooLarge } from './error.js';
 import type { Reply } from './messages.js';
 
 /**
@@ -11,6 +11,7 @@ export function exchange(
   dispatcher: Dispatcher,
   request: Dispatcher.DispatchOptions,
   timeoutMs: number,
+  mostBytes: number,
   signal?: AbortSignal,
 ): Promise<Reply> {
   if (!(timeoutMs > 0) || signal?.aborted) return Promise.reject(new EgressError('timed_out', false));
@@ -59,7 +60,7 @@ export function exchange(
       },
       onResponseData(_controller, chunk) {
         size += chunk.length;
-        if (size > LIMITS.responseBodyBytes) fail(new EgressError('reply_too_large', true));
+        if (size > mostBytes) fail(tooLarge(mostBytes));
         else chunks.push(chunk);
       },
       onResponseEnd() {

@@ -31,7 +31,7 @@ export function isSafeMethod(method: HttpMethod): boolean {
   return method === 'GET' || method === 'HEAD';
 }
 
-export function parseFrame(frame: FetchFrame): Verdict<ParsedCall> {
+export function parseFrame(frame: FetchFrame, mostBodyBytes: number): Verdict<ParsedCall> {
   const method = HTTP_METHODS.find((known) => known === frame.method);
   if (!method) return refuse('method_not_allowed', `The method must be one of ${HTTP_METHODS.join(', ')}.`);
 
@@ -39,7 +39,7 @@ export function parseFrame(frame: FetchFrame): Verdict<ParsedCall> {
   if (!target.ok) return target;
   const headers = parseHeaders(frame.headers);
   if (!headers.ok) return headers;
-  const body = parseBody(method, frame.body);
+  const body = parseBody(method, frame.body, mostBodyBytes);
   if (!body.ok) return body;
 
   const timeoutMs = Math.min(frame.timeout_ms ?? Infinity, LIMITS.fetchTimeoutMs);
@@ -84,10 +84,14 @@ function parseHeaders(headers: HeaderPairs): Verdict<HeaderPairs> {
   return { ok: true, value: headers.map(([name, value]) => [name.toLowerCase(), value]) };
 }
 
-function parseBody(method: HttpMethod, base64: string | undefined): Verdict<Buffer | undefined> {
+function parseBody(
+  method: HttpMethod,
+  base64: string | undefined,
+  most: number,
+): Verdict<Buffer | undefined> {
   if (!base64) return { ok: true, value: undefined };
-  if (Buffer.byteLength(base64, 'base64') > LIMITS.requestBodyBytes) {
-    return refuse('request_too_large', `The body is larger than ${LIMITS.requestBodyBytes} bytes.`);
+  if (Buffer.byteLength(base64, 'base64') > most) {
+    return refuse('request_too_large', `The body is larger than ${most} bytes.`);
   }
   // Some servers read parameters from such a body, where no rule on the query would see them.
   if (isSafeMethod(method)) return refuse('invalid_body', `A ${method} call cannot have a body.`);

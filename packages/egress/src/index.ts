@@ -3,7 +3,9 @@ export { GuardedClient, type FetchInit, type GuardedClientOptions } from './clie
 export { placeCredentials, type Credentials } from './credentials.js';
 export { containsSecret, replyEchoes } from './echo.js';
 export { EgressError, type EgressErrorCode } from './error.js';
-export type { IntegrationUse } from './integration-routes.js';
+export { formNames, isSameParameter } from './fields.js';
+export { catalogRoutes, type IntegrationUse } from './integration-routes.js';
 export type { OutboundRequest, Reply } from './messages.js';
+export { lenientSegments, matchesPath, plainSegments } from './paths.js';
 export { planCall, type CallContext, type PlannedCall } from './plan.js';
 export type { Refusal, RefusalReason } from './refusal.js';

@@ -11,6 +11,7 @@ export interface IntegrationUse {
 }
 
 type ScopedRoute = Route & { scope: string };
+type Target = Pick<ParsedCall, 'method' | 'url' | 'segments'>;
 
 /** The Integration whose bearer goes on the call. There is none unless the Action declares one for the host. */
 export function chooseIntegration(
@@ -21,25 +22,25 @@ export function chooseIntegration(
   const verdicts = action.integrations.flatMap((id) => {
     const provider = catalog.get(id);
     if (!provider?.api_hosts.includes(call.url.hostname)) return [];
-    return judge(call, provider, manifest.integrations[id]?.scopes ?? [], held);
+    // In format 2 the plan asks for the route's authorization.
+    const opens = (gate: Authorization) =>
+      manifest.shimpz.spec === 2 || gate === held || (gate === 'approval' && held !== undefined);
+    return judge(call, provider, manifest.integrations[id]?.scopes ?? [], opens);
   });
   return verdicts.find((verdict) => verdict.ok) ?? verdicts[0] ?? { ok: true, value: undefined };
 }
 
-/** What the catalog says of the call, whatever credential it carries. A write route outweighs a read route. */
-export function catalogAccess(call: ParsedCall, catalog: Catalog): Route['access'] | undefined {
-  // An ambiguous path opens no route, but a server may still take it for a write route.
+/** The routes that a server could take the call for. An ambiguous path opens none, but may still be a write. */
+export function catalogRoutes(call: Target, catalog: Catalog): Route[] {
   const segments = call.segments ?? lenientSegments(call.url);
-  const routes = [...catalog.values()].flatMap((provider) => matchingRoutes({ ...call, segments }, provider));
-  if (routes.some((route) => route.access === 'write')) return 'write';
-  return call.segments && routes.length > 0 ? 'read' : undefined;
+  return [...catalog.values()].flatMap((provider) => matchingRoutes({ ...call, segments }, provider));
 }
 
 function judge(
   call: ParsedCall,
   provider: Provider,
   declaredScopes: string[],
-  held: Authorization | undefined,
+  opens: (gate: Authorization) => boolean,
 ): Verdict<IntegrationUse> {
   const opened = (routes: ScopedRoute[]) =>
     ({ ok: true, value: { provider: provider.id, scopes: scopesOf(routes) } }) as const;
@@ -60,9 +61,7 @@ function judge(
   const writes = declared.filter((route) => route.access === 'write');
   if (writes.length === 0) return opened(declared);
 
-  const met = writes.filter(
-    ({ authorization }) => held && (authorization === 'approval' || authorization === held),
-  );
+  const met = writes.filter(({ authorization }) => opens(authorization));
   if (met.length > 0) return opened(met);
   const gates = new Set(writes.map((route) => route.authorization));
   return refuse(
@@ -71,7 +70,7 @@ function judge(
   );
 }
 
-function matchingRoutes(call: ParsedCall, provider: Provider): ScopedRoute[] {
+function matchingRoutes(call: Target, provider: Provider): ScopedRoute[] {
   const host = call.url.hostname;
   if (!provider.api_hosts.includes(host) || isOAuthEndpoint(call, provider)) return [];
   return Object.entries(provider.scopes).flatMap(([scope, { routes }]) =>
@@ -83,7 +82,7 @@ function matchingRoutes(call: ParsedCall, provider: Provider): ScopedRoute[] {
 }
 
 /** Servers may ignore letter case, `;parameters` and a `.json` suffix, so each of those counts as the endpoint. */
-function isOAuthEndpoint({ url, segments = [] }: ParsedCall, { oauth }: Provider): boolean {
+function isOAuthEndpoint({ url, segments = [] }: Target, { oauth }: Provider): boolean {
   const target = [url.hostname, ...segments.map((segment) => segment.toLowerCase().replace(/;.*/s, ''))];
   return [oauth.authorization_url, oauth.token_url, oauth.revocation?.url].some((endpoint) => {
     const parts = endpoint?.toLowerCase().split('/').slice(2).filter(Boolean);

@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { loadCatalog, type Catalog, type Provider } from '@tokenward/catalog';
 import {
   HTTP_METHODS,
-  LIMITS,
+  ATTEMPT_LIMITS,
   Secret,
   type ActionContract,
   type Authorization,
@@ -146,8 +146,10 @@ describe('the form of a call', () => {
       url: OTHER,
       body: Buffer.alloc(size, 255).toString('base64'),
     });
-    expect(allowed(post(LIMITS.requestBodyBytes)).body?.length).toBe(LIMITS.requestBodyBytes);
-    expect(outcome(post(LIMITS.requestBodyBytes + 1))).toBe('request_too_large');
+    expect(allowed(post(ATTEMPT_LIMITS[1].requestBodyBytes)).body?.length).toBe(
+      ATTEMPT_LIMITS[1].requestBodyBytes,
+    );
+    expect(outcome(post(ATTEMPT_LIMITS[1].requestBodyBytes + 1))).toBe('request_too_large');
   });
 
   it('refuses a body that is not base64, or is on a GET', () => {

@@ -1,5 +1,6 @@
 import type { Catalog } from '@tokenward/catalog';
 import {
+  ATTEMPT_LIMITS,
   isAuthorization,
   type ActionContract,
   type Authorization,
@@ -9,6 +10,7 @@ import {
   type Manifest,
   type StoredInput,
 } from '@tokenward/contracts';
+import { accessOf } from './access.js';
 import { bodyOverridesMethod } from './body.js';
 import {
   headerKey,
@@ -17,8 +19,8 @@ import {
   isSameParameter,
   parameterNames,
 } from './fields.js';
-import { isSafeMethod, parseFrame, type ParsedCall } from './frame.js';
-import { catalogAccess, chooseIntegration, type IntegrationUse } from './integration-routes.js';
+import { parseFrame, type ParsedCall } from './frame.js';
+import { chooseIntegration, type IntegrationUse } from './integration-routes.js';
 import { refuse, type Refused } from './refusal.js';
 import { chooseStoredInputs } from './stored-input-routes.js';
 
@@ -42,13 +44,13 @@ export interface PlannedCall {
   integration: IntegrationUse | undefined;
   /** Ids of the Stored Inputs whose values this call needs, an HMAC's subject included. */
   storedInputs: string[];
-  /** Matches a catalog write route, or is uncatalogued and neither GET nor HEAD. */
   mayWrite: boolean;
 }
 
 /** Judges an Action's call by every rule that needs neither a credential nor the network. */
 export function planCall(frame: FetchFrame, context: CallContext): { ok: true; call: PlannedCall } | Refused {
-  const parsed = parseFrame(frame);
+  const format = context.manifest.shimpz.spec;
+  const parsed = parseFrame(frame, ATTEMPT_LIMITS[format].requestBodyBytes);
   if (!parsed.ok) return parsed;
   const call = parsed.value;
 
@@ -57,17 +59,22 @@ export function planCall(frame: FetchFrame, context: CallContext): { ok: true; c
     return refuse('host_not_allowed', `${host.slice(0, MAX_HOST_LENGTH)} is not in allowed_hosts.`);
   }
 
-  const access = catalogAccess(call, context.catalog);
-  const mayWrite = access ? access === 'write' : !isSafeMethod(call.method);
+  const access = accessOf(call, context.manifest, context.catalog);
+  const mayWrite = access !== 'read';
   if (context.action.effect !== 'mutating') {
     if (access === 'write')
       return refuse('read_only_action', 'A read_only Action cannot call a write route.');
-    // Many APIs search by POST, and format 1 has no way to say which POST is a search.
     if (mayWrite && call.method !== 'POST')
       return refuse('read_only_action', `A read_only Action cannot send ${call.method}.`);
+    // Many APIs search by POST, and format 1 has no way to say which POST is a search.
+    if (mayWrite && format === 2)
+      return refuse(
+        'read_only_action',
+        'A read_only Action cannot send this POST. If it only reads, list it in network.reads.',
+      );
   }
 
-  const authorization = context.action.human_requests.find(isAuthorization);
+  const authorization = format === 1 ? context.action.human_requests.find(isAuthorization) : undefined;
   if (authorization && authorization !== context.authorization) {
     return refuse('authorization_missing', `The Action must obtain ${authorization} before its first call.`);
   }

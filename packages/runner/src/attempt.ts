@@ -1,30 +1,122 @@
-import type { AttemptOutcome, InvocationFrame, WriteOutcome } from '@tokenward/contracts';
+import {
+  type AttemptOutcome,
+  type EndReport,
+  fileIdentity,
+  isPlanned,
+  LIMITS,
+  limitsOf,
+  type Notice,
+  type OperationError,
+  type ResultFile,
+  type RunOutcome,
+  type Secret,
+} from '@tokenward/contracts';
 import { containsSecret } from '@tokenward/egress';
-import type { Attempt, Program } from '@tokenward/sandbox';
-import { type CallSetting, ProviderCalls } from './provider-calls.js';
+import { GuestError, toOperationError } from '@tokenward/sandbox';
+import { sha256 } from '@tokenward/schemas';
+import { Credentials } from './credentials.js';
+import { ProviderCalls } from './provider-calls.js';
+import { recordFull } from './recording.js';
+import type { AttemptSetting } from './setting.js';
 
-export interface AttemptSetting extends CallSetting, Pick<Attempt, 'onPrint' | 'onTraceback'> {
-  program: Program;
-  invocation: InvocationFrame;
-}
+export type AttemptEnd = Pick<EndReport, 'outcome' | 'writes' | 'replay'>;
+
+const failure = (error: OperationError): RunOutcome => ({ type: 'failure', error });
 
 /** Runs an Action once in its sandbox, making its provider calls for it. */
-export async function runAttempt(
-  setting: AttemptSetting,
-): Promise<{ outcome: AttemptOutcome; writes: WriteOutcome[] }> {
-  const { program, action, invocation, deadline, onPrint, onTraceback } = setting;
-  const calls = new ProviderCalls({ ...setting, operationId: invocation.operation_id });
-  calls.prepare();
-  const onFetch: Attempt['onFetch'] = (frame) => calls.fetch(frame);
-  let outcome = await program.run({ action: action.id, invocation, deadline, onFetch, onPrint, onTraceback });
+export async function runAttempt(setting: AttemptSetting): Promise<AttemptEnd> {
+  const { program, manifest, action, invocation, deadline, seed, onPrint, onTraceback } = setting;
+  const format = manifest.shimpz.spec;
+  const limits = limitsOf(format, action);
+  const records = isPlanned(format, action) || (format === 2 && action.human_requests.length > 0);
+  const credentials = new Credentials(setting);
+  const calls = new ProviderCalls(setting, limits, credentials, records);
+  const said = { note: '', files: new Map<string, ResultFile>() };
+  credentials.prepare();
 
-  const cause = calls.trouble ?? calls.writes.rejection;
-  if (outcome.type === 'failure' && cause) outcome.error.message += ` (${cause})`;
+  function onNotice(frame: Notice): void {
+    if (frame.type === 'fetch') return calls.begin(frame);
+    if (frame.type === 'describe')
+      said.note = `${said.note}${frame.text}\n`.slice(0, LIMITS.plainTextLength + 2);
+    else {
+      const { name, content } = frame;
+      const id = sha256(fileIdentity(invocation.operation_id, frame)).slice(0, 32);
+      said.files.set(id, { id, name, content });
+      if (
+        format === 1 ||
+        said.files.size > LIMITS.filesPerResult ||
+        Buffer.byteLength(content, 'base64') > LIMITS.fileBytes
+      )
+        throw new GuestError(
+          'limit_reached',
+          `A result holds at most ${LIMITS.filesPerResult} files, of ${LIMITS.fileBytes / 2 ** 20} MiB each.`,
+        );
+    }
+  }
+
+  const repeatable = records || format === 2 ? { seed, now: calls.timeline.start } : undefined;
+  const ran = await program.run({
+    ...{
+      action: action.id,
+      invocation: { ...invocation, format, repeatable },
+      deadline,
+      ownTimeMs: limits.ownTimeMs,
+    },
+    ...{ onNotice, onWait: (ms) => calls.next(ms), onPrint },
+    // A failure after a hold comes of a made-up reply.
+    onTraceback: onTraceback && ((text) => calls.plan.holding || onTraceback(text)),
+  });
+  let outcome = await outcomeOf(ran, calls, said);
+
+  const goesOn = outcome.type === 'plan' || outcome.type === 'request' || calls.plan.paused;
+  const replay = records && goesOn ? calls.recording.toReplay(calls.timeline.start) : undefined;
+  if (records && goesOn && !replay) outcome = failure(toOperationError(recordFull()));
 
   // A provider may echo a credential in a form that the reply's check does not know and the Action decodes.
-  if (containsSecret(JSON.stringify(outcome), calls.placed)) {
-    const message = "The Action's output held a credential and was discarded.";
-    outcome = { type: 'failure', error: { code: 'credential_echoed', message } };
+  if (setting.record) await credentials.seeAll();
+  if (holdsSecret(outcome, credentials.seen))
+    outcome = failure({
+      code: 'credential_echoed',
+      message: "The Action's output held a credential and was discarded.",
+    });
+  return { outcome, writes: calls.sender.outcomes, replay };
+}
+
+async function outcomeOf(
+  ran: RunOutcome,
+  calls: ProviderCalls,
+  said: { note: string; files: Map<string, ResultFile> },
+): Promise<AttemptOutcome> {
+  const stopped = await calls.finish();
+  const { full, ...plan } = await calls.plan.toPlan();
+  if (calls.plan.halted) return failure(toOperationError(calls.plan.halted));
+  const outcome = stopped || full ? failure(toOperationError(stopped ?? recordFull())) : ran;
+  const code = outcome.type === 'failure' && outcome.error.code;
+
+  if (plan.writes.length > 0 && code !== 'attempt_lost') {
+    const note = said.note.trim();
+    const cut = note.length > LIMITS.plainTextLength ? `${note.slice(0, LIMITS.plainTextLength - 1)}…` : note;
+    // A result that was made from made-up replies need not be valid.
+    const complete = outcome.type === 'result' || code === 'invalid_result';
+    return { type: 'plan', plan: { ...plan, complete, note: cut.toWellFormed() || undefined } };
   }
-  return { outcome, writes: calls.writes.outcomes };
+  if (outcome.type === 'failure' && calls.sender.cause) outcome.error.message += ` (${calls.sender.cause})`;
+  if (outcome.type !== 'result' || said.files.size === 0) return outcome;
+  const json = JSON.stringify(outcome.result);
+  return { ...outcome, files: [...said.files.values()].filter(({ id }) => json.includes(id)) };
+}
+
+/** Bodies and files are searched as their own bytes. */
+function holdsSecret(outcome: AttemptOutcome, secrets: Secret[]): boolean {
+  const bodies = outcome.type === 'plan' ? outcome.plan.writes.map(({ request }) => request.body ?? '') : [];
+  const files = outcome.type === 'result' ? (outcome.files ?? []).map(({ content }) => content) : [];
+  const bulky = new Set([...bodies, ...files]);
+  const rest =
+    bulky.size > 0
+      ? JSON.stringify(outcome, (_, value) => (bulky.has(value) ? '' : value))
+      : JSON.stringify(outcome);
+  return (
+    containsSecret(rest, secrets) ||
+    [...bulky].some((base64) => containsSecret(Buffer.from(base64, 'base64'), secrets))
+  );
 }

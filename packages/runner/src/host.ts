@@ -1,4 +1,11 @@
-import type { AuditEventType, FetchErrorCode, JsonObject, Secret, Write } from '@tokenward/contracts';
+import type {
+  AuditEventType,
+  FetchErrorCode,
+  JsonObject,
+  Secret,
+  Write,
+  WriteOutcome,
+} from '@tokenward/contracts';
 
 export interface Bearer {
   token: Secret;
@@ -13,12 +20,14 @@ export interface AttemptHost {
   storedInput(id: string): Promise<Secret>;
   /** Comes before each call that may write, and audits it. After false, the call must not be sent. */
   claim(write: Write): Promise<boolean>;
+  /** Resolves once the outcome of a plan's write is in the operation's record. */
+  store(outcome: WriteOutcome): Promise<void>;
   record(type: AuditEventType, details: JsonObject): void;
   /** Resolves once everything recorded so far is safely on its way to the audit log. */
   flush(): Promise<void>;
 }
 
-/** Stops one provider call. The Action sees only the code; the audit log gets the reason and the message. */
+/** Stops one provider call. The audit log gets the reason and the message; the Action, the code and in format 2 the message. */
 export class CallStopped extends Error {
   constructor(
     readonly code: Exclude<FetchErrorCode, 'failed'>,

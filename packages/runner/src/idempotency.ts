@@ -1,21 +1,16 @@
 import type { Idempotency } from '@tokenward/contracts';
 import type { PlannedCall } from '@tokenward/egress';
 
-/** Whether a write goes to the declared host with exactly the operation's id as its key, so that a repeat is harmless. */
-export function carriesKey(
-  call: Pick<PlannedCall, 'url' | 'headers' | 'body'>,
-  idempotency: Idempotency | undefined,
-  operationId: string,
-): boolean {
-  if (call.url.hostname !== idempotency?.provider) return false;
-  const values = valuesOf(call, idempotency.key);
-  return values.length === 1 && values[0] === operationId;
+type Call = Pick<PlannedCall, 'url' | 'headers' | 'body'>;
+
+/** The one key that a write carries to the declared host, in the declared place, by which a repeat is harmless. */
+export function idempotencyKeyOf(call: Call, idempotency: Idempotency | undefined): string | undefined {
+  if (call.url.hostname !== idempotency?.provider) return undefined;
+  const [value, ...others] = valuesOf(call, idempotency.key);
+  return typeof value === 'string' && others.length === 0 ? value : undefined;
 }
 
-function valuesOf(
-  { url, headers, body }: Parameters<typeof carriesKey>[0],
-  { location, name }: Idempotency['key'],
-): unknown[] {
+function valuesOf({ url, headers, body }: Call, { location, name }: Idempotency['key']): unknown[] {
   const header = (wanted: string): string[] =>
     headers.flatMap(([key, value]) => (key.toLowerCase() === wanted ? [value] : []));
   if (location === 'header') return header(name.toLowerCase());

@@ -1,2 +1,3 @@
 export * from './attempt.js';
 export * from './host.js';
+export type { AttemptSetting } from './setting.js';

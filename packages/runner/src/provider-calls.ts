@@ -1,178 +1,188 @@
-import { isDeadTokenReply } from '@tokenward/catalog';
-import type { FetchFrame, FetchReply, JsonObject, Secret, Write } from '@tokenward/contracts';
 import {
-  type CallContext,
-  EgressError,
-  type GuardedClient,
-  placeCredentials,
-  planCall,
-  type PlannedCall,
-  type Reply,
-  replyEchoes,
-} from '@tokenward/egress';
+  type AttemptLimits,
+  type Delivery,
+  type FetchFrame,
+  type FetchReply,
+  isPlanned,
+  LIMITS,
+} from '@tokenward/contracts';
+import { planCall, type PlannedCall } from '@tokenward/egress';
+import { GuestError } from '@tokenward/sandbox';
 import { sha256 } from '@tokenward/schemas';
-import { type AttemptHost, type Bearer, CallStopped } from './host.js';
-import { carriesKey } from './idempotency.js';
-import { Writes } from './writes.js';
+import pLimit from 'p-limit';
+import type { Credentials } from './credentials.js';
+import { DirectWrites } from './direct-writes.js';
+import { CallStopped } from './host.js';
+import { tracesIn } from './made-up.js';
+import { PlannedWrites, type Position, requestOf } from './planned-writes.js';
+import { Recording, sizeOf } from './recording.js';
+import { Sender } from './sender.js';
+import type { AttemptSetting } from './setting.js';
+import { Timeline } from './timeline.js';
 
-const LONGEST_AUDITED_PATH = 512;
+/** The attempt holds a write by then, so it ends in a plan and nobody sees this. */
+const planningEnds = (): GuestError => new GuestError('action_failed', 'Planning has ended.');
 
-type Sent = Reply | { error: 'failed' | 'unavailable' };
-
-export interface CallSetting extends CallContext {
-  client: GuardedClient;
-  host: AttemptHost;
-  /** In milliseconds since the epoch. Nothing is sent after it. */
-  deadline: number;
-}
-
-/** The provider calls of one attempt, each in order: policy, credentials, claim or audit, send, echo check. */
+/** Takes an attempt's calls as the Action begins them, and has each one replayed, refused, held or sent. */
 export class ProviderCalls {
-  readonly writes = new Writes();
-  /** Every credential that was placed so far. */
-  readonly placed: Secret[] = [];
-  /** Why the latest call brought no reply, in words that hold no credential. */
-  #trouble: string | undefined;
+  readonly sender: Sender;
+  readonly recording: Recording;
+  readonly plan: PlannedWrites;
+  readonly timeline: Timeline;
 
-  readonly #bearers = new Map<string, Promise<Bearer>>();
-  #sent = 0;
+  readonly #direct: DirectWrites | undefined;
+  readonly #stop = new AbortController();
+  /** Calls are judged one after another, and nothing is delivered meanwhile. */
+  #admitting = Promise.resolve();
+  /** Writes go one at a time, and in format 1 so does every call. */
+  readonly #inTurn = pLimit(1);
+  readonly #underWay: Promise<unknown>[] = [];
+  readonly #equalCalls = new Map<string, number>();
+  readonly #planKeys = new Set<string>();
+  readonly #heldUrls = new Set<string>();
+  /** Those that calls had before any reply was made up. */
+  readonly #innocentTraces = new Set<string>();
+  #madeUp = false;
+  /** By call, the bytes of its request and reply that wait in our memory. */
+  readonly #undelivered = new Map<number, number>();
+  readonly #counts = { begun: 0, limited: 0, bytes: 0 };
 
-  constructor(private readonly setting: CallSetting & { operationId: string }) {}
-
-  get trouble(): string | undefined {
-    return this.#trouble && `Last provider call: ${this.#trouble}`;
+  constructor(
+    private readonly setting: AttemptSetting,
+    private readonly limits: AttemptLimits,
+    private readonly credentials: Credentials,
+    private readonly records: boolean,
+  ) {
+    this.sender = new Sender(setting, limits, credentials);
+    this.recording = new Recording(setting.record);
+    this.plan = new PlannedWrites(setting, this.sender, this.recording, this.#inTurn);
+    this.timeline = new Timeline(
+      setting.record?.replay,
+      (key) => this.plan.isUnderWay(key),
+      this.#stop.signal,
+    );
+    if (!isPlanned(setting.manifest.shimpz.spec, setting.action))
+      this.#direct = new DirectWrites(setting, this.sender);
   }
 
-  /** Asks for the bearers while the sandbox starts, unless the attempt must first end with a request. */
-  prepare(): void {
-    const { action, authorization } = this.setting;
-    if (action.human_requests.length > 0 && !authorization) return;
-    for (const provider of action.integrations) void this.#bearer(provider);
+  begin(frame: FetchFrame): void {
+    const place = this.recording.placeOf(this.#counts.begun++);
+    this.#weigh(place.call, frame);
+    this.#admitting = this.#admitting
+      .then(() => this.#admit(frame, place))
+      .catch((error: unknown) => this.#stop.abort(error));
   }
 
-  async fetch(frame: FetchFrame): Promise<FetchReply> {
-    this.#trouble = undefined;
+  async next(ms: number | undefined): Promise<Delivery> {
+    await this.#admitting;
+    this.#stop.signal.throwIfAborted();
+    if (this.plan.holding && this.timeline.isIdle) throw planningEnds();
+    if (this.plan.holding) this.timeline.leaveRecord();
+
+    const { key, ...delivery } = await this.timeline.next(ms);
+    const { call = -1, reply, now, elapsed } = delivery;
+    const isWrite = key !== undefined && this.#planKeys.has(key);
+    if (isWrite) this.plan.noteDelivered(key);
+    this.#madeUp ||= isWrite && this.plan.held.length > 0;
+    if (this.records)
+      this.recording.add(
+        [key ?? null, now, elapsed],
+        key && reply && !isWrite ? { call, key, reply } : undefined,
+      );
+    this.#counts.bytes -= this.#undelivered.get(call) ?? 0;
+    this.#undelivered.delete(call);
+    return delivery;
+  }
+
+  /** Begins no further read, and waits for the calls under way and the writes that were made. Gives what stopped the run. */
+  async finish(): Promise<unknown> {
+    await this.#admitting;
+    const { reason } = this.#stop.signal;
+    this.#stop.abort(new GuestError('attempt_lost', 'The attempt has ended.'));
+    await Promise.all(this.#underWay);
+    return reason;
+  }
+
+  async #admit(frame: FetchFrame, place: Omit<Position, 'key'>): Promise<void> {
+    if (this.#stop.signal.aborted) return;
+    const judged = planCall(frame, this.setting);
+    const { method, url, headers, body } = judged.ok ? requestOf(judged.call) : frame;
+    const digest = sha256(JSON.stringify([method, url, headers, body ?? '']));
+    const earlier = this.#equalCalls.get(digest) ?? 0;
+    this.#equalCalls.set(digest, earlier + 1);
+    const position = { ...place, key: `${digest}.${earlier}` };
+    const write = judged.ok && judged.call.mayWrite && !this.#direct ? judged.call : undefined;
+
+    const recorded = this.setting.record?.replay?.replies[position.key];
+    if (recorded) return this.#answer(frame, position, Promise.resolve(recorded));
+    const decided = write && this.plan.decided(write, position);
+    if (decided) return this.#answer(frame, position, decided, true);
+
+    if (this.plan.holding && !write && (earlier > 0 || this.#heldUrls.has(url))) throw planningEnds();
+    if (write || this.#madeUp) this.#checkTraces(frame);
+    // An approved write was counted when it was held.
+    if (++this.#counts.limited > this.limits.calls)
+      throw new GuestError(
+        'limit_reached',
+        `The Action made more than ${this.limits.calls} provider calls in one attempt.`,
+      );
+
+    if (!judged.ok) {
+      const { reason, detail } = judged.refusal;
+      return this.#answer(frame, position, Promise.reject(new CallStopped('refused', reason, detail)));
+    }
+    if (!write) return this.#answer(frame, position, this.#send(judged.call));
     try {
-      const plan = planCall(frame, this.setting);
-      if (!plan.ok) throw new CallStopped('refused', plan.refusal.reason, plan.refusal.detail);
-      const reply = await this.#sendWithLiveToken(plan.call);
-      return 'error' in reply ? reply : { ...reply, body: reply.body.toString('base64') };
+      await this.credentials.require(write);
     } catch (error) {
-      if (!(error instanceof CallStopped)) throw error;
-      this.#trouble = error.message;
-      this.setting.host.record('provider.refused', {
-        ...target(frame),
-        reason: error.reason,
-        detail: error.message,
-      });
-      return { error: error.code };
+      return this.#answer(frame, position, Promise.reject(error));
+    }
+    this.#heldUrls.add(url);
+    this.#answer(frame, position, this.plan.hold(write, position), true);
+  }
+
+  /** A call that was built from a made-up reply is left for the next plan, which has the real one. */
+  #checkTraces(frame: FetchFrame): void {
+    for (const trace of tracesIn(frame)) {
+      if (this.#madeUp && !this.#innocentTraces.has(trace)) throw planningEnds();
+      this.#innocentTraces.add(trace);
     }
   }
 
-  /** When the provider calls the token dead, gets a new one, once, and repeats the call if it only reads. */
-  async #sendWithLiveToken(call: PlannedCall): Promise<Sent> {
-    const reply = await this.#send(call);
-    const provider = this.setting.catalog.get(call.integration?.provider ?? '');
-    if ('error' in reply || !provider || !isDeadTokenReply(provider, reply.status, reply.body)) return reply;
-
-    const dead = await this.#bearer(provider.id);
-    const fresh = await this.setting.host.bearer(provider.id, dead).catch((error: unknown) => {
-      if (!(error instanceof CallStopped)) throw error;
-      this.#trouble = error.message;
-    });
-    if (!fresh || fresh.generation === dead.generation) return reply;
-    this.#bearers.set(provider.id, Promise.resolve(fresh));
-    return call.mayWrite ? reply : this.#send(call);
-  }
-
-  async #send(call: PlannedCall): Promise<Sent> {
-    const { host, client, manifest, deadline } = this.setting;
-    const storedInputs = new Map<string, Secret>();
-    for (const id of call.storedInputs) storedInputs.set(id, await host.storedInput(id));
-    const { request, placed } = placeCredentials(call, manifest, {
-      bearer: await this.#bearerFor(call),
-      storedInputs,
-    });
-    this.placed.push(...placed.filter((secret) => !this.placed.includes(secret)));
-
-    const described = {
-      call: ++this.#sent,
-      ...target({ method: call.method, url: call.url.href }),
-      credentials: [...(call.integration ? [call.integration.provider] : []), ...call.storedInputs],
+  #send(call: PlannedCall): Promise<FetchReply> {
+    const { signal } = this.#stop;
+    const send = async (): Promise<FetchReply> => {
+      signal.throwIfAborted();
+      return call.mayWrite && this.#direct
+        ? this.#direct.send(call)
+        : this.sender.forAction(await this.sender.read(call, signal));
     };
-    const write = call.mayWrite ? await this.#claim(call, described) : undefined;
-    if (!write) {
-      host.record('provider.call', { ...described, may_write: false });
-      await host.flush();
-    }
-
-    const started = Date.now();
-    const record = (outcome: JsonObject): void =>
-      host.record('provider.reply', { call: described.call, ms: Date.now() - started, ...outcome });
-    try {
-      if (started >= deadline) throw new EgressError('timed_out', false);
-      const reply = await client.send(request, Math.min(call.timeoutMs, deadline - started));
-      const echoed = replyEchoes(reply, this.placed);
-      if (write) this.writes.replied(write, reply.status, echoed ? undefined : reply.body);
-      record({ status: reply.status, ...(echoed && { error: 'credential_echoed' }) });
-      if (!echoed) return reply;
-      this.#trouble = 'The reply echoed a credential and was discarded.';
-      return { error: 'failed' };
-    } catch (error) {
-      if (write && (!(error instanceof EgressError) || error.sent)) this.writes.lost(write);
-      if (!(error instanceof EgressError)) throw error;
-      if (error.code === 'address_not_public') throw new CallStopped('refused', error.code, error.message);
-      record({ error: error.code, sent: error.sent });
-      this.#trouble = error.message;
-      return { error: error.sent ? 'failed' : 'unavailable' };
-    }
+    return this.limits.callsAtOnce === 1 ? this.#inTurn(send) : send();
   }
 
-  #bearer(provider: string): Promise<Bearer> {
-    const bearer = this.#bearers.get(provider) ?? this.setting.host.bearer(provider);
-    this.#bearers.set(provider, bearer);
-    // After a failure, the next call asks again.
-    bearer.catch(() => this.#bearers.delete(provider));
-    return bearer;
+  #answer(
+    { method, url }: FetchFrame,
+    { call, key }: Position,
+    reply: Promise<FetchReply>,
+    ofPlan = false,
+  ): void {
+    const take = this.timeline.begin({ number: call, key });
+    if (ofPlan) this.#planKeys.add(key);
+    const answered = reply
+      .catch((error: unknown) =>
+        error instanceof CallStopped ? this.sender.refuse({ method, url }, error) : Promise.reject(error),
+      )
+      .then((value) => (this.#weigh(call, value), take(value)));
+    this.#underWay.push(answered.catch((error: unknown) => this.#stop.abort(error)));
   }
 
-  async #bearerFor({ integration }: PlannedCall): Promise<Secret | undefined> {
-    if (!integration) return undefined;
-    const bearer = await this.#bearer(integration.provider);
-    if (integration.scopes.some((scope) => bearer.scopes.includes(scope))) return bearer.token;
-    const detail = `The call needs the scope ${integration.scopes.join(' or ')}, which was not granted.`;
-    throw new CallStopped('refused', 'scope_not_granted', detail);
+  #weigh(call: number, part: FetchFrame | FetchReply): void {
+    const bytes = sizeOf(part) + ('url' in part ? part.url.length + part.method.length : 0);
+    this.#undelivered.set(call, (this.#undelivered.get(call) ?? 0) + bytes);
+    if ((this.#counts.bytes += bytes) > LIMITS.memoryBytes)
+      throw new GuestError(
+        'out_of_memory',
+        `The Action's calls under way come to more than ${LIMITS.memoryBytes / 2 ** 20} MiB.`,
+      );
   }
-
-  async #claim(
-    call: PlannedCall,
-    described: Omit<Write, 'keyed' | 'body_bytes' | 'body_sha256'>,
-  ): Promise<Write> {
-    const { action, operationId, host } = this.setting;
-    const write = {
-      ...described,
-      keyed: carriesKey(call, action.idempotency, operationId),
-      body_bytes: call.body?.length ?? 0,
-      body_sha256: sha256(call.body ?? ''),
-    };
-    if (!this.writes.begin(write)) {
-      const detail = 'An earlier write may have happened, so no other is sent.';
-      throw new CallStopped('refused', 'earlier_write_unknown', detail);
-    }
-    if (await host.claim(write)) return write;
-    throw new CallStopped('refused', 'attempt_superseded', 'The operation was stopped or taken over.');
-  }
-}
-
-/** What the audit log says of a call: never its query, headers or body. */
-function target({
-  method,
-  url,
-}: Pick<FetchFrame, 'method' | 'url'>): Pick<Write, 'method' | 'host' | 'path'> {
-  const parsed = URL.parse(url);
-  return {
-    method: method.slice(0, 16),
-    host: parsed?.hostname.slice(0, 253) ?? '',
-    path: parsed?.hostname ? parsed.pathname.slice(0, LONGEST_AUDITED_PATH) : '',
-  };
 }

@@ -11,6 +11,7 @@ import struct
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+import repeatable
 from shimpz._attempt import run_attempt
 from shimpz._channel import Channel
 
@@ -20,7 +21,11 @@ _UNCHECKED_HEADER = importlib.util.MAGIC_NUMBER + struct.pack("<I8x", 1)
 
 def attempt(channel: Channel, job: dict[str, Any]) -> NoReturn:
     channel.traceback_root = job["root"] if job["traceback"] else None
-    run_attempt(channel, job["module"], event_loop=job["event_loop"])
+    invocation = channel.receive()
+    if start := invocation.get("repeatable"):
+        channel.now = start["now"]
+        repeatable.install(channel, start["seed"])
+    run_attempt(channel, invocation, job["module"], event_loop=job["event_loop"])
 
 
 def describe(channel: Channel, job: dict[str, Any]) -> NoReturn:

@@ -1,39 +1,48 @@
-import { type AttemptOutcome, LIMITS } from '@tokenward/contracts';
+import type { Delivery, RunOutcome } from '@tokenward/contracts';
 import { pastDeadline } from './clock.js';
 import { converse, send, type Turn } from './conversation.js';
 import { toOperationError, violation } from './errors.js';
 import {
   failureError,
   type GuestFrame,
-  MAX_FRAME_BYTES,
+  maxFrameBytes,
   oversizedActionFrame,
   readActionFrame,
 } from './frames.js';
 import type { Attempt, Guest } from './runtime.js';
 
 /** Takes one attempt through a guest of any runtime. Checks the frames' shape and order. Never rejects. */
-export async function runAttempt(
-  attempt: Attempt,
-  startGuest: (ownTimeMs: number) => Promise<Guest>,
-): Promise<AttemptOutcome> {
-  const { deadline, ownTimeMs = LIMITS.ownTimeMs } = attempt;
-  let fetches = 0;
+export async function runAttempt(attempt: Attempt, startGuest: () => Promise<Guest>): Promise<RunOutcome> {
+  const { deadline, ownTimeMs, invocation } = attempt;
+  const { format } = invocation;
+  const calls = { begun: 0, answered: 0 };
 
   function checkDeadline(): void {
     if (Date.now() >= deadline) throw pastDeadline();
   }
 
-  function turn(frame: GuestFrame): Turn<AttemptOutcome> {
+  function count(delivery: Delivery): Delivery {
+    if (delivery.reply) calls.answered++;
+    return delivery;
+  }
+
+  function turn(frame: GuestFrame): Turn<RunOutcome> {
     switch (frame.type) {
       case 'fetch':
-        if (++fetches > LIMITS.fetchesPerAttempt) {
-          throw violation(`made more than ${LIMITS.fetchesPerAttempt} provider calls`);
-        }
         // A timer can fire late.
         checkDeadline();
-        return { reply: attempt.onFetch(frame) };
+        calls.begun++;
+        return void attempt.onNotice(frame);
+      case 'describe':
+      case 'file':
+        return void attempt.onNotice(frame);
+      case 'wait': {
+        const sleeps = calls.answered === calls.begun;
+        if (sleeps && frame.ms === undefined) throw violation('waited for nothing');
+        return { reply: attempt.onWait(frame.ms).then(count), charged: sleeps && format === 1 };
+      }
       case 'request':
-        if (fetches > 0) throw violation('made a human request after a provider call');
+        if (format === 1 && calls.begun > 0) throw violation('made a human request after a provider call');
         return { outcome: frame };
       case 'failure':
         if (frame.traceback) attempt.onTraceback?.(frame.traceback);
@@ -46,13 +55,13 @@ export async function runAttempt(
 
   try {
     checkDeadline();
-    const guest = await startGuest(ownTimeMs);
-    send(guest, attempt.invocation);
+    const guest = await startGuest();
+    send(guest, invocation);
     return await converse(guest, {
       deadline,
       ownTimeMs,
-      maxFrameBytes: MAX_FRAME_BYTES,
-      oversized: oversizedActionFrame,
+      maxFrameBytes: maxFrameBytes(format),
+      oversized: (start) => oversizedActionFrame(start, format),
       onFrame: (line) => turn(readActionFrame(line)),
     });
   } catch (error) {

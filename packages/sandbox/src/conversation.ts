@@ -2,8 +2,11 @@ import { Clock, type TimeLimits } from './clock.js';
 import { type GuestError, violation } from './errors.js';
 import type { Guest } from './runtime.js';
 
-/** What follows a guest's frame: the outcome, a reply that it has to wait for, or just its next frame. */
-export type Turn<T> = { outcome: T } | { reply: Promise<unknown> } | undefined;
+/**
+ * What follows a guest's frame: the outcome, a reply that it has to wait for, or just its next frame. A wait that is
+ * `charged` counts as the guest's own time.
+ */
+export type Turn<T> = { outcome: T } | { reply: Promise<unknown>; charged?: boolean } | undefined;
 
 export interface Conversation<T> extends TimeLimits {
   maxFrameBytes: number;
@@ -14,7 +17,7 @@ export interface Conversation<T> extends TimeLimits {
 }
 
 const NEWLINE = 0x0a;
-/** More than any one frame to a guest. What a guest leaves unread waits in our memory. */
+/** More than a guest's first frame, which may hold a file. What a guest leaves unread waits in our memory. */
 const MAX_UNREAD_BYTES = 16 * 2 ** 20;
 
 export function send({ channel }: Guest, frame: unknown): void {
@@ -23,14 +26,14 @@ export function send({ channel }: Guest, frame: unknown): void {
 
 /**
  * Reads a guest's lines, turn by turn and against the clock, and stops the guest whatever happens. An outcome counts
- * only once the channel has closed with nothing after it. Settles only after a pending reply has.
+ * only once the channel has closed with nothing after it.
  */
 export async function converse<T>(guest: Guest, conversation: Conversation<T>): Promise<T> {
   const { channel } = guest;
   const clock = new Clock(conversation, fail);
   let last: { outcome: T } | undefined;
   let failure: { error: unknown } | undefined;
-  let pending: Promise<void> | undefined;
+  let waiting = false;
   let partial: Buffer[] = [];
   let partialBytes = 0;
 
@@ -39,18 +42,20 @@ export async function converse<T>(guest: Guest, conversation: Conversation<T>): 
     channel.destroy();
   }
 
-  function answer(reply: unknown): void {
-    pending = undefined;
+  function answer(reply: unknown, charged: boolean): void {
+    waiting = false;
     if (channel.destroyed) return;
     if (channel.writableLength > MAX_UNREAD_BYTES) throw violation('left its replies unread');
-    clock.guestsTurn();
+    if (!charged) clock.guestsTurn();
     send(guest, reply);
   }
 
   function take(turn: Turn<T>): void {
     if (turn && 'reply' in turn) {
-      clock.hostsTurn();
-      pending = turn.reply.then(answer).catch(fail);
+      const { reply, charged = false } = turn;
+      if (!charged) clock.hostsTurn();
+      waiting = true;
+      reply.then((value) => answer(value, charged)).catch(fail);
     } else {
       last = turn;
     }
@@ -59,7 +64,7 @@ export async function converse<T>(guest: Guest, conversation: Conversation<T>): 
   function read(chunk: Buffer): void {
     for (let from = 0; from < chunk.length && !failure;) {
       if (last) throw violation('sent more after its last frame');
-      if (pending) throw violation('sent a frame while a provider call was under way');
+      if (waiting) throw violation('sent a frame out of turn');
       const end = chunk.indexOf(NEWLINE, from);
       const piece = chunk.subarray(from, end < 0 ? undefined : end);
       partial.push(piece);
@@ -85,6 +90,6 @@ export async function converse<T>(guest: Guest, conversation: Conversation<T>): 
 
   const stopped = guest.stop();
   if (last && !failure) return last.outcome;
-  const [death] = await Promise.all([stopped, pending]);
+  const death = await stopped;
   throw failure ? failure.error : death;
 }

@@ -1,9 +1,12 @@
 import {
   type ActionFrame,
+  ATTEMPT_LIMITS,
   AUTHORIZATIONS,
   type Failure,
+  type Format,
   type JsonObject,
   LIMITS,
+  OPTION_LIMITS,
 } from '@tokenward/contracts';
 import { closed, type Parsed, parser } from '@tokenward/schemas';
 import { isUtf8 } from 'node:buffer';
@@ -15,7 +18,11 @@ import { inexactPart } from './exact-json.js';
 export type GuestFrame = ActionFrame & { traceback?: string };
 
 const RESULT_START = '{"type":"result","result":';
-export const MAX_FRAME_BYTES = RESULT_START.length + LIMITS.resultBytes + '}'.length;
+const MAX_RESULT_FRAME_BYTES = RESULT_START.length + LIMITS.resultBytes + '}'.length;
+
+/** A call's body in base64, with room for the rest of it. */
+export const maxFrameBytes = (format: Format): number =>
+  Math.max(MAX_RESULT_FRAME_BYTES, 1.5 * ATTEMPT_LIMITS[format].requestBodyBytes);
 
 /** The `error_type` by which an SDK says that it could not write the result as JSON. */
 const INVALID_RESULT = 'InvalidResultError';
@@ -25,22 +32,25 @@ const count = Type.Integer({ minimum: 0 });
 const digest = Type.String({ pattern: '^[0-9a-f]{64}$' });
 const id = Type.String({ minLength: 1, maxLength: 64 });
 
-const copy = closed({
+const base64 = Type.String({ pattern: '^[A-Za-z0-9+/]*={0,2}$' });
+
+const message = closed({
   message: digest,
   params: Type.Record(Type.String(), Type.Union([Type.String({ maxLength: 253 }), Type.Integer()]), {
     maxProperties: 8,
     additionalProperties: false,
   }),
 });
+const copy = Type.Union([message, Type.String({ maxLength: LIMITS.plainTextLength })]);
 const asked = { ordinal: count, fingerprint: digest, title: copy, description: copy };
 const field = { ...asked, label: copy, required: Type.Boolean() };
 const typed = { ...field, placeholder: nullable(copy), min_length: count, max_length: count };
 const option = closed({
-  value: Type.String({ minLength: 1, maxLength: 128 }),
+  value: Type.String({ minLength: 1, maxLength: OPTION_LIMITS[2].length }),
   label: copy,
   description: nullable(copy),
 });
-const picked = { ...field, options: Type.Array(option, { minItems: 2, maxItems: 32 }) };
+const picked = { ...field, options: Type.Array(option, { maxItems: OPTION_LIMITS[2].most }) };
 
 const request = Type.Union([
   closed({ kind: Type.Enum(AUTHORIZATIONS), ...asked }),
@@ -78,9 +88,12 @@ const ACTION_FRAMES: ActionFrameParsers = {
     method: Type.String(),
     url: Type.String(),
     headers: Type.Array(Type.Tuple([Type.String(), Type.String()])),
-    body: Type.Optional(Type.String({ pattern: '^[A-Za-z0-9+/]*={0,2}$' })),
+    body: Type.Optional(base64),
     timeout_ms: Type.Optional(Type.Integer({ minimum: 1, maximum: LIMITS.fetchTimeoutMs })),
   }),
+  wait: frameParser('wait', { ms: Type.Optional(count) }),
+  describe: frameParser('describe', { text: Type.String({ maxLength: 2 * LIMITS.plainTextLength }) }),
+  file: frameParser('file', { name: Type.String({ pattern: '^[^\\p{C}/\\\\]{1,255}$' }), content: base64 }),
   // It comes from `JSON.parse`, so its members are JSON without a check.
   result: frameParser('result', { result: Type.Unsafe<JsonObject>({ type: 'object' }) }),
   request: frameParser('request', { request }),
@@ -101,13 +114,16 @@ export function readFrame<F>(line: Buffer, parsers: FrameParsers<F>): F {
 
 export function readActionFrame(line: Buffer): GuestFrame {
   const frame = readFrame<GuestFrame>(line, ACTION_FRAMES);
+  const isBulky = frame.type === 'fetch' || frame.type === 'file';
+  if (!isBulky && line.length > MAX_RESULT_FRAME_BYTES) throw oversizedActionFrame(line, 1);
   const inexact = inexactPart(line.toString());
   if (inexact) throw refusal(line, `holds ${inexact}`);
   return frame;
 }
 
-export function oversizedActionFrame(start: Buffer): GuestError {
-  return refusal(start, `is larger than ${LIMITS.resultBytes / 1024} KiB`);
+export function oversizedActionFrame(start: Buffer, format: Format): GuestError {
+  const most = isResult(start) ? LIMITS.resultBytes : maxFrameBytes(format);
+  return refusal(start, `is larger than ${Math.floor(most / 1024)} KiB`);
 }
 
 export function failureError({ error_type, message }: Failure): GuestError {
@@ -124,9 +140,11 @@ function parseJson(line: Buffer): unknown {
   }
 }
 
+const isResult = (line: Buffer): boolean => line.toString('latin1', 0, RESULT_START.length) === RESULT_START;
+
 /** A bad result is a creator's everyday mistake. Any other bad frame did not come from an SDK. */
 function refusal(line: Buffer, problem: string): GuestError {
-  return line.toString('latin1', 0, RESULT_START.length) === RESULT_START
+  return isResult(line)
     ? new GuestError('invalid_result', `The result ${problem}.`)
     : violation(`sent a frame that ${problem}`);
 }

@@ -1,23 +1,19 @@
-import type {
-  AttemptOutcome,
-  FetchFrame,
-  FetchReply,
-  InvocationFrame,
-  ProjectFiles,
-} from '@tokenward/contracts';
+import type { Delivery, Notice, ProjectFiles, RunOutcome, StartFrame } from '@tokenward/contracts';
 import type { Duplex } from 'node:stream';
 import type { GuestError } from './errors.js';
 
 export interface Attempt {
   /** The Action's id. */
   action: string;
-  invocation: InvocationFrame;
+  invocation: StartFrame;
   /** For the whole attempt, in milliseconds since the epoch. */
   deadline: number;
-  /** How long the Action may take outside `onFetch`. The default is `LIMITS.ownTimeMs`. */
-  ownTimeMs?: number;
-  /** If it rejects, the attempt fails as `attempt_lost`. */
-  onFetch(frame: FetchFrame): Promise<FetchReply>;
+  /** How long the Action may take outside `onWait`. */
+  ownTimeMs: number;
+  /** Either may end the run with a `GuestError`. After any other error it fails as `attempt_lost`. */
+  onNotice(frame: Notice): void;
+  /** Gives the next reply, or the timer that is `ms` off. The run may end without waiting for it. */
+  onWait(ms: number | undefined): Promise<Delivery>;
   /** Gets the first 64 KiB that the Action prints. Without it, prints are dropped. */
   onPrint?(text: string): void;
   /** Gets the creator's own frames of a failure, with paths relative to the project. */
@@ -26,8 +22,8 @@ export interface Attempt {
 
 /** One Assistant, ready to run any number of attempts at once. */
 export interface Program {
-  /** Never rejects, and resolves only after a pending `onFetch` has settled. */
-  run(attempt: Attempt): Promise<AttemptOutcome>;
+  /** Never rejects. */
+  run(attempt: Attempt): Promise<RunOutcome>;
   /** Refuses new runs, and cleans up after the last one in flight. */
   dispose(): Promise<void>;
 }

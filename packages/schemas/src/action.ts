@@ -1,8 +1,15 @@
-import { type ActionContract, isAuthorization, LIMITS, REQUEST_KINDS } from '@tokenward/contracts';
+import {
+  type ActionContract,
+  type Format,
+  isAuthorization,
+  LIMITS,
+  MOST_DECLARED,
+  REQUEST_KINDS,
+} from '@tokenward/contracts';
 import Type from 'typebox';
 import { canonicalJson } from './canonical.js';
 import { FORMATS, formatted } from './formats.js';
-import type { CatalogView, ManifestReading } from './manifest.js';
+import { type CatalogView, type ManifestReading, needsFormat2 } from './manifest.js';
 import { isAscending } from './messages.js';
 import { closed } from './parser.js';
 import type { PatternChecker } from './pattern.js';
@@ -22,6 +29,8 @@ export const FILE_SCHEMA = {
 } as const;
 
 const names = (maxItems: number) => Type.Array(Type.String(), { maxItems, uniqueItems: true });
+
+const upTo = (maximum: number) => Type.Optional(Type.Integer({ minimum: 1, maximum }));
 
 const Entry = closed({
   id: formatted('id'),
@@ -49,6 +58,13 @@ const Entry = closed({
       same_payload_required: Type.Boolean(),
     }),
   ),
+  limits: Type.Optional(
+    closed({
+      calls: upTo(MOST_DECLARED.calls),
+      cpu_seconds: upTo(MOST_DECLARED.cpu_seconds),
+      seconds: upTo(MOST_DECLARED.seconds),
+    }),
+  ),
 });
 
 type Declaration = Omit<ActionContract, 'input_schema' | 'output_schema'>;
@@ -67,7 +83,8 @@ export function checkAction(
 ): ActionContract | undefined {
   if (!checkShape(Entry, entry, [], report)) return undefined;
   checkCredentials(entry, declared, catalog, report);
-  checkRequests(entry, report);
+  checkRequests(entry, declared.format, report);
+  if (entry.limits && declared.format === 1) report(['limits'], 'unknown_key', needsFormat2('`limits`'));
   checkEffect(entry, declared.hosts, report);
 
   const { input_schema, output_schema } = entry;
@@ -114,7 +131,7 @@ function checkCredentials(
   }
 }
 
-function checkRequests(action: Declaration, report: Report): void {
+function checkRequests(action: Declaration, format: Format, report: Report): void {
   const at = ['human_requests'];
   const authorizations = [...new Set(action.human_requests.filter(isAuthorization))];
   if (authorizations.length > 1) {
@@ -124,7 +141,7 @@ function checkRequests(action: Declaration, report: Report): void {
       `an Action has at most one authorization; keep one of ${authorizations.map(quote).join(', ')}`,
     );
   }
-  if (action.input_files.length > 0 && authorizations.length === 0) {
+  if (format === 1 && action.input_files.length > 0 && authorizations.length === 0) {
     report(
       at,
       'missing_human_request',

@@ -43,7 +43,7 @@ const WHOLE_CONTRACT: Place = { file: ACTIONS_FOLDER, line: 1 };
 const JSON_LIMITS = { depth: 8 * LIMITS.schemaDepth, bytes: LIMITS.contractBytes, number: Number.MAX_VALUE };
 
 const Envelope = closed({
-  version: Type.Enum([1]),
+  version: Type.Enum([1, 2]),
   actions: Type.Array(Type.Unknown()),
   messages: Type.Array(Type.Unknown(), { maxItems: LIMITS.messages }),
 });
@@ -70,6 +70,9 @@ export function admit(
   // What is checked is exactly what will be stored, and the caller keeps no reference into it.
   const copy: unknown = JSON.parse(JSON.stringify(contract));
   if (!checkShape(Envelope, copy, ['contract'], report)) return refused();
+
+  if (declared.manifest && copy.version !== declared.format)
+    report([], 'invalid_contract', "the contract's version is not the manifest's `spec`; derive it again");
 
   const fileOf = new Map(layout.actions.map(({ id, file }) => [id, file]));
   const placeOf = (id: string, path: readonly string[]): Place =>
@@ -112,7 +115,7 @@ export function admit(
     value: {
       manifest,
       language: layout.language,
-      contract: { version: 1, actions, messages },
+      contract: { version: manifest.shimpz.spec, actions, messages },
       translations,
       warnings,
     },

@@ -24,10 +24,11 @@ const uniqueItems: SchemaValidateFunction = (wanted: boolean, items: unknown[]) 
 };
 
 /** Ajv's own `uniqueItems` compares every pair of objects, and overlooks a repeated "__proto__". */
-export function withLinearUniqueItems(ajv: Ajv): Ajv {
-  return ajv
+export function withLinearUniqueItems<A extends Pick<Ajv, 'removeKeyword'>>(ajv: A): A {
+  ajv
     .removeKeyword('uniqueItems')
     .addKeyword({ keyword: 'uniqueItems', type: 'array', validate: uniqueItems });
+  return ajv;
 }
 
 /** Adds `maxErrors`, which ends validation early. `allErrors` alone makes an error per item and missing member. */

@@ -1,6 +1,7 @@
 import {
   type Checked,
   type Diagnostic,
+  type Format,
   type Manifest,
   MANIFEST_FILE,
   type ProjectFiles,
@@ -19,7 +20,7 @@ import {
   suggest,
 } from './report.js';
 import { checkShape, isTable } from './shape.js';
-import { checkStoredInputs } from './stored-inputs.js';
+import { checkHost, checkStoredInputs } from './stored-inputs.js';
 import { quote } from './text.js';
 import { readToml } from './toml.js';
 
@@ -32,6 +33,7 @@ export type CatalogView = ReadonlyMap<
 export interface ManifestReading {
   /** Set only when there is no fault. */
   manifest?: Manifest;
+  format: Format;
   hosts?: string[];
   integrations?: string[];
   /** Every declared id, with its table where that is well formed. */
@@ -55,19 +57,29 @@ const Links = Type.Object(
   { site: Link, github: Link, x: Link, youtube: Link, linkedin: Link, instagram: Link },
   { additionalProperties: false, minProperties: 1 },
 );
-const Identity = closed({
-  spec: Type.Enum([1]),
+const NAMING = {
+  spec: Type.Enum([1, 2]),
   id: formatted('assistant_id', 40),
   version: formatted('version', 64),
   name: formatted('public_text', 80),
   summary: formatted('copy', 80),
+  links: Type.Optional(Links),
+};
+const About = Type.Object({
   description: formatted('copy', 400),
   creators: Type.Array(formatted('creator'), { minItems: 1, maxItems: 16, uniqueItems: true }),
   github: formatted('repository'),
   genesis: formatted('prose', 65_536),
-  links: Type.Optional(Links),
 });
-const Network = closed({ allowed_hosts: Type.Array(formatted('host'), { maxItems: 32, uniqueItems: true }) });
+const IDENTITY = {
+  1: closed({ ...NAMING, ...About.properties }),
+  2: closed({ ...NAMING, ...Type.Partial(About).properties }),
+};
+const Read = closed({ method: Type.Enum(['POST']), host: Type.String(), path: formatted('route', 512) });
+const Network = closed({
+  allowed_hosts: Type.Array(formatted('host'), { maxItems: 32, uniqueItems: true }),
+  reads: Type.Optional(Type.Array(Read, { maxItems: 256, uniqueItems: true })),
+});
 const Integration = closed({
   scopes: Type.Array(Type.String(), { minItems: 1, maxItems: 32, uniqueItems: true }),
 });
@@ -92,7 +104,7 @@ export function inspectManifest(
   const unread = (code: Code, message: string, line = 1): ManifestReading => {
     const locate = (): Place => ({ file: MANIFEST_FILE, line });
     reporter(diagnostics, locate)([], code, message);
-    return { locate };
+    return { locate, format: 2 };
   };
   const bytes = files.get(MANIFEST_FILE);
   if (!bytes)
@@ -106,13 +118,19 @@ export function inspectManifest(
   const locate = (path: Path): Place => ({ file: MANIFEST_FILE, line: toml.lineOf(path) });
   const report = reporter(diagnostics, locate);
   const { shimpz, network, integrations = {}, stored_inputs = {} } = toml.table;
-  const reading: ManifestReading = { locate };
+  const format = isTable(shimpz) && shimpz.spec === 1 ? 1 : 2;
+  const reading: ManifestReading = { locate, format };
 
   checkShape(Sections, toml.table, [], report);
-  if (shimpz !== undefined) checkShape(Identity, shimpz, ['shimpz'], report);
+  if (shimpz !== undefined) checkShape(IDENTITY[format], shimpz, ['shimpz'], report);
   if (isTable(shimpz) && isTable(shimpz.links)) checkLinkHosts(shimpz.links, report);
-  if (network !== undefined && checkShape(Network, network, ['network'], report))
+  if (network !== undefined && checkShape(Network, network, ['network'], report)) {
     reading.hosts = network.allowed_hosts;
+    if (network.reads && format === 1)
+      report(['network', 'reads'], 'unknown_key', needsFormat2('`network.reads`'));
+    for (const [index, { host }] of (network.reads ?? []).entries())
+      checkHost(host, network.allowed_hosts, ['network', 'reads', String(index), 'host'], report);
+  }
   if (isTable(integrations)) {
     reading.integrations = Object.keys(integrations);
     for (const [provider, table] of Object.entries(integrations))
@@ -120,10 +138,13 @@ export function inspectManifest(
   }
   if (isTable(stored_inputs)) reading.storedInputs = checkStoredInputs(stored_inputs, reading.hosts, report);
 
-  if (diagnostics.length === faultsBefore)
-    reading.manifest = { shimpz, network, integrations, stored_inputs } as Manifest;
-  return reading;
+  if (diagnostics.length > faultsBefore || !isTable(shimpz)) return reading;
+  const about: unknown = { description: shimpz.summary, creators: [], github: '', genesis: '', ...shimpz };
+  return { ...reading, manifest: { shimpz: about, network, integrations, stored_inputs } as Manifest };
 }
+
+export const needsFormat2 = (what: string): string =>
+  `${what} is part of format 2; set \`spec = 2\` in the manifest`;
 
 function checkLinkHosts(links: Record<string, unknown>, report: Report): void {
   for (const [service, home] of Object.entries(LINK_HOSTS)) {

@@ -1,10 +1,11 @@
-import type { ActionContract, HumanRequest, MessageRef } from '@tokenward/contracts';
-import { LIMITS } from '@tokenward/contracts';
+import type { ActionContract, HumanRequest, Wording } from '@tokenward/contracts';
+import { LIMITS, OPTION_LIMITS } from '@tokenward/contracts';
 import type { Admitted } from './admit.js';
 import { canonicalJson, sha256 } from './canonical.js';
 import type { Language } from './locales.js';
 import type { Parsed } from './parser.js';
 import { renderMessage } from './render.js';
+import { lengthOf } from './text.js';
 
 export { answerProblem, storedValueProblem } from '@tokenward/contracts/channel';
 
@@ -41,7 +42,14 @@ export function requestProblem(
   }
   if ('options' in request) {
     const values = request.options.map(({ value }) => value);
-    if (new Set(values).size < values.length || values.some((value) => value !== value.trim()))
+    const { version } = messages.contract;
+    const { fewest, most, length } = OPTION_LIMITS[version];
+    if (values.length < fewest || values.length > most || values.some((value) => lengthOf(value) > length))
+      return `it needs ${fewest} to ${most} options, each of at most ${length} characters`;
+    if (
+      new Set(values).size < values.length ||
+      (version === 1 && values.some((value) => value !== value.trim()))
+    )
       return 'its options are not unique and trimmed';
   }
   if (
@@ -54,14 +62,18 @@ export function requestProblem(
   return rendered.ok ? undefined : rendered.problem;
 }
 
-/** The request with each message in a language. Only reviewed wording can reach a person. */
+/** The request with each message in a language. In format 1, only reviewed wording can reach a person. */
 export function renderRequest(
   request: HumanRequest,
   { contract, translations }: Messages,
   language: Language,
 ): Parsed<HumanRequest<string>> {
   let problem: string | undefined;
-  const say = (ref: MessageRef, field: keyof typeof COPY_BOUNDS): string => {
+  const say = (ref: Wording, field: keyof typeof COPY_BOUNDS): string => {
+    if (typeof ref === 'string') {
+      if (contract.version === 1) problem ??= `its ${field} is not a message of the catalog`;
+      return ref;
+    }
     const text = renderMessage(contract, translations, ref, language, COPY_BOUNDS[field]);
     if (text.ok) return text.value;
     problem ??= text.problem;

@@ -4,8 +4,8 @@ import { LRUCache } from 'lru-cache';
 import { jsonProblem } from './json.js';
 import { withLinearUniqueItems, withMaxErrors } from './keywords.js';
 import { describeError, type Parsed } from './parser.js';
-import { compilePattern } from './pattern.js';
 import { visible } from './text.js';
+import { Work, WorkExceeded } from './work.js';
 
 type Root = 'input' | 'result';
 type Validator = (value: unknown, root: Root) => Parsed<JsonObject>;
@@ -13,11 +13,7 @@ type Validator = (value: unknown, root: Root) => Parsed<JsonObject>;
 const MAX_BYTES = { input: LIMITS.inputBytes, result: LIMITS.resultBytes };
 const MAX_FAULTS = 8;
 const MAX_FAULT_LENGTH = 600;
-/** Steps for one value: a character against one instruction of a pattern is a step. */
-const MAX_WORK = 2 ** 26;
 const STEPS_PER_MEMBER = 4;
-
-class WorkExceeded extends Error {}
 
 const validators = new LRUCache<string, Validator>({
   max: 1024,
@@ -41,21 +37,7 @@ export function validateValue(schema: ObjectSchema, value: unknown, root: Root):
 }
 
 function compile(schema: ObjectSchema): Validator {
-  let work = 0;
-  const charge = (steps: number): true => {
-    work += steps;
-    if (work > MAX_WORK) throw new WorkExceeded();
-    return true;
-  };
-  const regExp = (pattern: string) => {
-    const program = compilePattern(pattern);
-    const test = (text: string): boolean => {
-      charge(text.length * program.programSize());
-      return program.test(text);
-    };
-    // Ajv tells patterns apart by their string form.
-    return { test, toString: () => pattern };
-  };
+  const work = new Work();
   // An Ajv instance keeps all it has compiled, so each schema gets its own, which goes when the cache drops it.
   const ajv = new Ajv({
     strict: false,
@@ -63,13 +45,13 @@ function compile(schema: ObjectSchema): Validator {
     validateSchema: false,
     ownProperties: true,
     allErrors: true,
-    code: { regExp: Object.assign(regExp, { code: 're2js' }), optimize: false },
+    code: { regExp: work.regExp, optimize: false },
   });
-  ajv.addKeyword({ keyword: 'steps', errors: false, validate: charge });
+  ajv.addKeyword({ keyword: 'steps', errors: false, validate: work.charge });
   const validate = withMaxErrors(withLinearUniqueItems(ajv)).compile<JsonObject>(forAjv(schema));
 
   return (value, root) => {
-    work = 0;
+    work.begin();
     try {
       return validate(value)
         ? { ok: true, value }

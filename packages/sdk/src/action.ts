@@ -50,6 +50,16 @@ export interface Mutating {
   idempotency?: Idempotency;
 }
 
+/** What an attempt may take, in format 2. The review shows it. */
+export interface Limits {
+  /** Provider calls: 200 unless declared, and 2,000 at most. */
+  calls?: number;
+  /** In the Action's own code: 10 unless declared, and 60 at most. */
+  cpuSeconds?: number;
+  /** In all: 120 unless declared, and 900 at most. */
+  seconds?: number;
+}
+
 /** What an Action declares. It is read from the source, with no code run, so write it out as literals. */
 export interface Declaration {
   /** One line that tells an agent what the Action does. */
@@ -62,6 +72,7 @@ export interface Declaration {
   humanRequests?: readonly RequestKind[];
   /** The default is `mutating`. */
   effect?: 'read_only' | 'mutating' | Mutating;
+  limits?: Limits;
 }
 
 /** What {@link action} returns. With no type arguments, it is any Action. */

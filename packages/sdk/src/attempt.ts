@@ -1,13 +1,16 @@
 import type { Declaration } from './action.js';
 import type { Channel } from './channel.js';
 import type { Context } from './context.js';
-import type {
-  Answer,
-  HumanRequest,
-  InvocationFrame,
-  RequestKind,
-  RequestMembers,
+import {
+  type Answer,
+  ATTEMPT_LIMITS,
+  type HumanRequest,
+  LIMITS,
+  type RequestKind,
+  type RequestMembers,
+  type StartFrame,
 } from './contracts/channel.js';
+import { newFile } from './file.js';
 import { fetchFrame, readReply } from './http.js';
 import {
   copyMembers,
@@ -17,8 +20,7 @@ import {
   type StoredInputRequest,
 } from './requests.js';
 
-const MAX_FETCHES = 16;
-const MAX_REQUESTS = 8;
+const MAX_REQUESTS = LIMITS.requestsPerOperation;
 const MAX_SECRETS = 64;
 const MAX_SECRET_LENGTH = 16_384;
 
@@ -30,9 +32,11 @@ class ReplayError extends Error {
 /** One attempt's context, and the check that ends the attempt if it leaves an answer unused. */
 export function beginAttempt(
   channel: Channel,
-  invocation: InvocationFrame,
+  invocation: StartFrame,
   { humanRequests = [], storedInputs = [] }: Declaration,
 ): { ctx: Context; requireAnswersUsed: () => void } {
+  const { format } = invocation;
+  const limits = ATTEMPT_LIMITS[format];
   const answers = invocation.responses ?? [];
   const resolved = new Set<string>();
   let ordinal = 0;
@@ -48,7 +52,8 @@ export function beginAttempt(
   }
 
   function nextRequest(members: RequestMembers): HumanRequest {
-    if (fetches > 0) throw new Error('every human request must come before the first provider call');
+    if (format === 1 && fetches > 0)
+      throw new Error('every human request must come before the first provider call');
     if (ordinal === MAX_REQUESTS)
       throw new Error(`an operation makes at most ${MAX_REQUESTS} human requests`);
     return numbered(members, ordinal);
@@ -71,7 +76,7 @@ export function beginAttempt(
   }
 
   async function requestStoredInputs(...requests: StoredInputRequest[]): Promise<void> {
-    const wanted = requests.map((request) => [request.storedInput, inputMembers(request)] as const);
+    const wanted = requests.map((request) => [request.storedInput, inputMembers(request, format)] as const);
     for (const [id, { kind }] of wanted) {
       requireDeclared(kind);
       if (!storedInputs.includes(id))
@@ -85,7 +90,7 @@ export function beginAttempt(
   }
 
   async function requestInput(request: InputRequest): Promise<unknown> {
-    return request.kind === 'password' ? requestStoredInputs(request) : ask(inputMembers(request));
+    return request.kind === 'password' ? requestStoredInputs(request) : ask(inputMembers(request, format));
   }
 
   const ctx: Context = {
@@ -94,19 +99,34 @@ export function beginAttempt(
     requestStoredInputs,
 
     async fetch(method, url, options) {
-      const frame = fetchFrame(method, url, options);
-      if (fetches === MAX_FETCHES) throw new Error(`an attempt makes at most ${MAX_FETCHES} provider calls`);
-      requireAnswersUsed();
+      const frame = fetchFrame(method, url, limits.requestBodyBytes, options);
+      if (format === 1) {
+        if (fetches === limits.calls)
+          throw new Error(`an attempt makes at most ${limits.calls} provider calls`);
+        requireAnswersUsed();
+      }
       fetches++;
       return readReply(await channel.exchange(frame));
     },
 
+    describePlan(text) {
+      if (typeof text !== 'string') throw new TypeError('describePlan takes a string');
+      channel.tell({ type: 'describe', text: text.slice(0, 2 * LIMITS.plainTextLength).toWellFormed() });
+    },
+
+    createFile(name, content) {
+      if (format === 1) throw new Error('a result holds files only in format 2');
+      const { file, frame } = newFile(invocation.operation_id, name, content);
+      channel.tell(frame);
+      return file;
+    },
+
     async requestApproval(request) {
-      await ask({ kind: 'approval', ...copyMembers(request) });
+      await ask({ kind: 'approval', ...copyMembers(request, format) });
     },
 
     async requestAuth(authentication, request) {
-      await ask({ kind: `auth:${authentication}`, ...copyMembers(request) });
+      await ask({ kind: `auth:${authentication}`, ...copyMembers(request, format) });
     },
 
     rejectStoredInput(id) {

@@ -1,11 +1,12 @@
 import { toFailure } from './failure.js';
-import type { FetchFrame, FetchReply, TerminalFrame } from './contracts/channel.js';
+import type { FetchFrame, FetchReply, Notice, TerminalFrame } from './contracts/channel.js';
 
-/** How one attempt reaches whoever runs it. */
+/** How one attempt reaches whoever runs it. Nothing is called after `finish`. */
 export interface Transport {
-  /** Never called while an earlier call is under way. If it throws or rejects, the attempt fails with that error. */
+  /** If it throws or rejects, the attempt fails with that error. */
   fetch(frame: FetchFrame): Promise<FetchReply>;
-  /** Called once, last, and never while a call is under way. A failure comes with what was thrown, unredacted. */
+  tell(frame: Exclude<Notice, FetchFrame>): void;
+  /** A failure comes with what was thrown, unredacted. */
   finish(frame: TerminalFrame, thrown?: unknown): void;
 }
 
@@ -14,49 +15,35 @@ function halt(): Promise<never> {
   return new Promise(() => undefined);
 }
 
-/** Keeps the frames in order: one call at a time, and nothing after the first terminal frame. */
+/** Lets nothing through, either way, after the first terminal frame. */
 export class Channel {
   readonly secrets = new Set<string>();
-  #lastCall: Promise<unknown> = Promise.resolve();
-  #calling = false;
-  #finish: (() => void) | undefined;
+  #ended = false;
 
   constructor(private readonly transport: Transport) {}
 
-  exchange(frame: FetchFrame): Promise<FetchReply> {
-    const call = this.#lastCall.then(() => this.#call(frame));
-    this.#lastCall = call;
-    return call;
+  async exchange(frame: FetchFrame): Promise<FetchReply> {
+    try {
+      const reply = this.#ended ? undefined : await this.transport.fetch(frame);
+      return reply && !this.#ended ? reply : halt();
+    } catch (error) {
+      return this.fail(error);
+    }
+  }
+
+  tell(frame: Exclude<Notice, FetchFrame>): void {
+    if (!this.#ended) this.transport.tell(frame);
   }
 
   end(frame: TerminalFrame, thrown?: unknown): Promise<never> {
-    if (!this.#finish) {
-      this.#finish = () => this.transport.finish(frame, thrown);
-      if (!this.#calling) this.#finish();
+    if (!this.#ended) {
+      this.#ended = true;
+      this.transport.finish(frame, thrown);
     }
     return halt();
   }
 
   fail(error: unknown): Promise<never> {
     return this.end({ type: 'failure', failure: toFailure(error, this.secrets) }, error);
-  }
-
-  async #call(frame: FetchFrame): Promise<FetchReply> {
-    if (this.#ended()) return halt();
-    this.#calling = true;
-    let reply;
-    try {
-      reply = await this.transport.fetch(frame);
-    } catch (error) {
-      void this.fail(error);
-    }
-    this.#calling = false;
-    if (reply && !this.#ended()) return reply;
-    this.#finish?.();
-    return halt();
-  }
-
-  #ended(): boolean {
-    return this.#finish !== undefined;
   }
 }

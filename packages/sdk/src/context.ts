@@ -1,3 +1,4 @@
+import type { File } from './file.js';
 import type { FetchOptions, Method, Response } from './http.js';
 import type {
   ChoiceRequest,
@@ -13,19 +14,26 @@ import type {
  *
  * A request with no answer yet ends the attempt on the spot. Nothing is thrown, so no `catch` can swallow it and no
  * `finally` runs. Once the person has answered, the Action runs again from the start and must ask the same things in
- * the same order. Each kind must be in `humanRequests`. There are at most 8 requests, all before the first `fetch`.
+ * the same order. Each kind must be in `humanRequests`. There are at most 8 requests, and in format 1 they all
+ * come before the first `fetch`.
  */
 export interface Context {
   /** The same in every attempt of one operation. */
   readonly operationId: string;
 
   /**
-   * Asks Team to make an HTTPS call, to which it adds the credentials. An attempt makes at most 16. Calls that are
-   * started together are sent one at a time, in order.
+   * Asks Team to make an HTTPS call, to which it adds the credentials. A write is held until it has been approved, and
+   * the Action then runs again. Up to 8 reads go at a time; in format 1, one call at a time.
    *
    * @throws `FetchError` if there was no response. Any status, 500 included, is a response.
    */
   fetch(method: Method, url: string, options?: FetchOptions): Promise<Response>;
+
+  /** Adds a line to the plan that a person reads, marked as the Action's own words. */
+  describePlan(text: string): void;
+
+  /** A file for the result to hold, of at most 8 MiB. The agent gets its id, and can download it. */
+  createFile(name: string, content: string | Uint8Array): File;
 
   /** Resolves once a person has approved. */
   requestApproval(request: RequestCopy): Promise<void>;

@@ -1,16 +1,27 @@
-import type { InvocationFile, InvocationFrame } from './contracts/channel.js';
-import { fromBase64 } from './platform.js';
+import {
+  type FileFrame,
+  fileIdentity,
+  type InvocationFile,
+  type InvocationFrame,
+  LIMITS,
+} from './contracts/channel.js';
+import { fromBase64, sha256, sha256OfBase64, toBase64, toUtf8 } from './platform.js';
+
+const files = new WeakSet<object>();
+
+/** In a result, a file stands for its id. */
+export const isFile = (value: object): value is File => files.has(value);
 
 /** A file was read before a person authorized the Action. */
 export class FileContentWithheldError extends Error {
   override name = 'FileContentWithheldError';
 }
 
-/** A file given as input. Its bytes arrive only after the Action's authorization. */
+/** A file in an input or a result. In format 1, its bytes arrive only after the Action's authorization. */
 export interface File {
   readonly id: string;
   readonly name: string;
-  /** Found from the bytes, not from the name. */
+  /** Found from the bytes, not from the name. That of a file which the Action has created is not known yet. */
   readonly mediaType: string;
   /** In bytes. */
   readonly size: number;
@@ -33,8 +44,26 @@ export function inputWithFiles({ input, files }: InvocationFrame): Record<string
   return given;
 }
 
+export function newFile(operationId: string, name: string, content: string | Uint8Array) {
+  const bytes = typeof content === 'string' ? toUtf8(content) : content;
+  if (typeof name !== 'string' || !/^[^\p{C}/\\]{1,255}$/u.test(name))
+    throw new RangeError("a file's name must have 1 to 255 visible characters, and no slash");
+  if (bytes.length > LIMITS.fileBytes) throw new RangeError(`a file has at most ${LIMITS.fileBytes} bytes`);
+  const frame: FileFrame = { type: 'file', name, content: toBase64(bytes) };
+  const file = toFile(sha256(fileIdentity(operationId, frame)).slice(0, 32), {
+    ...{
+      name,
+      media_type: 'application/octet-stream',
+      size: bytes.length,
+      sha256: sha256OfBase64(frame.content),
+    },
+    content: { type: 'delivered', base64: frame.content },
+  });
+  return { file, frame };
+}
+
 function toFile(id: string, { name, media_type, size, sha256, content }: InvocationFile): File {
-  return {
+  const file: File = {
     id,
     name,
     mediaType: media_type,
@@ -46,4 +75,6 @@ function toFile(id: string, { name, media_type, size, sha256, content }: Invocat
       throw new FileContentWithheldError("request the Action's authorization before reading the file");
     },
   };
+  files.add(file);
+  return file;
 }

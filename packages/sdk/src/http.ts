@@ -2,7 +2,6 @@ import type { FetchErrorCode, FetchFrame, FetchReply, HeaderPairs } from './cont
 import { kindOf, strictLoads } from './json.js';
 import { fromBase64, fromUtf8, toBase64, toUtf8 } from './platform.js';
 
-const MAX_BODY_BYTES = 256 * 1024;
 const MAX_TIMEOUT_MS = 30_000;
 
 export type Method = 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -10,7 +9,7 @@ export type Method = 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 export interface FetchOptions {
   /** Leave out credentials: Team adds them. */
   headers?: Readonly<Record<string, string>> | Iterable<readonly [name: string, value: string]>;
-  /** At most 256 KiB. For JSON, pass `JSON.stringify(value)`. */
+  /** At most 16 MiB, or 256 KiB in format 1. For JSON, pass `JSON.stringify(value)`. */
   body?: string | Uint8Array;
   /** 1 to 30,000. */
   timeoutMs?: number;
@@ -33,12 +32,20 @@ export interface Response {
 export class FetchError extends Error {
   override name = 'FetchError';
 
-  constructor(readonly code: FetchErrorCode) {
-    super(code);
+  constructor(
+    readonly code: FetchErrorCode,
+    reason?: string,
+  ) {
+    super(reason ? `${code}: ${reason}` : code);
   }
 }
 
-export function fetchFrame(method: Method, url: string, options: FetchOptions = {}): FetchFrame {
+export function fetchFrame(
+  method: Method,
+  url: string,
+  mostBodyBytes: number,
+  options: FetchOptions = {},
+): FetchFrame {
   const { headers = [], body, timeoutMs } = options;
   const given = Symbol.iterator in headers ? [...headers] : Object.entries(headers);
   const pairs: HeaderPairs = given.map(([name, value]) => [name, value]);
@@ -51,7 +58,7 @@ export function fetchFrame(method: Method, url: string, options: FetchOptions = 
     if (kindOf(bytes) !== 'Uint8Array') {
       throw new TypeError('body must be a Uint8Array or a string; for JSON, pass JSON.stringify(value)');
     }
-    if (bytes.length > MAX_BODY_BYTES) throw new RangeError(`body must be at most ${MAX_BODY_BYTES} bytes`);
+    if (bytes.length > mostBodyBytes) throw new RangeError(`body must be at most ${mostBodyBytes} bytes`);
     frame.body = toBase64(bytes);
   }
   if (timeoutMs !== undefined) {
@@ -64,7 +71,7 @@ export function fetchFrame(method: Method, url: string, options: FetchOptions = 
 }
 
 export function readReply(reply: FetchReply): Response {
-  if ('error' in reply) throw new FetchError(reply.error);
+  if ('error' in reply) throw new FetchError(reply.error, reply.reason);
   const { status, headers } = reply;
   const body = fromBase64(reply.body);
   const text = () => fromUtf8(body);

@@ -7,6 +7,7 @@ export {
   fromOperationId,
   type Idempotency,
   type Integer,
+  type Limits,
   type Mutating,
   type VerificationOutcome,
   type Verifier,

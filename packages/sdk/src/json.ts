@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from './contracts/channel.js';
+import { isFile } from './file.js';
 
 const ALL_BUT_COLONS = /(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^":]+)/g;
 
@@ -54,6 +55,7 @@ function toJson(value: unknown, depth: number): Json {
   if (depth === MAX_DEPTH) return refuse(`a cycle, or more than ${MAX_DEPTH} levels of nesting`);
   if (Array.isArray(value)) return Array.from(value, (item) => toJson(item, depth + 1));
   if (kindOf(value) !== 'Object') return refuse(`a value of type ${kindOf(value)}`);
+  if (isFile(value as object)) return (value as { id: string }).id;
   if (typeof (value as { toJSON?: unknown }).toJSON === 'function') return refuse('an object with toJSON()');
   const members = Object.entries(value as object).filter((member) => member[1] !== undefined);
   for (const member of members) member[1] = toJson(member[1], depth + 1);

@@ -6,6 +6,10 @@ export function sha256(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }
 
+export function sha256OfBase64(base64: string): string {
+  return createHash('sha256').update(base64, 'base64').digest('hex');
+}
+
 export function toBase64(bytes: Uint8Array): string {
   return Buffer.from(bytes).toString('base64');
 }

@@ -3,7 +3,7 @@ import type { Action } from './action.js';
 import { beginAttempt } from './attempt.js';
 import { Channel, type Transport } from './channel.js';
 import { inputWithFiles } from './file.js';
-import type { InvocationFrame } from './contracts/channel.js';
+import type { StartFrame } from './contracts/channel.js';
 import { toResult } from './json.js';
 
 export type { Transport } from './channel.js';
@@ -17,7 +17,7 @@ export interface RunningAttempt {
 }
 
 /** Starts one attempt. Its outcome, a failure included, goes to `transport.finish`. Never throws. */
-export function runAction(action: Action, invocation: InvocationFrame, transport: Transport): RunningAttempt {
+export function runAction(action: Action, invocation: StartFrame, transport: Transport): RunningAttempt {
   const channel = new Channel(transport);
   const fail = (error: unknown) => void channel.fail(error);
 

@@ -4,9 +4,10 @@ import {
   type FetchErrorCode,
   type FetchFrame,
   type FetchReply,
+  type Format,
   type HumanRequest,
-  type MessageRef,
   type RequestKind,
+  type Wording,
 } from './contracts/channel.js';
 import { type Method, readReply, type Response } from './http.js';
 import { sha256 } from './platform.js';
@@ -32,6 +33,8 @@ export interface Script {
   answers?: readonly Answer[];
   /** The Stored Inputs that are already held. */
   storedInputs?: readonly string[];
+  /** The default is that of the `shimpz.toml` in the current folder. */
+  spec?: Format;
 }
 
 /** A provider call as the Action made it, with header names in lowercase. */
@@ -124,10 +127,12 @@ export class Player {
   }
 
   #rendered(frame: HumanRequest): Request {
-    const render = ({ message, params }: MessageRef): string =>
-      (this.#templates.get(message) ?? message).replace(/\{(\w+)\}/g, (whole, name: string) =>
-        String(params[name] ?? whole),
-      );
+    const render = (copy: Wording): string =>
+      typeof copy === 'string'
+        ? copy
+        : (this.#templates.get(copy.message) ?? copy.message).replace(/\{(\w+)\}/g, (whole, name: string) =>
+            String(copy.params[name] ?? whole),
+          );
     return {
       kind: frame.kind,
       title: render(frame.title),

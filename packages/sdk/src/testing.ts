@@ -6,12 +6,14 @@ import {
   type Answer,
   authorizationIn,
   type InvocationFrame,
+  type StartFrame,
   isAuthorization,
   type Json,
   type RequestKind,
   type TerminalFrame,
 } from './contracts/channel.js';
 import { runAction as startAttempt } from './runtime.js';
+import { formatHere } from './testing-format.js';
 import { type Call, Player, type Request, type Script, ScriptError } from './testing-script.js';
 
 export { type Call, type Reply, type Request, type Script, ScriptError } from './testing-script.js';
@@ -44,6 +46,7 @@ export async function runAction<Input, Result>(
 ): Promise<Outcome<Result>> {
   if (typeof action?.handler !== 'function') throw new TypeError('runAction takes what action(…) returns');
   const player = new Player(script);
+  const format = script.spec ?? formatHere();
   const operation_id = randomUUID();
   const stored_inputs = [...(script.storedInputs ?? [])];
   const responses: Answer[] = [];
@@ -53,9 +56,15 @@ export async function runAction<Input, Result>(
   };
 
   for (;;) {
-    const authorized = authorizationIn(responses) !== null;
+    const authorized = format === 2 || authorizationIn(responses) !== null;
     const owed = authorized ? undefined : action.declaration.humanRequests?.find(isAuthorization);
-    const invocation = { ...inputAndFiles(input, authorized), operation_id, stored_inputs, responses };
+    const invocation = {
+      ...inputAndFiles(input, authorized),
+      format,
+      operation_id,
+      stored_inputs,
+      responses,
+    };
     const frame = await attempt(action, JSON.parse(JSON.stringify(invocation)), player, owed);
     if (frame.type === 'result') return end('succeeded', frame.result);
     if (frame.type === 'stored_input_rejected') return end(frame.type);
@@ -76,7 +85,7 @@ export async function runAction<Input, Result>(
 
 function attempt(
   { declaration, handler }: Action,
-  invocation: InvocationFrame,
+  invocation: StartFrame,
   player: Player,
   owedAuthorization: RequestKind | undefined,
 ): Promise<Exclude<TerminalFrame, { type: 'failure' }>> {
@@ -87,6 +96,7 @@ function attempt(
         if (!owedAuthorization) return player.replyTo(frame);
         throw new ScriptError(`Team refuses every call until the Action has obtained ${owedAuthorization}.`);
       },
+      tell: () => undefined,
       finish: (frame, thrown) => (frame.type === 'failure' ? reject(thrown) : resolve(frame)),
     });
   });

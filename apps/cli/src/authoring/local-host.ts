@@ -4,10 +4,12 @@ import {
   type Manifest,
   Secret,
   type Write,
+  type WriteOutcome,
 } from '@tokenward/contracts';
 import { type AttemptHost, type Bearer, CallStopped } from '@tokenward/runner';
 import { storedValueProblem } from '@tokenward/schemas';
 import { Exit, inert, style, tell } from '../terminal.js';
+import { LocalRecord } from './local-record.js';
 
 const variable = (kind: 'TOKEN' | 'INPUT', id: string): string =>
   `TOKENWARD_${kind}_${id.toUpperCase().replaceAll('-', '_')}`;
@@ -22,6 +24,7 @@ function fromEnvironment(name: string): Secret | undefined {
 /** Stands in for the broker and the audit log: a developer's own credentials, and each call shown as it happens. */
 export class LocalHost implements AttemptHost {
   readonly storedInputs = new Map<string, Secret>();
+  readonly kept = new LocalRecord();
   readonly #tokens: Map<string, Secret | undefined>;
 
   constructor(private readonly manifest: Manifest) {
@@ -55,8 +58,13 @@ export class LocalHost implements AttemptHost {
   }
 
   async claim(write: Write): Promise<boolean> {
+    this.kept.claim(write);
     this.record('provider.call', { ...write });
     return true;
+  }
+
+  async store(outcome: WriteOutcome): Promise<void> {
+    this.kept.store(outcome);
   }
 
   record(type: AuditEventType, { method, host, path, detail, status, error, ms }: JsonObject): void {

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { describeFile } from '@tokenward/archive/file';
 import {
   type ActionContract,
@@ -7,14 +7,19 @@ import {
   authorizationIn,
   type HumanRequest,
   type InvocationFrame,
+  isPlanned,
   type JsonObject,
   LIMITS,
+  limitsOf,
+  type Plan,
   Secret,
 } from '@tokenward/contracts';
 import { GuardedClient } from '@tokenward/egress';
+import { showWrite } from '@tokenward/plans';
 import { runAttempt } from '@tokenward/runner';
 import { renderRequest, requestProblem, validateValue } from '@tokenward/schemas';
-import { askRequest } from '../ask.js';
+import { askRequest, hasPerson } from '../ask.js';
+import { askPlan, showPlan } from '../plan.js';
 import { Exit, inert, parseInput, printJson, style, tell } from '../terminal.js';
 import { type LocalFile, readLocalFile } from './local-file.js';
 import { LocalHost } from './local-host.js';
@@ -24,6 +29,9 @@ export interface RunOptions extends ProjectOptions {
   dir: string;
   input: string;
   file?: string;
+  /** Print the first plan, and send nothing. */
+  plan?: boolean;
+  yes?: boolean;
 }
 
 /** One operation with the server's own compiler, sandbox and egress rules, and the terminal in place of the rest. */
@@ -37,6 +45,8 @@ export async function run(id: string, options: RunOptions): Promise<void> {
         2,
         `There is no Action ${id}. There ${actions.length === 1 ? 'is' : 'are'}: ${actions.map(({ id }) => id).join(', ')}.`,
       );
+    if (options.plan && action.effect === 'mutating' && !isPlanned(project.contract.version, action))
+      throw new Exit(2, `${id} is of format 1 and makes no plan, so --plan could not hold its writes.`);
     if (action.input_files.length > 0 && options.file === undefined)
       throw new Exit(2, `${id} takes a file: add --file PATH.`);
     const file = options.file === undefined ? undefined : await readLocalFile(options.file, action);
@@ -51,7 +61,7 @@ export async function run(id: string, options: RunOptions): Promise<void> {
     try {
       const result = validateValue(
         action.output_schema,
-        await operate(project, action, input.value, file, client),
+        await operate(project, action, input.value, file, client, options),
         'result',
       );
       if (!result.ok) throw new Exit(1, `invalid_result: ${result.problem}`);
@@ -68,23 +78,27 @@ async function operate(
   input: JsonObject,
   file: LocalFile | undefined,
   client: GuardedClient,
+  options: RunOptions,
 ): Promise<JsonObject> {
   const program = await project.sandbox.load(project.files, project.language);
   const host = new LocalHost(project.manifest);
   const operation_id = randomUUID();
+  const seed = randomBytes(32).toString('hex');
   const responses: Answer[] = [];
+  const { spec } = project.manifest.shimpz;
 
-  for (;;) {
+  for (let plans = 0; ;) {
     const authorization = authorizationIn(responses);
     const files: InvocationFrame['files'] = {};
     if (file) {
-      const content = authorization
-        ? ({ type: 'delivered', base64: file.bytes.toString('base64') } as const)
-        : ({ type: 'withheld' } as const);
+      const content =
+        authorization || spec === 2
+          ? ({ type: 'delivered', base64: file.bytes.toString('base64') } as const)
+          : ({ type: 'withheld' } as const);
       files[file.id] = { ...(await describeFile(file.name, file.bytes)), content };
     }
     const stored_inputs = action.stored_inputs.filter((id) => host.storedInputs.has(id));
-    const { outcome, writes } = await runAttempt({
+    const ended = await runAttempt({
       ...project,
       action,
       authorization,
@@ -92,13 +106,29 @@ async function operate(
       host,
       program,
       invocation: { input, stored_inputs, files, operation_id, responses },
-      deadline: Date.now() + LIMITS.attemptTimeMs,
+      deadline: Date.now() + limitsOf(spec, action).timeMs,
+      seed,
+      record: host.kept,
       onPrint: (text) => process.stderr.write(inert(text)),
       onTraceback: (text) => tell(style.dim(inert(text.trimEnd()))),
     });
-    const wrote = writes.some(({ state }) => state === 'sent' || state === 'unknown');
-    if (outcome.type === 'result') return outcome.result;
-    if (outcome.type !== 'request') throw new Exit(1, failureText(outcome, wrote));
+    const { outcome } = ended;
+    host.kept.end(ended);
+    if (outcome.type === 'result') {
+      for (const { id, name } of outcome.files ?? [])
+        tell(inert(`${id} is the file ${name}, which only a server keeps.`));
+      return outcome.result;
+    }
+    if (outcome.type === 'plan') {
+      if (++plans > LIMITS.plansPerOperation)
+        throw new Exit(1, `An operation has at most ${LIMITS.plansPerOperation} plans.`);
+      const skip = await decide(project, outcome.plan, options, host.kept.wrote);
+      host.kept.approve(outcome.plan.writes, (index) => skip.includes(String(index + 1)));
+      continue;
+    }
+    // It paused between two writes, as its time was running out.
+    if (outcome.type === 'failure' && ended.replay && ended.writes.length > 0) continue;
+    if (outcome.type !== 'request') throw new Exit(1, failureText(outcome, host.kept.wrote));
 
     const { request } = outcome;
     const value = await answer(project, action, request, input, responses.length);
@@ -112,6 +142,31 @@ async function operate(
         value,
       });
   }
+}
+
+/** Shows a plan, and gives the writes that are left out. The command ends here unless it is approved. */
+async function decide(
+  { catalog }: Project,
+  { complete, ...held }: Plan,
+  options: RunOptions,
+  wrote: boolean,
+): Promise<string[]> {
+  const writes = held.writes.map((write, index) => ({ id: String(index + 1), ...showWrite(write, catalog) }));
+  const plan = { ...held, writes, more_may_follow: !complete };
+  showPlan(plan, []);
+  if (options.plan) {
+    printJson(plan);
+    throw new Exit(0);
+  }
+  if (options.yes) return [];
+  if (!hasPerson())
+    throw new Exit(
+      1,
+      'There is no terminal to approve it at. Add --yes to send it, or --plan to only print it.',
+    );
+  const answer = await askPlan(plan);
+  if ('skip' in answer) return answer.skip;
+  throw new Exit(1, wrote ? 'partial: it was denied, after earlier writes were sent' : 'denied');
 }
 
 async function answer(

@@ -3,6 +3,7 @@ import type { Operation, Request } from '@tokenward/api';
 import { type HumanRequest, isLive } from '@tokenward/contracts';
 import { ask, askRequest, hasPerson } from '../ask.js';
 import { readLocalFile } from '../authoring/local-file.js';
+import { askPlan, showPlan } from '../plan.js';
 import { Exit, inert, inProgress, parseInput, printJson, style, tell } from '../terminal.js';
 import { type Api, bytesOf, dataOf, hasCode } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
@@ -46,7 +47,12 @@ export async function invoke(
   const warning =
     status === 'uncertain'
       ? '\nThe write may have happened. Do not repeat it before the operation is settled.'
-      : '';
+      : status === 'partial'
+        ? '\nCalling again could repeat the writes that were sent.'
+        : '';
+  const counts = Object.entries(operation.write_counts).filter(([, count]) => count > 0);
+  if (counts.length > 0)
+    tell(`Writes: ${counts.map(([state, count]) => `${count} ${state.replace('_', ' ')}`).join(', ')}.`);
   if (status !== 'succeeded') throw new Exit(1, `${status}: ${error?.message} (operation ${id})${warning}`);
 }
 
@@ -61,6 +67,13 @@ async function follow(api: Api, path: Path): Promise<Operation> {
 
 /** Has the request answered: here if a person is at the terminal, and otherwise in the browser. */
 async function attend(api: Api, path: Path, operation: Operation, request: Request): Promise<void> {
+  const { writes, accounts } = request;
+  if (writes) {
+    const on = accounts.map(
+      ({ name, connected_by }) => `Account: ${name}${connected_by ? `, connected by ${connected_by}` : ''}`,
+    );
+    showPlan({ ...request, writes }, [`Asked by: ${operation.caller.name}`, ...on, ...justDone(request)]);
+  }
   if (hasPerson() && !api.isAgent && request.kind !== 'auth:passkey') {
     try {
       return await answerHere(api, path, operation, request);
@@ -71,7 +84,7 @@ async function attend(api: Api, path: Path, operation: Operation, request: Reque
       if (!(error instanceof NeedsBrowser)) throw error;
     }
   }
-  tell(`${request.title}`, `A person must answer at ${request.url}`);
+  tell(inert(request.title), `A person must answer at ${request.url}`);
   const answered = async (): Promise<void> => {
     while (
       (await dataOf(api.GET(OPERATION, { params: { path } }))).request?.expires_at === request.expires_at
@@ -81,16 +94,24 @@ async function attend(api: Api, path: Path, operation: Operation, request: Reque
   await inProgress('Waiting', answered());
 }
 
+const justDone = ({ done_before_at }: Request): string[] =>
+  done_before_at ? [`This same call was just done, at ${done_before_at}.`] : [];
+
 async function answerHere(api: Api, path: Path, { file }: Operation, request: Request): Promise<void> {
   const facts = [
-    ...(request.done_before_at ? [`This same call was just done, at ${request.done_before_at}.`] : []),
+    ...(request.untranslated ? ["These are the Action's own words, which no review has seen."] : []),
+    ...justDone(request),
     `Input: ${JSON.stringify(request.input)}`,
     ...(file ? [`File: ${file.name} (${file.media_type}, ${file.size} bytes)`] : []),
     request.destination
       ? `Sent only to: ${request.destination.host}`
       : `May reach: ${request.hosts.join(', ') || 'no host'}`,
   ];
-  const value = await askRequest(request as HumanRequest<string>, facts);
+  const { writes } = request;
+  const choice = writes && (await askPlan({ writes }));
+  const value = choice
+    ? 'skip' in choice || undefined
+    : await askRequest(request as HumanRequest<string>, facts);
   await inPerson(api, {}, async (present, password) => {
     const answer =
       value === undefined
@@ -102,7 +123,7 @@ async function answerHere(api: Api, path: Path, { file }: Operation, request: Re
             : { value };
     await present.POST(`${OPERATION}/response`, {
       params: { path },
-      body: { fingerprint: request.fingerprint, ...answer },
+      body: { fingerprint: request.fingerprint, ...answer, ...choice },
     });
   });
 }

@@ -4,7 +4,7 @@ import { startStandIn } from '@tokenward/stand-in';
 import { startPlatform } from './platform.js';
 import { say } from './say.js';
 import { tour } from './tour.js';
-import { askForRecord } from './write.js';
+import { askForRecords } from './write.js';
 
 export async function demo({ keep }: { keep?: boolean }): Promise<void> {
   const stopped = untilStopped();
@@ -24,7 +24,7 @@ export async function demo({ keep }: { keep?: boolean }): Promise<void> {
       const scene = await tour(platform.url, owner, standIn);
       if (!keep) return;
       say.step('One more request, left for you to answer');
-      const { request } = await askForRecord(scene, 'blog.example.com');
+      const { request } = await askForRecords(scene, 'blog.example.com');
       say.note(request.url);
       say.step('Still up; stop it with Ctrl-C');
       say.note(`Console:  ${platform.url}`, `Email:    ${owner.email}`, `Password: ${owner.password}`);

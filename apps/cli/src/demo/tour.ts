@@ -7,7 +7,7 @@ import { localSandbox } from '../authoring/project.js';
 import { bytesOf, connectTo, dataOf } from '../client/api.js';
 import { signIn } from '../client/sign-in.js';
 import { say } from './say.js';
-import { callAction, path, type Scene, W, writeOnce } from './write.js';
+import { approveOnce, callAction, path, type Scene, stopTwoFaced, W } from './write.js';
 
 /** The main job, through the public API alone. Every outcome that it prints, it also checks. */
 export async function tour(
@@ -100,15 +100,6 @@ export async function tour(
   await call(assistant, 'report-elsewhere', { text: 'hello' }, 'failed');
   assert(!standIn.requests.some(({ host }) => host === 'other.example.com'));
 
-  say.step('A DNS write with the bundled Assistant: the operator enables dns.write, and the owner consents');
-  await putClient(['dns.write']);
-  await person.POST(`${W}/assistants`, { params: { path, query: { bundled: 'cloudflare' } }, ...bytesOf() });
-  await connect('cloudflare');
-
-  say.step("The write waits for a person's password, and then happens once");
-  const scene = { person, agent, cloudflare };
-  await writeOnce(scene, owner.password);
-
   say.step('The audit events of the first call, and the whole chain verified');
   for (const { sequence, type, details } of await eventsOf(counted)) {
     const facts = [details.method, details.host, details.path, details.status].filter(Boolean).join(' ');
@@ -117,5 +108,18 @@ export async function tour(
   const chain = await dataOf(person.POST(`${W}/audit/verify`, { params: { path } }));
   assert(chain.ok);
   say.note(`Verified: ${chain.events} events, head ${chain.head.slice(0, 16)}…`);
+
+  say.step('Writes: the operator enables dns.write, and the owner consents for the bundled Assistant');
+  await putClient(['dns.write']);
+  await person.POST(`${W}/assistants`, { params: { path, query: { bundled: 'cloudflare' } }, ...bytesOf() });
+  await connect('cloudflare');
+
+  say.step('A plan: the Action reads, its writes are held, and the owner approves those very requests');
+  const scene = { person, agent, cloudflare };
+  await approveOnce(scene, owner.password);
+
+  say.step('An Action that shows one plan and tries to send something else is stopped');
+  await connect(await install('two-faced'));
+  await stopTwoFaced(scene, owner.password);
   return scene;
 }

@@ -21,11 +21,14 @@ const LANGUAGES = {
 } satisfies Record<SourceLanguage, unknown>;
 
 /** Makes the folder `name`, with an Assistant of that id in it. */
-export async function newProject(name: string, { language }: { language: SourceLanguage }): Promise<void> {
+export async function newProject(
+  name: string,
+  { language, spec }: { language: SourceLanguage; spec: string },
+): Promise<void> {
   const { test, sdk, parts } = LANGUAGES[language];
   const commands = ['tokenward check', `tokenward run greet --input '{"name":"world"}'`, test];
   // Escaped, so that the manifest's own rule judges whatever was typed.
-  const values = { name: JSON.stringify(name).slice(1, -1), commands: commands.join('\n') };
+  const values = { name: JSON.stringify(name).slice(1, -1), spec, commands: commands.join('\n') };
   const files = new Map([...(await render('common', values)), ...(await render(language, values))]);
   requireValidName(files);
   await makeEmptyFolder(name);
@@ -44,7 +47,7 @@ export async function newProject(name: string, { language }: { language: SourceL
 
 async function render(
   template: string,
-  values: { name: string; commands: string },
+  values: { name: string; spec: string; commands: string },
 ): Promise<Map<string, Buffer>> {
   const root = join(TEMPLATES, template);
   const files = new Map<string, Buffer>();
@@ -53,7 +56,10 @@ async function render(
     const path = relative(root, source);
     if (!entry.isFile() || /(^|[/\\])(\.|__pycache__)/.test(path)) continue;
     const text = await readFile(source, 'utf8');
-    const filled = text.replace(/\{\{(name|commands)\}\}/g, (_, key: keyof typeof values) => values[key]);
+    const filled = text.replace(
+      /\{\{(name|spec|commands)\}\}/g,
+      (_, key: keyof typeof values) => values[key],
+    );
     // npm leaves a .gitignore out of a package.
     files.set(path === '_gitignore' ? '.gitignore' : path, Buffer.from(filled));
   }

@@ -11,6 +11,17 @@ export const Action = Type.Object({
   stored_inputs: Strings,
   input_files: Strings,
   human_requests: Strings,
+  planned: Type.Boolean({ description: 'Its writes are held until a person or a rule approves them.' }),
+  limits: Type.Optional(
+    Type.Object(
+      {
+        calls: Type.Optional(Type.Integer()),
+        cpu_seconds: Type.Optional(Type.Integer()),
+        seconds: Type.Optional(Type.Integer()),
+      },
+      { description: "What it declares in place of an attempt's usual limits." },
+    ),
+  ),
   unchecked_post: Type.Boolean({
     description: "It is read-only by its creator's word, and can send a POST with a Stored Input.",
   }),
@@ -52,7 +63,9 @@ export const Assistant = Type.Object({
   reviewed: Type.Boolean({
     description: 'False if it was installed with the token that `tokenward login` stores.',
   }),
+  spec: Type.Integer(),
   allowed_hosts: Strings,
+  reads: Type.Array(Type.String(), { description: "The POSTs that only read, by its creator's word." }),
   integrations: Type.Array(Integration),
   stored_inputs: Type.Array(Type.Object({ ...StoredInput.properties, held: Type.Boolean() })),
   actions: Type.Array(Action),
@@ -85,27 +98,6 @@ export const Bundled = Type.Object({
   summary: Type.String(),
 });
 export type Bundled = Static<typeof Bundled>;
-
-export const Widening = Type.Object({
-  hosts: Strings,
-  scopes: Type.Array(Type.Object({ provider: Type.String(), scope: Type.String() })),
-  stored_inputs: Type.Array(Type.String(), { description: 'New, or now sent elsewhere.' }),
-  mutating_actions: Type.Array(Type.String(), { description: 'New, or no longer read-only.' }),
-  loosened_actions: Type.Array(Type.String(), {
-    description: 'They use another credential, or no longer ask for the same authorization.',
-  }),
-});
-export type Widening = Static<typeof Widening>;
-
-export const Review = Type.Object({
-  assistant: Assistant,
-  installed: nullable(Type.Object({ version: Type.String(), digest: Type.String(), genesis: Type.String() })),
-  asks: Type.Object(Widening.properties, { description: 'What it asks for beyond the installed version.' }),
-  widens: Type.Boolean(),
-  confirmation: Type.String({ description: 'Stands for exactly this change.' }),
-  warnings: Type.Array(Diagnostic),
-});
-export type Review = Static<typeof Review>;
 
 export const Selection = closed({ digest: Digest, confirmation: Type.Optional(Digest) });
 export type Selection = Static<typeof Selection>;

@@ -1,4 +1,4 @@
-import type { ActionContract } from '@tokenward/contracts';
+import { type ActionContract, isPlanned, type Manifest } from '@tokenward/contracts';
 import type { Language } from '@tokenward/schemas';
 import { type Caller, mayCall } from '../platform/http/caller.js';
 import type { Action, StoredInput } from './assistants.schema.js';
@@ -15,6 +15,9 @@ export function storedInputView(release: Release, id: string, language: Language
   return { id, label: say(label), description: say(description), host, help_url };
 }
 
+export const declaredReads = ({ network }: Manifest): string[] =>
+  (network.reads ?? []).map(({ method, host, path }) => `${method} ${host}${path}`);
+
 export function callable({ assistant, contract }: Release, caller: Caller): ActionContract[] {
   return contract.actions.filter(({ id }) => mayCall(caller, assistant, id));
 }
@@ -23,6 +26,7 @@ export function actionViews(release: Release, caller: Caller, language: Language
   return callable(release, caller).map((action) => ({
     assistant: release.assistant,
     ...action,
+    planned: isPlanned(release.contract.version, action),
     unchecked_post: hasUncheckedPost(release, action),
     description: translate(release, language, action.description),
   }));
@@ -32,5 +36,5 @@ export function actionViews(release: Release, caller: Caller, language: Language
 function hasUncheckedPost({ manifest }: Release, { effect, stored_inputs }: ActionContract): boolean {
   const canPost = (id: string): boolean =>
     manifest.stored_inputs[id]?.routes?.some(({ method }) => method === 'POST') ?? true;
-  return effect === 'read_only' && stored_inputs.some(canPost);
+  return manifest.shimpz.spec === 1 && effect === 'read_only' && stored_inputs.some(canPost);
 }

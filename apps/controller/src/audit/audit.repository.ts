@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type AuditEvent as Row, Database } from '@tokenward/database';
+import { type AuditEvent as Row, Database, type Transaction } from '@tokenward/database';
 import type { AuditQuery, Hour } from './audit.schema.js';
 import type { Head, Link, Pending } from './chain.js';
 
@@ -7,13 +7,19 @@ const BATCH = 1_000;
 /** An advisory lock, so that Controllers take turns to append. */
 const APPEND_LOCK = 7400_0001;
 
+/** Gets each event once, in the transaction that appends it. */
+export type Follower = (tx: Transaction, events: Link[]) => Promise<void>;
+
 /** The chains, their heads, and the reading side of the outbox. A chain's id is its workspace's. */
 @Injectable()
 export class AuditRepository {
   constructor(private readonly db: Database) {}
 
   /** Moves the outbox's oldest events to their chains, in one transaction. Tells whether more may be left. */
-  async moveFromOutbox(link: (events: Pending[], heads: Map<string, Head>) => Link[]): Promise<boolean> {
+  async moveFromOutbox(
+    link: (events: Pending[], heads: Map<string, Head>) => Link[],
+    follower?: Follower,
+  ): Promise<boolean> {
     if ((await this.db.prepared`SELECT FROM outbox ORDER BY position LIMIT 1`).length === 0) return false;
     return this.db.$transaction(async (tx) => {
       await tx.$executeRaw`SELECT pg_advisory_xact_lock(${APPEND_LOCK}::int)`;
@@ -34,6 +40,7 @@ export class AuditRepository {
           INSERT INTO audit_events SELECT * FROM json_populate_recordset(NULL::audit_events, ${JSON.stringify(links)}::json))
         INSERT INTO audit_heads SELECT * FROM json_populate_recordset(NULL::audit_heads, ${JSON.stringify(heads)}::json)
         ON CONFLICT (workspace_id) DO UPDATE SET sequence = excluded.sequence, hash = excluded.hash, seal = excluded.seal`;
+      if (links.length > 0) await follower?.(tx, links);
       return taken.count === BATCH;
     });
   }

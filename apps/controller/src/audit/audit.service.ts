@@ -3,7 +3,7 @@ import type { AuditEvent as Row } from '@tokenward/database';
 import { type Page, page } from '../platform/http/paging.js';
 import { Scheduler } from '../platform/scheduler.service.js';
 import { Settings } from '../platform/settings.js';
-import { AuditRepository } from './audit.repository.js';
+import { AuditRepository, type Follower } from './audit.repository.js';
 import type { AuditEntry, AuditQuery, Hour, Verification } from './audit.schema.js';
 import { EMPTY, extend, type Head, linkAll, macOf, sealOf } from './chain.js';
 
@@ -14,6 +14,8 @@ const FIRST_EVENTS = ['workspace.created', 'installation.created'];
 /** Appends the outbox's events to their chains, and reads the chains. Nothing else writes to them. */
 @Injectable()
 export class AuditLog implements OnModuleInit, OnApplicationBootstrap {
+  #follower: Follower | undefined;
+
   constructor(
     private readonly settings: Settings,
     private readonly scheduler: Scheduler,
@@ -33,6 +35,10 @@ export class AuditLog implements OnModuleInit, OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     this.scheduler.every(APPEND_MS, () => this.#append());
+  }
+
+  follow(follower: Follower): void {
+    this.#follower = follower;
   }
 
   async list(chain: string, query: AuditQuery): Promise<Page<AuditEntry>> {
@@ -85,7 +91,10 @@ export class AuditLog implements OnModuleInit, OnApplicationBootstrap {
   /** Each reading begins with this, so that it shows every change that has committed. */
   async #append(): Promise<void> {
     while (
-      await this.events.moveFromOutbox((events, heads) => linkAll(this.settings.auditKey, events, heads))
+      await this.events.moveFromOutbox(
+        (events, heads) => linkAll(this.settings.auditKey, events, heads),
+        this.#follower,
+      )
     );
   }
 }

@@ -1,14 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { auditEvent, type JsonObject } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
+import type { Language } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
 import type { Release } from '../assistants/release.js';
+import { storedInputView } from '../assistants/views.js';
 import { Broker } from '../platform/broker.service.js';
 import type { Caller } from '../platform/http/caller.js';
 import { PAGES } from '../platform/links.js';
 import { Settings } from '../platform/settings.js';
-import { placementOf } from './holdings.js';
+import { type Credential, placementOf } from './holdings.js';
 
 /** An Assistant's credentials, which the broker seals. The Controller knows their ids and never their values. */
 @Injectable()
@@ -19,6 +21,21 @@ export class Credentials {
     private readonly broker: Broker,
     private readonly assistants: Assistants,
   ) {}
+
+  /** Whose accounts these are, as far as is known without asking a provider. */
+  async accounts(release: Release, used: Credential[], language: Language) {
+    const ids = used.flatMap(({ kind, credential_id }) => (kind === 'connection' && credential_id) || []);
+    const connectors = await this.db.$queryRaw<{ id: string; email: string }[]>`
+      SELECT c.id, email FROM connections c JOIN people p ON p.id = connected_by WHERE c.id = ANY(${ids}::uuid[])`;
+    return used.map(({ kind, name, credential_id }) =>
+      kind === 'connection'
+        ? {
+            name: this.settings.catalog.get(name)?.name ?? name,
+            connected_by: connectors.find(({ id }) => id === credential_id)?.email,
+          }
+        : { name: storedInputView(release, name, language).label },
+    );
+  }
 
   async holdings({ workspace: workspace_id, assistant }: Release) {
     const where = { workspace_id, assistant };

@@ -1,5 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { type Actor, auditEvent, by, INSTALLATION_LOG } from '@tokenward/contracts';
+import {
+  type Actor,
+  auditEvent,
+  type Authorization,
+  AUTHORIZATIONS,
+  by,
+  INSTALLATION_LOG,
+} from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 import { Broker } from '../platform/broker.service.js';
@@ -17,6 +24,10 @@ export const FACTORS = {
   passkey: { member: 'assertion', name: 'a passkey', wrong: 'The passkey was not accepted.' },
 } as const;
 export type Factor = keyof typeof FACTORS;
+
+/** The factor that a kind of request takes, if any. */
+export const factorOf = (kind: string): Factor | undefined =>
+  (Object.keys(FACTORS) as Factor[]).find((factor) => kind === `auth:${factor}`);
 
 export interface Proof {
   password?: string;
@@ -65,6 +76,21 @@ export class Proofs {
     const passkey_options = factors.includes('passkey') ? await this.challenge(person) : undefined;
     const names = factors.map((factor) => FACTORS[factor].name).join(' or ');
     throw new Problem('factor_required', `This also needs ${names}.`, { factors, passkey_options });
+  }
+
+  /** The factor of `needed`, or a stronger one. Where none is needed, one that is given must still be right. */
+  async requireAtLeast(person: Prover, needed: Authorization, proof: Proof): Promise<void> {
+    const passing = AUTHORIZATIONS.slice(AUTHORIZATIONS.indexOf(needed)).flatMap(
+      (kind) => factorOf(kind) ?? [],
+    );
+    const given = passing.find((factor) => proof[FACTORS[factor].member] !== undefined);
+    if (given) return this.require(person, given, proof);
+    if (needed === 'approval') return;
+    const held: Factor[] = ['password', ...(await this.secondFactors(person))];
+    const usable = passing.filter((factor) => held.includes(factor));
+    return usable.length > 0
+      ? this.requireAny(person, usable, proof)
+      : this.#requireEnrolled(person, passing[0] ?? 'passkey');
   }
 
   /** The options for the browser's passkey prompt, good once and for this purpose alone. */

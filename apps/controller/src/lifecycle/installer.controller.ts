@@ -3,7 +3,7 @@ import { MAX_ARCHIVE_BYTES } from '@tokenward/archive';
 import { Problem } from '@tokenward/service';
 import type { FastifyRequest } from 'fastify';
 import { Admission } from '../assistants/admission.service.js';
-import { Assistant, Installation, Review, Selection, Source } from '../assistants/assistants.schema.js';
+import { Assistant, Installation, Selection, Source } from '../assistants/assistants.schema.js';
 import { Assistants } from '../assistants/assistants.service.js';
 import { Bundle } from '../assistants/bundle.service.js';
 import { notInstalled } from '../assistants/release.js';
@@ -19,6 +19,7 @@ import {
   pageOf,
   type PageQuery,
 } from '../platform/http/index.js';
+import { Review } from './review.schema.js';
 import { Installer } from './installer.service.js';
 import type { Viewer } from './views.js';
 

@@ -3,7 +3,7 @@ import { auditEvent, by } from '@tokenward/contracts';
 import { Database, type Transaction } from '@tokenward/database';
 import { sha256 } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
-import type { Assistant, Installation, Review } from '../assistants/assistants.schema.js';
+import type { Assistant, Installation } from '../assistants/assistants.schema.js';
 import { Assistants } from '../assistants/assistants.service.js';
 import type { Release } from '../assistants/release.js';
 import { Credentials } from '../connections/credentials.service.js';
@@ -11,6 +11,9 @@ import { holdRole } from '../identity/hold-role.js';
 import { Journal } from '../operations/journal.service.js';
 import { type Caller, may } from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
+import type { Rule } from '../rules/rules.schema.js';
+import { Rules } from '../rules/rules.service.js';
+import type { Review } from './review.schema.js';
 import { assistantView, type Viewer } from './views.js';
 import { leftBehind, widening } from './widening.js';
 
@@ -22,6 +25,7 @@ export class Installer {
     private readonly db: Database,
     private readonly assistants: Assistants,
     private readonly credentials: Credentials,
+    private readonly rules: Rules,
     private readonly journal: Journal,
   ) {}
 
@@ -37,6 +41,7 @@ export class Installer {
     const installed = await this.assistants.find(release.workspace, release.assistant);
     const { version = '', genesis = '' } = installed?.manifest.shimpz ?? {};
     const asks = widening(installed, release);
+    const allow_rules = await this.#inheritedRules(release, installed?.digest);
     return {
       assistant: assistantView(
         release,
@@ -46,8 +51,10 @@ export class Installer {
       ),
       installed: installed ? { version, genesis, digest: installed.digest } : null,
       asks,
-      widens: installed !== undefined && Object.values(asks).some((list) => list.length > 0),
-      confirmation: sha256(`${installed?.digest} ${release.digest}`),
+      allow_rules,
+      widens:
+        installed !== undefined && [...Object.values(asks), allow_rules].some((list) => list.length > 0),
+      confirmation: sha256([installed?.digest, release.digest, ...allow_rules.map(({ id }) => id)].join(' ')),
       warnings: release.warnings,
     };
   }
@@ -67,7 +74,11 @@ export class Installer {
         refuse('This would change the code that uses its credentials.');
     };
     if (review.widens && !(present && confirmation === review.confirmation))
-      refuse('This version asks for more than the installed one.');
+      refuse(
+        review.allow_rules.length > 0
+          ? 'Rules would allow writes of this new code.'
+          : 'This version asks for more than the installed one.',
+      );
     await requireAllowed(this.db);
 
     if (previous)
@@ -81,6 +92,9 @@ export class Installer {
       if (count === 0) return false;
       // Again, as it may have been connected meanwhile, or the caller removed.
       await requireAllowed(tx);
+      const inherited = await this.#inheritedRules(release, previous ?? undefined, tx);
+      if (inherited.some((rule) => !review.allow_rules.some(({ id }) => id === rule.id)))
+        refuse('A rule was made for it meanwhile, so review it again.');
       const details = { ...by(caller), assistant: id, version, digest, previous, confirmed: review.widens };
       audit(auditEvent(workspace_id, 'assistant.installed', details));
       return true;
@@ -98,8 +112,19 @@ export class Installer {
       const { count } = await tx.assistant.deleteMany({ where: { workspace_id: caller.workspace, id } });
       const details = { ...by(caller), assistant: id, digest: installed.digest };
       if (count > 0) audit(auditEvent(caller.workspace, 'assistant.uninstalled', details));
+      await this.rules.dropAllowing(tx, audit, caller, caller.workspace, id);
     });
     await this.journal.cancelWithdrawn(caller.workspace);
+  }
+
+  /** The allow rules that were made for other code, and that would now cover this. */
+  async #inheritedRules(
+    { workspace, assistant, digest }: Release,
+    installed?: string,
+    tx?: Transaction,
+  ): Promise<Rule[]> {
+    if (installed === undefined || installed === digest) return [];
+    return (await this.rules.list(workspace, assistant, tx)).filter(({ effect }) => effect === 'allow');
   }
 
   /** Comes before the change, so that the next release never meets a credential that was not meant for it. */

@@ -3,6 +3,7 @@ import { AssistantsModule } from '../assistants/assistants.module.js';
 import { ConnectionsModule } from '../connections/connections.module.js';
 import { IdentityModule } from '../identity/identity.module.js';
 import { OperationsModule } from '../operations/operations.module.js';
+import { RulesModule } from '../rules/rules.module.js';
 import { InstallerController } from './installer.controller.js';
 import { Installer } from './installer.service.js';
 import { RemovalsController } from './removals.controller.js';
@@ -12,7 +13,7 @@ import { Retention } from './retention.service.js';
 
 /** Changes that reach across features: installing, removing, restoring, and deleting what has had its time. */
 @Module({
-  imports: [IdentityModule, AssistantsModule, ConnectionsModule, OperationsModule],
+  imports: [IdentityModule, AssistantsModule, ConnectionsModule, RulesModule, OperationsModule],
   controllers: [InstallerController, RemovalsController],
   providers: [Installer, Removals, Restore, Retention],
 })

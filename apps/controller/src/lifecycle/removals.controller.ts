@@ -27,4 +27,12 @@ export class RemovalsController {
   disconnect(@From() caller: PersonCaller, @Param() path: { assistant: string; provider: string }) {
     return this.removals.disconnect(caller, path.assistant, path.provider);
   }
+
+  @Route('DELETE W/rules/:id', 'rules.manage', {
+    summary: 'Delete a rule, and stop the plans that it has allowed',
+    status: 204,
+  })
+  deleteRule(@From() caller: PersonCaller, @Param('id') id: string) {
+    return this.removals.deleteRule(caller, id);
+  }
 }

@@ -4,6 +4,7 @@ import { Keys } from '../identity/keys.service.js';
 import { Workspaces } from '../identity/workspaces.service.js';
 import { Journal } from '../operations/journal.service.js';
 import type { PersonCaller } from '../platform/http/caller.js';
+import { Rules } from '../rules/rules.service.js';
 
 /** Takes access away, and then cancels the operations that depended on it. */
 @Injectable()
@@ -12,6 +13,7 @@ export class Removals {
     private readonly keys: Keys,
     private readonly workspaces: Workspaces,
     private readonly credentials: Credentials,
+    private readonly rules: Rules,
     private readonly journal: Journal,
   ) {}
 
@@ -21,6 +23,10 @@ export class Removals {
 
   removePerson(caller: PersonCaller, id: string): Promise<void> {
     return this.#thenCancel(caller, this.workspaces.remove(caller, id));
+  }
+
+  deleteRule(caller: PersonCaller, id: string): Promise<void> {
+    return this.#thenCancel(caller, this.rules.delete(caller, id));
   }
 
   disconnect(

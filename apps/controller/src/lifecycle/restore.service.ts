@@ -1,10 +1,10 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
-import { auditEvent, INSTALLATION_LOG, LIMITS } from '@tokenward/contracts';
+import { auditEvent, INSTALLATION_LOG } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { Log } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
-import { actionOf } from '../assistants/release.js';
 import { eventsOf } from '../operations/events.js';
+import { actionFacts } from '../operations/facts.js';
 import { OperationsRepository } from '../operations/operations.repository.js';
 import { transition } from '../operations/transition.js';
 import { Scheduler } from '../platform/scheduler.service.js';
@@ -78,13 +78,10 @@ async function stopUnfinished(db: Database): Promise<{ uncertain: number; failed
     for (const { id } of left) {
       const operation = await operations.find(id);
       if (!operation) continue;
-      const action = actionOf(
-        await assistants.release(operation.workspace_id, operation.digest),
-        operation.action,
-      );
-      const facts = { action, now: Date.now(), attemptMs: LIMITS.attemptTimeMs, requestMs: 0 };
+      const release = await assistants.release(operation.workspace_id, operation.digest);
+      const facts = actionFacts(release, operation.action, { attemptMs: Infinity, requestMs: 0, planMs: 0 });
       const change = transition(operation, { type: 'restored' }, facts);
-      if (change && (await operations.save(change.next, eventsOf(change), operation)))
+      if (change && (await operations.save(change, eventsOf(change), operation)))
         counts[change.next.status === 'failed' ? 'failed' : 'uncertain']++;
     }
   }

@@ -1,7 +1,7 @@
 import type { Language } from '@tokenward/schemas';
 import type { Assistant, Integration } from '../assistants/assistants.schema.js';
 import type { Release } from '../assistants/release.js';
-import { actionViews, storedInputView, translate } from '../assistants/views.js';
+import { actionViews, declaredReads, storedInputView, translate } from '../assistants/views.js';
 import { connectionFor, type Holdings, storedInputFor } from '../connections/holdings.js';
 import type { Caller } from '../platform/http/caller.js';
 import { PAGES } from '../platform/links.js';
@@ -54,7 +54,9 @@ export function assistantView(
     },
     summary: translate(release, language, summary),
     description: translate(release, language, description),
+    spec: manifest.shimpz.spec,
     allowed_hosts: manifest.network.allowed_hosts,
+    reads: declaredReads(manifest),
     integrations: Object.entries(manifest.integrations).map(integration),
     stored_inputs: Object.keys(manifest.stored_inputs).map((input) => ({
       ...storedInputView(release, input, language),

@@ -1,8 +1,9 @@
 import type { Catalog } from '@tokenward/catalog';
-import { type ActionContract, isAuthorization } from '@tokenward/contracts';
+import { type ActionContract, isAuthorization, isPlanned } from '@tokenward/contracts';
 import type { Admitted } from '@tokenward/schemas';
 import { placementOf } from '../connections/holdings.js';
-import type { Widening } from '../assistants/assistants.schema.js';
+import { declaredReads } from '../assistants/views.js';
+import type { Widening } from './review.schema.js';
 
 type Asking = Pick<Admitted, 'manifest' | 'contract'>;
 
@@ -16,9 +17,13 @@ export function widening(installed: Asking | undefined, { manifest, contract }: 
   // A declared effect can be wrong, and only a bearer's routes enforce it. So a new read-only Action counts if it uses a key.
   const isLoosened = (action: ActionContract): boolean => {
     const old = before(action.id);
-    if (!old)
-      return installed !== undefined && action.effect === 'read_only' && action.stored_inputs.length > 0;
+    if (!installed) return false;
+    if (!old) return action.effect === 'read_only' && action.stored_inputs.length > 0;
     return (
+      // In format 1, an Action with no plan may send a write that nobody has seen.
+      (contract.version === 1 &&
+        !isPlanned(1, action) &&
+        (installed.contract.version === 2 || isPlanned(1, old))) ||
       beyond(action.integrations, old.integrations).length > 0 ||
       beyond(action.stored_inputs, old.stored_inputs).length > 0 ||
       beyond(old.human_requests.filter(isAuthorization), action.human_requests).length > 0
@@ -35,6 +40,7 @@ export function widening(installed: Asking | undefined, { manifest, contract }: 
     stored_inputs: Object.keys(manifest.stored_inputs).filter(
       (name) => !installed || placementOf(installed.manifest, name) !== placementOf(manifest, name),
     ),
+    reads: beyond(declaredReads(manifest), installed && declaredReads(installed.manifest)),
     mutating_actions: contract.actions
       .filter(({ id, effect }) => effect === 'mutating' && before(id)?.effect !== effect)
       .map(({ id }) => id),

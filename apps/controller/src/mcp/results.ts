@@ -2,6 +2,8 @@ import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { Operation, Request } from '../operations/operations.schema.js';
 import { WAIT_TOOL } from './tools.js';
 
+const STATE_KEY = 'tokenward/operation';
+
 /** Text alone, because some clients check an error's structured content against the tool's output schema. */
 export function notDone(...sentences: string[]): CallToolResult {
   return { isError: true, content: [{ type: 'text', text: sentences.join(' ') }] };
@@ -21,11 +23,30 @@ export function doneBefore({ done_before_at }: Partial<Request> = {}): string[] 
 export function alreadyDone(operation: Operation): CallToolResult {
   const result = resultOf(operation);
   const text = `This same call was just done, at ${operation.updated_at}, and was NOT done again. This is that call's result. If a second one is really wanted, call again in two minutes.`;
-  return { ...result, content: [...result.content, { type: 'text', text }] };
+  return { ...result, content: result.content.toSpliced(1, 0, { type: 'text', text }) };
 }
 
-/** What an operation's state means for a model, and what it should do next. */
-export function resultOf({ id, status, result, error, request }: Operation): CallToolResult {
+/** An operation for a model, in words, and for a program, as JSON in `_meta` and in a last block of text. */
+export function resultOf(operation: Operation): CallToolResult {
+  const { id: operation_id, status, write_counts, error, request, result_files } = operation;
+  const state = {
+    operation_id,
+    status,
+    write_counts,
+    error_code: error?.code,
+    url: request?.url,
+    result_files,
+  };
+  const told = inWords(operation);
+  const isPlainResult = !told.isError && operation.writes.length === 0 && !result_files;
+  const content = isPlainResult
+    ? told.content
+    : [...told.content, { type: 'text' as const, text: JSON.stringify(state) }];
+  return { ...told, content, _meta: { [STATE_KEY]: state } };
+}
+
+/** What its state means, and what the model should do next. */
+function inWords({ id, status, result, error, request, write_counts: { sent } }: Operation): CallToolResult {
   const wait = `${WAIT_TOOL.name} with {"operation_id": "${id}"}`;
   switch (status) {
     case 'succeeded':
@@ -48,8 +69,17 @@ export function resultOf({ id, status, result, error, request }: Operation): Cal
         `Tell the person, who can settle it in Tokenward. To see whether it has been settled, call ${wait}.`,
         `\n${reported(error?.message)}`,
       );
+    case 'partial':
+      return notDone(
+        `PARTLY DONE: ${sent === 1 ? '1 write was' : `${sent} writes were`} sent, and then it stopped (${error?.code}).`,
+        'Repeating the call could send them again. Read the present state first, and tell the person.',
+        `\n${reported(error?.message)}`,
+      );
     case 'denied':
-      return notDone('The person said no. Nothing was done. Do not try again unless they ask.');
+      return notDone(
+        'Denied. Nothing was done. Do not try again unless the person asks.',
+        reported(error?.message),
+      );
     case 'expired':
     case 'cancelled':
       return notDone(`Nothing was done. ${error?.message}`);

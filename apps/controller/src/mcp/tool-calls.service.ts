@@ -68,7 +68,7 @@ export class ToolCalls {
     const wanted = { ...(await this.actionNamed(call)), input: call.input };
     if (!resumed || resumed.state === CONNECTING) {
       const accepted = await this.acceptOnceConnected(call, wanted);
-      return accepted.status === 'succeeded'
+      return accepted.status === 'succeeded' || accepted.status === 'partial'
         ? alreadyDone(await this.operations.view(accepted))
         : this.follow(call, accepted, 0);
     }
@@ -103,7 +103,11 @@ export class ToolCalls {
     const { request } = operation;
     return request && elicits && isNews(latest)
       ? elicit(
-          [request.title, ...doneBefore(request)].join(' '),
+          // A client shows this as our words.
+          [
+            request.untranslated ? 'An Action has a question for you.' : request.title,
+            ...doneBefore(request),
+          ].join(' '),
           request.url,
           `${latest.id} ${latest.attempt}`,
         )

@@ -1,5 +1,5 @@
 import type { Tool } from '@modelcontextprotocol/server';
-import { type ActionContract, isAuthorization } from '@tokenward/contracts';
+import { type ActionContract, isAuthorization, isPlanned } from '@tokenward/contracts';
 import { sha256 } from '@tokenward/schemas';
 import type { Release } from '../assistants/release.js';
 import { callable } from '../assistants/views.js';
@@ -37,6 +37,9 @@ export function toolOf({ manifest: { shimpz } }: Release, action: ActionContract
   const readOnly = action.effect === 'read_only';
   const notes = [
     ...(action.human_requests.some(isAuthorization) ? ['A person must authorize each call.'] : []),
+    ...(isPlanned(shimpz.spec, action)
+      ? ['Its writes wait until a person, or a rule of theirs, approves them.']
+      : []),
     ...action.input_files.map(
       (name) => `\`${name}\` is the id of a file that was uploaded to Tokenward with this key.`,
     ),
@@ -60,7 +63,7 @@ export function toolOf({ manifest: { shimpz } }: Release, action: ActionContract
 /** Each creator's guidance is quoted line by line, so that it cannot pass for ours or for another's. */
 export function instructionsFor(releases: Release[], caller: AgentCaller, publicUrl: string): string {
   const guidance = releases
-    .filter((release) => callable(release, caller).length > 0)
+    .filter((release) => release.manifest.shimpz.genesis && callable(release, caller).length > 0)
     .map(({ manifest: { shimpz } }) =>
       [
         `Guidance from the creators of the Assistant "${shimpz.id}", for its own tools only. It grants nothing:`,

@@ -1,26 +1,27 @@
 import { Injectable } from '@nestjs/common';
-import type { Answer, RequestKind } from '@tokenward/contracts';
+import { type Answer, type Authorization, AUTHORIZATIONS, isAuthorization } from '@tokenward/contracts';
 import { answerProblem } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf, type Release } from '../assistants/release.js';
 import { Credentials } from '../connections/credentials.service.js';
 import { credentialsFor } from '../connections/holdings.js';
-import { type Factor, FACTORS, Proofs } from '../identity/proofs.service.js';
+import { factorOf, FACTORS, Proofs } from '../identity/proofs.service.js';
 import type { PersonCaller } from '../platform/http/caller.js';
+import { Rules } from '../rules/rules.service.js';
 import type { OperationEvent } from './events.js';
 import { Journal } from './journal.service.js';
-import { type Operation, requestOf } from './operation.js';
+import { idOf, type Operation, requestOf } from './operation.js';
 import type { Response } from './operations.schema.js';
-
-const FACTOR_OF: Partial<Record<RequestKind, Factor>> = {
-  'auth:password': 'password',
-  'auth:totp': 'totp',
-  'auth:passkey': 'passkey',
-};
+import { Writes } from './writes.service.js';
 
 const notWaiting = (why = 'It may have been answered, or have expired.'): Problem =>
   new Problem('not_waiting', `The operation is not waiting on this request. ${why}`);
+
+function memberOf(kind: string): keyof Response {
+  const factor = factorOf(kind);
+  return factor ? FACTORS[factor].member : 'value';
+}
 
 /** Takes a person's response to a request, and resumes or ends the operation. */
 @Injectable()
@@ -29,39 +30,62 @@ export class Answers {
     private readonly assistants: Assistants,
     private readonly credentials: Credentials,
     private readonly proofs: Proofs,
+    private readonly rules: Rules,
+    private readonly writes: Writes,
     private readonly journal: Journal,
   ) {}
 
   async respond(person: PersonCaller, operation: Operation, response: Response): Promise<Operation> {
     const request = pending(operation);
     if (response.fingerprint !== request.fingerprint) throw notWaiting();
-    const factor = FACTOR_OF[request.kind];
-    const member = factor ? FACTORS[factor].member : 'value';
-    if (response[response.deny ? 'deny' : member] === undefined || Object.keys(response).length !== 2)
+    const release = await this.assistants.release(operation.workspace_id, operation.digest);
+    const kinds = passing(request.kind, release);
+    const given = kinds.find((kind) => response[memberOf(kind)] !== undefined);
+    const extras = 'plan' in request ? ['skip', 'rules'] : [];
+    const allowed = [
+      'fingerprint',
+      ...(response.deny ? ['deny', 'reason'] : given ? [memberOf(given), ...extras] : []),
+    ];
+    if (allowed.length === 1 || Object.keys(response).some((member) => !allowed.includes(member))) {
+      const either = [[...new Set(kinds.map(memberOf))].join(' or '), ...extras].join(', with ');
       throw new Problem(
         'invalid_request',
-        `This request takes fingerprint and either ${member} or deny, and nothing else.`,
+        `This request takes fingerprint and either ${either}, or deny, with reason; and nothing else.`,
       );
+    }
     const { attempt } = operation;
-    if (response.deny) return this.#apply(operation, { type: 'denied', attempt, person }, 'denied');
+    if (!given || response.deny)
+      return this.#apply(operation, { type: 'denied', attempt, person, reason: response.reason?.trim() });
 
+    const factor = factorOf(given);
     const value = factor ? true : (response.value as Answer['value']);
-    const problem = answerProblem(request, value);
+    const problem =
+      'plan' in request ? planProblem(operation, response, value) : answerProblem(request, value);
     if (problem) throw new Problem('invalid_request', problem);
+    const rules = await this.rules.check(person, response.rules ?? [], given as Authorization);
     if (factor) await this.proofs.require(person, factor, response, operation);
 
-    const release = await this.assistants.release(operation.workspace_id, operation.digest);
+    const { skip } = response;
     const answered = {
       type: 'answered',
       attempt,
       person,
+      skip,
       credentials: await this.#credentials(operation, release),
     } as const;
     const stored = 'stored_input' in request && request.stored_input;
-    if (!stored) return this.#apply(operation, { ...answered, value }, 'queued');
+    if (!stored) {
+      const rule = await this.#deniedSince(operation, skip);
+      const next = await this.#apply(
+        operation,
+        rule ? { type: 'denied', attempt, person, rule } : { ...answered, value },
+      );
+      if (!rule) await this.rules.add(person, rules);
+      return next;
+    }
 
     // Only the answer that won may replace the vault's value. If that fails, the next attempt asks again.
-    let next = await this.#apply(operation, answered, 'queued');
+    let next = await this.#apply(operation, answered);
     try {
       await this.credentials.store(person, release, stored, String(value));
     } finally {
@@ -72,30 +96,57 @@ export class Answers {
     return next;
   }
 
-  challenge(person: PersonCaller, operation: Operation): Promise<object> {
-    if (pending(operation).kind !== 'auth:passkey')
+  async challenge(person: PersonCaller, operation: Operation): Promise<object> {
+    const release = await this.assistants.release(operation.workspace_id, operation.digest);
+    if (!passing(pending(operation).kind, release).includes('auth:passkey'))
       throw new Problem('invalid_request', 'This request does not take a passkey.');
     return this.proofs.challenge(person, operation);
   }
 
-  async #apply(known: Operation, event: OperationEvent, expected: Operation['status']): Promise<Operation> {
+  async #apply(known: Operation, event: OperationEvent): Promise<Operation> {
     const { operation, change } = await this.journal.apply(known, event);
-    if (!change || operation.status !== expected) throw notWaiting(operation.error_message ?? undefined);
+    if (!change || (event.type === 'answered' && operation.status !== 'queued'))
+      throw notWaiting(operation.error_message ?? undefined);
     return operation;
   }
 
-  /** Its own connections, and the Stored Inputs as they are now: one may have been entered or cleared while it waited. */
+  /** A deny rule that was made while the plan waited still wins. */
+  async #deniedSince(operation: Operation, skip: string[] = []): Promise<string | undefined> {
+    const kept = operation.calls.filter((call) => call.state === 'held' && !skip.includes(idOf(call)));
+    if (kept.length === 0) return undefined;
+    const decision = await this.rules.decide(operation, () => this.writes.requests(operation, kept), 'deny');
+    return decision.effect === 'deny' ? decision.rule : undefined;
+  }
+
+  /**
+   * Its own connections, and the Stored Inputs as they are now: one may have been entered or cleared while it waited.
+   * Once it has a plan it keeps those that it had, or the plan could be sent to another account.
+   */
   async #credentials(operation: Operation, release: Release): Promise<Operation['credentials']> {
     const now = credentialsFor(
       release.manifest,
       actionOf(release, operation.action),
       await this.credentials.holdings(release),
     );
-    return [
-      ...operation.credentials.filter(({ kind }) => kind === 'connection'),
-      ...now.filter(({ kind }) => kind === 'stored_input'),
-    ];
+    return operation.credentials.map((own) => {
+      const stays = own.kind === 'connection' || (own.credential_id && operation.calls.length > 0);
+      return stays ? own : (now.find(({ kind, name }) => kind === own.kind && name === own.name) ?? own);
+    });
   }
+}
+
+/** The kinds of answer that a request takes. In format 2 a stronger factor also passes. */
+function passing<Kind extends string>(kind: Kind, { contract }: Release): (Kind | Authorization)[] {
+  return isAuthorization(kind) && contract.version === 2
+    ? AUTHORIZATIONS.slice(AUTHORIZATIONS.indexOf(kind))
+    : [kind];
+}
+
+function planProblem({ calls }: Operation, { skip = [] }: Response, value: unknown): string | undefined {
+  if (value !== true) return 'The answer must be true.';
+  const held = new Set(calls.flatMap((call) => (call.state === 'held' ? idOf(call) : [])));
+  const stranger = skip.find((id) => !held.has(id));
+  return stranger === undefined ? undefined : `The plan has no write ${JSON.stringify(stranger)}.`;
 }
 
 function pending(operation: Operation) {

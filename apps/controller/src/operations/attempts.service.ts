@@ -6,23 +6,27 @@ import {
   type EndReport,
   isLive,
   type OperationErrorCode,
+  type OperationRecord,
   type Report,
 } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
+import { describeWrite } from '@tokenward/plans';
 import { Queues } from '@tokenward/queue';
 import { renderRequest, requestProblem, validateValue } from '@tokenward/schemas';
-import { aboutOperation } from '@tokenward/service';
+import { aboutOperation, Problem } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
 import { Admission } from '../assistants/admission.service.js';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf } from '../assistants/release.js';
 import { Credentials } from '../connections/credentials.service.js';
+import { Settings } from '../platform/settings.js';
 import { Watermark } from '../platform/watermark.service.js';
 import type { Outcome } from './events.js';
 import { Files } from './files.service.js';
 import { Journal, noSuchOperation } from './journal.service.js';
 import { answersOf, credentialIds, type Operation, requestOf } from './operation.js';
 import { Settlements } from './settlements.service.js';
+import { Writes } from './writes.service.js';
 
 /** The Controller's side of an attempt: what Team asks for while it runs, and what Team reports. */
 @Injectable()
@@ -31,6 +35,7 @@ export class Attempts implements OnApplicationBootstrap {
   readonly #reported = new LRUCache<string, true>({ max: 10_000 });
 
   constructor(
+    private readonly settings: Settings,
     private readonly db: Database,
     private readonly queues: Queues,
     private readonly watermark: Watermark,
@@ -38,6 +43,7 @@ export class Attempts implements OnApplicationBootstrap {
     private readonly assistants: Assistants,
     private readonly credentials: Credentials,
     private readonly files: Files,
+    private readonly writes: Writes,
     private readonly journal: Journal,
     private readonly settlements: Settlements,
   ) {}
@@ -47,15 +53,20 @@ export class Attempts implements OnApplicationBootstrap {
     await this.queues.onReport((report) => this.#receive(report));
   }
 
-  /** The operation's own file, and only once a person has authorized it. */
+  /** The operation's own file and, in format 1, only once a person has authorized it. */
   async file(
-    { operation_id, attempt, authorization }: AttemptGrant,
+    { workspace_id, digest, operation_id, attempt, authorization }: AttemptGrant,
     id: string,
   ): Promise<Uint8Array | undefined> {
     const operation = await this.journal.during(operation_id, attempt);
-    return authorization && operation?.files.some((file) => file.id === id)
+    const { contract } = await this.assistants.release(workspace_id, digest);
+    return (authorization || contract.version === 2) && operation?.files.some((file) => file.id === id)
       ? this.files.content(id)
       : undefined;
+  }
+
+  async record({ operation_id }: AttemptGrant): Promise<OperationRecord> {
+    return this.writes.record(await this.journal.read(operation_id));
   }
 
   /** Whether the runner may send this write. */
@@ -66,16 +77,26 @@ export class Attempts implements OnApplicationBootstrap {
     const { operation_id, attempt, time_limit_ms: timeLimitMs } = grant;
     const known = await this.journal.during(operation_id, attempt);
     if (!known) throw noSuchOperation();
-    const approved = await this.#approvedWording(known);
+    const approved = write.key ? undefined : await this.#approvedWording(known);
     const { operation } = await this.journal.apply(
       known,
       { type: 'claimed', attempt, runner, write, timeLimitMs, approved },
       events,
     );
-    const recorded = operation.calls.some((call) => call.attempt === attempt && call.call === write.call);
-    if (!recorded || operation.claimed_by !== runner || !isLive(operation.status)) return false;
+    const claimed = operation.calls.some(
+      (call) => call.state === 'unknown' && call.claim_attempt === attempt && call.claim_call === write.call,
+    );
+    if (!claimed || operation.claimed_by !== runner || !isLive(operation.status)) return false;
     await this.watermark.raise();
     return true;
+  }
+
+  async storeReply(
+    { operation_id, attempt }: AttemptGrant,
+    { runner_id: runner, outcome, events }: ControllerApiForTeam['/team/reply']['body'],
+  ): Promise<void> {
+    const known = await this.journal.during(operation_id, attempt);
+    if (known) await this.journal.apply(known, { type: 'replied', attempt, runner, outcome }, events);
   }
 
   #receive(report: Report): Promise<void> {
@@ -85,7 +106,7 @@ export class Attempts implements OnApplicationBootstrap {
       case 'start':
         return this.#start(report.operation_id, report.attempt).catch(aboutOperation(report.operation_id));
       case 'end':
-        return this.#end(report).catch(aboutOperation(report.operation_id));
+        return this.end(report).catch(aboutOperation(report.operation_id));
     }
   }
 
@@ -94,12 +115,13 @@ export class Attempts implements OnApplicationBootstrap {
     if (known) await this.journal.apply(known, { type: 'started', attempt });
   }
 
-  async #end({
+  async end({
     operation_id,
     attempt,
     runner_id: runner,
     writes,
     events,
+    replay,
     ...report
   }: EndReport): Promise<void> {
     const known = await this.journal.during(operation_id, attempt);
@@ -107,9 +129,10 @@ export class Attempts implements OnApplicationBootstrap {
     const outcome = await this.#validate(known, report.outcome);
     const { operation, change } = await this.journal.apply(
       known,
-      { type: 'ended', attempt, runner, outcome, writes },
+      { type: 'ended', attempt, runner, outcome, writes, replay },
       events,
     );
+    if (operation.expires_at) await this.files.keep(operation.files, operation.expires_at);
     for (const { id } of events) this.#reported.set(id, true);
     if (change && operation.caller_kind === 'verifier' && outcome.type === 'result')
       await this.settlements.takeFinding(operation, outcome.result);
@@ -129,7 +152,20 @@ export class Attempts implements OnApplicationBootstrap {
         return outcome;
       case 'result': {
         const result = validateValue(action.output_schema, outcome.result, 'result');
-        return result.ok ? outcome : failure('invalid_result', result.problem);
+        if (!result.ok) return failure('invalid_result', result.problem);
+        try {
+          return { ...outcome, files: await this.files.addResults(operation, outcome.files ?? []) };
+        } catch (error) {
+          if (!(error instanceof Problem)) throw error;
+          return failure('limit_reached', error.message);
+        }
+      }
+      case 'plan': {
+        const writes = outcome.plan.writes.map((write) => ({
+          ...write,
+          ...describeWrite(write, this.settings.catalog),
+        }));
+        return { type: 'plan', plan: { ...outcome.plan, writes } };
       }
       case 'request': {
         const problem = requestProblem(outcome.request, action, release, answersOf(operation).length);
@@ -152,7 +188,7 @@ export class Attempts implements OnApplicationBootstrap {
 
   async #approvedWording(operation: Operation): Promise<string | undefined> {
     const asked = operation.approvals[0] && requestOf(operation, operation.approvals[0].attempt);
-    if (!asked) return undefined;
+    if (!asked || 'plan' in asked.request) return undefined;
     const rendered = renderRequest(
       asked.request,
       await this.assistants.release(operation.workspace_id, operation.digest),

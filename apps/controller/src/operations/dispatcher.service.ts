@@ -9,8 +9,8 @@ import { Queues } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
 import { Log } from '@tokenward/service';
 import { Settings } from '../platform/settings.js';
+import { MARGIN_MS } from './moves.js';
 import { answersOf, credentialIds, type Operation } from './operation.js';
-import { MARGIN_MS } from './transition.js';
 
 /** Hands attempts to Team, each with a grant that says what it may use. */
 @Injectable()
@@ -55,6 +55,7 @@ export class Dispatcher {
       connections: credentialIds(operation, 'connection'),
       stored_inputs,
       authorization: authorizationIn(responses),
+      recorded: operation.recorded,
       time_limit_ms: Math.floor((expires - Date.now()) / 2),
       exp: Math.ceil(expires / 1000),
     };

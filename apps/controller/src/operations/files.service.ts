@@ -1,30 +1,30 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { describeFile } from '@tokenward/archive/file';
-import { auditEvent, by, LIMITS } from '@tokenward/contracts';
+import { auditEvent, by, type ResultFile } from '@tokenward/contracts';
 import { Database, type Transaction } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Keys } from '../identity/keys.service.js';
 import { type Caller, visibleTo } from '../platform/http/caller.js';
-import { Settings } from '../platform/settings.js';
 import type { FileInfo } from './files.schema.js';
+import type { Operation } from './operation.js';
 
 const HOUR_MS = 3_600_000;
+const RESULT_KEPT_MS = 24 * HOUR_MS;
 const MiB = 1024 * 1024;
 const QUOTA = { workspace: { files: 1_000, bytes: 512 * MiB }, caller: { files: 250, bytes: 128 * MiB } };
 
 const unexpired = () => ({ expires_at: { gt: new Date() } });
 
-/** Input files. One that no operation uses expires after an hour. */
+/** The files of inputs and results. An upload that no operation uses expires after an hour. */
 @Injectable()
 export class Files {
   /** A file holds a connection to the database for long, so each caller moves one at a time. */
   readonly #turns = new LRUCache<string, LimitFunction>({ max: 10_000, memoMethod: () => pLimit(1) });
 
   constructor(
-    private readonly settings: Settings,
     private readonly db: Database,
     private readonly keys: Keys,
   ) {}
@@ -48,6 +48,28 @@ export class Files {
     return info;
   }
 
+  /** Stores a result's files as its caller's own. */
+  async addResults({ workspace_id, caller_id }: Operation, files: ResultFile[]): Promise<Operation['files']> {
+    const added: Operation['files'] = [];
+    for (const { id, name, content } of files) {
+      const bytes = Buffer.from(content, 'base64');
+      const info = { id, ...(await describeFile(name, bytes)) };
+      const data = {
+        ...info,
+        workspace_id,
+        caller_id,
+        content: new Uint8Array(bytes),
+        expires_at: new Date(Date.now() + RESULT_KEPT_MS),
+      };
+      await this.db.change(async (tx) => {
+        await requireRoom(tx, { workspace: workspace_id, id: caller_id }, bytes.length);
+        await tx.file.createMany({ data, skipDuplicates: true });
+      });
+      added.push({ ...info, in_result: true });
+    }
+    return added;
+  }
+
   async read(caller: Caller, id: string): Promise<Uint8Array> {
     await this.keys.countRequest(caller);
     const where = { id, ...visibleTo(caller), ...unexpired() };
@@ -60,24 +82,29 @@ export class Files {
     return (await this.db.file.findUnique({ where: { id } }))?.content;
   }
 
-  /** Keeps a file for as long as an operation that starts now can need it. */
-  async use(caller: Caller, id: string): Promise<FileInfo> {
-    const longestWait =
-      (LIMITS.requestsPerOperation + LIMITS.storedInputsPerAction) * this.settings.requestMs;
-    const [file] = await this.db.file.updateManyAndReturn({
+  /** Keeps these until the attempts that follow a moment are over. */
+  async keep(files: { id: string }[], from: Date): Promise<void> {
+    if (files.length === 0) return;
+    const expires_at = new Date(Number(from) + 3 * HOUR_MS);
+    const where = { id: { in: files.map(({ id }) => id) }, expires_at: { lt: expires_at } };
+    await this.db.file.updateMany({ where, data: { expires_at } });
+  }
+
+  async use(caller: Caller, id: string): Promise<Operation['files'][number]> {
+    const file = await this.db.file.findUnique({
       where: { id, ...visibleTo(caller), ...unexpired() },
-      data: { expires_at: new Date(Date.now() + longestWait + HOUR_MS) },
       select: { id: true, name: true, media_type: true, size: true, sha256: true },
     });
     if (!file)
       throw new Problem('invalid_input', `There is no file ${id}, or it has expired. Upload it first.`);
-    return file;
+    await this.keep([file], new Date());
+    return { ...file, in_result: false };
   }
 }
 
 async function requireRoom(
   tx: Transaction,
-  { workspace: workspace_id, id: caller_id }: Caller,
+  { workspace: workspace_id, id: caller_id }: Pick<Caller, 'workspace' | 'id'>,
   bytes: number,
 ): Promise<void> {
   // Uploads take turns here, so that many at once cannot slip under a quota.

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { isAuthorization } from '@tokenward/contracts';
 import { canonicalJson, validateValue } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
@@ -9,12 +10,14 @@ import { Keys } from '../identity/keys.service.js';
 import { type Caller, mayCall } from '../platform/http/caller.js';
 import { PAGES } from '../platform/links.js';
 import { Settings } from '../platform/settings.js';
+import { Rules } from '../rules/rules.service.js';
+import { actionFacts } from './facts.js';
 import { Files } from './files.service.js';
 import { Journal } from './journal.service.js';
 import type { Draft, Operation } from './operation.js';
 import { OperationsRepository } from './operations.repository.js';
 import type { NewOperation } from './operations.schema.js';
-import { callDigest, doneBefore, isOpen, isUnseenRepeat } from './repeats.js';
+import { callDigest, doneBefore, isFreshRepeat, isOpen } from './repeats.js';
 
 /** How a repeated call is known. */
 interface Repeats {
@@ -32,6 +35,7 @@ export class Intake {
     private readonly settings: Settings,
     private readonly keys: Keys,
     private readonly assistants: Assistants,
+    private readonly rules: Rules,
     private readonly files: Files,
     private readonly operations: OperationsRepository,
     private readonly journal: Journal,
@@ -85,7 +89,7 @@ export class Intake {
     const draft: Draft = {
       ...{ workspace_id: workspace, caller_id, caller_kind: caller.kind, caller_name },
       ...{ assistant, digest: release.digest, action, input, files, credentials },
-      ...{ call_digest, done_before_at: doneBefore(twin, contract, Date.now()) },
+      ...{ call_digest, done_before_at: doneBefore(twin, actionFacts(release, action, this.settings)) },
     };
     if (join && call_digest) return this.#openAfter(twin, draft, release);
     const operation = await this.journal.open({ ...draft, idempotency_key: idempotency_key ?? null });
@@ -104,7 +108,12 @@ export class Intake {
   /** After another write, the same one again may be meant: on, off, and on. */
   async #joins(twin: Operation, release: Release): Promise<boolean> {
     if (isOpen(twin)) return true;
-    if (!isUnseenRepeat(twin, actionOf(release, twin.action), Date.now())) return false;
+    const facts = actionFacts(release, twin.action, this.settings);
+    if (!isFreshRepeat(twin, facts)) return false;
+    // A person who is asked again is told that it was just done.
+    const asks = actionOf(release, twin.action).human_requests.some(isAuthorization);
+    const isSeen = asks || (facts.planned && (await this.rules.covering(twin, 'allow')).length === 0);
+    if (isSeen) return false;
     const writers = release.contract.actions
       .filter(({ effect }) => effect === 'mutating')
       .map(({ id }) => id);

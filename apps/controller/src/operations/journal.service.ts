@@ -5,11 +5,13 @@ import { Database, outageOf } from '@tokenward/database';
 import { aboutOperation, Problem, retry } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
 import { Assistants } from '../assistants/assistants.service.js';
-import { actionOf } from '../assistants/release.js';
 import { Settings } from '../platform/settings.js';
 import { Waiters } from '../platform/waiters.service.js';
+import { Rules } from '../rules/rules.service.js';
 import { Dispatcher } from './dispatcher.service.js';
 import { type Change, eventsOf, type Facts, type OperationEvent } from './events.js';
+import { actionFacts } from './facts.js';
+import { inboxTopic } from './inbox.service.js';
 import { Metrics } from './metrics.service.js';
 import type { Draft, Operation } from './operation.js';
 import { OperationsRepository } from './operations.repository.js';
@@ -18,7 +20,7 @@ import { accept, transition } from './transition.js';
 const CACHE = {
   max: 5_000,
   maxSize: 16 * 1024 * 1024,
-  sizeCalculation: ({ input }: Operation) => input.length,
+  sizeCalculation: ({ input, calls }: Operation) => input.length + 500 * calls.length,
 };
 
 export const noSuchOperation = (): Problem => new Problem('not_found', 'There is no such operation.');
@@ -37,6 +39,7 @@ export class Journal {
     private readonly db: Database,
     private readonly waiters: Waiters,
     private readonly assistants: Assistants,
+    private readonly rules: Rules,
     private readonly operations: OperationsRepository,
     private readonly dispatcher: Dispatcher,
     private readonly metrics: Metrics,
@@ -44,7 +47,8 @@ export class Journal {
 
   /** Saves a new operation and queues its first attempt. If its idempotency key is taken, gives the one that has it. */
   async open(draft: Draft): Promise<Operation> {
-    const change = accept(randomUUID(), draft, { now: Date.now(), attemptMs: this.settings.attemptMs });
+    const release = await this.assistants.release(draft.workspace_id, draft.digest);
+    const change = accept(randomUUID(), draft, actionFacts(release, draft.action, this.settings));
     if (!(await this.#insert(change))) {
       const earlier = await this.operations.findByKey(
         draft.workspace_id,
@@ -73,11 +77,11 @@ export class Journal {
     event: OperationEvent,
     fromTeam: AuditEvent[] = [],
   ): Promise<{ operation: Operation; change?: Change }> {
-    for (let operation = known; ; operation = await this.#read(known.id)) {
+    for (let operation = known; ; operation = await this.read(known.id)) {
       const change = transition(operation, event, await this.#factsFor(operation, event));
       if (change) {
         const { next } = change;
-        if (!(await this.operations.save(next, [...fromTeam, ...eventsOf(change)], operation))) continue;
+        if (!(await this.operations.save(change, [...fromTeam, ...eventsOf(change)], operation))) continue;
         this.#announce(operation, next);
         if (change.followUp === 'dispatch') await this.dispatcher.send(next);
         return { operation: next, change };
@@ -89,7 +93,7 @@ export class Journal {
   }
 
   applyTo(id: string, event: OperationEvent): ReturnType<Journal['apply']> {
-    return this.#read(id)
+    return this.read(id)
       .then((known) => this.apply(known, event))
       .catch(aboutOperation(id));
   }
@@ -103,7 +107,7 @@ export class Journal {
   /** A connection that breaks may have committed. The caller must learn which, or it would call again. */
   async #insert(change: Change): Promise<boolean> {
     const [{ id }, events] = [change.next, eventsOf(change)];
-    const save = (): Promise<boolean> => this.operations.save(change.next, events);
+    const save = (): Promise<boolean> => this.operations.save(change, events);
     return save().catch((error: unknown) => {
       if (outageOf(error) !== 'down') throw error;
       return retry(async () => (await save()) || (await this.operations.find(id)) !== undefined).catch(() => {
@@ -113,28 +117,29 @@ export class Journal {
     });
   }
 
-  async #read(id: string): Promise<Operation> {
+  async read(id: string): Promise<Operation> {
     const operation = await this.operations.find(id);
     if (!operation) throw noSuchOperation();
     return operation;
   }
 
   async #factsFor(operation: Operation, event: OperationEvent): Promise<Facts> {
-    const action = actionOf(
-      await this.assistants.release(operation.workspace_id, operation.digest),
-      operation.action,
-    );
-    // Nearly every call ends with a result, after which nothing more can be sent, so it is spared this query.
-    const isResult = event.type === 'ended' && event.outcome.type === 'result';
-    const withdrawn = isResult ? undefined : await this.operations.whyWithdrawn(operation.id);
-    const { attemptMs, requestMs } = this.settings;
-    return { action, withdrawn, attemptMs, requestMs, now: Date.now() };
+    const release = await this.assistants.release(operation.workspace_id, operation.digest);
+    const outcome = event.type === 'ended' ? event.outcome : undefined;
+    // Nothing can be sent on the strength of these two, which are the most frequent, so they are spared this query.
+    const isSpared = outcome?.type === 'result' || event.type === 'replied';
+    const withdrawn = isSpared ? undefined : await this.operations.whyWithdrawn(operation.id);
+    const held = outcome?.type === 'plan' ? outcome.plan.writes.map(({ request }) => request) : undefined;
+    const decision = held && (await this.rules.decide(operation, async () => held));
+    return { ...actionFacts(release, operation.action, this.settings), withdrawn, decision };
   }
 
   #announce(previous: Operation, next: Operation): void {
     if (isLive(next.status)) this.#live.set(next.id, next);
     else this.#live.delete(next.id);
     if (next.status === previous.status) return;
+    if ([previous, next].some(({ status }) => status === 'waiting' || status === 'uncertain'))
+      this.waiters.wakeAll(inboxTopic(next.workspace_id));
     this.waiters.wake(next.id, next);
     // The waiting caller is answered first.
     setImmediate(() => this.metrics.noteStatus(next));

@@ -1,4 +1,10 @@
-import type { HumanRequest } from '@tokenward/contracts';
+import {
+  type Authorization,
+  type HumanRequest,
+  type Plan,
+  WRITE_STATES,
+  type WriteCounts,
+} from '@tokenward/contracts';
 import type * as db from '@tokenward/database';
 
 type Part<Row> = Omit<Row, 'operation_id'>;
@@ -9,7 +15,17 @@ export interface Operation extends db.Operation {
   files: Part<db.OperationFile>[];
   requests: Part<db.OperationRequest>[];
   approvals: Part<db.OperationApproval>[];
-  calls: Part<db.OperationCall>[];
+  calls: Call[];
+}
+
+export type Call = Part<db.OperationCall>;
+
+/** A plan, as one of the operation's requests. Its writes are the calls of the same attempt. */
+export interface PlanRequest {
+  kind: Authorization;
+  ordinal: number;
+  fingerprint: string;
+  plan: Omit<Plan, 'writes'>;
 }
 
 export type Summary = Omit<db.Operation, 'input' | 'result'>;
@@ -35,7 +51,16 @@ export function requestOf(
   attempt = status === 'waiting' ? current : 0,
 ) {
   const row = requests.find((request) => request.attempt === attempt);
-  return row?.content ? { ...row, request: JSON.parse(row.content) as HumanRequest } : undefined;
+  return row?.content
+    ? { ...row, request: JSON.parse(row.content) as HumanRequest | PlanRequest }
+    : undefined;
+}
+
+export function plansOf(op: Operation) {
+  return op.requests.flatMap(({ attempt }) => {
+    const request = requestOf(op, attempt)?.request;
+    return request && 'plan' in request ? [{ attempt, plan: request.plan }] : [];
+  });
 }
 
 /** The answers so far, in the form in which they are replayed to the Action. */
@@ -57,6 +82,32 @@ export function credentialIds(
       kind === wanted && credential_id ? [[name, credential_id]] : [],
     ),
   );
+}
+
+export const idOf = ({ attempt, call }: Call): string => `${attempt}.${call}`;
+
+export const hasWrite = ({ calls }: Operation, wanted: Call['state']): boolean =>
+  calls.some(({ state }) => state === wanted);
+
+export function shownState(state: Call['state']): keyof WriteCounts {
+  if (state === 'approved') return 'held';
+  return state === 'not_sent' || state === 'replaced' ? 'not_reached' : state;
+}
+
+export function countsOf(calls: { state: Call['state']; count?: number }[]): WriteCounts {
+  const counts = Object.fromEntries(WRITE_STATES.map((state) => [state, 0])) as WriteCounts;
+  for (const { state, count = 1 } of calls) if (state !== 'replaced') counts[shownState(state)] += count;
+  return counts;
+}
+
+/** A write that had no plan went by the authorization that its Action asked for, if any. */
+export function approverOf(
+  { approvals }: Operation,
+  call: Call,
+): { person?: string; rule?: string } | undefined {
+  if (call.rule_id) return { rule: call.rule_id };
+  const person = approvals.find(({ attempt }) => !call.key || attempt === call.attempt)?.person_name;
+  return person && call.state !== 'skipped' ? { person } : undefined;
 }
 
 /** The calls that took effect, or may have. */

@@ -1,10 +1,11 @@
-import { Body, Controller, Headers, Param, Query, Res } from '@nestjs/common';
+import { Body, Controller, Headers, Param, Query, Res, StreamableFile } from '@nestjs/common';
 import { isLive } from '@tokenward/contracts';
 import { Problem } from '@tokenward/service';
 import type { FastifyReply } from 'fastify';
 import { type Caller, From, languageOf, listOf, type PersonCaller, Route } from '../platform/http/index.js';
 import { AnyObject } from '../platform/http/common.schema.js';
 import { Answers } from './answers.service.js';
+import { Inbox } from './inbox.service.js';
 import { Intake } from './intake.service.js';
 import type { Operation as Known } from './operation.js';
 import {
@@ -29,6 +30,7 @@ export class OperationsController {
   constructor(
     private readonly intake: Intake,
     private readonly operations: Operations,
+    private readonly inbox: Inbox,
     private readonly answers: Answers,
     private readonly settlements: Settlements,
   ) {}
@@ -58,6 +60,15 @@ export class OperationsController {
     return this.operations.list(caller, query);
   }
 
+  @Route('GET W/inbox', 'workspace.read', {
+    summary: 'Follow how many operations wait or are uncertain, as server-sent events',
+  })
+  watch(@From() person: PersonCaller, @Reply reply: FastifyReply) {
+    // Or nginx would hold the events back.
+    reply.header('x-accel-buffering', 'no');
+    return new StreamableFile(this.inbox.watch(person), { type: 'text/event-stream' });
+  }
+
   @Route('GET W/operations/:id', 'operations.call', {
     summary: 'Read one',
     headers: PREFER,
@@ -68,7 +79,7 @@ export class OperationsController {
   }
 
   @Route('POST W/operations/:id/cancel', 'operations.call', {
-    summary: 'Cancel an operation, unless it has begun to write',
+    summary: 'Cancel an operation. One that is sending a plan stops before its next write',
     reply: Operation,
   })
   async cancel(@From() caller: Caller, @Param('id') id: string) {

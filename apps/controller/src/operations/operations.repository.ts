@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { type AuditEvent, ENDED_STATUSES, type OperationStatus } from '@tokenward/contracts';
-import { Database, intoOutbox, Prisma } from '@tokenward/database';
+import { Database, intoOutbox, type OperationPayload, Prisma } from '@tokenward/database';
 import type { Holdings } from '../connections/holdings.js';
-import type { Operation, Summary } from './operation.js';
+import type { Change } from './events.js';
+import type { Call, Operation, Summary } from './operation.js';
 
 const { sql, raw, join } = Prisma;
 
@@ -12,13 +13,16 @@ const PARTS = {
   files: { key: 'id', changing: ['name'] },
   requests: { key: 'attempt', changing: ['answer'] },
   approvals: { key: 'attempt', changing: ['expires_at'] },
-  calls: { key: 'attempt, call', changing: ['state', 'status'] },
+  calls: {
+    key: 'attempt, call',
+    changing: ['state', 'status', 'rule_id', 'claim_attempt', 'claim_call', 'tries', 'claimed_at'],
+  },
 } as const;
 const PART_NAMES = Object.keys(PARTS) as (keyof typeof PARTS)[];
 
 const CHANGING =
   raw(`version, status, attempt, retries, claimed_by, attempt_ends_at, cancel_requested, verifications,
-  verify_at, result, error_code, error_message, updated_at`);
+  verify_at, expires_at, recorded, result, error_code, error_message, updated_at`);
 
 /** Selects whole operations, each as one JSON document and so from one snapshot. */
 const WHOLE = raw(
@@ -41,12 +45,41 @@ const withdrawn = (now: Date): Prisma.Sql => sql`CASE
   WHEN EXISTS (SELECT FROM operation_approvals a WHERE operation_id = o.id AND person_id IS NOT NULL AND NOT EXISTS (
     SELECT FROM memberships WHERE workspace_id = o.workspace_id AND person_id = a.person_id))
     THEN 'The person who approved it was removed.'
+  WHEN o.status <> 'waiting' AND EXISTS (
+    SELECT FROM unnest((SELECT rule_ids FROM operation_approvals WHERE operation_id = o.id ORDER BY attempt DESC LIMIT 1)) used(id)
+    WHERE NOT EXISTS (SELECT FROM rules r JOIN memberships m ON (m.workspace_id, m.person_id) = (r.workspace_id, r.maker_id)
+                      WHERE r.id = used.id AND m.role = 'owner'))
+    THEN 'The rule that allowed it was deleted, or its maker is no longer an owner.'
   WHEN NOT EXISTS (SELECT FROM assistants WHERE workspace_id = o.workspace_id AND id = o.assistant AND digest = o.digest)
     THEN 'Its Assistant was uninstalled, or another version of it was installed.'
   WHEN EXISTS (SELECT FROM operation_credentials c WHERE operation_id = o.id AND kind = 'connection' AND NOT EXISTS (
     SELECT FROM connections WHERE id = c.credential_id AND NOT broken))
     THEN 'Its connection has ended, or was replaced.'
   END`;
+
+/** The rows that are written with a change, and not read with the operation. */
+function bulkOf(
+  { next, payloads = [], records = [], uses = [] }: Omit<Change, 'audit'>,
+  previous?: Operation,
+): Prisma.Sql[] {
+  const insert = (table: string, rows: object[], conflict = ''): Prisma.Sql[] => {
+    const json = JSON.stringify(rows.map((row) => ({ ...row, operation_id: next.id })));
+    const statement = sql`${raw(`new_${table}`)} AS (
+      INSERT INTO ${raw(table)} SELECT p.* FROM saved, json_populate_recordset(NULL::${raw(table)}, ${json}::json) p ${raw(conflict)})`;
+    return rows.length > 0 ? [statement] : [];
+  };
+  const forgotten = sql`forgotten AS (DELETE FROM operation_records WHERE operation_id = ${next.id} AND EXISTS (SELECT FROM saved))`;
+  return [
+    ...insert('operation_payloads', payloads),
+    ...insert('rule_uses', uses),
+    ...insert(
+      'operation_records',
+      next.recorded ? records : [],
+      'ON CONFLICT (operation_id, name) DO UPDATE SET content = excluded.content',
+    ),
+    ...(previous?.recorded && !next.recorded ? [forgotten] : []),
+  ];
+}
 
 /** The only code that reads or writes `operations` and the tables that belong to it. */
 @Injectable()
@@ -71,9 +104,11 @@ export class OperationsRepository {
 
   /**
    * Stores a new operation, or a change to `previous`, in one statement with its audit events. Stores nothing, and gives
-   * false, if its idempotency key is taken or `previous` is no longer the latest version.
+   * false, if its idempotency key is taken, `previous` is no longer the latest version, or another plan has meanwhile
+   * spent from a rule's limit.
    */
-  async save(next: Operation, events: AuditEvent[], previous?: Operation): Promise<boolean> {
+  async save(change: Omit<Change, 'audit'>, events: AuditEvent[], previous?: Operation): Promise<boolean> {
+    const { next } = change;
     const { credentials, files, requests, approvals, calls, ...row } = next;
     const head = previous
       ? sql`UPDATE operations SET (${CHANGING}) = (
@@ -97,9 +132,61 @@ export class OperationsRepository {
     const steps = [
       sql`saved AS (${head} RETURNING id)`,
       ...parts,
+      ...bulkOf(change, previous),
       sql`audit AS (${intoOutbox(events)} WHERE EXISTS (SELECT FROM saved))`,
     ];
-    return (await this.db.prepared`WITH ${join(steps)} SELECT FROM saved`).length > 0;
+    try {
+      return (await this.db.prepared`WITH ${join(steps)} SELECT FROM saved`).length > 0;
+    } catch (error) {
+      if ((error as { table?: string }).table === 'rule_uses') return false;
+      throw error;
+    }
+  }
+
+  payloads(id: string, writes: string[]): Promise<OperationPayload[]> {
+    return this.db
+      .$queryRaw`SELECT * FROM operation_payloads WHERE operation_id = ${id}::uuid AND write_id = ANY(${writes})`;
+  }
+
+  /** By name, and by the write's id. */
+  async record(operation_id: string) {
+    const [records, payloads] = await Promise.all([
+      this.db.operationRecord.findMany({ where: { operation_id } }),
+      this.db.operationPayload.findMany({
+        where: { operation_id, before: { not: null } },
+        omit: { request: true },
+      }),
+    ]);
+    return {
+      contents: new Map(records.map(({ name, content }) => [name, content])),
+      befores: new Map(payloads.map(({ write_id, before }) => [write_id, before])),
+    };
+  }
+
+  /** For a list: how many writes each has in each state, the first of those, and who approved. */
+  async digests(ids: string[]) {
+    const writes = await this.db.$queryRaw<
+      { operation_id: string; state: Call['state']; count: number; title: string }[]
+    >`
+      SELECT operation_id, state, count(*)::int,
+        (array_agg(coalesce(title, concat(method, ' ', host, path)) ORDER BY attempt, call))[1] AS title
+      FROM operation_calls WHERE operation_id = ANY(${ids}::uuid[]) GROUP BY operation_id, state`;
+    const approvals = await this.db.operationApproval.findMany({ where: { operation_id: { in: ids } } });
+    return (id: string) => ({
+      writes: writes.filter(({ operation_id }) => operation_id === id),
+      approvals: approvals.filter(({ operation_id }) => operation_id === id),
+    });
+  }
+
+  /** How many wait for a person or are uncertain, and when the latest of them changed. */
+  async needing(workspace: string) {
+    const [counts] = await this.db.$queryRaw<
+      [{ waiting: number; uncertain: number; changed_at: Date | null }]
+    >`
+      SELECT count(*) FILTER (WHERE status = 'waiting')::int AS waiting,
+        count(*) FILTER (WHERE status = 'uncertain')::int AS uncertain, max(updated_at) AS changed_at
+      FROM operations WHERE status IN ('waiting', 'uncertain') AND workspace_id = ${workspace}`;
+    return counts;
   }
 
   /**
@@ -130,34 +217,36 @@ export class OperationsRepository {
                      WHERE ${UNFINISHED} AND workspace_id = ${workspace}) o WHERE reason IS NOT NULL`;
   }
 
-  unfinished(): Promise<{ id: string }[]> {
-    return this.db.$queryRaw`SELECT id FROM operations WHERE ${UNFINISHED} ORDER BY created_at`;
+  unfinished(): Promise<Pick<Operation, 'id' | 'status'>[]> {
+    return this.db.$queryRaw`SELECT id, status FROM operations WHERE ${UNFINISHED} ORDER BY created_at`;
   }
 
   /** Those whose attempt has run out of time, whose request has expired, or whose verifier is to be asked. */
   due(now: Date, limit: number): Promise<{ id: string }[]> {
     return this.db.prepared`
       SELECT id FROM operations WHERE status IN ('queued', 'running') AND attempt_ends_at <= ${now}
-      UNION ALL SELECT id FROM operations o WHERE status = 'waiting'
-        AND (SELECT expires_at FROM operation_requests WHERE operation_id = o.id AND attempt = o.attempt) <= ${now}
+      UNION ALL (SELECT id FROM operations WHERE expires_at <= ${now} ORDER BY expires_at LIMIT ${limit})
       UNION ALL SELECT id FROM operations WHERE status = 'uncertain' AND verify_at <= ${now}
       LIMIT ${limit}`;
   }
 
-  /** Newest first, from the one after `last`. */
+  /** From the one after `last`. */
   list(
     where: Prisma.OperationWhereInput,
     last: Pick<Summary, 'created_at' | 'id'> | undefined,
     take: number,
+    order: 'newest' | 'oldest' = 'newest',
   ): Promise<Summary[]> {
-    const older = last && {
-      created_at: { lte: last.created_at },
-      NOT: { created_at: last.created_at, id: { gte: last.id } },
+    const [from, upTo, direction] =
+      order === 'newest' ? (['lte', 'gte', 'desc'] as const) : (['gte', 'lte', 'asc'] as const);
+    const rest = last && {
+      created_at: { [from]: last.created_at },
+      NOT: { created_at: last.created_at, id: { [upTo]: last.id } },
     };
     return this.db.operation.findMany({
       omit: { input: true, result: true },
-      where: { ...where, ...older },
-      orderBy: [{ created_at: 'desc' }, { id: 'desc' }],
+      where: { ...where, ...rest },
+      orderBy: [{ created_at: direction }, { id: direction }],
       take,
     });
   }

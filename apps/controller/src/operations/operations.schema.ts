@@ -1,10 +1,20 @@
-import { OPERATION_STATUSES, REQUEST_KINDS } from '@tokenward/contracts';
+import { OPERATION_STATUSES, REQUEST_KINDS, WRITE_STATES } from '@tokenward/contracts';
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
 import { StoredInput } from '../assistants/assistants.schema.js';
 import { FileInfo } from './files.schema.js';
 import { Limit } from '../platform/http/paging.js';
-import { AnyObject, Digest, Name, nullable, Strings, UUID } from '../platform/http/common.schema.js';
+import {
+  AnyObject,
+  Digest,
+  Name,
+  nullable,
+  Strings,
+  Time,
+  UUID,
+  Uuid,
+} from '../platform/http/common.schema.js';
+import { RuleDraft } from '../rules/rules.schema.js';
 
 const Status = Type.Enum([...OPERATION_STATUSES]);
 
@@ -15,10 +25,64 @@ export const OperationQuery = closed({
   status: Type.Optional(Status),
   assistant: Type.Optional(Name),
   action: Type.Optional(Name),
+  caller: Type.Optional(Uuid),
+  since: Type.Optional(Time),
+  until: Type.Optional(Time),
+  wrote: Type.Optional(
+    Type.Enum(['true', 'false'], { description: 'Whether a write was sent, or may have been.' }),
+  ),
+  q: Type.Optional(
+    Type.String({
+      description: "Text in a write's title or path, in the input, or in a name.",
+      maxLength: 200,
+      pattern: '^\\P{Cc}*$',
+    }),
+  ),
+  order: Type.Optional(Type.Enum(['newest', 'oldest'])),
   cursor: Type.Optional(Type.String({ pattern: `^\\d{1,14}_${UUID.source.slice(1)}` })),
   limit: Limit,
 });
 export type OperationQuery = Static<typeof OperationQuery>;
+
+export const Approver = Type.Object({
+  person: Type.Optional(Type.String({ description: 'An email address.' })),
+  rule: Type.Optional(Type.String()),
+});
+
+export const Write = Type.Object({
+  id: Type.String(),
+  method: Type.String(),
+  url: Type.String({ description: 'Of a write that had no plan, only the host and path are kept.' }),
+  headers: Type.Record(Type.String(), Type.String()),
+  body: Type.Optional(Type.String()),
+  json: Type.Optional(Type.Boolean({ description: 'Whether `body` is JSON that every parser reads alike.' })),
+  bytes: Type.Optional(Type.Integer({ description: 'The size of a body that is not text.' })),
+  digest: Type.Optional(Type.String({ description: 'The SHA-256 of a body that is not text.' })),
+  title: Type.String(),
+  sentence: Type.Object(
+    { template: Type.String(), values: Type.Record(Type.String(), Type.String()) },
+    { description: 'The title in parts.' },
+  ),
+  route: Type.Optional(Type.String({ description: "The catalog's path for it." })),
+  before: Type.Optional(Type.Unknown({ description: 'The resource, as it was read while planning.' })),
+  exists: Type.Optional(
+    Type.Boolean({ description: 'Set if the resource was read. It is read again before the write is sent.' }),
+  ),
+  state: Type.Enum([...WRITE_STATES]),
+  status: Type.Optional(Type.Integer({ description: "The provider's." })),
+  approved_by: Type.Optional(Approver),
+});
+export type Write = Static<typeof Write>;
+
+const count = Type.Integer();
+export const WriteCounts = Type.Object({
+  held: count,
+  sent: count,
+  rejected: count,
+  unknown: count,
+  skipped: count,
+  not_reached: count,
+});
 
 export const Request = Type.Object({
   kind: Type.Enum([...REQUEST_KINDS]),
@@ -32,6 +96,25 @@ export const Request = Type.Object({
     description: 'What the Action was really called with.',
   }),
   hosts: Type.Array(Type.String(), { description: 'The reviewed hosts that the Assistant may reach.' }),
+  accounts: Type.Array(Type.Object({ name: Type.String(), connected_by: Type.Optional(Type.String()) }), {
+    description: 'The connections and Stored Inputs that the operation uses.',
+  }),
+  untranslated: Type.Optional(
+    Type.Boolean({ description: "Its text is the Action's own, which no review has seen." }),
+  ),
+  writes: Type.Optional(
+    Type.Array(Write, { description: 'The plan, in the order in which it would be sent.' }),
+  ),
+  more_may_follow: Type.Optional(
+    Type.Boolean({ description: 'The Action stopped planning before its end.' }),
+  ),
+  note: Type.Optional(Type.String({ description: "The Action's own words about the plan." })),
+  again: Type.Optional(
+    Type.Enum(['changed', 'diverged', 'forgot'], {
+      description:
+        'Why it follows another plan: a resource changed, the Action made other writes, or it did not replay one that was sent.',
+    }),
+  ),
   done_before_at: Type.Optional(
     Type.String({ description: 'When the same call last wrote, if that was just now.' }),
   ),
@@ -62,7 +145,23 @@ export const Response = closed({
   password: Type.Optional(Type.String({ maxLength: 1024 })),
   code: Type.Optional(Type.String({ maxLength: 16 })),
   assertion: Type.Optional(AnyObject),
+  skip: Type.Optional(
+    Type.Array(Type.String({ maxLength: 32 }), {
+      description: "The ids of a plan's writes to leave out.",
+      maxItems: 4_000,
+    }),
+  ),
+  rules: Type.Optional(
+    Type.Array(RuleDraft, { description: "Rules to make along with a plan's approval.", maxItems: 20 }),
+  ),
   deny: Type.Optional(Type.Literal(true)),
+  reason: Type.Optional(
+    Type.String({
+      description: 'With `deny`. The agent gets it.',
+      maxLength: 1_000,
+      pattern: '^([^\\p{Cc}\\p{Cs}]|\\s)*$',
+    }),
+  ),
 });
 export type Response = Static<typeof Response>;
 
@@ -84,6 +183,11 @@ export const OperationSummary = Type.Object({
     name: Type.String(),
   }),
   error: Type.Optional(Type.Object({ code: Type.String(), message: Type.String() })),
+  write_counts: WriteCounts,
+  first_write: Type.Optional(
+    Type.String({ description: 'The title of its first write that was sent, or else of any.' }),
+  ),
+  approved_by: Type.Array(Approver),
   attempts: Type.Integer(),
   created_at: Type.String(),
   updated_at: Type.String(),
@@ -95,6 +199,8 @@ export const Operation = Type.Object({
   input: AnyObject,
   file: Type.Optional(FileInfo),
   request: Type.Optional(Request),
+  writes: Type.Array(Write),
   result: Type.Optional(AnyObject),
+  result_files: Type.Optional(Type.Array(FileInfo, { description: 'They can be downloaded for a day.' })),
 });
 export type Operation = Static<typeof Operation>;

@@ -1,7 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { by, isLive } from '@tokenward/contracts';
+import type { Prisma } from '@tokenward/database';
 import type { Language } from '@tokenward/schemas';
+import { Problem } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
+import { Credentials } from '../connections/credentials.service.js';
 import { type Caller, type Page, page, visibleTo } from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
 import { Waiters } from '../platform/waiters.service.js';
@@ -10,6 +13,7 @@ import type { Operation } from './operation.js';
 import { OperationsRepository } from './operations.repository.js';
 import type * as api from './operations.schema.js';
 import { operationView, requestView, summaryView } from './views.js';
+import { Writes } from './writes.service.js';
 
 /** Operations, as far as a caller may see them. */
 @Injectable()
@@ -19,6 +23,8 @@ export class Operations {
     private readonly waiters: Waiters,
     private readonly assistants: Assistants,
     private readonly operations: OperationsRepository,
+    private readonly credentials: Credentials,
+    private readonly writes: Writes,
     private readonly journal: Journal,
   ) {}
 
@@ -47,18 +53,56 @@ export class Operations {
   }
 
   async view(operation: Operation, language: Language = 'en'): Promise<api.Operation> {
+    const writes = await this.writes.view(operation);
+    if (operation.status !== 'waiting') return operationView(operation, writes, undefined);
     const release = await this.assistants.release(operation.workspace_id, operation.digest);
-    return operationView(operation, requestView(operation, release, language, this.settings.publicUrl));
+    const accounts = await this.credentials.accounts(release, operation.credentials, language);
+    return operationView(
+      operation,
+      writes,
+      requestView(operation, release, { writes, accounts }, language, this.settings.publicUrl),
+    );
   }
 
-  list(
+  async list(
     caller: Caller,
-    { cursor, limit, ...filter }: api.OperationQuery,
+    { cursor, limit, order, ...filter }: api.OperationQuery,
   ): Promise<Page<api.OperationSummary>> {
     const [ms, id] = cursor?.split('_') ?? [];
     const last = id ? { created_at: new Date(Number(ms)), id } : undefined;
-    const read = async (take: number) =>
-      (await this.operations.list({ ...filter, ...visibleTo(caller) }, last, take)).map(summaryView);
+    const read = async (take: number) => {
+      const rows = await this.operations.list(
+        { AND: [whereOf(filter), visibleTo(caller)] },
+        last,
+        take,
+        order,
+      );
+      const written = await this.operations.digests(rows.map((row) => row.id));
+      return rows.map((row) => summaryView(row, written(row.id)));
+    };
     return page(limit, read, (item) => `${Date.parse(item.created_at)}_${item.id}`);
   }
+}
+
+function whereOf({
+  caller,
+  since,
+  until,
+  wrote,
+  q,
+  ...equal
+}: api.OperationQuery): Prisma.OperationWhereInput {
+  const [gte, lt] = [since, until].map((time) => (time ? new Date(time) : undefined));
+  if ([gte, lt].some((time) => time && Number.isNaN(Number(time))))
+    throw new Problem('invalid_request', 'since and until must be times that exist.');
+  const written: Prisma.OperationCallWhereInput = { state: { in: ['sent', 'unknown'] } };
+  const text = { contains: q?.trim().replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
+  const named = [{ assistant: text }, { action: text }, { caller_name: text }, { input: text }];
+  return {
+    ...{ ...equal, caller_id: caller, created_at: { gte, lt } },
+    calls: wrote && (wrote === 'true' ? { some: written } : { none: written }),
+    OR: text.contains
+      ? [...named, { calls: { some: { OR: [{ title: text }, { path: text }] } } }]
+      : undefined,
+  };
 }

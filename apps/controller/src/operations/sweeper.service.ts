@@ -21,8 +21,8 @@ export class Sweeper implements OnApplicationBootstrap {
   async onApplicationBootstrap(): Promise<void> {
     // Queues that live in this process began empty, so there is no need to wait for their attempts to time out.
     if (!this.queues.durable)
-      for (const { id } of await this.operations.unfinished())
-        await this.journal.applyTo(id, { type: 'lost' });
+      for (const { id, status } of await this.operations.unfinished())
+        if (status !== 'waiting') await this.journal.applyTo(id, { type: 'lost' });
     this.scheduler.every(SWEEP.ms, () => this.#sweep());
   }
 

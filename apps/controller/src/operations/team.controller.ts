@@ -14,6 +14,7 @@ type ReplyOf<Path extends keyof ControllerApiForTeam> = Promise<ControllerApiFor
 
 const grant = Type.String();
 const Claim = closed({ grant, runner_id: Uuid, write: AnyObject, events: Type.Array(AnyObject) });
+const Reply = closed({ grant, runner_id: Uuid, outcome: AnyObject, events: Type.Array(AnyObject) });
 
 /** The internal API, on its own port: what Team may ask of the Controller, each time with a grant. */
 @Controller('team')
@@ -41,6 +42,28 @@ export class TeamController {
   async claim(@Body(fits(Claim)) body: BodyOf<'/team/claim'>): ReplyOf<'/team/claim'> {
     const granted = this.#verifyAttempt(body.grant);
     return { claimed: await this.attempts.claim(granted, body).catch(aboutOperation(granted.operation_id)) };
+  }
+
+  @Post('record')
+  async record(@Body(fits(closed({ grant }))) body: BodyOf<'/team/record'>): ReplyOf<'/team/record'> {
+    const granted = this.#verifyAttempt(body.grant);
+    return this.attempts.record(granted).catch(aboutOperation(granted.operation_id));
+  }
+
+  @Post('reply')
+  async reply(@Body(fits(Reply)) body: BodyOf<'/team/reply'>): ReplyOf<'/team/reply'> {
+    const granted = this.#verifyAttempt(body.grant);
+    await this.attempts.storeReply(granted, body).catch(aboutOperation(granted.operation_id));
+    return {};
+  }
+
+  @Post('report')
+  async report(
+    @Body(fits(closed({ grant, report: AnyObject }))) body: BodyOf<'/team/report'>,
+  ): ReplyOf<'/team/report'> {
+    const { operation_id, attempt } = this.#verifyAttempt(body.grant);
+    await this.attempts.end({ ...body.report, operation_id, attempt }).catch(aboutOperation(operation_id));
+    return {};
   }
 
   #verify(token: string): Grant {

@@ -4,6 +4,8 @@ export const PAGES = {
   connect: (workspace: string, assistant: string, provider: string) =>
     `${PAGES.assistant(workspace, assistant)}/connect/${provider}`,
   operation: (workspace: string, id: string) => `/w/${workspace}/operations/${id}`,
+  inbox: (workspace: string) => `/w/${workspace}/inbox`,
+  audit: (workspace: string) => `/w/${workspace}/activity/audit`,
   // In the fragment, the token reaches no log and no Referer.
   invitation: (token: string) => `/invitation#${token}`,
   oauthCallback: '/oauth/callback',

@@ -26,8 +26,13 @@ export class Scheduler implements OnModuleDestroy {
     this.#loops.push(loop());
   }
 
-  async onModuleDestroy(): Promise<void> {
+  /** Tells every job to stop, for one that must wait for its own work at shutdown. */
+  stop(): void {
     this.#stopping.abort();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.stop();
     await Promise.all([...this.#loops, this.queues.drain()]);
   }
 }

@@ -1,5 +1,5 @@
 import { type Catalog, loadCatalog } from '@tokenward/catalog';
-import { LIMITS, type Secret } from '@tokenward/contracts';
+import { MOST_DECLARED, type Secret } from '@tokenward/contracts';
 import type { Address, Env } from '@tokenward/service';
 import { type PrivateGrantKey, readPrivateKey } from '@tokenward/signing';
 
@@ -18,9 +18,14 @@ export class Settings {
   readonly teamSecret: Secret;
   readonly brokerSecret: Secret;
   readonly owner: { email: string; password: Secret } | undefined;
+  /** For webhooks. */
+  readonly proxy: string | undefined;
+  readonly mail: { server: Secret; from: string } | undefined;
+  /** No attempt takes longer, whatever its Action declares. */
   readonly attemptMs: number;
-  /** How long a request waits for a person. */
+  /** How long a question, and a plan, waits for a person. */
   readonly requestMs: number;
+  readonly planMs: number;
   /** Operations that one key or person may have queued, running or waiting. */
   readonly queueLimit: number;
   /** How long an operation is kept after it has ended; 0 is for ever. */
@@ -46,9 +51,17 @@ export class Settings {
       env.optional('TOKENWARD_OWNER_EMAIL') || env.optionalSecret('TOKENWARD_OWNER_PASSWORD')
         ? { email: env.text('TOKENWARD_OWNER_EMAIL'), password: env.secret('TOKENWARD_OWNER_PASSWORD') }
         : undefined;
-    const longest = LIMITS.attemptTimeMs / 1000;
+    this.proxy = env.optional('HTTPS_PROXY');
+    this.mail = env.optionalSecret('TOKENWARD_SMTP_URL') && {
+      server: env.serverUrl('TOKENWARD_SMTP_URL', ['smtp', 'smtps']),
+      from: env.text('TOKENWARD_MAIL_FROM'),
+    };
+    if (this.mail && !URL.canParse(this.mail.server.reveal()))
+      throw new Error('TOKENWARD_SMTP_URL must be a URL. Percent-encode the user name and the password.');
+    const longest = MOST_DECLARED.seconds;
     this.attemptMs = env.integer('TOKENWARD_ATTEMPT_SECONDS', longest, 1, longest) * 1000;
     this.requestMs = env.integer('TOKENWARD_REQUEST_SECONDS', 300, 1, 7_200) * 1000;
+    this.planMs = env.integer('TOKENWARD_PLAN_SECONDS', 86_400, 1, 7 * 86_400) * 1000;
     this.queueLimit = env.integer('TOKENWARD_QUEUE_LIMIT', 500, 1, 1_000_000);
     this.retentionDays = env.integer('TOKENWARD_RETENTION_DAYS', 30, 0, 36_500);
   }

@@ -33,6 +33,17 @@ export class Waiters implements OnModuleInit, OnModuleDestroy {
     if (!this.#notify(topic, value)) this.queues.wake(topic);
   }
 
+  /** Reaches the listeners of every Controller, this one too. */
+  wakeAll(topic: string): void {
+    this.queues.wake(topic);
+  }
+
+  /** Gives the function that stops the listening. */
+  listen(topic: string, listener: () => void): () => void {
+    this.#wakes.on(`wake:${topic}`, listener);
+    return () => void this.#wakes.off(`wake:${topic}`, listener);
+  }
+
   /** Given `value`, which was just read: the first one that is `done`, or the last when the time is up. */
   async until<T>(
     topic: string,

@@ -6,7 +6,7 @@ import { Problem } from '@tokenward/service';
 import type { BodyOf, ReplyOf } from '../internal-api.js';
 import type { Client } from '../oauth/client.js';
 import { enabledScopes } from '../oauth/scopes.js';
-import { type Place, Vault } from '../vault/vault.js';
+import { type Place, Vault } from '@tokenward/signing';
 import { Providers } from './providers.js';
 
 @Injectable()

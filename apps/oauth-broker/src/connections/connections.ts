@@ -6,7 +6,7 @@ import { Log, Problem } from '@tokenward/service';
 import { Clients } from '../clients/clients.js';
 import type { BodyOf, ReplyOf } from '../internal-api.js';
 import { type IssuedTokens, OAuth } from '../oauth/oauth.js';
-import { Vault } from '../vault/vault.js';
+import { Vault } from '@tokenward/signing';
 import { connectionEvent } from './events.js';
 import { type Identity, openTokens, tokenColumns } from './stored-tokens.js';
 

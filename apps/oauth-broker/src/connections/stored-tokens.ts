@@ -1,10 +1,10 @@
 import { LIMITS, Secret } from '@tokenward/contracts';
 import type { Connection } from '@tokenward/database';
 import type { HeldTokens, IssuedTokens } from '../oauth/oauth.js';
-import type { Place, Vault } from '../vault/vault.js';
+import type { Place, Vault } from '@tokenward/signing';
 
-/** Team keeps a token for the length of an attempt. */
-const REFRESH_MARGIN_MS = LIMITS.attemptTimeMs + 30_000;
+/** A token must outlast Team's keeping it, and then one call. */
+const REFRESH_MARGIN_MS = LIMITS.bearerKeptMs + LIMITS.fetchTimeoutMs;
 /** Keeps an absurd `expires_in` within what a date can hold. */
 const LONGEST_LIFE_MS = 10 * 365 * 86_400_000;
 

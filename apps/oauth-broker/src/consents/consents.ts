@@ -7,7 +7,7 @@ import { Connections } from '../connections/connections.js';
 import { holdInstalled } from '../installed.js';
 import type { BodyOf, ReplyOf } from '../internal-api.js';
 import { OAuth } from '../oauth/oauth.js';
-import { type Place, Vault } from '../vault/vault.js';
+import { type Place, Vault } from '@tokenward/signing';
 
 const CONSENT_LIFE_MS = 10 * 60_000;
 

@@ -6,7 +6,7 @@ import { aboutOperation, Problem } from '@tokenward/service';
 import { holdInstalled } from '../installed.js';
 import type { BodyOf, ReplyOf } from '../internal-api.js';
 import { Grants } from '../grants/grants.js';
-import { type Place, Vault } from '../vault/vault.js';
+import { type Place, Vault } from '@tokenward/signing';
 
 export function storedInputPlace(
   row: Pick<StoredInput, 'id' | 'workspace_id' | 'assistant' | 'name' | 'placement'>,

@@ -12,7 +12,7 @@ import { NO_LEASE, openTokens, tokenColumns } from '../connections/stored-tokens
 import { OAUTH_TIMEOUT_MS } from '../oauth/client.js';
 import { isGrantGone } from '../oauth/failure.js';
 import { type IssuedTokens, OAuth } from '../oauth/oauth.js';
-import { Vault } from '../vault/vault.js';
+import { Vault } from '@tokenward/signing';
 import { refreshes } from './metrics.js';
 import { fromNow, isAhead, isPast } from './times.js';
 

@@ -7,7 +7,7 @@ import { openTokens } from '../connections/stored-tokens.js';
 import type { BodyOf, ReplyOf } from '../internal-api.js';
 import { Grants } from '../grants/grants.js';
 import { enabledScopes } from '../oauth/scopes.js';
-import { Vault } from '../vault/vault.js';
+import { Vault } from '@tokenward/signing';
 import { mustReconnect, Refresher } from './refresher.js';
 import { isAhead, isPast } from './times.js';
 

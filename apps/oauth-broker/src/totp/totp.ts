@@ -3,7 +3,7 @@ import { Secret } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { TOTP } from 'otpauth';
 import type { BodyOf, ReplyOf } from '../internal-api.js';
-import { type Place, Vault } from '../vault/vault.js';
+import { type Place, Vault } from '@tokenward/signing';
 
 export const totpPlace = ({ person_id }: { person_id: string }): Place => ['totps', person_id];
 

@@ -6,7 +6,7 @@ import { consentPlace } from '../consents/consents.js';
 import { readVault } from '../settings.js';
 import { storedInputPlace } from '../stored-inputs/stored-inputs.js';
 import { totpPlace } from '../totp/totp.js';
-import type { Place, Vault } from './vault.js';
+import type { Place, Vault } from '@tokenward/signing';
 
 const BATCH = 200;
 

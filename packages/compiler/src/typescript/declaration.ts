@@ -23,6 +23,7 @@ export function readDeclaration(project: Project, node: ts.Expression): Declarat
     stored_inputs: list(declared.get('storedInputs')),
     human_requests: list(declared.get('humanRequests')),
     ...effectOf(declared.get('effect')),
+    ...(declared.get('limits') !== undefined && { limits: limitsOf(declared.get('limits')) }),
   };
 }
 
@@ -31,12 +32,12 @@ export function linesOf(node: ts.Expression): ReportedAction['lines'] {
   return Object.fromEntries(
     membersIn(node)
       .reverse()
-      .map((member) => [
-        (nameOf(member) ?? '').replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
-        placeOf(member).line,
-      ]),
+      .map((member) => [inSnakeCase(nameOf(member) ?? ''), placeOf(member).line]),
   );
 }
+
+const inSnakeCase = (name: string): string =>
+  name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 
 function membersIn(node: ts.Expression) {
   return findAll(node, (part) => ts.isPropertyAssignment(part) || ts.isShorthandPropertyAssignment(part));
@@ -77,6 +78,12 @@ function idempotencyOf(idempotency: Constant): Declaration['idempotency'] {
     retention_seconds: member('retentionSeconds'),
     same_payload_required: member('samePayloadRequired'),
   };
+}
+
+function limitsOf(limits: Constant): Declaration['limits'] {
+  if (!(limits instanceof Map)) return null;
+  const given = [...limits].filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [inSnakeCase(name), scalar(value)]));
 }
 
 function mapMembers<T>(value: Constant, map: (member: Constant) => T): Record<string, T> | null {

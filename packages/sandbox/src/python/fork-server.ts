@@ -165,6 +165,8 @@ function launch({
     env: {
       PYTHONPATH: SDK,
       TZ: 'UTC0',
+      // A set of strings then has the same order in every attempt.
+      PYTHONHASHSEED: '0',
       // Each further arena would reserve 64 MiB of the address space, which is what the memory cap counts.
       MALLOC_ARENA_MAX: '1',
       // Some builds find their own libpython this way.

@@ -1,4 +1,4 @@
-import { LIMITS } from '@tokenward/contracts';
+import { ATTEMPT_LIMITS } from '@tokenward/contracts';
 import Type from 'typebox';
 import { converse, send } from '../conversation.js';
 import { GuestError } from '../errors.js';
@@ -39,7 +39,7 @@ interface ReportOptions {
 export function report(
   child: Guest,
   job: Job,
-  { ownTimeMs = LIMITS.ownTimeMs, onProgress }: ReportOptions = {},
+  { ownTimeMs = ATTEMPT_LIMITS[1].ownTimeMs, onProgress }: ReportOptions = {},
 ): Promise<unknown> {
   assign(child, job, ownTimeMs);
   return converse<unknown>(child, {

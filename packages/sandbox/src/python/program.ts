@@ -1,4 +1,4 @@
-import type { AttemptOutcome, ProjectFiles } from '@tokenward/contracts';
+import type { RunOutcome, ProjectFiles } from '@tokenward/contracts';
 import { inspectLayout, parser } from '@tokenward/schemas';
 import { posix } from 'node:path';
 import Type from 'typebox';
@@ -36,7 +36,7 @@ export class PythonProgram implements Program {
     );
   }
 
-  run(attempt: Attempt): Promise<AttemptOutcome> {
+  run(attempt: Attempt): Promise<RunOutcome> {
     return track(this.#running, this.#run(attempt));
   }
 
@@ -46,9 +46,9 @@ export class PythonProgram implements Program {
     await remove(this.root);
   }
 
-  async #run(attempt: Attempt): Promise<AttemptOutcome> {
+  async #run(attempt: Attempt): Promise<RunOutcome> {
     let printed: Promise<void> | undefined;
-    const outcome = await runAttempt(attempt, async (ownTimeMs) => {
+    const outcome = await runAttempt(attempt, async () => {
       if (this.#disposed)
         throw new GuestError('attempt_lost', 'The Assistant was unloaded before the attempt.');
       const module = this.#modules.get(attempt.action);
@@ -60,7 +60,7 @@ export class PythonProgram implements Program {
       assign(
         child,
         { job: 'attempt', root: this.root, module, event_loop: this.#needsEventLoop, ...wanted },
-        ownTimeMs,
+        attempt.ownTimeMs,
       );
       if (prints) printed = forwardPrints(await prints, (text) => attempt.onPrint?.(text));
       return child;

@@ -1,4 +1,4 @@
-import type { AttemptOutcome } from '@tokenward/contracts';
+import type { RunOutcome } from '@tokenward/contracts';
 import { PassThrough } from 'node:stream';
 import { runAttempt } from '../attempt.js';
 import { GuestError, toOperationError } from '../errors.js';
@@ -22,7 +22,7 @@ export class TypeScriptProgram implements Program {
     private readonly runners: Pool,
   ) {}
 
-  run(attempt: Attempt): Promise<AttemptOutcome> {
+  run(attempt: Attempt): Promise<RunOutcome> {
     return track(this.#running, this.#run(attempt));
   }
 
@@ -31,11 +31,11 @@ export class TypeScriptProgram implements Program {
     await Promise.all(this.#running);
   }
 
-  async #run(attempt: Attempt): Promise<AttemptOutcome> {
+  async #run(attempt: Attempt): Promise<RunOutcome> {
     const prints = attempt.onPrint && new PassThrough();
     const printed = prints && forwardPrints(prints, (text) => attempt.onPrint?.(text));
     let stack: string | undefined;
-    const outcome = await runAttempt(attempt, async (ownTimeMs) => {
+    const outcome = await runAttempt(attempt, async () => {
       if (this.#disposed)
         throw new GuestError('attempt_lost', 'The Assistant was unloaded before the attempt.');
       const entry = this.actions.get(attempt.action);
@@ -46,7 +46,7 @@ export class TypeScriptProgram implements Program {
         entry,
         modules: modules.map(({ bytecode }) => bytecode),
         features: [...new Set(modules.flatMap(({ features }) => features))],
-        ownTimeMs,
+        ownTimeMs: attempt.ownTimeMs,
         // One more than is shown, so that the cut is noticed.
         printRoom: prints ? MAX_PRINTED_CHARACTERS + 1 : 0,
         traceback: Boolean(attempt.onTraceback),

@@ -3,6 +3,7 @@
 from shimpz._action import (
     Binding,
     Idempotency,
+    Limits,
     Mutating,
     VerificationOutcome,
     Verifier,
@@ -26,6 +27,7 @@ __all__ = [
     "Idempotency",
     "InputOption",
     "InputRequest",
+    "Limits",
     "Mutating",
     "Param",
     "Response",

@@ -57,6 +57,15 @@ class Mutating:
     idempotency: Idempotency | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """What an attempt may take in format 2, in place of 200 calls, 10 s of its own code and 120 s in all."""
+
+    calls: int | None = None
+    cpu_seconds: int | None = None
+    seconds: int | None = None
+
+
 @dataclass(frozen=True)
 class Declaration:
     description: str
@@ -64,6 +73,7 @@ class Declaration:
     stored_inputs: Sequence[str]
     human_requests: Sequence[str]
     effect: Literal["read_only", "mutating"] | Mutating
+    limits: Limits | None
 
 
 def action(
@@ -73,9 +83,10 @@ def action(
     stored_inputs: Sequence[str] = (),
     human_requests: Sequence[str] = (),
     effect: Literal["read_only", "mutating"] | Mutating = "mutating",
+    limits: Limits | None = None,
 ) -> Callable[[_Run], _Run]:
     """Marks the asynchronous function `run` as its file's Action."""
-    declaration = Declaration(description, integrations, stored_inputs, human_requests, effect)
+    declaration = Declaration(description, integrations, stored_inputs, human_requests, effect, limits)
 
     def declare(run: _Run) -> _Run:
         run.__shimpz_action__ = declaration  # type: ignore[attr-defined]

@@ -1,6 +1,5 @@
 """One attempt: the invocation in, the Action's `run`, and the terminal frame out."""
 
-import asyncio
 import base64
 import importlib
 import typing
@@ -9,18 +8,18 @@ from typing import Any, NoReturn
 from shimpz._channel import Channel
 from shimpz._context import Context
 from shimpz._file import File
+from shimpz._loop import EventLoop
 
 
 class InvalidResultError(Exception):
     """The Action returned something that JSON cannot hold. Team knows this class by its name."""
 
 
-def run_attempt(channel: Channel, module: str, *, event_loop: bool) -> NoReturn:
+def run_attempt(channel: Channel, invocation: dict[str, Any], module: str, *, event_loop: bool) -> NoReturn:
     """An event loop costs more than most Actions do, so one is started only for code that may need it."""
-    invocation = channel.receive()
     call = call_action(channel, importlib.import_module(module).run, invocation)
     if event_loop:
-        asyncio.new_event_loop().run_until_complete(call)
+        EventLoop(channel).run_until_complete(call)
     while True:
         call.send(None)
 

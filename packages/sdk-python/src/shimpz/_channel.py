@@ -6,16 +6,27 @@ import json
 import os
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from shimpz._failure import creator_traceback, failure_frame
+from shimpz._file import File
 
 # The sandbox reads this exit status as "out of memory". It is ENOMEM's number.
 EXIT_OUT_OF_MEMORY = 12
 
 _READ_BYTES = 64 * 1024
-_to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+
+
+def _file_id(value: object) -> str:
+    if isinstance(value, File):
+        return value.id
+    raise TypeError(f"Object of type {type(value).__name__} is not JSON serializable")
+
+
+_to_json = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_file_id
+).encode
 
 
 def encode(frame: dict[str, Any]) -> bytes:
@@ -30,9 +41,14 @@ class Channel:
         self.traceback_root: str | None = None
         self._descriptor = descriptor
         self._unread = bytearray()
-        # A reply belongs to the frame before it, whichever thread or task sent that.
+        # What the two clocks read at the latest delivery, in milliseconds.
+        self.now = 0
+        self.elapsed = 0
+        # By the call's number, until whoever made it takes it.
+        self.replies: dict[int, Any] = {}
+        self._calls = 0
+        # No thread may send while another waits.
         self._turn = threading.RLock()
-        self._caller: ThreadPoolExecutor | None = None
 
     def receive(self) -> Any:
         searched = 0
@@ -47,15 +63,35 @@ class Channel:
         return json.loads(line)
 
     def send(self, frame: dict[str, Any]) -> None:
-        self._write(encode(frame))
+        with self._turn:
+            self._write(encode(frame))
 
     async def exchange(self, frame: dict[str, Any]) -> Any:
-        """Sends a frame and gives the reply. Under an event loop, other tasks and timers go on meanwhile."""
-        loop = asyncio._get_running_loop()
-        if loop is None:
-            return self._exchange(frame)
-        self._caller = self._caller or ThreadPoolExecutor(max_workers=1)
-        return await loop.run_in_executor(self._caller, self._exchange, frame)
+        """Begins a call and gives its reply. Under the attempt's event loop, other tasks go on meanwhile."""
+        with self._turn:
+            self.send(frame)
+            call, self._calls = self._calls, self._calls + 1
+        if reply_to := getattr(asyncio._get_running_loop(), "reply_to", None):
+            return await reply_to(call)
+        while call not in self.replies:
+            self.wait(None, [call])
+        return self.replies.pop(call)
+
+    def wait(self, ms: int | None, calls: Iterable[int] = ()) -> None:
+        """Takes Team's next delivery, unless another thread has meanwhile taken a reply to one of `calls`."""
+        with self._turn:
+            if self.replies and any(call in self.replies for call in calls):
+                return
+            self.send({"type": "wait"} if ms is None else {"type": "wait", "ms": ms})
+            delivery = self.receive()
+            self.now, self.elapsed = delivery["now"], delivery["elapsed"]
+            if "reply" in delivery:
+                self.replies[delivery["call"]] = delivery["reply"]
+
+    def sleep(self, ms: int) -> None:
+        due = self.elapsed + ms
+        while self.elapsed < due:
+            self.wait(due - self.elapsed)
 
     def end(self, frame: dict[str, Any]) -> NoReturn:
         """Sends the terminal frame and leaves the process, so that no code of the Action runs after it."""
@@ -75,11 +111,6 @@ class Channel:
         if self.traceback_root:
             frame["traceback"] = creator_traceback(error, self.traceback_root, self.secrets)
         self.end(frame)
-
-    def _exchange(self, frame: dict[str, Any]) -> Any:
-        with self._turn:
-            self.send(frame)
-            return self.receive()
 
     def _write(self, data: bytes) -> None:
         rest = memoryview(data)

@@ -3,11 +3,14 @@ from typing import Any, Literal, NoReturn
 
 from shimpz._action import Declaration
 from shimpz._channel import Channel
+from shimpz._file import File, new_file
 from shimpz._http import Headers, Response, fetch_frame, read_reply
-from shimpz._requests import InputRequest, fingerprint, input_members, request_members
-from shimpz._text import Text
+from shimpz._requests import Copy, InputRequest, fingerprint, input_members, request_members
 
+# In format 2, Team counts the calls.
 _MAX_FETCHES = 16
+_MAX_BODY_BYTES = {1: 256 * 1024, 2: 16 * 1024 * 1024}
+_MAX_NOTE_LENGTH = 8000
 _MAX_REQUESTS = 8
 _MAX_SECRETS = 64
 _MAX_SECRET_LENGTH = 16_384
@@ -27,6 +30,7 @@ class Context:
     def __init__(self, channel: Channel, invocation: dict[str, Any], declaration: Declaration) -> None:
         self._channel = channel
         self._declaration = declaration
+        self._format: int = invocation["format"]
         self._operation_id: str = invocation["operation_id"]
         self._held = set(invocation["stored_inputs"])
         self._resolved: set[str] = set()
@@ -48,34 +52,50 @@ class Context:
         body: bytes | str | None = None,
         timeout_ms: int | None = None,
     ) -> Response:
-        """Asks Team to make an HTTPS call. Team adds the credentials. Calls are made one at a time."""
-        frame = fetch_frame(method, url, headers, body, timeout_ms)
-        if self._fetches == _MAX_FETCHES:
-            raise RuntimeError(f"an attempt makes at most {_MAX_FETCHES} provider calls")
-        self._require_answers_used()
+        """Asks Team to make an HTTPS call. Team adds the credentials, and holds a write until it is approved."""
+        frame = fetch_frame(method, url, headers, body, timeout_ms, _MAX_BODY_BYTES[self._format])
+        if self._format == 1:
+            if self._fetches == _MAX_FETCHES:
+                raise RuntimeError(f"an attempt makes at most {_MAX_FETCHES} provider calls")
+            self._require_answers_used()
         self._fetches += 1
         return read_reply(await self._channel.exchange(frame))
 
-    def request_approval(self, *, title: Text, description: Text) -> None:
+    def describe_plan(self, text: str) -> None:
+        """Adds a line to the plan that a person reads, marked as the Action's own words."""
+        line = text[:_MAX_NOTE_LENGTH].encode(errors="replace").decode()
+        self._channel.send({"type": "describe", "text": line})
+
+    def create_file(self, name: str, content: bytes | str) -> File:
+        """A file for the result to hold, of at most 8 MiB. The agent gets its id, and can download it."""
+        if self._format == 1:
+            raise RuntimeError("a result holds files only in format 2")
+        file, frame = new_file(
+            self._operation_id, name, content.encode() if isinstance(content, str) else content
+        )
+        self._channel.send(frame)
+        return file
+
+    def request_approval(self, *, title: Copy, description: Copy) -> None:
         """Returns once a person has approved."""
-        self._ask(request_members("approval", title, description))
+        self._ask(request_members("approval", title, description, self._format))
 
     def request_auth(
-        self, authentication: Literal["password", "totp", "passkey"], *, title: Text, description: Text
+        self, authentication: Literal["password", "totp", "passkey"], *, title: Copy, description: Copy
     ) -> None:
         """Returns once a person has approved and has proved who they are."""
-        self._ask(request_members(f"auth:{authentication}", title, description))
+        self._ask(request_members(f"auth:{authentication}", title, description, self._format))
 
     def request_input(self, request: InputRequest) -> Any:
         """A person's answer: a string, a list of strings for `choices`, or None for a Stored Input."""
         if request.stored_input is not None:
             self.request_stored_inputs(request)
             return None
-        return self._ask(input_members(request))
+        return self._ask(input_members(request, self._format))
 
     def request_stored_inputs(self, *requests: InputRequest) -> None:
         """Returns once Team holds all of these Stored Inputs."""
-        wanted = [input_members(request) for request in requests]
+        wanted = [input_members(request, self._format) for request in requests]
         for members in wanted:
             self._require_declared(members["kind"])
             if members.get("stored_input") not in self._declaration.stored_inputs:
@@ -111,7 +131,7 @@ class Context:
         return answer["value"]
 
     def _next_request(self, members: dict[str, Any]) -> dict[str, Any]:
-        if self._fetches:
+        if self._format == 1 and self._fetches:
             raise RuntimeError("every human request must come before the first provider call")
         if self._ordinal == _MAX_REQUESTS:
             raise RuntimeError(f"an operation makes at most {_MAX_REQUESTS} human requests")

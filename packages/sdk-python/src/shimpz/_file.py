@@ -1,4 +1,9 @@
+import base64
+import hashlib
 from dataclasses import dataclass, field
+
+_MAX_BYTES = 8 * 1024 * 1024
+_MAX_NAME_LENGTH = 255
 
 
 class FileContentWithheldError(RuntimeError):
@@ -7,7 +12,7 @@ class FileContentWithheldError(RuntimeError):
 
 @dataclass(frozen=True)
 class File:
-    """A file given as input. Its bytes arrive only after the Action's authorization."""
+    """A file in an input or a result. In format 1, its bytes arrive only after the Action's authorization."""
 
     id: str
     name: str
@@ -24,3 +29,16 @@ class File:
         if self._content is None:
             raise FileContentWithheldError("request the Action's authorization before reading the file")
         return self._content
+
+
+def new_file(operation_id: str, name: str, content: bytes) -> tuple[File, dict[str, str]]:
+    """The file, and the frame that hands it to Team."""
+    if not (0 < len(name) <= _MAX_NAME_LENGTH and name.isprintable()) or "/" in name or "\\" in name:
+        raise ValueError(f"a file's name must have 1 to {_MAX_NAME_LENGTH} visible characters, and no slash")
+    if len(content) > _MAX_BYTES:
+        raise ValueError(f"a file has at most {_MAX_BYTES} bytes")
+    encoded = base64.b64encode(content).decode()
+    file_id = hashlib.sha256(f"{operation_id}\n{name}\n{encoded}".encode()).hexdigest()[:32]
+    digest = hashlib.sha256(content).hexdigest()
+    file = File(file_id, name, "application/octet-stream", len(content), digest, content)
+    return file, {"type": "file", "name": name, "content": encoded}

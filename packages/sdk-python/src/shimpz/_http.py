@@ -10,15 +10,14 @@ from shimpz._json import strict_loads
 FetchErrorCode = Literal["refused", "credential-missing", "unavailable", "failed"]
 Headers = Mapping[str, str] | Iterable[tuple[str, str]]
 
-_MAX_BODY_BYTES = 256 * 1024
 _MAX_TIMEOUT_MS = 30_000
 
 
 class FetchError(Exception):
     """A call gave no response. Only after `failed` may it have reached the provider."""
 
-    def __init__(self, code: FetchErrorCode) -> None:
-        super().__init__(code)
+    def __init__(self, code: FetchErrorCode, reason: str | None = None) -> None:
+        super().__init__(f"{code}: {reason}" if reason else code)
         self.code = code
 
 
@@ -42,7 +41,7 @@ class Response:
 
 
 def fetch_frame(
-    method: str, url: str, headers: Headers, body: bytes | str | None, timeout_ms: int | None
+    method: str, url: str, headers: Headers, body: bytes | str | None, timeout_ms: int | None, most_bytes: int
 ) -> dict[str, Any]:
     pairs = [[name, value] for name, value in (headers.items() if isinstance(headers, Mapping) else headers)]
     if not all(isinstance(part, str) for pair in ([method, url], *pairs) for part in pair):
@@ -52,8 +51,8 @@ def fetch_frame(
         if not isinstance(body, str | bytes | bytearray):
             raise TypeError("body must be bytes or a string; for JSON, pass json.dumps(value)")
         content = body.encode() if isinstance(body, str) else body
-        if len(content) > _MAX_BODY_BYTES:
-            raise ValueError(f"body must be at most {_MAX_BODY_BYTES} bytes")
+        if len(content) > most_bytes:
+            raise ValueError(f"body must be at most {most_bytes} bytes")
         frame["body"] = base64.b64encode(content).decode()
     if timeout_ms is not None:
         if type(timeout_ms) is not int or not 1 <= timeout_ms <= _MAX_TIMEOUT_MS:
@@ -64,6 +63,6 @@ def fetch_frame(
 
 def read_reply(reply: dict[str, Any]) -> Response:
     if "error" in reply:
-        raise FetchError(reply["error"])
+        raise FetchError(reply["error"], reply.get("reason"))
     headers = tuple((name, value) for name, value in reply["headers"])
     return Response(reply["status"], headers, base64.b64decode(reply["body"]))

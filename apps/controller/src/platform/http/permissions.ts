@@ -24,6 +24,8 @@ export const PERMISSIONS = {
   'access.revoke': { role: 'member', credentials: ['session', 'stored'] },
   'operations.call': { role: 'member', credentials: ['session', 'stored', 'key'] },
   'operations.answer': { role: 'member', credentials: ['session'] },
+  'rules.manage': { role: 'owner', credentials: ['session'] },
+  'webhooks.manage': { role: 'owner', credentials: ['session'] },
   'mcp.call': { role: 'member', credentials: ['key'] },
   'installation.read': { role: 'operator', credentials: ['session', 'stored'] },
   'installation.manage': { role: 'operator', credentials: ['session'] },

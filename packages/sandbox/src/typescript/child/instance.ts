@@ -3,9 +3,10 @@ import type { Entry } from '../guest/main.js';
 import type { Feature } from '../messages.js';
 import { compilePrelude, moduleName } from './prelude.js';
 import { binary } from './quickjs.js';
+import { Surroundings } from './surroundings.js';
 
 /** Above the largest reply in base64. It bounds what a guest can have copied out of its capped memory. */
-const MAX_ARGUMENT_LENGTH = 8 * 2 ** 20;
+const MAX_ARGUMENT_LENGTH = 24 * 2 ** 20;
 /** What an attempt can allocate before the memory grows. */
 const ROOM_BYTES = 2 ** 20;
 const HEADROOM_BYTES = 4 * 2 ** 20;
@@ -19,6 +20,7 @@ export interface Host {
 /** A WebAssembly instance of QuickJS that holds the SDK. Each attempt finds it as it was before any Assistant's code ran. */
 export class Instance {
   host: Host | undefined;
+  readonly surroundings = new Surroundings();
   vm!: QuickJS;
   #memory!: WebAssembly.Memory;
   #entries!: JSValueHandle;
@@ -55,6 +57,7 @@ export class Instance {
     new Uint8Array(this.#memory.buffer).set(this.#booted.memory);
     this.vm._getExports().__stack_pointer.value = this.#booted.stackPointer;
     this.host = this.#answer = undefined;
+    this.surroundings.reset();
     return true;
   }
 
@@ -85,7 +88,7 @@ export class Instance {
       timezoneOffset: 0,
       interruptHandler: () => (this.#keepHeadroom(), this.host?.shouldStop() ?? false),
       moduleLoader: { normalize: moduleName, load: refuseModule },
-      wasi: (memory: WebAssembly.Memory) => ((this.#memory = memory), {}),
+      wasi: (memory: WebAssembly.Memory) => this.surroundings.wasi((this.#memory = memory)),
     };
   }
 

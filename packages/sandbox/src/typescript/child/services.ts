@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash } from 'node:crypto';
 
 const URL_PARTS = [
   'href',
@@ -28,7 +28,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
  */
 export const SERVICES = {
   sha256: (text: string) => createHash('sha256').update(text).digest('hex'),
-  randomBytes: () => randomBytes(4096).toString('base64'),
+  sha256OfBase64: (base64: string) => createHash('sha256').update(base64, 'base64').digest('hex'),
   toUtf8: (text: string) => Buffer.from(text).toString('base64'),
   fromUtf8: (base64: string) => utf8.decode(Buffer.from(base64, 'base64')),
   readQuery: (query: string) => JSON.stringify([...new URLSearchParams(query)]),

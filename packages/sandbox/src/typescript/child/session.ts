@@ -5,12 +5,23 @@ import { type Host, type Instance, prelude } from './instance.js';
 import { SERVICES } from './services.js';
 
 export type HostCall =
-  keyof typeof SERVICES | 'fetch' | 'print' | 'wake' | 'stack' | 'end' | 'fail' | 'outOfMemory';
+  | keyof typeof SERVICES
+  | 'randomBytes'
+  | 'seed'
+  | 'clock'
+  | 'send'
+  | 'wait'
+  | 'print'
+  | 'stack'
+  | 'end'
+  | 'fail'
+  | 'outOfMemory';
 
 /** This close to the cap, QuickJS may be unable to build even the error that says so. */
 const EXHAUSTED_BYTES = 0.95 * LIMITS.memoryBytes;
 const REUSABLE_BYTES = 64 * 2 ** 20;
 const MAX_STACK_LENGTH = 8192;
+const MAX_SEED_LENGTH = 64;
 
 /** One attempt in one instance: gives the guest its turns, and relays what it says. */
 export class Session implements Host {
@@ -18,8 +29,8 @@ export class Session implements Host {
   threw = false;
   #outcome: { line: string; stack?: string } | { death: Death } | undefined;
   #stack: string | undefined;
-  #calling = false;
-  #timer: NodeJS.Timeout | undefined;
+  /** The frame that ends this turn. It is sent only once the guest has stopped running. */
+  #wait: string | undefined;
   #printRoom: number;
   #timeLeft: number;
   #turnBegan = 0;
@@ -46,11 +57,10 @@ export class Session implements Host {
   }
 
   reply(line: string): void {
-    this.#calling = false;
-    this.#turn(() => this.instance.enter('reply', line));
+    this.#turn(() => this.instance.enter('deliver', line));
   }
 
-  /** The parent's clock stands still during a provider call, but a guest can go on computing. */
+  /** A guest that stops here leaves its process for the next attempt, which one that is killed does not. */
   shouldStop(): boolean {
     if (performance.now() - this.#turnBegan > this.#timeLeft) this.#outcome ??= { death: 'timed_out' };
     return this.#outcome !== undefined;
@@ -58,20 +68,23 @@ export class Session implements Host {
 
   call(name: string, argument: string): string {
     if (Object.hasOwn(SERVICES, name)) return SERVICES[name as keyof typeof SERVICES](argument);
+    if (name === 'randomBytes') return this.instance.surroundings.random(4096).toString('base64');
     if (!this.#outcome) this.#act(name as HostCall, argument);
     return '';
   }
 
   #act(name: HostCall, argument: string): void {
-    if (name === 'fetch') {
-      this.#calling = true;
+    if (name === 'send') {
       this.send({ line: argument });
+    } else if (name === 'wait') {
+      this.#wait = argument;
+    } else if (name === 'clock') {
+      this.instance.surroundings.setClock(Number(argument));
+    } else if (name === 'seed') {
+      this.instance.surroundings.setSeed(argument.slice(0, MAX_SEED_LENGTH));
     } else if (name === 'print') {
       if (this.#printRoom > 0 && argument) this.send({ print: argument.slice(0, this.#printRoom) });
       this.#printRoom -= argument.length;
-    } else if (name === 'wake') {
-      clearTimeout(this.#timer);
-      this.#timer = argument ? setTimeout(() => this.#wake(), Number(argument)) : undefined;
     } else if (name === 'stack') {
       this.#stack = argument.slice(0, MAX_STACK_LENGTH);
     } else if (name === 'outOfMemory' || (name === 'fail' && this.#exhausted())) {
@@ -81,22 +94,15 @@ export class Session implements Host {
     }
   }
 
-  #wake(): void {
-    this.#timer = undefined;
-    this.#turn(() => this.instance.enter('wake', ''));
-  }
-
   #turn(begin: () => void): void {
     this.#turnBegan = performance.now();
+    this.#wait = undefined;
     this.#run(begin);
-    if (!this.#outcome && !this.#calling && !this.#timer) {
-      if (!this.#exhausted()) this.#run(() => this.instance.enter('stall', ''));
-      this.#die();
-    }
+    if (!this.#outcome && !this.#exhausted()) this.#run(() => this.instance.enter('idle', ''));
     this.#timeLeft -= performance.now() - this.#turnBegan;
-    if (!this.#outcome) return;
-    clearTimeout(this.#timer);
-    this.send({ ending: { ...this.#outcome, reusable: this.instance.memoryBytes <= REUSABLE_BYTES } });
+    if (!this.#outcome && this.#wait !== undefined) return this.send({ line: this.#wait });
+    const outcome = this.#die();
+    this.send({ ending: { ...outcome, reusable: this.instance.memoryBytes <= REUSABLE_BYTES } });
   }
 
   #run(begin: () => void): void {
@@ -114,8 +120,9 @@ export class Session implements Host {
     }
   }
 
-  #die(): void {
-    this.#outcome ??= { death: this.#exhausted() ? 'out_of_memory' : 'crashed' };
+  /** Unless it has an outcome already. */
+  #die() {
+    return (this.#outcome ??= { death: this.#exhausted() ? 'out_of_memory' : 'crashed' });
   }
 
   #exhausted(): boolean {

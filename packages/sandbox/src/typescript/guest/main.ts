@@ -1,17 +1,19 @@
 import type { Action, Context } from '@tokenward/sdk';
 import {
+  type ActionFrame,
+  type Delivery,
   type FetchFrame,
   type FetchReply,
-  type InvocationFrame,
   runAction,
   type RunningAttempt,
+  type StartFrame,
   type TerminalFrame,
   toFailure,
 } from '@tokenward/sdk/runtime';
 import { host } from './host.js';
 import { define, load } from './modules.js';
 import './random.js';
-import { wake } from './timers.js';
+import { advanceTo, fireTimer, nextTimerMs, timeElapsed } from './timers.js';
 
 interface Settings {
   entry: string;
@@ -24,15 +26,28 @@ const MAX_SENT_LENGTH = 2 ** 20;
 
 let settings: Settings;
 let attempt: RunningAttempt | undefined;
-let onReply: (reply: FetchReply) => void;
+let invocation: StartFrame;
+let calls = 0;
+const awaited = new Map<number, (reply: FetchReply) => void>();
 
-function line(frame: FetchFrame | TerminalFrame): string {
+function line(frame: ActionFrame): string {
   return JSON.stringify(frame).slice(0, MAX_SENT_LENGTH);
 }
 
+function tell(frame: ActionFrame): void {
+  host('send', JSON.stringify(frame));
+}
+
 function fetch(frame: FetchFrame): Promise<FetchReply> {
-  host('fetch', line(frame));
-  return new Promise((resolve) => (onReply = resolve));
+  tell(frame);
+  return new Promise((resolve) => awaited.set(calls++, resolve));
+}
+
+function makeRepeatable({ seed, now }: NonNullable<StartFrame['repeatable']>): void {
+  host('seed', seed);
+  host('clock', String(now));
+  // QuickJS's own counts from the instance's boot.
+  Object.assign(globalThis, { performance: { now: timeElapsed, timeOrigin: now } });
 }
 
 function finish(frame: TerminalFrame, thrown?: unknown): void {
@@ -77,16 +92,31 @@ function print(...values: unknown[]): void {
 /** What the host calls. */
 const entries = {
   define,
-  wake,
   fail,
-  reply: (json: string) => onReply(JSON.parse(json) as FetchReply),
-  stall: () => fail(new Error('the Action awaits a promise that nothing will settle')),
+  deliver(json: string) {
+    const { now, elapsed, call = -1, reply } = JSON.parse(json) as Delivery;
+    if (invocation.repeatable) host('clock', String(now));
+    advanceTo(elapsed);
+    if (!reply) return fireTimer();
+    awaited.get(call)?.(reply);
+    awaited.delete(call);
+  },
+  idle() {
+    const ms = nextTimerMs();
+    if (ms === undefined && awaited.size === 0)
+      fail(new Error('the Action awaits a promise that nothing will settle'));
+    else host('wait', line({ type: 'wait', ms }));
+  },
   start(json: string) {
     Reflect.deleteProperty(globalThis, 'entries');
-    let invocation;
-    [settings, invocation] = JSON.parse(json) as [Settings, InvocationFrame];
+    [settings, invocation] = JSON.parse(json) as [Settings, StartFrame];
+    if (invocation.repeatable) makeRepeatable(invocation.repeatable);
     const action = load(settings.entry).run as Action;
-    attempt = runAction(settings.traceback ? withCallSites(action) : action, invocation, { fetch, finish });
+    attempt = runAction(settings.traceback ? withCallSites(action) : action, invocation, {
+      fetch,
+      tell,
+      finish,
+    });
   },
 };
 export type Entry = keyof typeof entries;

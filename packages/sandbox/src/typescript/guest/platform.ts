@@ -9,6 +9,10 @@ export function sha256(text: string): string {
   return host('sha256', text);
 }
 
+export function sha256OfBase64(base64: string): string {
+  return host('sha256OfBase64', base64);
+}
+
 export function toBase64(bytes: Uint8Array): string {
   return (bytes as Base64Bytes).toBase64();
 }

@@ -1,11 +1,11 @@
-import { host } from './host.js';
-
+// Timers go by the time that Team says has passed, so a replay fires them in the same order without waiting.
 type Callback = (...args: unknown[]) => void;
 
 const LONGEST_MS = 2 ** 31 - 1;
 
 const timers = new Map<number, { due: number; run(): void }>();
 let lastId = 0;
+let elapsed = 0;
 
 function earliest() {
   let first;
@@ -13,28 +13,31 @@ function earliest() {
   return first;
 }
 
-/** The host keeps one timer, for the earliest of ours. */
-function arm(): void {
-  const timer = earliest();
-  host('wake', timer ? String(Math.max(0, timer.due - Date.now())) : '');
-}
-
 function schedule(id: number, ms: unknown, run: () => void): number {
-  timers.set(id, { due: Date.now() + Math.min(Math.max(1, Number(ms) || 0), LONGEST_MS), run });
-  arm();
+  timers.set(id, { due: elapsed + Math.min(Math.max(1, Math.ceil(Number(ms)) || 0), LONGEST_MS), run });
   return id;
 }
 
 function clear(id: number): void {
   timers.delete(id);
-  arm();
+}
+
+export const timeElapsed = (): number => elapsed;
+
+export function advanceTo(ms: number): void {
+  elapsed = ms;
+}
+
+/** How far off the earliest timer is, if there is one. */
+export function nextTimerMs(): number | undefined {
+  const timer = earliest();
+  return timer && Math.max(0, timer.due - elapsed);
 }
 
 /** Runs one timer, so that promises settle before the next. */
-export function wake(): void {
+export function fireTimer(): void {
   const timer = earliest();
-  if (timer && timer.due <= Date.now()) timer.run();
-  else arm();
+  if (timer && timer.due <= elapsed) timer.run();
 }
 
 Object.assign(globalThis, {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-from shimpz import Binding, Idempotency, Mutating, Verifier
+from shimpz import Binding, Idempotency, Limits, Mutating, Verifier
 
 from .project import Project, Source
 from .report import Json, literal, scalar
@@ -119,6 +119,8 @@ def describe_action(
 
 def _declaration(declared: Any) -> dict[str, Json]:
     declaration = {name: _list(getattr(declared, name)) for name in _LISTS}
+    if declared.limits is not None:
+        declaration["limits"] = _limits(declared.limits)
     effect = declared.effect
     if not isinstance(effect, Mutating):
         return {**declaration, "effect": scalar(effect)}
@@ -162,6 +164,12 @@ def _idempotency(idempotency: object) -> Json:
         "key": {"location": scalar(idempotency.key_location), "name": scalar(idempotency.key_name)},
         **_members(idempotency, "provider", "scope", "retention_seconds", "same_payload_required"),
     }
+
+
+def _limits(limits: object) -> Json:
+    if not isinstance(limits, Limits):
+        return None
+    return _members(limits, *(name for name, value in vars(limits).items() if value is not None))
 
 
 def _members(value: object, *names: str) -> dict[str, Json]:

@@ -4,9 +4,12 @@ import asyncio
 import base64
 import copy
 import hashlib
+import inspect
 import json
+import tomllib
 import uuid
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 from shimpz._attempt import call_action
@@ -29,11 +32,13 @@ def run_action(
     replies: Sequence[Reply] = (),
     answers: Sequence[Answer] = (),
     stored_inputs: Sequence[str] = (),
+    spec: int | None = None,
 ) -> Outcome:
     """Runs an Action to its end, raising whatever it raises.
 
     `replies` and `answers` are used in order, and all must be used. An answer is True to approve or to give a
     Stored Input, False to deny, or what the person enters. `stored_inputs` names those that are already held.
+    `spec` is the format, by default that of the Action's own `shimpz.toml`.
     """
     __tracebackhide__ = True
     declaration = getattr(run, "__shimpz_action__", None)
@@ -42,11 +47,12 @@ def run_action(
     script = Script(replies, answers)
     operation_id = str(uuid.uuid4())
     held = list(stored_inputs)
+    spec = spec or _format_of(run)
     responses: list[dict[str, Any]] = []
     while True:
-        authorized = any(_is_authorization(response["kind"]) for response in responses)
+        authorized = spec > 1 or any(_is_authorization(response["kind"]) for response in responses)
         invocation = _input_and_files(input, authorized)
-        invocation.update(operation_id=operation_id, stored_inputs=held, responses=responses)
+        invocation.update(format=spec, operation_id=operation_id, stored_inputs=held, responses=responses)
         owed = None if authorized else next(filter(_is_authorization, declaration.human_requests), None)
         frame = _ScriptedChannel(script, owed).attempt(run, copy.deepcopy(invocation))
         if frame["type"] != "request" or (answer := script.answer_to(frame["request"])) is False:
@@ -58,6 +64,11 @@ def run_action(
             responses.append({k: request[k] for k in ("kind", "ordinal", "fingerprint")} | {"value": answer})
     script.require_used()
     return Outcome(_STATUSES[frame["type"]], frame.get("result"), script.calls, script.requests)
+
+
+def _format_of(run: Callable[..., Awaitable[Any]]) -> int:
+    manifest = Path(inspect.getfile(inspect.unwrap(run))).parent.parent / "shimpz.toml"
+    return int(tomllib.loads(manifest.read_text("utf-8-sig"))["shimpz"]["spec"]) if manifest.exists() else 1
 
 
 def _is_authorization(kind: str) -> bool:
@@ -104,6 +115,9 @@ class _ScriptedChannel(Channel):
         if isinstance(self._endings[0], BaseException):
             raise self._endings[0]
         return self._endings[0]
+
+    def send(self, frame: dict[str, Any]) -> None:
+        """A plan's words and a result's files are for Team."""
 
     async def exchange(self, frame: dict[str, Any]) -> Any:
         if self._endings:

@@ -74,5 +74,5 @@ def _rendered(frame: dict[str, Any]) -> Request:
     )
 
 
-def _render(copy: Reference) -> str:
-    return copy.template.format_map(copy["params"])
+def _render(copy: Reference | str) -> str:
+    return copy if isinstance(copy, str) else copy.template.format_map(copy["params"])

@@ -1,0 +1,31 @@
+import Type, { type Static } from 'typebox';
+import { Assistant, Diagnostic } from '../assistants/assistants.schema.js';
+import { nullable, Strings } from '../platform/http/common.schema.js';
+import { Rule } from '../rules/rules.schema.js';
+
+export const Widening = Type.Object({
+  hosts: Strings,
+  scopes: Type.Array(Type.Object({ provider: Type.String(), scope: Type.String() })),
+  stored_inputs: Type.Array(Type.String(), { description: 'New, or now sent elsewhere.' }),
+  reads: Type.Array(Type.String(), {
+    description: 'POSTs that are newly said to only read, and so need no approval.',
+  }),
+  mutating_actions: Type.Array(Type.String(), { description: 'New, or no longer read-only.' }),
+  loosened_actions: Type.Array(Type.String(), {
+    description: 'They use another credential, or no longer ask for the same authorization or make a plan.',
+  }),
+});
+export type Widening = Static<typeof Widening>;
+
+export const Review = Type.Object({
+  assistant: Assistant,
+  installed: nullable(Type.Object({ version: Type.String(), digest: Type.String(), genesis: Type.String() })),
+  asks: Type.Object(Widening.properties, { description: 'What it asks for beyond the installed version.' }),
+  allow_rules: Type.Array(Rule, {
+    description: 'They would allow writes of the new code. Confirming keeps them.',
+  }),
+  widens: Type.Boolean(),
+  confirmation: Type.String({ description: 'Stands for exactly this change.' }),
+  warnings: Type.Array(Diagnostic),
+});
+export type Review = Static<typeof Review>;

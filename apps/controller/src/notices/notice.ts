@@ -1,0 +1,77 @@
+// What is told of an audit event. It leaves Tokenward, so it has no input, no write and nothing that could answer.
+import { ENDED_STATUSES, type JsonObject } from '@tokenward/contracts';
+import { visible } from '@tokenward/schemas';
+import type { Link } from '../audit/chain.js';
+import { PAGES } from '../platform/links.js';
+import type { Webhook } from './notices.schema.js';
+
+export interface Notice {
+  /** The same in every try. */
+  id: string;
+  type: Webhook['events'][number];
+  timestamp: string;
+  data: JsonObject & { url: string };
+  /** What happened, in one line. */
+  sentence: string;
+}
+
+const ENDINGS = [...ENDED_STATUSES, 'uncertain'];
+
+export function noticesOf(event: Link, publicUrl: string): Notice[] {
+  const { id, type, at, workspace_id: workspace, operation_id, sequence, hash } = event;
+  const details: JsonObject = JSON.parse(event.details);
+  const {
+    assistant = null,
+    action = null,
+    kind = null,
+    caller = null,
+    provider = null,
+    writes = 0,
+  } = details;
+  const url = publicUrl + (operation_id ? PAGES.operation(workspace, operation_id) : PAGES.audit(workspace));
+  const notice = (type: Notice['type'], sentence: string, data: JsonObject): Notice => ({
+    ...{ id: `${id}-${type.replace('.', '-')}`, type, timestamp: at, sentence: visible(sentence, 500) },
+    data: { workspace, operation_id, url, ...data },
+  });
+
+  const notices = [notice('audit', `${type} in ${workspace}.`, { id, sequence, type, at, details, hash })];
+  const [name, status] = [`${String(assistant)}/${String(action)}`, type.replace(/^operation\./, '')];
+  if (status === 'waiting') {
+    const asks = writes
+      ? `asks to make ${writes === 1 ? 'a write' : `${String(writes)} writes`} with`
+      : 'needs an answer for';
+    notices.push(
+      notice('request.created', `${String(caller)} ${asks} ${name}.`, {
+        assistant,
+        action,
+        kind,
+        caller,
+        writes,
+      }),
+    );
+  } else if (ENDINGS.includes(status)) {
+    const { write_counts = null } = details;
+    notices.push(
+      notice('operation.ended', `${name}: ${status}.`, { assistant, action, status, write_counts }),
+    );
+  } else if (type === 'integration.refresh_failed' && details.broken) {
+    const data = { assistant, provider, url: publicUrl + PAGES.assistant(workspace, String(assistant)) };
+    notices.push(
+      notice(
+        'connection.broken',
+        `${String(assistant)} must be connected to ${String(provider)} again.`,
+        data,
+      ),
+    );
+  }
+  return notices;
+}
+
+/** Slack reads `<…>` as a link or a mention, and these three escapes are the only ones that it has. */
+export function slackText({ sentence, data }: Notice): string {
+  const escaped = sentence.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  return `${escaped} <${data.url}|Open in Tokenward>`;
+}
+
+/** A failure is shown in the console, so it quotes nothing that the receiver said. */
+export type Sending = 'sent' | 'unwanted' | { failure: string };

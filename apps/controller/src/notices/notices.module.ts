@@ -1,0 +1,14 @@
+import { Module } from '@nestjs/common';
+import { AuditModule } from '../audit/audit.module.js';
+import { DeliveriesRepository } from './deliveries.repository.js';
+import { Deliveries } from './deliveries.service.js';
+import { Mailer } from './mailer.service.js';
+import { NoticesController } from './notices.controller.js';
+import { Webhooks } from './webhooks.service.js';
+
+@Module({
+  imports: [AuditModule],
+  controllers: [NoticesController],
+  providers: [Deliveries, DeliveriesRepository, Mailer, Webhooks],
+})
+export class NoticesModule {}

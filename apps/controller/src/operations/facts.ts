@@ -1,0 +1,21 @@
+import { isPlanned, limitsOf } from '@tokenward/contracts';
+import { actionOf, type Release } from '../assistants/release.js';
+import type { Facts } from './events.js';
+
+/** What a transition needs to know of the Action. `attemptMs` is the operator's ceiling. */
+export function actionFacts(
+  release: Release,
+  id: string,
+  times: Pick<Facts, 'attemptMs' | 'requestMs' | 'planMs'>,
+): Facts {
+  const [action, { version }] = [actionOf(release, id), release.contract];
+  const attemptMs = Math.min(times.attemptMs, limitsOf(version, action).timeMs);
+  return {
+    action,
+    planned: isPlanned(version, action),
+    attemptMs,
+    requestMs: times.requestMs,
+    planMs: times.planMs,
+    now: Date.now(),
+  };
+}

@@ -1,0 +1,24 @@
+import { Body, Controller, Query } from '@nestjs/common';
+import { From, listOf, pageOf, type PageQuery, type PersonCaller, Route } from '../platform/http/index.js';
+import { NewRule, Rule } from './rules.schema.js';
+import { Rules } from './rules.service.js';
+
+@Controller()
+export class RulesController {
+  constructor(private readonly rules: Rules) {}
+
+  @Route('POST W/rules', 'rules.manage', {
+    summary: 'Make a rule, giving the factor that the writes it allows would need',
+    body: NewRule,
+    status: 201,
+    reply: Rule,
+  })
+  create(@From() person: PersonCaller, @Body() body: NewRule) {
+    return this.rules.create(person, body);
+  }
+
+  @Route('GET W/rules', 'workspace.read', { summary: 'List the rules', ...listOf(Rule) })
+  async list(@From() { workspace }: PersonCaller, @Query() query: PageQuery) {
+    return pageOf(await this.rules.list(workspace), query, ({ created_at, id }) => created_at + id);
+  }
+}

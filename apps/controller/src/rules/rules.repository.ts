@@ -1,0 +1,36 @@
+import { Injectable } from '@nestjs/common';
+import { Database, type Rule, type Transaction } from '@tokenward/database';
+
+export interface RuleState extends Rule {
+  active: boolean;
+  /** The writes within its limit's window, and the number of its latest use. */
+  used: number;
+  sequence: number;
+}
+
+@Injectable()
+export class RulesRepository {
+  constructor(private readonly db: Database) {}
+
+  /** Oldest first. One statement, so that `used` counts every use up to `sequence`. */
+  list(workspace: string, assistant?: string, tx: Transaction = this.db): Promise<RuleState[]> {
+    const now = new Date();
+    return tx.$queryRaw`
+      SELECT r.*,
+        coalesce(expires_at > ${now}, true) AND (effect = 'deny' OR EXISTS (
+          SELECT FROM memberships WHERE workspace_id = r.workspace_id AND person_id = maker_id AND role = 'owner')) AS active,
+        (SELECT coalesce(sum(count), 0)::int FROM rule_uses
+         WHERE rule_id = r.id AND at > ${now}::timestamptz - make_interval(secs => limit_seconds)) AS used,
+        (SELECT coalesce(max(sequence), 0) FROM rule_uses WHERE rule_id = r.id) AS sequence
+      FROM rules r WHERE workspace_id = ${workspace} AND assistant = coalesce(${assistant ?? null}, assistant)
+      ORDER BY created_at, id`;
+  }
+
+  /** A rule's latest use stays, so that its number is never taken again. */
+  async forgetOldUses(): Promise<void> {
+    await this.db.$executeRaw`
+      DELETE FROM rule_uses u USING rules r
+      WHERE r.id = rule_id AND at < ${new Date()}::timestamptz - make_interval(secs => limit_seconds) - interval '1 hour'
+        AND sequence < (SELECT max(sequence) FROM rule_uses WHERE rule_id = u.rule_id)`;
+  }
+}

@@ -1,0 +1,56 @@
+import { HTTP_METHODS } from '@tokenward/contracts';
+import { closed } from '@tokenward/schemas';
+import Type, { type Static } from 'typebox';
+import { AnyObject, Name, Time, Uuid } from '../platform/http/common.schema.js';
+
+const Value = Type.String({ maxLength: 2048 });
+
+export const RuleDraft = closed({
+  effect: Type.Enum(['allow', 'deny'], { description: 'Deny wins.' }),
+  assistant: Name,
+  action: Type.Optional(Name),
+  key_id: Type.Optional(Uuid),
+  host: Type.Optional(Type.String({ maxLength: 253 })),
+  method: Type.Optional(Type.Enum([...HTTP_METHODS])),
+  path: Type.Optional(
+    Type.String({ description: '`*` is one segment, and `#` one that is all digits.', maxLength: 2048 }),
+  ),
+  query: Type.Optional(
+    Type.Unsafe<Record<string, string | string[]>>({
+      description:
+        "Each parameter's values, or `*` for any. An allow rule fits no parameter that it does not name.",
+      type: 'object',
+      maxProperties: 32,
+      additionalProperties: Type.Union([Value, Type.Array(Value, { minItems: 1, maxItems: 100 })]),
+    }),
+  ),
+  body: Type.Optional(Type.Record(Type.String(), Type.Unknown(), { description: 'A JSON Schema.' })),
+  limit: Type.Optional(
+    closed({
+      count: Type.Integer({ minimum: 1, maximum: 1_000_000 }),
+      seconds: Type.Integer({ minimum: 1, maximum: 366 * 86_400 }),
+    }),
+  ),
+  expires_at: Type.Optional(Time),
+});
+export type RuleDraft = Static<typeof RuleDraft>;
+
+export const NewRule = closed({
+  ...RuleDraft.properties,
+  password: Type.Optional(Type.String({ maxLength: 1024 })),
+  code: Type.Optional(Type.String({ maxLength: 16 })),
+  assertion: Type.Optional(AnyObject),
+});
+export type NewRule = Static<typeof NewRule>;
+
+export const Rule = Type.Object({
+  id: Type.String(),
+  ...RuleDraft.properties,
+  used: Type.Optional(Type.Integer({ description: 'The writes that now count towards its limit.' })),
+  active: Type.Boolean({
+    description: 'False once it has expired or, if it allows, while its maker is no owner.',
+  }),
+  created_by: Type.String(),
+  created_at: Type.String(),
+});
+export type Rule = Static<typeof Rule>;

@@ -1,0 +1,239 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import {
+  type Actor,
+  auditEvent,
+  type Authorization,
+  AUTHORIZATIONS,
+  by,
+  type JsonObject,
+  strongest,
+  type WriteRequest,
+} from '@tokenward/contracts';
+import { type Audit, Database, type Operation, type RuleUse, type Transaction } from '@tokenward/database';
+import { decide, type Decision, factorFor, type LiveRule, ruleProblem } from '@tokenward/plans';
+import { Problem } from '@tokenward/service';
+import { Assistants } from '../assistants/assistants.service.js';
+import { actionOf, notInstalled } from '../assistants/release.js';
+import { holdRole } from '../identity/hold-role.js';
+import { Proofs } from '../identity/proofs.service.js';
+import { may, type PersonCaller } from '../platform/http/index.js';
+import { Scheduler } from '../platform/scheduler.service.js';
+import { Settings } from '../platform/settings.js';
+import { RulesRepository, type RuleState } from './rules.repository.js';
+import type { NewRule, Rule, RuleDraft } from './rules.schema.js';
+
+const MOST_RULES = 500;
+const TIDY_MS = 3_600_000;
+
+type Covered = Pick<Operation, 'workspace_id' | 'assistant' | 'action' | 'caller_id'>;
+
+/** A draft that can be applied, with the authorization that the writes it covers would need. */
+interface CheckedRule extends RuleDraft {
+  factor: Authorization;
+}
+
+/** `uses` must be stored with the approval, and fail it if another plan has spent from the same limit meanwhile. */
+export type RulesDecision = Decision & { uses: RuleUse[] };
+
+/** A workspace's rules, which decide plans without a person. */
+@Injectable()
+export class Rules implements OnApplicationBootstrap {
+  constructor(
+    private readonly settings: Settings,
+    private readonly db: Database,
+    private readonly scheduler: Scheduler,
+    private readonly proofs: Proofs,
+    private readonly assistants: Assistants,
+    private readonly rules: RulesRepository,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.scheduler.every(TIDY_MS, () => this.rules.forgetOldUses());
+  }
+
+  async decide(
+    operation: Covered,
+    requests: () => Promise<WriteRequest[]>,
+    only?: Rule['effect'],
+  ): Promise<RulesDecision> {
+    const rows = await this.covering(operation, only);
+    if (rows.length === 0) return { effect: 'ask', uses: [] };
+    const live = rows.map(({ id, effect, terms, factor, limit_count, used }): LiveRule => ({
+      ...{ ...JSON.parse(terms), id, effect, factor },
+      room: (limit_count ?? Infinity) - used,
+    }));
+    const decision = decide(await requests(), live, this.settings.catalog);
+    const chosen = decision.effect === 'allow' ? decision.rules : [];
+    const uses = rows.flatMap(({ id, limit_count, sequence }) => {
+      const count = chosen.filter((rule) => rule === id).length;
+      return limit_count && count > 0 ? { rule_id: id, sequence: sequence + 1, count, at: new Date() } : [];
+    });
+    return { ...decision, uses };
+  }
+
+  async covering(
+    { workspace_id, assistant, action, caller_id }: Covered,
+    only?: Rule['effect'],
+  ): Promise<RuleState[]> {
+    return (await this.rules.list(workspace_id, assistant)).filter(
+      (rule) =>
+        rule.active &&
+        rule.effect === (only ?? rule.effect) &&
+        (rule.action ?? action) === action &&
+        (rule.key_id ?? caller_id) === caller_id,
+    );
+  }
+
+  async list(workspace: string, assistant?: string, tx?: Transaction): Promise<Rule[]> {
+    return (await this.rules.list(workspace, assistant, tx)).map(viewOf);
+  }
+
+  async create(person: PersonCaller, { password, code, assertion, ...draft }: NewRule): Promise<Rule> {
+    const rule = await this.#check(person, draft);
+    await this.proofs.requireAtLeast(person, rule.factor, { password, code, assertion });
+    const [made] = await this.add(person, [rule]);
+    return made as Rule;
+  }
+
+  /** For rules that come with an approval, for which the person has given `given`. */
+  async check(person: PersonCaller, drafts: RuleDraft[], given: Authorization): Promise<CheckedRule[]> {
+    if (drafts.length > 0 && !may(person, 'rules.manage'))
+      throw new Problem('forbidden', 'Only an owner makes a rule.');
+    const rules = await Promise.all(drafts.map((draft) => this.#check(person, draft)));
+    const needed = strongest(rules.map(({ factor }) => factor));
+    if (rules.length > 0 && AUTHORIZATIONS.indexOf(needed) > AUTHORIZATIONS.indexOf(given))
+      throw new Problem(
+        'invalid_request',
+        `A rule covers writes that need ${needed}. Narrow it, or make it under Rules.`,
+      );
+    return rules;
+  }
+
+  async add(person: PersonCaller, rules: CheckedRule[]): Promise<Rule[]> {
+    if (rules.length === 0) return [];
+    const { workspace: workspace_id } = person;
+    return this.db.change(async (tx, audit) => {
+      await holdRole(tx, person, 'owner');
+      if ((await tx.rule.count({ where: { workspace_id } })) + rules.length > MOST_RULES)
+        throw new Problem(
+          'invalid_request',
+          `A workspace has at most ${MOST_RULES} rules. Delete one first.`,
+        );
+      const made: Rule[] = [];
+      for (const { effect, assistant, action, key_id, limit, expires_at, factor, ...terms } of rules) {
+        // An upgrade or an uninstall waits for this, and so sees the rule.
+        const held = await tx.$queryRaw<object[]>`
+          SELECT id FROM assistants WHERE workspace_id = ${workspace_id} AND id = ${assistant} FOR SHARE`;
+        if (held.length === 0) throw notInstalled(assistant);
+        const row = await tx.rule.create({
+          data: {
+            ...{
+              workspace_id,
+              effect,
+              assistant,
+              action,
+              key_id,
+              expires_at,
+              factor,
+              terms: JSON.stringify(terms),
+            },
+            ...{
+              limit_count: limit?.count,
+              limit_seconds: limit?.seconds,
+              maker_id: person.id,
+              maker_name: person.name,
+            },
+          },
+        });
+        const { id, used, active, created_by, created_at, ...what } = viewOf({
+          ...row,
+          active: true,
+          used: 0,
+        });
+        made.push({ id, ...what, used, active, created_by, created_at });
+        audit(auditEvent(workspace_id, 'rule.created', { ...by(person), rule: id, ...(what as JsonObject) }));
+      }
+      return made;
+    });
+  }
+
+  async delete(person: PersonCaller, id: string): Promise<void> {
+    const count = await this.db.change((tx, audit) =>
+      this.#delete(tx, audit, person, { workspace_id: person.workspace, id }),
+    );
+    if (count === 0) throw new Problem('not_found', 'There is no such rule.');
+  }
+
+  /** Other code may later be installed under the same id. Its deny rules still hold for that. */
+  async dropAllowing(
+    tx: Transaction,
+    audit: Audit,
+    actor: Actor,
+    workspace_id: string,
+    assistant: string,
+  ): Promise<void> {
+    await this.#delete(tx, audit, actor, { workspace_id, assistant, effect: 'allow' });
+  }
+
+  async #delete(
+    tx: Transaction,
+    audit: Audit,
+    actor: Actor,
+    where: Pick<RuleState, 'workspace_id'> & Partial<Pick<RuleState, 'id' | 'assistant' | 'effect'>>,
+  ): Promise<number> {
+    const rows = await tx.rule.findMany({ where });
+    const { count } = await tx.rule.deleteMany({ where });
+    for (const { id: rule, effect, assistant } of count > 0 ? rows : [])
+      audit(auditEvent(where.workspace_id, 'rule.deleted', { ...by(actor), rule, effect, assistant }));
+    return count;
+  }
+
+  async #check({ workspace }: PersonCaller, draft: RuleDraft): Promise<CheckedRule> {
+    const refuse = (problem: string): never => {
+      throw new Problem('invalid_request', `The rule's ${problem}.`);
+    };
+    const release = await this.assistants.installed(workspace, draft.assistant);
+    if (draft.action) actionOf(release, draft.action);
+    const key = draft.key_id && { id: draft.key_id, workspace_id: workspace, revoked_at: null };
+    if (key && (await this.db.agentKey.count({ where: key })) === 0)
+      refuse('key_id is no key of this workspace');
+    if (draft.limit && draft.effect === 'deny') refuse('limit is only for a rule that allows');
+    if (draft.expires_at && !(Date.parse(draft.expires_at) > Date.now()))
+      refuse('expires_at must be a time in the future');
+    const problem = ruleProblem(draft, release.manifest);
+    if (problem) refuse(problem);
+    const expires_at = draft.expires_at && new Date(draft.expires_at).toISOString();
+    return { ...draft, expires_at, factor: factorFor(draft, release.manifest, this.settings.catalog) };
+  }
+}
+
+function viewOf(row: Omit<RuleState, 'sequence'>): Rule {
+  const {
+    id,
+    effect,
+    assistant,
+    action,
+    key_id,
+    limit_count: count,
+    limit_seconds: seconds,
+    used,
+    active,
+  } = row;
+  return {
+    ...{
+      id,
+      effect,
+      assistant,
+      action: action ?? undefined,
+      key_id: key_id ?? undefined,
+      ...JSON.parse(row.terms),
+    },
+    ...(count && seconds && { limit: { count, seconds }, used }),
+    ...{
+      expires_at: row.expires_at?.toISOString(),
+      active,
+      created_by: row.maker_name,
+      created_at: row.created_at.toISOString(),
+    },
+  };
+}

@@ -1,0 +1,103 @@
+// What a person is shown of a write. It all comes from the recorded bytes and the catalog, and none from the Action's words.
+import { isUtf8 } from 'node:buffer';
+import type { Catalog } from '@tokenward/catalog';
+import {
+  type Authorization,
+  type HeldWrite,
+  type HttpMethod,
+  type Json,
+  strongest,
+  type WriteRequest,
+} from '@tokenward/contracts';
+import { catalogRoutes, plainSegments } from '@tokenward/egress';
+import { isTable, own, plainJson, sha256, visible } from '@tokenward/schemas';
+
+const PLACEHOLDER = /\{(\w+)\}/g;
+const LONGEST = { value: 80, target: 200 };
+const PLAIN_TITLES: Partial<Record<HttpMethod, string>> = {
+  PUT: 'Replace {target}',
+  PATCH: 'Change {target}',
+  DELETE: 'Delete {target}',
+};
+
+type Recorded = Pick<HeldWrite, 'request' | 'before'>;
+
+export interface Description {
+  title: string;
+  /** The title in parts, so that it can be translated and its values told from its words. */
+  sentence: { template: string; values: Record<string, string> };
+  /** The catalog's route, if it has one. */
+  route?: string;
+  /** What a person must give to approve it. */
+  authorization: Authorization;
+}
+
+export interface ShownWrite extends Omit<Description, 'authorization'> {
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  body?: string;
+  /** Whether `body` is JSON that every parser reads alike. */
+  json?: boolean;
+  bytes?: number;
+  digest?: string;
+  before?: Json;
+  exists?: boolean;
+}
+
+export const bytesOf = ({ body }: WriteRequest): Buffer | undefined =>
+  body ? Buffer.from(body, 'base64') : undefined;
+
+export function writeRoutes({ method, url }: WriteRequest, catalog: Catalog) {
+  const target = new URL(url);
+  const routes = catalogRoutes({ method, url: target, segments: plainSegments(target.pathname) }, catalog);
+  return routes.filter((route) => route.access === 'write');
+}
+
+export function describeWrite({ request, before }: Recorded, catalog: Catalog): Description {
+  const { hostname, pathname } = new URL(request.url);
+  const routes = writeRoutes(request, catalog);
+  const route = routes.find(({ title }) => title) ?? routes[0];
+  // A body could name another resource than the one that its URL leads to, so it speaks only of what it creates.
+  const members = request.method === 'POST' ? plainJson(request.headers, bytesOf(request)) : before;
+  const wildcards = plainSegments(pathname)?.filter((_, at) =>
+    /^[*#]$/.test(route?.path.split('/')[at + 1] ?? ''),
+  );
+
+  const values = [...(route?.title?.matchAll(PLACEHOLDER) ?? [])].map(([, name = '']) => {
+    const value = /^\d+$/.test(name) ? wildcards?.[Number(name) - 1] : isTable(members) && own(members, name);
+    return [
+      name,
+      typeof value === 'string' || typeof value === 'number' ? visible(String(value), LONGEST.value) : '',
+    ] as const;
+  });
+  const sentence: Description['sentence'] =
+    route?.title && values.every(([, value]) => value)
+      ? { template: route.title, values: Object.fromEntries(values) }
+      : {
+          template: PLAIN_TITLES[request.method] ?? 'Send a request to {target}',
+          values: { target: visible(hostname + pathname, LONGEST.target) },
+        };
+  return {
+    title: sentence.template.replace(PLACEHOLDER, (_, name: string) => sentence.values[name] ?? ''),
+    sentence,
+    route: route?.path,
+    authorization: strongest(routes.map(({ authorization }) => authorization)),
+  };
+}
+
+export function showWrite(write: Recorded, catalog: Catalog): ShownWrite {
+  const { authorization, ...described } = describeWrite(write, catalog);
+  const { request, before } = write;
+  const { method, url, headers } = request;
+  const bytes = bytesOf(request);
+  const body =
+    bytes &&
+    (isUtf8(bytes) && !bytes.includes(0)
+      ? { body: bytes.toString(), json: plainJson(headers, bytes) !== undefined }
+      : { bytes: bytes.length, digest: sha256(bytes) });
+  return {
+    ...{ method, url, headers: Object.fromEntries(new Headers(headers)), ...body, ...described },
+    ...(before !== undefined && { exists: before !== null, before: before ?? undefined }),
+  };
+}

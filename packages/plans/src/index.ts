@@ -1,0 +1,2 @@
+export { type Description, describeWrite, showWrite, type ShownWrite } from './describe.js';
+export { type Decision, decide, factorFor, type LiveRule, ruleProblem, type RuleTerms } from './rules.js';

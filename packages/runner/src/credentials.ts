@@ -1,0 +1,89 @@
+import { LIMITS, type Secret } from '@tokenward/contracts';
+import { type OutboundRequest, placeCredentials, type PlannedCall } from '@tokenward/egress';
+import { type Bearer, CallStopped } from './host.js';
+import type { AttemptSetting } from './setting.js';
+
+/** The credentials of one attempt. */
+export class Credentials {
+  readonly #seen = new Map<string, Secret>();
+  readonly #bearers = new Map<string, { bearer: Promise<Bearer>; until: number }>();
+  readonly #present = new Set<string>();
+
+  constructor(private readonly setting: AttemptSetting) {}
+
+  /** Each one so far, for the echo check. */
+  get seen(): Secret[] {
+    return [...this.#seen.values()];
+  }
+
+  /** Asks for the bearers while the sandbox starts, unless the attempt must first end with a request. */
+  prepare(): void {
+    const { manifest, action, authorization } = this.setting;
+    if (manifest.shimpz.spec === 1 && action.human_requests.length > 0 && !authorization) return;
+    for (const provider of action.integrations) void this.#bearer(provider);
+  }
+
+  /** A replayed reply came with credentials that this attempt may never place. */
+  async seeAll(): Promise<void> {
+    const { action, invocation, host } = this.setting;
+    const asked = await Promise.allSettled([
+      ...action.integrations.map(async (provider) => (await this.#bearer(provider)).token),
+      ...invocation.stored_inputs.map((id) => host.storedInput(id)),
+    ]);
+    for (const secret of asked) if (secret.status === 'fulfilled') this.#see(secret.value);
+  }
+
+  /** Throws `CallStopped` if one is missing, or lacks the scope. */
+  async place(call: PlannedCall): Promise<OutboundRequest> {
+    const { host, manifest } = this.setting;
+    const storedInputs = new Map<string, Secret>();
+    for (const id of call.storedInputs) storedInputs.set(id, await host.storedInput(id));
+    const { request, placed } = placeCredentials(call, manifest, {
+      bearer: await this.#bearerFor(call),
+      storedInputs,
+    });
+    for (const secret of placed) this.#see(secret);
+    return request;
+  }
+
+  /** So that nobody is asked to approve a write that could not be sent. */
+  async require(call: PlannedCall): Promise<void> {
+    const needs = JSON.stringify([call.integration, call.storedInputs]);
+    if (!this.#present.has(needs)) await this.place(call);
+    this.#present.add(needs);
+  }
+
+  /** Replaces a token that the provider has called dead. False if there is no other. */
+  async renew(provider: string): Promise<boolean> {
+    const dead = await this.#bearer(provider);
+    const fresh = await this.setting.host.bearer(provider, dead);
+    void this.#keep(provider, Promise.resolve(fresh));
+    return fresh.generation !== dead.generation;
+  }
+
+  #see(secret: Secret): void {
+    if (!this.#seen.has(secret.reveal())) this.#seen.set(secret.reveal(), secret);
+  }
+
+  #bearer(provider: string): Promise<Bearer> {
+    const kept = this.#bearers.get(provider);
+    return kept && Date.now() < kept.until
+      ? kept.bearer
+      : this.#keep(provider, this.setting.host.bearer(provider));
+  }
+
+  #keep(provider: string, bearer: Promise<Bearer>): Promise<Bearer> {
+    this.#bearers.set(provider, { bearer, until: Date.now() + LIMITS.bearerKeptMs });
+    // After a failure, the next call asks again.
+    bearer.catch(() => this.#bearers.delete(provider));
+    return bearer;
+  }
+
+  async #bearerFor({ integration }: PlannedCall): Promise<Secret | undefined> {
+    if (!integration) return undefined;
+    const bearer = await this.#bearer(integration.provider);
+    if (integration.scopes.some((scope) => bearer.scopes.includes(scope))) return bearer.token;
+    const detail = `The call needs the scope ${integration.scopes.join(' or ')}, which was not granted.`;
+    throw new CallStopped('refused', 'scope_not_granted', detail);
+  }
+}

@@ -1,0 +1,18 @@
+import type { InvocationFrame, OperationRecord } from '@tokenward/contracts';
+import type { CallContext, GuardedClient } from '@tokenward/egress';
+import type { Attempt, Program } from '@tokenward/sandbox';
+import type { AttemptHost } from './host.js';
+
+export interface AttemptSetting extends CallContext, Pick<Attempt, 'onPrint' | 'onTraceback'> {
+  program: Program;
+  invocation: InvocationFrame;
+  client: Pick<GuardedClient, 'send'>;
+  host: AttemptHost;
+  /** In milliseconds since the epoch. Nothing is sent after it. */
+  deadline: number;
+  /** Secret, and the same in every attempt of one operation. */
+  seed: string;
+  record?: OperationRecord;
+  /** Once aborted, a plan is left between two writes, for another attempt to go on with. */
+  stopping?: AbortSignal;
+}

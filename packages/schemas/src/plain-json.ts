@@ -1,0 +1,52 @@
+import type { HeaderPairs, Json } from '@tokenward/contracts';
+import { visit } from 'jsonc-parser';
+import { jsonProblem } from './json.js';
+
+const JSON_TYPE = /^application\/([\w.-]+\+)?json\s*(;\s*charset="?utf-8"?\s*)?$/i;
+const BOUNDS = { depth: 64, bytes: Infinity, number: Number.MAX_SAFE_INTEGER };
+
+/** Go's decoder, among others, takes a member whatever its case, and folds more than ASCII to do so. */
+export const foldName = (name: string): string => name.normalize('NFKC').toUpperCase().toLowerCase();
+
+/** A request's body, if it is exactly one JSON value under a JSON media type, and every parser reads it alike. */
+export function plainJson(headers: HeaderPairs, body: Uint8Array | undefined): Json | undefined {
+  const [type = '', ...others] = headers.flatMap(([name, value]) =>
+    /^content[-_.](type|encoding|transfer)/i.test(name) ? [`${name}: ${value}`] : [],
+  );
+  if (!body || others.length > 0 || !JSON_TYPE.test(type.replace(/^content-type: /i, ''))) return undefined;
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(body);
+    const value = JSON.parse(text) as Json;
+    return !jsonProblem(value, 'body', BOUNDS) && hasOneReading(text) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function hasOneReading(text: string): boolean {
+  const open: Set<string>[] = [];
+  let plain = true;
+  visit(text, {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty(written) {
+      const name = foldName(written);
+      // C ends a name at U+0000, and JavaScript gives `__proto__` a meaning of its own.
+      if (open.at(-1)?.has(name) || name.includes('\0') || name === '__proto__') plain = false;
+      open.at(-1)?.add(name);
+    },
+    onLiteralValue(value: unknown, offset, length) {
+      if (
+        typeof value === 'number' &&
+        digitsOf(text.slice(offset, offset + length)) !== digitsOf(String(value))
+      )
+        plain = false;
+    },
+  });
+  return plain;
+}
+
+/** A number that was rounded on its way into a double has other digits than were written. */
+function digitsOf(number: string): string {
+  return /[1-9](\d*[1-9])?/.exec(number.replace(/e.*/i, '').replace('.', ''))?.[0] ?? '';
+}
