@@ -81,7 +81,7 @@ export function parseProvider(id: string, data: unknown): Parsed<Provider> {
         ({ ok: false, problem: `provider.scopes.${name}.routes.${index}.${problem}` }) as const;
       if (route.host && !file.value.api_hosts.includes(route.host))
         return refuse('host must be in api_hosts');
-      if (access === 'read' && (route.graphql || route.title || route.sample !== undefined))
+      if (access === 'read' && !authorization && (route.graphql || route.title || route.sample !== undefined))
         return refuse('access must be write, for graphql, title or sample');
       if (access === 'write' && authorization) routes.push({ ...route, access, authorization });
       else if (access === 'read' && !authorization) routes.push({ ...route, access });

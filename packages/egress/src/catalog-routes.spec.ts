@@ -8,6 +8,7 @@ const CATALOG = loadCatalog();
 function plan(call: string, id: string, scopes: string[], action: object, catalog: Catalog = CATALOG) {
   const [method, url] = call.split(' ') as [HttpMethod, string];
   const manifest = {
+    shimpz: { spec: 1 },
     network: { allowed_hosts: catalog.get(id)!.api_hosts },
     integrations: { [id]: { scopes } },
     stored_inputs: {},

@@ -3,6 +3,7 @@ import { loadCatalog, type Catalog, type Provider } from '@tokenward/catalog';
 import {
   HTTP_METHODS,
   ATTEMPT_LIMITS,
+  LIMITS,
   Secret,
   type ActionContract,
   type Authorization,
@@ -58,6 +59,7 @@ function setUp(
     catalog,
     authorization,
     manifest: {
+      shimpz: { spec: 1 },
       network: { allowed_hosts: ['api.cloudflare.com', 'api.example.com', ...notes.api_hosts] },
       integrations: {
         cloudflare: { scopes: ['zone.read', 'dns.read', 'dns.write'] },

@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import type { HeaderPairs, Idempotency } from '@tokenward/contracts';
-import { carriesKey } from './idempotency.js';
+import { idempotencyKeyOf } from './idempotency.js';
 
 const FORM: HeaderPairs = [['Content-Type', 'application/x-www-form-urlencoded']];
 
@@ -18,6 +18,6 @@ it.each<[boolean, Idempotency['key']['location'], string, HeaderPairs, string?]>
 ])('carrying the key is %s for the %s of %s %j', (expected, location, url, headers, ...[body = '']) => {
   const idempotency = { provider: 'api.example.com', key: { location, name: 'key' } } as Idempotency;
   expect(
-    carriesKey({ url: new URL(`https://${url}`), headers, body: Buffer.from(body) }, idempotency, 'op'),
+    idempotencyKeyOf({ url: new URL(`https://${url}`), headers, body: Buffer.from(body) }, idempotency) === 'op',
   ).toBe(expected);
 });

@@ -1,16 +1,18 @@
 import { expect, test } from '@jest/globals';
-import { type FetchReply, LIMITS } from '@tokenward/contracts';
+import { ATTEMPT_LIMITS, type FetchReply, LIMITS } from '@tokenward/contracts';
 import { Duplex } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
+import { attemptWith, type Overrides } from '../test/team.js';
 import { runAttempt } from './attempt.js';
 import { GuestError } from './errors.js';
-import type { Attempt } from './runtime.js';
 
 const line = (frame: unknown) => `${JSON.stringify(frame)}\n`;
 const result = (json: string) => `{"type":"result","result":${json}}\n`;
 const RESULT = result('{}');
-const FETCH = line({ type: 'fetch', method: 'GET', url: 'https://api.example.com/', headers: [] });
+const BEGIN = line({ type: 'fetch', method: 'GET', url: 'https://api.example.com/', headers: [] });
+const WAIT = line({ type: 'wait' });
+const FETCH = BEGIN + WAIT;
 const COPY = { message: 'a'.repeat(64), params: {} };
 const APPROVAL = {
   kind: 'approval',
@@ -20,13 +22,12 @@ const APPROVAL = {
   description: COPY,
 };
 const REQUEST = line({ type: 'request', request: APPROVAL });
-const INVOCATION = { input: {}, stored_inputs: [], files: {}, operation_id: 'id' };
 const OK: FetchReply = { status: 200, headers: [], body: '' };
 
 type Chunks = string | Buffer | Buffer[];
 
 /** Runs a guest that answers each line it gets with the next of `turns`, and closes after the last. */
-async function play(turns: Chunks[], overrides: Partial<Attempt> & { hangs?: boolean } = {}) {
+async function play(turns: Chunks[], overrides: Overrides & { hangs?: boolean } = {}) {
   const left = [...turns];
   let stops = 0;
   const channel: Duplex = new Duplex({
@@ -39,13 +40,7 @@ async function play(turns: Chunks[], overrides: Partial<Attempt> & { hangs?: boo
     allowHalfOpen: false,
   });
   const stop = async () => (stops++, new GuestError('action_crashed', 'Gone.'));
-  const attempt = {
-    action: 'a',
-    invocation: INVOCATION,
-    deadline: Date.now() + 30_000,
-    onFetch: async () => OK,
-    ...overrides,
-  };
+  const attempt = attemptWith({ onFetch: async () => OK, ...overrides });
   const outcome = await runAttempt(attempt, async () => ({ channel, stop }));
   expect(stops).toBe(1);
   return outcome.type === 'failure' ? outcome.error.code : outcome;
@@ -58,22 +53,23 @@ test.each<[string, Chunks[]]>([
   ['bytes that are not UTF-8', [Buffer.from(FETCH.replace('GET', '\xff'), 'latin1')]],
   ['an unknown type', [line({ type: 'constructor' })]],
   ['an unknown member', [line({ type: 'request', request: { ...APPROVAL, html: '<b>' } })]],
-  ['prose in place of a message', [line({ type: 'request', request: { ...APPROVAL, title: 'Trust me' } })]],
   ['a header that is no pair', [FETCH.replace('[]', '[["a"]]')]],
   ['a body that is not base64', [FETCH.replace('[]', '[],"body":"%"')]],
   ['a line with no end', ['x'.repeat(2 * LIMITS.resultBytes)]],
   ['a second terminal frame', [RESULT + RESULT]],
   ['one byte after the terminal frame', [[Buffer.from(RESULT), Buffer.from(' ')]]],
-  ['two calls at once', [FETCH + FETCH]],
-  ['a result while a call is under way', [FETCH + RESULT]],
+  ['a call out of turn', [FETCH + FETCH]],
+  ['a result out of turn', [FETCH + RESULT]],
+  ['a wait for nothing', [WAIT]],
+  ['a file with a folder in its name', [line({ type: 'file', name: '../a', content: '' })]],
   ['a human request after a call', [FETCH, REQUEST]],
-  ['a seventeenth call', [...Array<string>(17).fill(FETCH), RESULT]],
 ])('refuses %s', async (_name, turns) => {
   expect(await play(turns)).toBe('protocol_violation');
 });
 
-test('accepts sixteen calls, and a human request before any', async () => {
-  expect(await play([...Array<string>(16).fill(FETCH), RESULT])).toEqual({ type: 'result', result: {} });
+test('accepts calls that are begun together, and a human request before any or, in format 2, after', async () => {
+  expect(await play([FETCH, REQUEST], { invocation: { format: 2 } })).toMatchObject({ type: 'request' });
+  expect(await play([BEGIN + FETCH, WAIT, RESULT])).toEqual({ type: 'result', result: {} });
   expect(await play([REQUEST])).toEqual({ type: 'request', request: APPROVAL });
 });
 
@@ -130,11 +126,15 @@ test.concurrent("does not count a provider's time as the Action's own", async ()
   expect(await play([FETCH, RESULT], { ownTimeMs: 300, onFetch })).toMatchObject({ type: 'result' });
 });
 
-test.concurrent('ends at the deadline, but only once the pending call has settled', async () => {
-  let settled = false;
-  const onFetch = () => setTimeout(400, OK).finally(() => (settled = true));
+test.concurrent('counts a sleep as its own time in format 1, and not in format 2', async () => {
+  const sleeps = [line({ type: 'wait', ms: 400 }), RESULT];
+  expect(await play(sleeps, { ownTimeMs: 300 })).toBe('timed_out');
+  expect(await play(sleeps, { ownTimeMs: 300, invocation: { format: 2 } })).toMatchObject({ type: 'result' });
+});
+
+test.concurrent('ends at the deadline while it waits', async () => {
+  const onFetch = () => new Promise<never>(() => undefined);
   expect(await play([FETCH, RESULT], { deadline: Date.now() + 200, onFetch })).toBe('timed_out');
-  expect(settled).toBe(true);
 });
 
 test('reports a call handler that throws as a lost attempt', async () => {
@@ -146,15 +146,10 @@ test('reports a call handler that throws as a lost attempt', async () => {
 test('refuses a guest that asks on without reading its replies', async () => {
   const channel = new Duplex({ read() {}, write() {} });
   const askSoon = () => void setImmediate(() => channel.push(FETCH));
-  const body = 'A'.repeat(LIMITS.responseBodyBytes);
+  const body = 'A'.repeat(ATTEMPT_LIMITS[1].responseBodyBytes);
   askSoon();
   const outcome = await runAttempt(
-    {
-      action: 'a',
-      invocation: INVOCATION,
-      deadline: Date.now() + 30_000,
-      onFetch: async () => (askSoon(), { ...OK, body }),
-    },
+    attemptWith({ onFetch: async () => (askSoon(), { ...OK, body }) }),
     async () => ({ channel, stop: async () => new GuestError('action_crashed', 'Gone.') }),
   );
   expect(outcome).toMatchObject({ error: { message: expect.stringContaining('left its replies unread') } });

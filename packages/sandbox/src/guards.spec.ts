@@ -143,7 +143,7 @@ for (const [language, describeIt] of [
         import { Sandbox } from ${JSON.stringify(new URL('../dist/index.js', import.meta.url).href)};
         const [python, language, path, source] = process.argv.slice(1);
         const program = await new Sandbox({ python }).load(new Map([[path, Buffer.from(source)]]), language);
-        const invocation = { input: {}, stored_inputs: [], files: {}, operation_id: '' };
+        const invocation = { format: 1, input: {}, stored_inputs: [], files: {}, operation_id: '' };
         await program.run({ action: 'try-it', invocation, deadline: Infinity, ownTimeMs: 60000, onPrint: console.log });`;
       const file = [...files('a long built-in')].flat().map(String);
       const node = spawn(process.execPath, ['--input-type=module', '-e', script, python, language, ...file]);

@@ -100,8 +100,8 @@ describeConfined('a sandbox', () => {
       import { Sandbox } from ${JSON.stringify(new URL('../dist/index.js', import.meta.url).href)};
       const files = new Map([['actions/a.py', Buffer.from(process.argv[2])]]);
       const program = await new Sandbox({ python: process.argv[1] }).load(files, 'python');
-      const invocation = { input: {}, stored_inputs: [], files: {}, operation_id: '' };
-      await program.run({ action: 'a', invocation, deadline: Infinity, onPrint: console.log });`;
+      const invocation = { format: 1, input: {}, stored_inputs: [], files: {}, operation_id: '' };
+      await program.run({ action: 'a', invocation, deadline: Infinity, ownTimeMs: 8000, onPrint: console.log });`;
     const node = spawn(process.execPath, ['--input-type=module', '-e', script, python, source.toString()]);
     const { server, root } = JSON.parse(String(await once(node.stdout, 'data'))) as Whereabouts;
     const processes = family(server);

@@ -1,11 +1,13 @@
 import { afterAll, describe, test } from '@jest/globals';
-import type { Answer, AttemptOutcome, FetchReply, InvocationFrame, ProjectFiles } from '@tokenward/contracts';
+import type { Answer, ProjectFiles, RunOutcome } from '@tokenward/contracts';
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { type Attempt, type Program, Sandbox, type SandboxOptions } from '../src/index.js';
+import { type Program, Sandbox, type SandboxOptions } from '../src/index.js';
+import { attemptWith, type Overrides } from './team.js';
+
+export { OPERATION_ID, type Overrides, reply } from './team.js';
 
 export const python = process.env.TOKENWARD_PYTHON ?? 'python3';
-export const OPERATION_ID = '3f2b8c1e-5d4a-4b6f-9c7d-0a1b2c3d4e5f';
 
 const probe = new Sandbox({ python });
 const status = await probe.status('python');
@@ -63,24 +65,8 @@ export function typescriptAction(body: string, { declares = '', top = '', files 
   return project({ 'actions/try-it.ts': source.join('\n'), ...files });
 }
 
-export type Overrides = Partial<Omit<Attempt, 'invocation'>> & { invocation?: Partial<InvocationFrame> };
-
-export function reply(body: string): FetchReply {
-  return {
-    status: 200,
-    headers: [['Content-Type', 'text/plain']],
-    body: Buffer.from(body).toString('base64'),
-  };
-}
-
-export function run(program: Program, { invocation, ...rest }: Overrides = {}): Promise<AttemptOutcome> {
-  return program.run({
-    action: 'try-it',
-    invocation: { input: {}, stored_inputs: [], files: {}, operation_id: OPERATION_ID, ...invocation },
-    deadline: Date.now() + 30_000,
-    onFetch: async (frame) => reply(frame.url),
-    ...rest,
-  });
+export function run(program: Program, overrides: Overrides = {}): Promise<RunOutcome> {
+  return program.run(attemptWith(overrides));
 }
 
 export async function runPython(sandbox: Sandbox, body: string, options: Shape & Overrides = {}) {
@@ -93,13 +79,13 @@ export async function runTypeScript(sandbox: Sandbox, body: string, options: Sha
   return run(program, options).finally(() => program.dispose());
 }
 
-export function answer(outcome: AttemptOutcome, value: Answer['value']): Answer {
+export function answer(outcome: RunOutcome, value: Answer['value']): Answer {
   if (outcome.type !== 'request') throw new Error(`Expected a request, got ${JSON.stringify(outcome)}`);
   const { kind, ordinal, fingerprint } = outcome.request;
   return { kind, ordinal, fingerprint, value };
 }
 
-export function resultOf(outcome: AttemptOutcome) {
+export function resultOf(outcome: RunOutcome) {
   if (outcome.type !== 'result') throw new Error(`Expected a result, got ${JSON.stringify(outcome)}`);
   return outcome.result;
 }

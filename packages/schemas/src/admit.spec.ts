@@ -115,7 +115,7 @@ describe('the manifest', () => {
   });
 
   it.each([
-    ['spec = 1', 'spec = 2', '2 invalid_value'],
+    ['spec = 1', 'spec = 3', '2 invalid_value'],
     ['spec = 1', 'spec = ', '2 toml_syntax'],
     ['[shimpz]', 'stored_inputs = 2020-01-01\n[shimpz]', '1 toml_syntax'],
     ['[shimpz]', '__proto__.polluted = 1\n[shimpz]', '1 unknown_key'],

@@ -50,7 +50,7 @@ def asking(kind, **members):
 
 
 def test_is_not_among_the_sdks_names():
-    assert len(shimpz.__all__) == 23
+    assert len(shimpz.__all__) == 24
     assert "testing" not in shimpz.__all__
 
 

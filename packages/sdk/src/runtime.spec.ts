@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { action, type Context, type File, identifier, integer, strictLoads, text } from './index.js';
-import { type FetchReply, type InvocationFrame, runAction, type TerminalFrame } from './runtime.js';
+import { type FetchReply, runAction, type StartFrame, type TerminalFrame } from './runtime.js';
 
 const COPY = { title: text('Go?'), description: text('Go.') };
 const KEY = { kind: 'password', ...COPY, label: text('Key'), storedInput: 'key' } as const;
@@ -11,7 +11,7 @@ const OK: FetchReply = { status: 200, headers: [], body: '' };
 /** Gives the terminal frame, and all that the transport saw up to a little after it. */
 async function play(
   handler: (ctx: Context, input: { file: File }) => unknown,
-  invocation: Partial<InvocationFrame> = {},
+  invocation: Partial<StartFrame> = {},
   reply = async () => OK,
 ) {
   const run = action(
@@ -22,7 +22,7 @@ async function play(
   const frame = await new Promise<TerminalFrame>((resolve) =>
     runAction(
       run,
-      { input: {}, stored_inputs: [], files: {}, operation_id: 'id', ...invocation },
+      { format: 1, input: {}, stored_inputs: [], files: {}, operation_id: 'id', ...invocation },
       {
         async fetch({ url }) {
           events.push(`send ${url}`);
@@ -30,6 +30,7 @@ async function play(
           events.push(`got ${url}`);
           return reply();
         },
+        tell: ({ type }) => void events.push(type),
         finish: (last) => (events.push(last.type), resolve(last)),
       },
     ),
@@ -73,18 +74,16 @@ test('keeps the rejection of a Stored Input, whatever a handler does', async () 
   expect(events).toEqual(['stored_input_rejected']);
 });
 
-test('sends parallel calls one at a time', async () => {
+test('begins parallel calls together', async () => {
   const { events } = await play(
     async (ctx) => (await Promise.all([ctx.fetch('GET', 'a'), ctx.fetch('GET', 'b')]), {}),
   );
-  expect(events).toEqual(['send a', 'got a', 'send b', 'got b', 'result']);
+  expect(events).toEqual(['send a', 'send b', 'got a', 'got b', 'result']);
 });
 
-test('ends only after the call under way, and drops those behind it', async () => {
-  const { events } = await play(
-    async (ctx) => (void ctx.fetch('GET', 'a'), void ctx.fetch('GET', 'b'), await null, {}),
-  );
-  expect(events).toEqual(['send a', 'got a', 'result']);
+test('runs nothing of the Action after its end', async () => {
+  const { events } = await play(async (ctx) => (void ctx.fetch('GET', 'a').then(() => ctx.describePlan('Late.')), {}));
+  expect(events).toEqual(['send a', 'result', 'got a']);
 });
 
 test('fails, past any handler, when the transport does', async () => {

@@ -5,6 +5,7 @@ import type { Guest } from '../runtime.js';
 import type { AttemptJob, Death, Ending, FromRunner, ToRunner } from './messages.js';
 import type { Pool } from './pool.js';
 
+const ABANDON_MS = 1_000;
 const CRASHED = new GuestError('action_crashed', 'The Action crashed its JavaScript engine.');
 
 interface Listeners {
@@ -12,19 +13,21 @@ interface Listeners {
   onStack(text: string): void;
 }
 
-/** Gives one attempt a process and a channel of its own. The process goes back only if the attempt ends by itself. */
+/** Gives one attempt a process and a channel of its own. The process is killed if the guest must be stopped while it runs. */
 export async function borrowGuest(runners: Pool, job: AttemptJob, listeners: Listeners): Promise<Guest> {
   const child = await runners.take();
   let death = CRASHED;
   let borrowed = true;
   let first = true;
+  let waits = false;
+  let onRelease = (): void => undefined;
 
   const channel = new Duplex({
     decodeStrings: false,
     read() {},
     write(line: string, _encoding, done) {
       if (borrowed) child.send((first ? { line, job } : { line }) satisfies ToRunner);
-      first = false;
+      first = waits = false;
       done();
     },
   });
@@ -33,7 +36,10 @@ export async function borrowGuest(runners: Pool, job: AttemptJob, listeners: Lis
   function onMessage(message: FromRunner): void {
     if ('ending' in message) end(message.ending);
     else if ('print' in message) listeners.onPrint(message.print);
-    else channel.push(`${message.line}\n`);
+    else {
+      waits = message.waits ?? false;
+      channel.push(`${message.line}\n`);
+    }
   }
 
   function end(ending: Ending): void {
@@ -60,12 +66,19 @@ export async function borrowGuest(runners: Pool, job: AttemptJob, listeners: Lis
     child.off('message', onMessage).off('close', onClose);
     if (reusable) runners.giveBack(child);
     else child.kill('SIGKILL');
+    onRelease();
   }
 
   child.on('message', onMessage).on('close', onClose);
   return {
     channel,
     async stop() {
+      // Planning often ends here, and a new process costs as much as fifty attempts.
+      if (borrowed && waits) {
+        const timer = setTimeout(() => release({ reusable: false }), ABANDON_MS);
+        await new Promise<void>((resolve) => ((onRelease = resolve), child.send({} satisfies ToRunner)));
+        clearTimeout(timer);
+      }
       release({ reusable: false });
       return death;
     },

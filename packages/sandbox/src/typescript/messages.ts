@@ -34,9 +34,9 @@ export interface AttemptJob {
   traceback: boolean;
 }
 
-/** A line of the channel. The first one, the invocation, brings the job. */
+/** A line of the channel. The first one, the invocation, brings the job. With no line, the attempt is abandoned. */
 export interface ToRunner {
-  line: string;
+  line?: string;
   job?: AttemptJob;
 }
 
@@ -48,7 +48,8 @@ export type Ending = ({ line: string; stack?: string } | { death: Death }) & {
   reusable: boolean;
 };
 
-export type FromRunner = { line: string } | { print: string } | { ending: Ending };
+/** After a line that `waits`, the guest does not run until it gets one. */
+export type FromRunner = { line: string; waits?: true } | { print: string } | { ending: Ending };
 
 /** The first message of every child. */
 export interface Greeting {

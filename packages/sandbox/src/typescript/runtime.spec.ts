@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { type FetchFrame, LIMITS } from '@tokenward/contracts';
+import { ATTEMPT_LIMITS, type FetchFrame, LIMITS } from '@tokenward/contracts';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -187,9 +187,9 @@ test('takes the largest file and the largest reply', async () => {
       input: { file: id },
       files: { [id]: { name: 'a', media_type: 'a/b', size: 1, sha256: '', content } },
     },
-    onFetch: async () => reply(JSON.stringify('x'.repeat(LIMITS.responseBodyBytes - 2))),
+    onFetch: async () => reply(JSON.stringify('x'.repeat(ATTEMPT_LIMITS[1].responseBodyBytes - 2))),
   });
-  expect(resultOf(outcome)).toEqual({ file: LIMITS.fileBytes, reply: LIMITS.responseBodyBytes - 2 });
+  expect(resultOf(outcome)).toEqual({ file: LIMITS.fileBytes, reply: ATTEMPT_LIMITS[1].responseBodyBytes - 2 });
 });
 
 test('lets sixteen attempts wait on providers at once', async () => {
@@ -220,13 +220,15 @@ testOnLinux(
     expect(ours().length).toBeGreaterThan(1);
     expect(environment.filter((entry) => entry && !/^NODE_(CHANNEL|V8_COVERAGE)/.test(entry))).toEqual([]);
 
-    async function onFetch() {
+    let killed: ReturnType<typeof killAll> | undefined;
+    async function killAll() {
       const processes = ours();
       for (const pid of processes) process.kill(pid, 'SIGKILL');
       while (ours().some((pid) => processes.includes(pid))) await setTimeout(20);
       return reply('');
     }
-    expect(await run(program, { onFetch })).toMatchObject(failure('attempt_lost'));
+    expect(await run(program, { onFetch: () => (killed = killAll()) })).toMatchObject(failure('attempt_lost'));
+    await killed;
     expect(resultOf(await run(program))).toEqual({});
     await closing.close();
     expect(ours().filter(isRunning)).toEqual([]);

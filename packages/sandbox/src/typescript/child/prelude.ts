@@ -21,7 +21,8 @@ export function moduleName(from: string, specifier: string): string {
 }
 
 function read(name: string): string {
-  return readFileSync(new URL(posix.basename(name), FOLDERS[posix.dirname(name)]), 'utf8');
+  const [folder = '', ...path] = name.split('/');
+  return readFileSync(new URL(path.join('/'), FOLDERS[folder]), 'utf8');
 }
 
 /** The SDK and the globals as bytecode. In `always`, each module comes after those that it imports. */

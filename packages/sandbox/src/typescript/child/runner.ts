@@ -23,5 +23,9 @@ async function start(job: AttemptJob, invocation: string): Promise<void> {
 }
 
 await spare;
-process.on('message', ({ line, job }: ToRunner) => (job ? void start(job, line) : session?.reply(line)));
+process.on('message', ({ line, job }: ToRunner) => {
+  if (line === undefined) session?.end();
+  else if (job) void start(job, line);
+  else session?.reply(line);
+});
 process.send?.({ version: prelude.version } satisfies Greeting);

@@ -60,6 +60,10 @@ export class Session implements Host {
     this.#turn(() => this.instance.enter('deliver', line));
   }
 
+  end(): void {
+    this.send({ ending: { ...this.#die(), reusable: this.instance.memoryBytes <= REUSABLE_BYTES } });
+  }
+
   /** A guest that stops here leaves its process for the next attempt, which one that is killed does not. */
   shouldStop(): boolean {
     if (performance.now() - this.#turnBegan > this.#timeLeft) this.#outcome ??= { death: 'timed_out' };
@@ -100,9 +104,8 @@ export class Session implements Host {
     this.#run(begin);
     if (!this.#outcome && !this.#exhausted()) this.#run(() => this.instance.enter('idle', ''));
     this.#timeLeft -= performance.now() - this.#turnBegan;
-    if (!this.#outcome && this.#wait !== undefined) return this.send({ line: this.#wait });
-    const outcome = this.#die();
-    this.send({ ending: { ...outcome, reusable: this.instance.memoryBytes <= REUSABLE_BYTES } });
+    if (!this.#outcome && this.#wait !== undefined) this.send({ line: this.#wait, waits: true });
+    else this.end();
   }
 
   #run(begin: () => void): void {

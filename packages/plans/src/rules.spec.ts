@@ -1,0 +1,112 @@
+import { describe, expect, it } from '@jest/globals';
+import { loadCatalog } from '@tokenward/catalog';
+import type { HeaderPairs, Manifest, WriteRequest } from '@tokenward/contracts';
+import fc from 'fast-check';
+import { decide, factorFor, type LiveRule, type RuleTerms } from './rules.js';
+
+const catalog = loadCatalog();
+const JSON_TYPE: HeaderPairs = [['content-type', 'application/json']];
+const RECORDS = 'https://api.cloudflare.com/client/v4/zones/z/dns_records';
+
+const write = (target = '/things/1', body?: string | Buffer, headers = JSON_TYPE): WriteRequest => ({
+  ...{ method: 'POST', url: new URL(target.startsWith('/') ? `https://api.example.com${target}` : target).href, headers },
+  body: body && Buffer.from(body).toString('base64'),
+});
+const rule = (terms: Partial<LiveRule>): LiveRule => ({ id: 'rule', effect: 'allow', factor: 'approval', room: Infinity, ...terms });
+
+/** What the same terms do in an allow rule, and in a deny rule. */
+const verdicts = (terms: Partial<RuleTerms>, request: WriteRequest) =>
+  (['allow', 'deny'] as const).map((effect) => decide([request], [rule({ ...terms, effect })], catalog).effect).join(' ');
+const [FITS, DOES_NOT_FIT, IN_DOUBT] = ['allow deny', 'ask ask', 'ask deny'];
+
+describe("a rule's body", () => {
+  const body = { type: 'object', properties: { kind: { const: 'TXT' }, ttl: { maximum: 60 } }, required: ['kind'] };
+
+  it.each([
+    [FITS, '{"kind":"TXT"}'],
+    [FITS, ' {"\\u006bind" : "\\u0054XT", "ttl": 6.0e1}\n'],
+    [DOES_NOT_FIT, '{"kind":"MX"}'],
+    [DOES_NOT_FIT, '[{"kind":"TXT"}]'],
+  ])('gives "%s" for %j', (expected, text) => expect(verdicts({ body }, write('/a', text))).toBe(expected));
+
+  it.each<[string, string | Buffer | undefined, HeaderPairs?]>([
+    ['a member that repeats', '{"kind":"MX","kind":"TXT"}'],
+    ['one that repeats in escapes', '{"kind":"TXT","\\u006bind":"TXT"}'],
+    ['one that repeats deep inside', '{"kind":"TXT","a":[{"b":1,"b":2}]}'],
+    ['members that differ by case', '{"kind":"TXT","Kind":"MX"}'],
+    ['members that differ by a Kelvin sign', '{"kind":"TXT","\u212aind":"MX"}'],
+    ["a member that differs by case from the schema's", '{"kind":"TXT","TTL":9999}'],
+    ['a name that C cuts short', '{"kind":"TXT","ttl\\u0000":9999}'],
+    ['a prototype', '{"kind":"TXT","__proto__":{"ttl":9999}}'],
+    ['two values', '{"kind":"TXT"}{"kind":"MX"}'],
+    ['a comment', '{"kind":"TXT"/*,"kind":"MX"*/}'],
+    ['a trailing comma', '{"kind":"TXT",}'],
+    ['a byte order mark', '\ufeff{"kind":"TXT"}'],
+    ['a number that is rounded', '{"kind":"TXT","ttl":60.000000000000000001}'],
+    ['a number past 2^53', '{"kind":"TXT","n":9007199254740993}'],
+    ['a number that underflows', '{"kind":"TXT","ttl":1e-999}'],
+    ['half a character', '{"kind":"TXT","a":"\\ud800"}'],
+    ['bytes that are not UTF-8', Buffer.from('{"kind":"TXT","a":"\xc0\xa2"}', 'latin1')],
+    ['endless nesting', `{"kind":"TXT","a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`],
+    ['no body', undefined],
+    ['no media type', '{"kind":"TXT"}', []],
+    ['the media type of a form', '{"kind":"TXT","a":"&kind=MX&"}', [['content-type', 'application/x-www-form-urlencoded']]],
+    ['two media types', '{"kind":"TXT"}', [...JSON_TYPE, ['content-type', 'text/plain']]],
+    ["a media type in CGI's spelling", '{"kind":"TXT"}', [...JSON_TYPE, ['content_type', 'text/plain']]],
+    ['another charset', '{"kind":"TXT"}', [['content-type', 'application/json; charset=utf-7']]],
+    ['a content coding', '{"kind":"TXT"}', [...JSON_TYPE, ['content-encoding', 'br']]],
+  ])('denies, and does not allow, %s', (_, text, ...[headers]) => {
+    expect(verdicts({ body }, write('/a', text, Array.isArray(headers) ? headers : JSON_TYPE))).toBe(IN_DOUBT);
+  });
+
+  it('never allows a member that is written twice, however it is spelled', () => {
+    const spellings = fc.constantFrom('kind', 'KIND', 'Kind', '\\u006bind', '\\u212aind', 'ｋind');
+    const property = fc.property(spellings, fc.jsonValue(), fc.boolean(), (name, value, first) => {
+      const members = [`"${name}":${JSON.stringify(value)}`, '"kind":"TXT"'];
+      expect(verdicts({ body }, write('/a', `{${(first ? members : members.reverse()).join()}}`))).toBe(IN_DOUBT);
+    });
+    fc.assert(property, { seed: 1 });
+  });
+});
+
+it.each([
+  [FITS, '/things/12'],
+  [FITS, '/th%69ngs/12'],
+  [DOES_NOT_FIT, '/things/a'],
+  [DOES_NOT_FIT, '/things/12/more'],
+  ...['/THINGS/12', '/things//12', '/things/12/', '/things;a/12', '/things/12.json', '/things%2F12', '/a/%252e%252e/things/12', '/things/12?a=b'].map((path) => [IN_DOUBT, path]),
+])('the path /things/# gives "%s" for %s', (expected, target) => {
+  expect(verdicts({ path: '/things/#' }, write(target))).toBe(expected);
+});
+
+it.each([
+  [FITS, '?mode=soft&id=7'],
+  [DOES_NOT_FIT, '?mode=hard&id=7'],
+  [DOES_NOT_FIT, '?id=7'],
+  ...['?mode=soft&id=7&force=1', '?mode=soft&id=7&mode=hard', '?mode=soft&id=7;force=1', '?Mode=SOFT&id=7', '?mode[]=soft&id=7'].map((query) => [IN_DOUBT, query]),
+])('a query gives "%s" for %s', (expected, query) => {
+  expect(verdicts({ query: { mode: ['soft'], id: '*' } }, write(`/a${query}`))).toBe(expected);
+});
+
+it('shares a plan among rules, those with no limit first, and asks if their room runs out', () => {
+  const rules = [rule({ id: 'one', room: 1 }), rule({ id: 'free', path: '/a' }), rule({ id: 'two', room: 1 })];
+  const writes = ['/a', '/b', '/a', '/c'].map((path) => write(path));
+  expect(decide(writes, rules, catalog)).toEqual({ effect: 'allow', rules: ['free', 'one', 'free', 'two'] });
+  expect(decide([...writes, write('/d')], rules, catalog)).toEqual({ effect: 'ask' });
+});
+
+it('allows no write that needs a stronger factor than its maker gave', () => {
+  const effects = (['approval', 'auth:password'] as const).map((factor) => decide([write(RECORDS)], [rule({ factor })], catalog).effect);
+  expect(effects).toEqual(['ask', 'allow']);
+});
+
+it.each<[string, Partial<RuleTerms>]>([
+  ['auth:password', {}],
+  ['auth:password', { method: 'DELETE', path: '/*/*/*/z/*/#' }],
+  ['approval', { host: 'api.github.com' }],
+  ['approval', { path: '/repos/a/b/issues' }],
+  ['approval', { effect: 'deny' }],
+])('a rule needs %s for %j', (factor, terms) => {
+  const manifest = { network: { allowed_hosts: ['api.cloudflare.com', 'api.github.com'] } } as Manifest;
+  expect(factorFor({ effect: 'allow', ...terms }, manifest, catalog)).toBe(factor);
+});
