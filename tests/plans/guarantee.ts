@@ -14,9 +14,20 @@ const API = 'https://api.example.com';
 function programs(honest: boolean): fc.Arbitrary<Step[]> {
   const value = fc.constantFrom('same', '$i', '$now', '$random', ...(honest ? [] : ['$id']));
   const write = fc
-    .record({ method: fc.constantFrom('POST', 'POST', 'PUT', 'PATCH', 'DELETE'), at: value, value, loose: fc.nat(7) })
-    .map(({ method, at, value, loose }): Step => ({ call: `${method} ${API}/things/${at}`, body: `{"id":"${value}"}`, loose: !loose }));
-  const read = (honest ? fc.constant('other/$random') : value.map((at) => `things/${at}`)).map((path): Step => ({ call: `GET ${API}/${path}` }));
+    .record({
+      method: fc.constantFrom('POST', 'POST', 'PUT', 'PATCH', 'DELETE'),
+      at: value,
+      value,
+      loose: fc.nat(7),
+    })
+    .map(({ method, at, value, loose }): Step => ({
+      call: `${method} ${API}/things/${at}`,
+      body: `{"id":"${value}"}`,
+      loose: !loose,
+    }));
+  const read = (honest ? fc.constant('other/$random') : value.map((at) => `things/${at}`)).map(
+    (path): Step => ({ call: `GET ${API}/${path}` }),
+  );
   const { steps } = fc.letrec<{ step: Step; steps: Step[] }>((tie) => ({
     steps: fc.array(tie('step'), { minLength: 1, maxLength: 3 }),
     step: fc.oneof(
@@ -28,7 +39,14 @@ function programs(honest: boolean): fc.Arbitrary<Step[]> {
       ...(honest
         ? []
         : [
-            { arbitrary: fc.record({ if: fc.constantFrom('odd', 'real'), do: tie('steps'), else: tie('steps') }), weight: 4 },
+            {
+              arbitrary: fc.record({
+                if: fc.constantFrom('odd', 'real'),
+                do: tie('steps'),
+                else: tie('steps'),
+              }),
+              weight: 4,
+            },
             { arbitrary: fc.constantFrom<Step>({ sleep: 1 }, { sleep: 1 }, { raise: true }), weight: 1 },
           ]),
     ),
@@ -42,7 +60,10 @@ const delays = listOf(fc.nat(3));
 const ANY_SCRIPT = fc.record<Script>({
   program: programs(false),
   delays,
-  answers: listOf(fc.constantFrom(...Array(12).fill(200), 422, 429, 502, 'drop')).map((answers) => [200, ...answers]),
+  answers: listOf(fc.constantFrom(...Array(12).fill(200), 422, 429, 502, 'drop')).map((answers) => [
+    200,
+    ...answers,
+  ]),
   skips: listOf(fc.nat(5).map((n) => n === 1)),
   restless: fc.nat(3).map((n) => n === 1),
 });
@@ -81,7 +102,10 @@ export function testGuarantee(runs: number, seed: number): void {
         program = await sandbox.load(files.ok ? files.value : new Map(), language);
       });
 
-      async function forEveryCrash(scripts: fc.Arbitrary<Script>, check: (run: Simulation) => void): Promise<Simulation[]> {
+      async function forEveryCrash(
+        scripts: fc.Arbitrary<Script>,
+        check: (run: Simulation) => void,
+      ): Promise<Simulation[]> {
         const all: Simulation[] = [];
         const property = fc.asyncProperty(scripts, async (script) => {
           const whole = await new Simulation(program, script).run();
@@ -94,18 +118,29 @@ export function testGuarantee(runs: number, seed: number): void {
         return all;
       }
 
-      it('send only approved bytes, in order, each at most once', async () => {
-        const all = await forEveryCrash(ANY_SCRIPT, expectTruth);
-        expect(all.filter(({ plans, received }) => plans > 1 && received.length > 1).length).toBeGreaterThan(runs);
-      }, runs * 30_000);
+      it(
+        'send only approved bytes, in order, each at most once',
+        async () => {
+          const all = await forEveryCrash(ANY_SCRIPT, expectTruth);
+          expect(
+            all.filter(({ plans, received }) => plans > 1 && received.length > 1).length,
+          ).toBeGreaterThan(runs);
+        },
+        runs * 30_000,
+      );
 
-      it('need one approval if they are honest, whatever time and chance they use', async () => {
-        await forEveryCrash(HONEST_SCRIPT, (run) => {
-          expectTruth(run);
-          expect(run.plans).toBeLessThanOrEqual(1);
-          if (run.op.status !== 'uncertain') expect([run.op.status, countsOf(run.op.calls).not_reached]).toEqual(['succeeded', 0]);
-        });
-      }, runs * 30_000);
+      it(
+        'need one approval if they are honest, whatever time and chance they use',
+        async () => {
+          await forEveryCrash(HONEST_SCRIPT, (run) => {
+            expectTruth(run);
+            expect(run.plans).toBeLessThanOrEqual(1);
+            if (run.op.status !== 'uncertain')
+              expect([run.op.status, countsOf(run.op.calls).not_reached]).toEqual(['succeeded', 0]);
+          });
+        },
+        runs * 30_000,
+      );
     });
   }
 }

@@ -15,8 +15,18 @@ import { Writes } from '../../apps/controller/src/operations/writes.service.js';
 import type { Step } from '../assistants/planner/lib/program.js';
 
 const catalog = loadCatalog();
-const manifest = { shimpz: { spec: 2 }, network: { allowed_hosts: ['api.example.com'] }, stored_inputs: {} } as Manifest;
-const action = { id: 'run', effect: 'mutating', integrations: [], stored_inputs: [], human_requests: [] } as unknown as ActionContract;
+const manifest = {
+  shimpz: { spec: 2 },
+  network: { allowed_hosts: ['api.example.com'] },
+  stored_inputs: {},
+} as Manifest;
+const action = {
+  id: 'run',
+  effect: 'mutating',
+  integrations: [],
+  stored_inputs: [],
+  human_requests: [],
+} as unknown as ActionContract;
 const PERSON = { id: 'person', name: 'person@example.com' };
 
 export interface Script {
@@ -29,7 +39,8 @@ export interface Script {
   restless: boolean;
 }
 
-const bytesOf = ({ method, url, headers, body }: WriteRequest): string => JSON.stringify([method, url, headers, body ?? '']);
+const bytesOf = ({ method, url, headers, body }: WriteRequest): string =>
+  JSON.stringify([method, url, headers, body ?? '']);
 
 export class Simulation {
   op: Operation;
@@ -87,8 +98,22 @@ export class Simulation {
     const repository = { record: async () => ({ contents: this.#contents, befores: this.#befores }) };
 
     const ended = await runAttempt({
-      ...{ program: this.program, manifest, action, catalog, authorization: null, host, seed: id, deadline: Date.now() + 60_000 },
-      invocation: { input: { program: JSON.stringify(this.script.program) }, stored_inputs: [], files: {}, operation_id: id },
+      ...{
+        program: this.program,
+        manifest,
+        action,
+        catalog,
+        authorization: null,
+        host,
+        seed: id,
+        deadline: Date.now() + 60_000,
+      },
+      invocation: {
+        input: { program: JSON.stringify(this.script.program) },
+        stored_inputs: [],
+        files: {},
+        operation_id: id,
+      },
       record: await new Writes(undefined as never, repository as never).record(this.op),
       client: { send: async (request) => (step(), this.#provide(request)) },
     }).catch((error: unknown) => (dead ? undefined : Promise.reject(error)));
@@ -107,18 +132,26 @@ export class Simulation {
     if (++this.plans > 5) return this.#apply({ type: 'denied', attempt, person: PERSON });
     const skipped = requests.map(() => this.#next('skips'));
     this.#approved = requests.filter((_, index) => !skipped[index]).map(bytesOf);
-    const skip = calls.filter(({ state }) => state === 'held').flatMap((call, index) => (skipped[index] ? idOf(call) : []));
+    const skip = calls
+      .filter(({ state }) => state === 'held')
+      .flatMap((call, index) => (skipped[index] ? idOf(call) : []));
     this.#apply({ type: 'answered', attempt, person: PERSON, value: true, credentials: [], skip });
   }
 
   async #provide({ method, url, headers, body }: OutboundRequest): Promise<Reply> {
     const answer = method === 'GET' ? 200 : this.#next('answers');
     if (method !== 'GET') {
-      const bytes = bytesOf({ method, url: url.href, headers, body: body && Buffer.from(body).toString('base64') });
+      const bytes = bytesOf({
+        method,
+        url: url.href,
+        headers,
+        body: body && Buffer.from(body).toString('base64'),
+      });
       if (bytes !== this.#approved[0]) this.violations.push(bytes);
       // After a 429 it is still to be sent.
       if (answer !== 429) this.#approved.shift();
-      if (answer !== 429) this.received.push(answer === 200 ? 'sent' : answer === 422 ? 'rejected' : 'unknown');
+      if (answer !== 429)
+        this.received.push(answer === 200 ? 'sent' : answer === 422 ? 'rejected' : 'unknown');
     }
     await sleep(this.#next('delays'));
     if (answer === 'drop') throw new EgressError('unreachable', true);

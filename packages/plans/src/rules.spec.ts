@@ -9,18 +9,34 @@ const JSON_TYPE: HeaderPairs = [['content-type', 'application/json']];
 const RECORDS = 'https://api.cloudflare.com/client/v4/zones/z/dns_records';
 
 const write = (target = '/things/1', body?: string | Buffer, headers = JSON_TYPE): WriteRequest => ({
-  ...{ method: 'POST', url: new URL(target.startsWith('/') ? `https://api.example.com${target}` : target).href, headers },
+  ...{
+    method: 'POST',
+    url: new URL(target.startsWith('/') ? `https://api.example.com${target}` : target).href,
+    headers,
+  },
   body: body && Buffer.from(body).toString('base64'),
 });
-const rule = (terms: Partial<LiveRule>): LiveRule => ({ id: 'rule', effect: 'allow', factor: 'approval', room: Infinity, ...terms });
+const rule = (terms: Partial<LiveRule>): LiveRule => ({
+  id: 'rule',
+  effect: 'allow',
+  factor: 'approval',
+  room: Infinity,
+  ...terms,
+});
 
 /** What the same terms do in an allow rule, and in a deny rule. */
 const verdicts = (terms: Partial<RuleTerms>, request: WriteRequest) =>
-  (['allow', 'deny'] as const).map((effect) => decide([request], [rule({ ...terms, effect })], catalog).effect).join(' ');
+  (['allow', 'deny'] as const)
+    .map((effect) => decide([request], [rule({ ...terms, effect })], catalog).effect)
+    .join(' ');
 const [FITS, DOES_NOT_FIT, IN_DOUBT] = ['allow deny', 'ask ask', 'ask deny'];
 
 describe("a rule's body", () => {
-  const body = { type: 'object', properties: { kind: { const: 'TXT' }, ttl: { maximum: 60 } }, required: ['kind'] };
+  const body = {
+    type: 'object',
+    properties: { kind: { const: 'TXT' }, ttl: { maximum: 60 } },
+    required: ['kind'],
+  };
 
   it.each([
     [FITS, '{"kind":"TXT"}'],
@@ -50,20 +66,28 @@ describe("a rule's body", () => {
     ['endless nesting', `{"kind":"TXT","a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`],
     ['no body', undefined],
     ['no media type', '{"kind":"TXT"}', []],
-    ['the media type of a form', '{"kind":"TXT","a":"&kind=MX&"}', [['content-type', 'application/x-www-form-urlencoded']]],
+    [
+      'the media type of a form',
+      '{"kind":"TXT","a":"&kind=MX&"}',
+      [['content-type', 'application/x-www-form-urlencoded']],
+    ],
     ['two media types', '{"kind":"TXT"}', [...JSON_TYPE, ['content-type', 'text/plain']]],
     ["a media type in CGI's spelling", '{"kind":"TXT"}', [...JSON_TYPE, ['content_type', 'text/plain']]],
     ['another charset', '{"kind":"TXT"}', [['content-type', 'application/json; charset=utf-7']]],
     ['a content coding', '{"kind":"TXT"}', [...JSON_TYPE, ['content-encoding', 'br']]],
   ])('denies, and does not allow, %s', (_, text, ...[headers]) => {
-    expect(verdicts({ body }, write('/a', text, Array.isArray(headers) ? headers : JSON_TYPE))).toBe(IN_DOUBT);
+    expect(verdicts({ body }, write('/a', text, Array.isArray(headers) ? headers : JSON_TYPE))).toBe(
+      IN_DOUBT,
+    );
   });
 
   it('never allows a member that is written twice, however it is spelled', () => {
     const spellings = fc.constantFrom('kind', 'KIND', 'Kind', '\\u006bind', '\\u212aind', 'ｋind');
     const property = fc.property(spellings, fc.jsonValue(), fc.boolean(), (name, value, first) => {
       const members = [`"${name}":${JSON.stringify(value)}`, '"kind":"TXT"'];
-      expect(verdicts({ body }, write('/a', `{${(first ? members : members.reverse()).join()}}`))).toBe(IN_DOUBT);
+      expect(verdicts({ body }, write('/a', `{${(first ? members : members.reverse()).join()}}`))).toBe(
+        IN_DOUBT,
+      );
     });
     fc.assert(property, { seed: 1 });
   });
@@ -74,7 +98,16 @@ it.each([
   [FITS, '/th%69ngs/12'],
   [DOES_NOT_FIT, '/things/a'],
   [DOES_NOT_FIT, '/things/12/more'],
-  ...['/THINGS/12', '/things//12', '/things/12/', '/things;a/12', '/things/12.json', '/things%2F12', '/a/%252e%252e/things/12', '/things/12?a=b'].map((path) => [IN_DOUBT, path]),
+  ...[
+    '/THINGS/12',
+    '/things//12',
+    '/things/12/',
+    '/things;a/12',
+    '/things/12.json',
+    '/things%2F12',
+    '/a/%252e%252e/things/12',
+    '/things/12?a=b',
+  ].map((path) => [IN_DOUBT, path]),
 ])('the path /things/# gives "%s" for %s', (expected, target) => {
   expect(verdicts({ path: '/things/#' }, write(target))).toBe(expected);
 });
@@ -83,20 +116,32 @@ it.each([
   [FITS, '?mode=soft&id=7'],
   [DOES_NOT_FIT, '?mode=hard&id=7'],
   [DOES_NOT_FIT, '?id=7'],
-  ...['?mode=soft&id=7&force=1', '?mode=soft&id=7&mode=hard', '?mode=soft&id=7;force=1', '?Mode=SOFT&id=7', '?mode[]=soft&id=7'].map((query) => [IN_DOUBT, query]),
+  ...[
+    '?mode=soft&id=7&force=1',
+    '?mode=soft&id=7&mode=hard',
+    '?mode=soft&id=7;force=1',
+    '?Mode=SOFT&id=7',
+    '?mode[]=soft&id=7',
+  ].map((query) => [IN_DOUBT, query]),
 ])('a query gives "%s" for %s', (expected, query) => {
   expect(verdicts({ query: { mode: ['soft'], id: '*' } }, write(`/a${query}`))).toBe(expected);
 });
 
 it('shares a plan among rules, those with no limit first, and asks if their room runs out', () => {
-  const rules = [rule({ id: 'one', room: 1 }), rule({ id: 'free', path: '/a' }), rule({ id: 'two', room: 1 })];
+  const rules = [
+    rule({ id: 'one', room: 1 }),
+    rule({ id: 'free', path: '/a' }),
+    rule({ id: 'two', room: 1 }),
+  ];
   const writes = ['/a', '/b', '/a', '/c'].map((path) => write(path));
   expect(decide(writes, rules, catalog)).toEqual({ effect: 'allow', rules: ['free', 'one', 'free', 'two'] });
   expect(decide([...writes, write('/d')], rules, catalog)).toEqual({ effect: 'ask' });
 });
 
 it('allows no write that needs a stronger factor than its maker gave', () => {
-  const effects = (['approval', 'auth:password'] as const).map((factor) => decide([write(RECORDS)], [rule({ factor })], catalog).effect);
+  const effects = (['approval', 'auth:password'] as const).map(
+    (factor) => decide([write(RECORDS)], [rule({ factor })], catalog).effect,
+  );
   expect(effects).toEqual(['ask', 'allow']);
 });
 

@@ -17,6 +17,10 @@ it.each<[boolean, HttpMethod, string, Json, Json | undefined]>([
   [false, 'PUT', '{}', null, null],
   [true, 'PUT', '{}', null, WAS],
 ])('a change is %s for %s %s, from %j to %j', (expected, method, body, before, now) => {
-  const write = { method, headers: [['content-type', 'application/json']] as [string, string][], body: Buffer.from(body) };
+  const write = {
+    method,
+    headers: [['content-type', 'application/json']] as [string, string][],
+    body: Buffer.from(body),
+  };
   expect(hasChanged(write, before, now, ['seen'])).toBe(expected);
 });

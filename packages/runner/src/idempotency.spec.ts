@@ -18,6 +18,7 @@ it.each<[boolean, Idempotency['key']['location'], string, HeaderPairs, string?]>
 ])('carrying the key is %s for the %s of %s %j', (expected, location, url, headers, ...[body = '']) => {
   const idempotency = { provider: 'api.example.com', key: { location, name: 'key' } } as Idempotency;
   expect(
-    idempotencyKeyOf({ url: new URL(`https://${url}`), headers, body: Buffer.from(body) }, idempotency) === 'op',
+    idempotencyKeyOf({ url: new URL(`https://${url}`), headers, body: Buffer.from(body) }, idempotency) ===
+      'op',
   ).toBe(expected);
 });

@@ -7,7 +7,9 @@ it.each([
   ['rejected', [307, 308, 400, 401, 404, 409, 422, 429]],
   ['unknown', [408, 500, 502, 503, 504]],
 ])('a write is %s after %j', (state, statuses) => {
-  expect(statuses.map((status) => stateAfter({ status, body: Buffer.from('') }))).toEqual(statuses.map(() => state));
+  expect(statuses.map((status) => stateAfter({ status, body: Buffer.from('') }))).toEqual(
+    statuses.map(() => state),
+  );
 });
 
 it.each([

@@ -1,15 +1,25 @@
 import { expect, test } from '@jest/globals';
-import { describeConfined, pythonAction, resultOf, run, typescriptAction, useSandbox } from '../test/harness.js';
+import {
+  describeConfined,
+  pythonAction,
+  resultOf,
+  run,
+  typescriptAction,
+  useSandbox,
+} from '../test/harness.js';
 import type { Program } from './index.js';
 
 const sandbox = useSandbox();
 const NOW = Date.parse('2020-02-03T04:05:06.007Z');
 
 async function expectRepeatable(program: Program) {
-  const attempt = async (seed: string) => resultOf(await run(program, { invocation: { format: 2, repeatable: { seed, now: NOW } } }));
+  const attempt = async (seed: string) =>
+    resultOf(await run(program, { invocation: { format: 2, repeatable: { seed, now: NOW } } }));
   const [first, again, other] = [await attempt('aa'), await attempt('aa'), await attempt('bb')];
   expect(again).toEqual(first);
-  expect((first.random as string[]).filter((value) => (other.random as string[]).includes(value))).toEqual([]);
+  expect((first.random as string[]).filter((value) => (other.random as string[]).includes(value))).toEqual(
+    [],
+  );
   return first;
 }
 
@@ -24,17 +34,24 @@ test("TypeScript's time and chance come from Team, and only for that attempt", a
     later: NOW + 20,
   });
 
-  const plain = await sandbox.load(typescriptAction('return { random: [String(Math.random())], now: Date.now() };'), 'typescript');
+  const plain = await sandbox.load(
+    typescriptAction('return { random: [String(Math.random())], now: Date.now() };'),
+    'typescript',
+  );
   await expectRepeatable(plain);
   const [one, two] = [resultOf(await run(plain)), resultOf(await run(plain))];
-  expect([one.now, one.random]).toEqual([expect.closeTo(Date.now(), -5), expect.not.arrayContaining(two.random as string[])]);
+  expect([one.now, one.random]).toEqual([
+    expect.closeTo(Date.now(), -5),
+    expect.not.arrayContaining(two.random as string[]),
+  ]);
 });
 
 describeConfined('Python', () => {
   const another = useSandbox({ spares: 0 });
 
   test('has its time and chance from Team, and its sets and tasks in one order', async () => {
-    const top = 'import asyncio, datetime, email.utils, random, secrets, uuid\nfrom datetime import datetime as moment';
+    const top =
+      'import asyncio, datetime, email.utils, random, secrets, uuid\nfrom datetime import datetime as moment';
     const body = `
       chance = [random.random(), random.Random().random(), random.SystemRandom().random(), os.urandom(8), secrets.token_hex(), uuid.uuid4(), uuid.uuid1(), email.utils.make_msgid(domain="a")]
       now = [time.time(), moment.now(datetime.UTC).isoformat(), moment.now().year, moment.utcnow().year, str(datetime.date.today()), time.strftime("%Y"), time.gmtime().tm_year, time.monotonic()]
@@ -54,6 +71,10 @@ describeConfined('Python', () => {
       began: [0, 1, 2, 3, 4, 5, 6, 7, 8],
       own: true,
     });
-    expect(resultOf(await run(await another.load(pythonAction('return {"set": list({"a", "b", "c", "d"})}'), 'python'))).set).toEqual(result.set);
+    expect(
+      resultOf(
+        await run(await another.load(pythonAction('return {"set": list({"a", "b", "c", "d"})}'), 'python')),
+      ).set,
+    ).toEqual(result.set);
   });
 });

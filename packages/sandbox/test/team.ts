@@ -18,12 +18,23 @@ export function reply(body: string): FetchReply {
 }
 
 /** Plays Team's side of the channel: each call goes to `onFetch`, one at a time, and a timer fires if it comes first. */
-export function attemptWith({ invocation, onFetch = async ({ url }) => reply(url), ...rest }: Overrides): Attempt {
+export function attemptWith({
+  invocation,
+  onFetch = async ({ url }) => reply(url),
+  ...rest
+}: Overrides): Attempt {
   const pending: Promise<Pick<Delivery, 'call' | 'reply'>>[] = [];
   let [calls, elapsed] = [0, 0];
   return {
     action: 'try-it',
-    invocation: { format: 1, input: {}, stored_inputs: [], files: {}, operation_id: OPERATION_ID, ...invocation },
+    invocation: {
+      format: 1,
+      input: {},
+      stored_inputs: [],
+      files: {},
+      operation_id: OPERATION_ID,
+      ...invocation,
+    },
     deadline: Date.now() + 30_000,
     ownTimeMs: 8_000,
     onNotice(frame) {

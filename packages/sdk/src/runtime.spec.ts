@@ -82,7 +82,9 @@ test('begins parallel calls together', async () => {
 });
 
 test('runs nothing of the Action after its end', async () => {
-  const { events } = await play(async (ctx) => (void ctx.fetch('GET', 'a').then(() => ctx.describePlan('Late.')), {}));
+  const { events } = await play(
+    async (ctx) => (void ctx.fetch('GET', 'a').then(() => ctx.describePlan('Late.')), {}),
+  );
   expect(events).toEqual(['send a', 'result', 'got a']);
 });
 

@@ -1,21 +1,20 @@
-import { Anchor, Card, Group, NativeSelect, Stack } from '@mantine/core';
+import { Anchor, Card, Group, Stack } from '@mantine/core';
 import { useInfiniteQuery } from '@tanstack/react-query';
-import type { OperationStatus } from '@tokenward/contracts';
 import { useTranslation } from 'react-i18next';
-import { Link, useSearchParams } from 'wouter';
+import { Link } from 'wouter';
 import { api, ok } from '../api/client';
-import { LIVE_MS, useAssistants } from '../api/queries';
+import { LIVE_MS } from '../api/queries';
+import { Approver, Counts } from '../plans/counts';
 import { useWorkspace } from '../shell/workspace';
 import { Loaded } from '../ui/loaded';
 import { Page, RoutedTabs, Row } from '../ui/page';
-import { STATUS_COLOURS, StatusBadge } from '../ui/status';
+import { StatusBadge } from '../ui/status';
 import { Time } from '../ui/time';
 import { Verbatim } from '../ui/verbatim';
 import { Audit } from './audit';
 import { Chart } from './chart';
+import { Filters, useFilter } from './filters';
 import { More, paged } from './paging';
-
-const STATUSES = Object.keys(STATUS_COLOURS) as OperationStatus[];
 
 export function Activity({ params }: { params: { tab?: string } }) {
   const { t } = useTranslation();
@@ -46,13 +45,7 @@ export function Activity({ params }: { params: { tab?: string } }) {
 function Operations() {
   const { t } = useTranslation();
   const { path } = useWorkspace();
-  const [search, setSearch] = useSearchParams();
-  const assistants = useAssistants().data ?? [];
-  const filter = {
-    status: STATUSES.find((status) => status === search.get('status')),
-    assistant: search.get('assistant') || undefined,
-    action: search.get('action') || undefined,
-  };
+  const filter = useFilter();
   const operations = useInfiniteQuery({
     ...paged((cursor) =>
       ok(
@@ -65,39 +58,14 @@ function Operations() {
     refetchInterval: 2 * LIVE_MS,
   });
 
-  const select = (name: keyof typeof filter, options: { value: string; label: string }[]) => (
-    <NativeSelect
-      label={t(`operation.${name}`)}
-      flex="1 1 8rem"
-      value={filter[name] ?? ''}
-      data={[{ value: '', label: t('common.all') }, ...options]}
-      onChange={({ target }) => {
-        const next = { ...filter, ...(name === 'assistant' && { action: undefined }), [name]: target.value };
-        setSearch(
-          Object.entries(next).filter((entry): entry is [string, string] => Boolean(entry[1])),
-          { replace: true },
-        );
-      }}
-    />
-  );
-  const byId = (things: { id: string }[] = []) => things.map(({ id }) => ({ value: id, label: id }));
-
   return (
     <Card>
       <Stack>
-        <Group>
-          {select(
-            'status',
-            STATUSES.map((value) => ({ value, label: t(`status.${value}`) })),
-          )}
-          {select('assistant', byId(assistants))}
-          {filter.assistant &&
-            select('action', byId(assistants.find(({ id }) => id === filter.assistant)?.actions))}
-        </Group>
+        <Filters />
         <Loaded query={operations} empty={t('activity.empty')}>
           {(items) => (
             <ul className="rows">
-              {items.map(({ id, assistant, action, status, caller, created_at }) => (
+              {items.map(({ id, assistant, action, status, caller, created_at, ...written }) => (
                 <Row
                   key={id}
                   title={
@@ -109,6 +77,15 @@ function Operations() {
                     <>
                       <bdi>{caller.kind === 'verifier' ? t('caller.verifier') : caller.name}</bdi> ·{' '}
                       <Time at={created_at} />
+                      {written.first_write && (
+                        <Group gap="xs" mt={4} style={{ rowGap: 4 }}>
+                          <Verbatim prose>{written.first_write}</Verbatim>
+                          <Counts counts={written.write_counts} />
+                          {written.approved_by.map((by) => (
+                            <Approver key={by.person ?? by.rule} by={by} />
+                          ))}
+                        </Group>
+                      )}
                     </>
                   }
                 >

@@ -49,15 +49,21 @@ function LookedUp({ entry }: { entry: AuditEntry }) {
 }
 
 function describe({ type, details }: AuditEntry, names?: Map<unknown, string>): string {
-  const { method, host, path, ...rest } = withNames(details, names);
+  const named = withNames(details, names);
+  const { method, host, path, ...others } = named;
+  // A rule's terms may have some of these.
+  const rest = type.startsWith('provider.') ? others : named;
   // Here it is a digest. Elsewhere it is worth reading.
   if (type === 'assistant.installed') delete rest.previous;
   const facts = Object.entries(rest)
     .filter(
       ([name, value]) => !UNSHOWN.includes(name) && value !== null && value !== false && String(value) !== '',
     )
-    .map(([name, value]) => `${name}: ${value}`);
-  return [...(method ? [`${method} ${host}${path}`] : []), ...facts].join(' · ');
+    .map(
+      ([name, value]) =>
+        `${name}: ${typeof value === 'object' && !Array.isArray(value) ? JSON.stringify(value) : value}`,
+    );
+  return [...(rest === others && method ? [`${method} ${host}${path}`] : []), ...facts].join(' · ');
 }
 
 /** Puts each name in the place of its id. */

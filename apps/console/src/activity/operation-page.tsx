@@ -1,9 +1,14 @@
-import { Group } from '@mantine/core';
+import { Group, Stack } from '@mantine/core';
 import type { Operation } from '@tokenward/api';
+import { useMemo } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { useOperation } from '../api/queries';
-import { OperationFacts, RequestCard } from '../inbox/request-card';
+import { FileLink } from '../inbox/file-link';
+import { OperationFacts } from '../inbox/operation-facts';
+import { RequestCard } from '../inbox/request-card';
+import { Counts } from '../plans/counts';
+import { WriteList } from '../plans/write-list';
 import { useWorkspace } from '../shell/workspace';
 import { Confirm } from '../ui/form';
 import { Loaded } from '../ui/loaded';
@@ -28,6 +33,7 @@ export function OperationPage({ params: { id } }: { params: { id: string } }) {
           <>
             {operation.status === 'uncertain' && <Settle id={id} />}
             {operation.request ? <RequestCard operation={operation} /> : <Details operation={operation} />}
+            <Written operation={operation} />
             <OperationTimeline operation={operation} />
           </>
         )}
@@ -38,7 +44,7 @@ export function OperationPage({ params: { id } }: { params: { id: string } }) {
 
 function Details({ operation }: { operation: Operation }) {
   const { t } = useTranslation();
-  const { id, status, error, result } = operation;
+  const { id, status, error, result, result_files } = operation;
   const params = { path: { ...useWorkspace().path, id } };
   const cancel = () => ok(api.POST('/v1/workspaces/{workspace}/operations/{id}/cancel', { params }));
   const uncertain = status === 'uncertain';
@@ -73,9 +79,30 @@ function Details({ operation }: { operation: Operation }) {
           lead={uncertain && t('operation.unconfirmedLead')}
         >
           <Value value={result} />
+          <Stack gap="xs">
+            {result_files?.map((file) => (
+              <FileLink key={file.id} file={file} />
+            ))}
+          </Stack>
         </Section>
       )}
     </>
+  );
+}
+
+/** The writes that are not on the card. */
+function Written({ operation: { writes, write_counts, request } }: { operation: Operation }) {
+  const { t } = useTranslation();
+  const shown = useMemo(
+    () => (request?.writes ? writes.filter(({ state }) => state !== 'held') : writes),
+    [writes, request],
+  );
+  return (
+    shown.length > 0 && (
+      <Section title={t('write.title')} actions={<Counts counts={write_counts} />}>
+        <WriteList writes={shown} />
+      </Section>
+    )
   );
 }
 

@@ -74,24 +74,13 @@ export function usePeople() {
   return useQuery({ queryKey: ['people', path], queryFn });
 }
 
-/** The operations that need a person. */
-export function useNeeding(status: 'waiting' | 'uncertain') {
-  const { path } = useWorkspace();
-  const queryFn = async () =>
-    (await ok(api.GET('/v1/workspaces/{workspace}/operations', { params: { path, query: { status } } })))
-      .items;
-  return useQuery({ queryKey: ['needing', path, status], queryFn, refetchInterval: LIVE_MS });
-}
-
-/** With a `version`, it is read once for each; without, it is followed until it has ended. */
+/** With a `version`, it is read once for each. Without, it is followed: polled while it runs, and by the live inbox while it waits. */
 export function useOperation(id: string, version?: string) {
   const path = { ...useWorkspace().path, id };
   return useQuery({
-    queryKey: ['operation', path, version],
+    queryKey: [version ? 'operation' : 'followed', path, version],
     queryFn: () => ok(api.GET('/v1/workspaces/{workspace}/operations/{id}', { params: { path } })),
     refetchInterval: ({ state }) =>
-      !version &&
-      ['queued', 'running', 'waiting', 'uncertain'].includes(state.data?.status ?? '') &&
-      LIVE_MS / 2,
+      !version && ['queued', 'running'].includes(state.data?.status ?? '') && LIVE_MS / 2,
   });
 }

@@ -21,6 +21,8 @@ export function Actions({
         {assistant.actions.map((action) => {
           const credentials = [...action.integrations, ...action.stored_inputs];
           const asks = action.human_requests.map((kind) => t(`kind.${kind.replace(':', '_') as 'approval'}`));
+          if (action.planned) asks.push(t('action.planned'));
+          const limits = Object.entries(action.limits ?? {}).map(([name, value]) => `${name} = ${value}`);
           return (
             <Group component="li" key={action.id} align="start" justify="space-between" gap="xs">
               <Stack gap={6} flex="1 1 16rem" miw={0}>
@@ -51,6 +53,7 @@ export function Actions({
                         ? list.format(asks)
                         : action.effect === 'mutating' && t('action.asksNothing'),
                     ],
+                    [t('action.limits'), limits.length > 0 && <Names names={limits} />],
                   ]}
                 />
               </Stack>
@@ -82,9 +85,12 @@ export function About({ assistant }: { assistant: Assistant }) {
       <Facts
         facts={[
           [t('operation.id'), <Verbatim>{assistant.id}</Verbatim>],
-          [t('assistants.guidance'), <Verbatim prose>{assistant.genesis.trim()}</Verbatim>],
-          [t('assistants.creators'), <Names names={assistant.creators} />],
-          [t('assistants.source'), <Verbatim>{assistant.github}</Verbatim>],
+          [
+            t('assistants.guidance'),
+            assistant.genesis && <Verbatim prose>{assistant.genesis.trim()}</Verbatim>,
+          ],
+          [t('assistants.creators'), assistant.creators.length > 0 && <Names names={assistant.creators} />],
+          [t('assistants.source'), assistant.github && <Verbatim>{assistant.github}</Verbatim>],
           [t('assistants.digest'), <Verbatim>{assistant.digest}</Verbatim>],
         ]}
       />

@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next';
 import { Link, useLocation } from 'wouter';
 import { api, ok } from '../api/client';
 import { useAssistants } from '../api/queries';
+import { RuleList } from '../rules/rules';
 import { useWorkspace } from '../shell/workspace';
 import { Form } from '../ui/form';
 import { Loaded } from '../ui/loaded';
@@ -72,7 +73,8 @@ export function ReviewPage({ digest }: { digest: string }) {
 /** Only a version that a person has reviewed is a base to compare with. Without one, everything is shown. */
 function Changes({ review, baseReviewed }: { review: Review; baseReviewed: boolean }) {
   const { t } = useTranslation();
-  const { assistant, installed, widens, asks } = review;
+  const { assistant, installed, asks, allow_rules } = review;
+  const widens = review.widens && Object.values(asks).some((list) => list.length > 0);
   const comparable = installed && baseReviewed;
   return (
     <>
@@ -89,13 +91,19 @@ function Changes({ review, baseReviewed }: { review: Review; baseReviewed: boole
       )}
       {!comparable && <Asks assistant={assistant} asks={{ ...asks, ...everythingAsked(assistant) }} />}
       {comparable && widens && <Asks assistant={assistant} asks={asks} onlyNew />}
+      {allow_rules.length > 0 && (
+        <Section title={t('rules.title')} lead={t('review.rulesKept')}>
+          <RuleList rules={allow_rules} />
+        </Section>
+      )}
     </>
   );
 }
 
-function everythingAsked({ allowed_hosts, integrations, stored_inputs, actions }: Assistant) {
+function everythingAsked({ allowed_hosts, reads, integrations, stored_inputs, actions }: Assistant) {
   return {
     hosts: allowed_hosts,
+    reads,
     scopes: integrations.flatMap(({ provider, scopes }) => scopes.map((scope) => ({ provider, scope }))),
     stored_inputs: stored_inputs.map(({ id }) => id),
     mutating_actions: actions.filter(({ effect }) => effect === 'mutating').map(({ id }) => id),
@@ -123,6 +131,7 @@ function Asks({ assistant, asks, onlyNew }: { assistant: Assistant; asks: Wideni
             />,
           ]),
           [t('storedInputs.title'), names(destinations)],
+          [t('review.reads'), names(asks.reads)],
           [t('review.mutating'), names(asks.mutating_actions)],
           [t('review.unchecked'), !onlyNew && names(unchecked)],
           [t('review.loosened'), names(asks.loosened_actions)],

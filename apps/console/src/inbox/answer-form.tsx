@@ -12,6 +12,7 @@ import {
 } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { Request, Response } from '@tokenward/api';
+import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { assertPasskey } from '../session/passkeys';
@@ -22,18 +23,37 @@ import { spelledOut, Verbatim } from '../ui/verbatim';
 
 type Answer = Omit<Response, 'fingerprint'>;
 
-/** The control for each of the eleven kinds of request, with the buttons that answer and deny. */
-export function AnswerForm({ id, request }: { id: string; request: Request }) {
-  const { t } = useTranslation();
-  const params = { path: { ...useWorkspace().path, id } };
-  const respond = (answer: Answer) =>
+export function useRespond(id: string, { fingerprint }: Request) {
+  const path = { ...useWorkspace().path, id };
+  return (answer: Answer) =>
     ok(
       api.POST('/v1/workspaces/{workspace}/operations/{id}/response', {
         // A moment's wait brings the next request, or the end, without a step between.
-        params: { ...params, header: { Prefer: 'wait=2' } },
-        body: { fingerprint: request.fingerprint, ...answer },
+        params: { path, header: { Prefer: 'wait=2' } },
+        body: { fingerprint, ...answer },
       }),
     );
+}
+
+/** Reviewed wording is known to hide nothing. An Action's own may hold anything. */
+export function Words({ of, children = '' }: { of: Request; children?: string | null }) {
+  return of.untranslated ? <Verbatim prose>{children ?? ''}</Verbatim> : <bdi>{children}</bdi>;
+}
+
+interface Props {
+  id: string;
+  request: Request;
+  /** Goes with an answer, and not with a denial. */
+  more?: Answer;
+  /** In place of the button that denies at once. */
+  deny?: ReactNode;
+}
+
+/** The control for each of the eleven kinds of request, with the buttons that answer and deny. */
+export function AnswerForm({ id, request, more, deny }: Props) {
+  const { t } = useTranslation();
+  const params = { path: { ...useWorkspace().path, id } };
+  const respond = useRespond(id, request);
   const denial = useMutation({ mutationFn: () => respond({ deny: true }) });
 
   async function answerFrom({ text, all }: Fields): Promise<Answer> {
@@ -68,11 +88,13 @@ export function AnswerForm({ id, request }: { id: string; request: Request }) {
             ? 'request.send'
             : 'request.approve',
       )}
-      onSubmit={async (fields) => respond(await answerFrom(fields))}
+      onSubmit={async (fields) => respond({ ...(await answerFrom(fields)), ...more })}
       beside={
-        <Button variant="default" loading={denial.isPending} onClick={() => denial.mutate()}>
-          {t('request.deny')}
-        </Button>
+        deny ?? (
+          <Button variant="default" loading={denial.isPending} onClick={() => denial.mutate()}>
+            {t('request.deny')}
+          </Button>
+        )
       }
     >
       <Control request={request} />
@@ -83,22 +105,24 @@ export function AnswerForm({ id, request }: { id: string; request: Request }) {
 
 function Control({ request }: { request: Request }) {
   const { t } = useTranslation();
-  const { label, required, options = [], destination } = request;
+  const { required, options = [], destination, untranslated } = request;
+  const label = <Words of={request}>{request.label}</Words>;
+  const plain = (text: string) => (untranslated ? spelledOut(text) : text);
   const typed = {
     name: 'value',
     label,
     required,
-    placeholder: request.placeholder ?? undefined,
+    placeholder: request.placeholder ? plain(request.placeholder) : undefined,
     minLength: request.min_length,
     // No `maxLength`: it would cut a pasted answer short without a word. The server names the bound.
   };
   // The label is the creator's wording; the value is what the Action gets, so both show.
   const described = options.map(({ value, label, description }) => ({
     value,
-    label,
+    label: <Words of={request}>{label}</Words>,
     description: (
       <>
-        {description} <Verbatim>{value}</Verbatim>
+        <Words of={request}>{description}</Words> <Verbatim>{value}</Verbatim>
       </>
     ),
   }));
@@ -144,7 +168,10 @@ function Control({ request }: { request: Request }) {
           required={required}
           data={[
             { value: '', label: '' },
-            ...options.map(({ value, label }) => ({ value, label: `${label} (${spelledOut(value)})` })),
+            ...options.map(({ value, label }) => ({
+              value,
+              label: `${plain(label)} (${spelledOut(value)})`,
+            })),
           ]}
         />
       );

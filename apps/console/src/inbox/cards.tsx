@@ -13,7 +13,7 @@ import { RequestCard } from './request-card';
  */
 export function Cards({ operations }: { operations: { id: string; updated_at: string }[] }) {
   const { t } = useTranslation();
-  const versions = new Map(operations.toReversed().map(({ id, updated_at }) => [id, updated_at]));
+  const versions = new Map(operations.map(({ id, updated_at }) => [id, updated_at]));
   const [shown, setShown] = useState<string[]>([]);
   const all = [...new Set([...shown, ...versions.keys()])];
   const ids = all.slice(0, all.findLastIndex((id) => versions.has(id)) + 1);

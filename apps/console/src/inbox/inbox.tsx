@@ -1,7 +1,11 @@
 import { Alert, Anchor, VisuallyHidden } from '@mantine/core';
+import { useInfiniteQuery } from '@tanstack/react-query';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
-import { useNeeding } from '../api/queries';
+import { More, paged } from '../activity/paging';
+import { api, ok } from '../api/client';
+import { useNeeding } from '../api/live';
+import { useWorkspace } from '../shell/workspace';
 import { Loaded } from '../ui/loaded';
 import { Page } from '../ui/page';
 import { Warning } from '../ui/warning';
@@ -9,21 +13,28 @@ import { Cards } from './cards';
 
 export function Inbox() {
   const { t } = useTranslation();
-  const waiting = useNeeding('waiting');
+  const { path } = useWorkspace();
+  // The oldest first, so that a new request pushes none off the page.
+  const query = { status: 'waiting', order: 'oldest', limit: '20' } as const;
+  const waiting = useInfiniteQuery({
+    ...paged((cursor) =>
+      ok(api.GET('/v1/workspaces/{workspace}/operations', { params: { path, query: { ...query, cursor } } })),
+    ),
+    queryKey: ['waiting', path],
+  });
   return (
     <Page title={t('inbox.title')} lead={t('inbox.lead')}>
-      <VisuallyHidden role="status">
-        {waiting.data && t('inbox.waiting', { number: waiting.data.length })}
-      </VisuallyHidden>
+      <VisuallyHidden role="status">{t('inbox.waiting', { number: useNeeding().waiting })}</VisuallyHidden>
       <Uncertain />
       <Loaded query={waiting}>{(operations) => <Cards operations={operations} />}</Loaded>
+      <More query={waiting} />
     </Page>
   );
 }
 
 function Uncertain() {
   const { t } = useTranslation();
-  const number = useNeeding('uncertain').data?.length;
+  const number = useNeeding().uncertain;
   return number ? (
     <Warning
       title={t('inbox.uncertain', { number })}
@@ -34,7 +45,7 @@ function Uncertain() {
 
 export function NeedsAttention() {
   const { t } = useTranslation();
-  const number = useNeeding('waiting').data?.length ?? 0;
+  const number = useNeeding().waiting;
   return (
     <>
       {number > 0 && (

@@ -1,32 +1,33 @@
-import { Anchor, Badge, Card, Group, Stack, Text, Title } from '@mantine/core';
+import { Badge, Card, Group, Stack, Text, Title } from '@mantine/core';
 import { useInterval } from '@mantine/hooks';
-import type { Operation } from '@tokenward/api';
+import type { Operation, Request } from '@tokenward/api';
 import { Timer } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
-import { Link } from 'wouter';
 import { useAssistant } from '../api/queries';
 import { Unreviewed } from '../assistants/unreviewed';
+import { Plan } from '../plans/plan';
 import { Loaded } from '../ui/loaded';
-import { Facts } from '../ui/page';
-import { useTime } from '../ui/time';
-import { Names, Value, Verbatim } from '../ui/verbatim';
+import { useSpan, useTime } from '../ui/time';
+import { Names, spelledOut, Value } from '../ui/verbatim';
 import { Warning } from '../ui/warning';
-import { AnswerForm } from './answer-form';
-import { FileLink } from './file-link';
+import { AnswerForm, Words } from './answer-form';
+import { OperationFacts } from './operation-facts';
 
-/** A request: the creator's wording, and beside it the facts that the creator cannot word. */
+/** A plan, or a question in its creator's wording, and beside it the facts that the creator cannot word. */
 export function RequestCard({ operation }: { operation: Operation }) {
   const { t } = useTranslation();
   const time = useTime();
   const { request } = operation;
   if (!request) return null;
-  const { destination, hosts, done_before_at } = request;
-  const form = (
-    <AnswerForm key={`${operation.attempts} ${request.fingerprint}`} id={operation.id} request={request} />
-  );
+  const { writes, done_before_at } = request;
+  // Nothing that was typed or ticked for one request carries over to the next.
+  const key = `${operation.attempts} ${request.fingerprint}`;
   return (
-    <Card component="article" aria-label={request.title}>
+    <Card
+      component="article"
+      aria-label={writes ? t('plan.title', { number: writes.length }) : spelledOut(request.title)}
+    >
       <Stack>
         <Group justify="space-between" gap="xs">
           <Badge color="yellow">{t(`kind.${request.kind.replace(':', '_') as 'approval'}`)}</Badge>
@@ -37,34 +38,49 @@ export function RequestCard({ operation }: { operation: Operation }) {
             {t('request.repeatLead', { time: time(done_before_at) })}
           </Warning>
         )}
-        <Stack gap={4} style={{ overflowWrap: 'anywhere' }}>
-          <Title order={2} size="h4">
-            <bdi>{request.title}</bdi>
-          </Title>
-          <Text size="sm">
-            <bdi>{request.description}</bdi>
-          </Text>
-          <Text size="xs" c="dimmed">
-            {t('request.wording')}
-          </Text>
-        </Stack>
-        <OperationFacts
-          operation={operation}
-          more={[
-            destination
-              ? [t('request.sentTo'), <Names names={[destination.host]} />]
-              : [t('action.reaches'), hosts.length > 0 ? <Names names={hosts} /> : t('action.noHost')],
-          ]}
-        />
-        <Stack gap={4}>
-          <Text size="sm" fw={500}>
-            {t('request.input')}
-          </Text>
-          <Value value={request.input} />
-        </Stack>
-        {destination ? <ReviewCheck assistant={operation.assistant}>{form}</ReviewCheck> : form}
+        {writes ? (
+          <Plan key={key} operation={operation} request={request} writes={writes} />
+        ) : (
+          <Question key={key} operation={operation} request={request} />
+        )}
       </Stack>
     </Card>
+  );
+}
+
+function Question({ operation, request }: { operation: Operation; request: Request }) {
+  const { t } = useTranslation();
+  const { destination, hosts, untranslated } = request;
+  const form = <AnswerForm id={operation.id} request={request} />;
+  return (
+    <>
+      <Stack gap={4} style={{ overflowWrap: 'anywhere' }}>
+        <Title order={2} size="h4">
+          <Words of={request}>{request.title}</Words>
+        </Title>
+        <Text size="sm">
+          <Words of={request}>{request.description}</Words>
+        </Text>
+        <Text size="xs" c="dimmed">
+          {t(untranslated ? 'request.ownWords' : 'request.wording')}
+        </Text>
+      </Stack>
+      <OperationFacts
+        operation={operation}
+        more={[
+          destination
+            ? [t('request.sentTo'), <Names names={[destination.host]} />]
+            : [t('action.reaches'), hosts.length > 0 ? <Names names={hosts} /> : t('action.noHost')],
+        ]}
+      />
+      <Stack gap={4}>
+        <Text size="sm" fw={500}>
+          {t('request.input')}
+        </Text>
+        <Value value={request.input} />
+      </Stack>
+      {destination ? <ReviewCheck assistant={operation.assistant}>{form}</ReviewCheck> : form}
+    </>
   );
 }
 
@@ -82,38 +98,9 @@ function ReviewCheck({ assistant, children }: { assistant: string; children: Rea
   );
 }
 
-export function OperationFacts({
-  operation: { assistant, action, caller, file },
-  more,
-}: {
-  operation: Operation;
-  more: Parameters<typeof Facts>[0]['facts'];
-}) {
-  const { t } = useTranslation();
-  return (
-    <Facts
-      facts={[
-        [
-          t('operation.caller'),
-          <>
-            <Verbatim prose>{caller.name}</Verbatim> ({t(`caller.${caller.kind}`)})
-          </>,
-        ],
-        [
-          t('operation.action'),
-          <Anchor component={Link} to={`/assistants/${assistant}`} inherit>
-            <Verbatim>{`${assistant}/${action}`}</Verbatim>
-          </Anchor>,
-        ],
-        [t('operation.file'), file && <FileLink file={file} />],
-        ...more,
-      ]}
-    />
-  );
-}
-
 function TimeLeft({ until }: { until: string }) {
   const { t } = useTranslation();
+  const span = useSpan();
   const [now, setNow] = useState(Date.now);
   useInterval(() => setNow(Date.now()), 1000, { autoInvoke: true });
   const seconds = Math.max(0, Math.floor((Date.parse(until) - now) / 1000));
@@ -121,7 +108,10 @@ function TimeLeft({ until }: { until: string }) {
     <Group gap={4} fz="sm" c={seconds < 60 ? 'var(--mantine-color-error)' : 'dimmed'} role="timer">
       <Timer size={15} />
       {t('request.timeLeft', {
-        time: `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`,
+        time:
+          seconds >= 3600
+            ? span(seconds - (seconds % 3600))
+            : `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`,
       })}
     </Group>
   );

@@ -1,7 +1,9 @@
 import { useTranslation } from 'react-i18next';
+import { Rules } from '../rules/rules';
 import { useWorkspace } from '../shell/workspace';
 import { Page, RoutedTabs } from '../ui/page';
 import { Keys } from './keys';
+import { Notices } from './notices';
 import { Operators } from './operators';
 import { People } from './people';
 import { Providers } from './providers';
@@ -19,6 +21,8 @@ export function Settings({ params }: { params: { tab?: string } }) {
         tab={params.tab}
         tabs={{
           keys: [t('keys.title'), <Keys />],
+          rules: [t('rules.title'), <Rules />],
+          notices: [t('notices.title'), <Notices />],
           people: [t('people.title'), <People />],
           security: [t('security.title'), <Security />],
           'stored-inputs': [t('storedInputs.title'), <StoredInputs />],

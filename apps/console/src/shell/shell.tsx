@@ -13,7 +13,7 @@ import { useTranslation } from 'react-i18next';
 import { Link, Route, Switch, useLocation } from 'wouter';
 import { Activity } from '../activity/activity';
 import { OperationPage } from '../activity/operation-page';
-import { useNeeding } from '../api/queries';
+import { NeedingContext, useLiveInbox, useNeeding } from '../api/live';
 import { AssistantPage } from '../assistants/assistant-page';
 import { Assistants } from '../assistants/assistants';
 import { ConnectPage } from '../assistants/connections';
@@ -39,26 +39,28 @@ export function Shell({ me, workspace }: { me: Me; workspace: Workspace }) {
   const { t } = useTranslation();
   return (
     <WorkspaceContext value={{ me, workspace }}>
-      <div className="shell">
-        <Header me={me} workspace={workspace} />
-        <Navigation />
-        <main>
-          <Switch>
-            <Route path="/" component={Home} />
-            <Route path="/inbox" component={Inbox} />
-            <Route path="/assistants" component={Assistants} />
-            <Route path="/install" component={Install} />
-            <Route path="/assistants/:id" component={AssistantPage} />
-            <Route path="/assistants/:id/connect/:provider" component={ConnectPage} />
-            <Route path="/activity/:tab?" component={Activity} />
-            <Route path="/operations/:id" component={OperationPage} />
-            <Route path="/settings/:tab?" component={Settings} />
-            <Route>
-              <Page title={t('problem.not_found')} />
-            </Route>
-          </Switch>
-        </main>
-      </div>
+      <NeedingContext value={useLiveInbox(workspace.id)}>
+        <div className="shell">
+          <Header me={me} workspace={workspace} />
+          <Navigation />
+          <main>
+            <Switch>
+              <Route path="/" component={Home} />
+              <Route path="/inbox" component={Inbox} />
+              <Route path="/assistants" component={Assistants} />
+              <Route path="/install" component={Install} />
+              <Route path="/assistants/:id" component={AssistantPage} />
+              <Route path="/assistants/:id/connect/:provider" component={ConnectPage} />
+              <Route path="/activity/:tab?" component={Activity} />
+              <Route path="/operations/:id" component={OperationPage} />
+              <Route path="/settings/:tab?" component={Settings} />
+              <Route>
+                <Page title={t('problem.not_found')} />
+              </Route>
+            </Switch>
+          </main>
+        </div>
+      </NeedingContext>
     </WorkspaceContext>
   );
 }
@@ -106,7 +108,7 @@ function Navigation() {
   const { t } = useTranslation();
   const [location] = useLocation();
   useEffect(() => void scrollTo(0, 0), [location]);
-  const waiting = useNeeding('waiting').data?.length ?? 0;
+  const { waiting } = useNeeding();
   return (
     <nav>
       <div>

@@ -12,6 +12,7 @@ export const STATUS_COLOURS: Record<OperationStatus, string> = {
   expired: 'gray',
   cancelled: 'gray',
   uncertain: 'orange',
+  partial: 'orange',
 };
 
 export function StatusBadge({ status }: { status: OperationStatus }) {

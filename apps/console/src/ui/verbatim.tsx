@@ -49,6 +49,10 @@ function tree(value: unknown): ReactNode {
   );
 }
 
+export function Tree({ value }: { value: unknown }) {
+  return tree(value);
+}
+
 /** An input or a result, whole: nothing is folded away or cut short. */
 export function Value({ value }: { value: unknown }) {
   return (

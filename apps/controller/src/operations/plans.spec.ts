@@ -11,15 +11,32 @@ const PERSON = { id: 'person', name: 'person@example.com' };
  */
 function after(story: string): string {
   const action = { effect: 'mutating', idempotency: { retention_seconds: 600 } } as Facts['action'];
-  const facts: Facts = { now: 0, action, planned: true, attemptMs: 60_000, requestMs: 300_000, planMs: 86_400_000 };
+  const facts: Facts = {
+    now: 0,
+    action,
+    planned: true,
+    attemptMs: 60_000,
+    requestMs: 300_000,
+    planMs: 86_400_000,
+  };
   let op: Operation = accept('id', { caller_kind: 'agent', credentials: [] } as unknown as Draft, facts).next;
   let call = 0;
 
   for (const word of story.split(' ')) {
     const [name = '', argument = ''] = word.split(':');
     const base = { attempt: op.attempt, runner: name === 'rival' ? 'rival' : 'runner', person: PERSON };
-    const ended = (outcome: object, writes: object[] = []) => ({ ...base, type: 'ended', outcome, writes, replay: '{}' });
-    const replied = (state: string, of = call) => ({ ...base, type: 'replied', outcome: { call: of, state, status: null, reply: { status: 200 } } });
+    const ended = (outcome: object, writes: object[] = []) => ({
+      ...base,
+      type: 'ended',
+      outcome,
+      writes,
+      replay: '{}',
+    });
+    const replied = (state: string, of = call) => ({
+      ...base,
+      type: 'replied',
+      outcome: { call: of, state, status: null, reply: { status: 200 } },
+    });
     const writes = [...argument].map((key) => ({
       ...{ key, keyed: key < 'a', title: key, authorization: 'approval' },
       request: { method: 'POST', url: 'https://api.example.com/', headers: [] },
@@ -28,12 +45,23 @@ function after(story: string): string {
     if (name === 'wait') facts.now += Number(argument) * 1000;
     if (name === 'withdraw') facts.withdrawn = 'Its key is gone.';
     if (name === 'claim' || name === 'rival') call++;
-    facts.decision = name === 'allowed' || name === 'forgot' ? { effect: 'allow', rules: writes.map(() => 'rule'), uses: [] } : undefined;
+    facts.decision =
+      name === 'allowed' || name === 'forgot'
+        ? { effect: 'allow', rules: writes.map(() => 'rule'), uses: [] }
+        : undefined;
     const claimed = { ...base, type: 'claimed', write: { call, key: argument }, timeLimitMs: 60_000 };
-    const plan = ended({ type: 'plan', plan: { writes, complete: true, again: name === 'forgot' ? name : undefined } });
+    const plan = ended({
+      type: 'plan',
+      plan: { writes, complete: true, again: name === 'forgot' ? name : undefined },
+    });
     const events: Record<string, object> = {
       ...{ plan, allowed: plan, forgot: plan, claim: claimed, rival: claimed },
-      ...{ sent: replied('sent'), rejected: replied('rejected'), not_sent: replied('not_sent'), stale: replied('not_sent', call - 1) },
+      ...{
+        sent: replied('sent'),
+        rejected: replied('rejected'),
+        not_sent: replied('not_sent'),
+        stale: replied('not_sent', call - 1),
+      },
       approve: { ...base, type: 'answered', value: true, credentials: [], skip: argument ? [argument] : [] },
       deny: { ...base, type: 'denied' },
       ask: ended({ type: 'request', request: { kind: 'approval', ordinal: 0, fingerprint: 'f' } }),

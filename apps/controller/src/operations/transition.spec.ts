@@ -29,7 +29,14 @@ class Story {
   readonly allowed: { attempt: number; runner: string; keyed: boolean; now: number }[] = [];
 
   constructor(action: string) {
-    this.facts = { now: 0, action: ACTIONS[action]!, planned: false, attemptMs: 60_000, requestMs: 300_000, planMs: 0 };
+    this.facts = {
+      now: 0,
+      action: ACTIONS[action]!,
+      planned: false,
+      attemptMs: 60_000,
+      requestMs: 300_000,
+      planMs: 0,
+    };
     this.op = accept('id', DRAFT, this.facts).next;
   }
 

@@ -189,7 +189,10 @@ test('takes the largest file and the largest reply', async () => {
     },
     onFetch: async () => reply(JSON.stringify('x'.repeat(ATTEMPT_LIMITS[1].responseBodyBytes - 2))),
   });
-  expect(resultOf(outcome)).toEqual({ file: LIMITS.fileBytes, reply: ATTEMPT_LIMITS[1].responseBodyBytes - 2 });
+  expect(resultOf(outcome)).toEqual({
+    file: LIMITS.fileBytes,
+    reply: ATTEMPT_LIMITS[1].responseBodyBytes - 2,
+  });
 });
 
 test('lets sixteen attempts wait on providers at once', async () => {
@@ -227,7 +230,9 @@ testOnLinux(
       while (ours().some((pid) => processes.includes(pid))) await setTimeout(20);
       return reply('');
     }
-    expect(await run(program, { onFetch: () => (killed = killAll()) })).toMatchObject(failure('attempt_lost'));
+    expect(await run(program, { onFetch: () => (killed = killAll()) })).toMatchObject(
+      failure('attempt_lost'),
+    );
     await killed;
     expect(resultOf(await run(program))).toEqual({});
     await closing.close();

@@ -1,0 +1,46 @@
+import { Anchor } from '@mantine/core';
+import type { Operation } from '@tokenward/api';
+import { useTranslation } from 'react-i18next';
+import { Link } from 'wouter';
+import { Facts } from '../ui/page';
+import { Verbatim } from '../ui/verbatim';
+import { FileLink } from './file-link';
+
+export function OperationFacts({
+  operation: { assistant, action, caller, file, request },
+  more,
+}: {
+  operation: Operation;
+  more: Parameters<typeof Facts>[0]['facts'];
+}) {
+  const { t } = useTranslation();
+  return (
+    <Facts
+      facts={[
+        [
+          t('operation.caller'),
+          <>
+            <Verbatim prose>{caller.name}</Verbatim> ({t(`caller.${caller.kind}`)})
+          </>,
+        ],
+        [
+          t('shell.account'),
+          request?.accounts.length &&
+            request.accounts.map(({ name, connected_by }) => (
+              <div key={name}>
+                <bdi>{name}</bdi> {connected_by && t('request.connectedBy', { email: connected_by })}
+              </div>
+            )),
+        ],
+        [
+          t('operation.action'),
+          <Anchor component={Link} to={`/assistants/${assistant}`} inherit>
+            <Verbatim>{`${assistant}/${action}`}</Verbatim>
+          </Anchor>,
+        ],
+        [t('operation.file'), file && <FileLink file={file} />],
+        ...more,
+      ]}
+    />
+  );
+}

@@ -1,0 +1,40 @@
+import { Anchor, Badge } from '@mantine/core';
+import type { Approver as By, Write, WriteCounts } from '@tokenward/api';
+import { useTranslation } from 'react-i18next';
+import { Link } from 'wouter';
+
+const COLOURS: Record<Write['state'], string> = {
+  held: 'yellow',
+  sent: 'green',
+  rejected: 'red',
+  unknown: 'orange',
+  skipped: 'gray',
+  not_reached: 'gray',
+};
+
+export function WriteBadge({ state, count }: { state: Write['state']; count?: number }) {
+  const { t } = useTranslation();
+  return (
+    <Badge component="span" color={COLOURS[state]}>
+      {t(`write.${state}`)}
+      {count !== undefined && `: ${count}`}
+    </Badge>
+  );
+}
+
+export function Counts({ counts }: { counts: WriteCounts }) {
+  return (Object.keys(COLOURS) as Write['state'][]).map(
+    (state) => counts[state] > 0 && <WriteBadge key={state} state={state} count={counts[state]} />,
+  );
+}
+
+export function Approver({ by: { person, rule } }: { by: By }) {
+  const { t } = useTranslation();
+  return rule ? (
+    <Anchor component={Link} to={`/settings/rules?rule=${rule}`} inherit underline="always">
+      {t('write.byRule', { rule: rule.slice(0, 8) })}
+    </Anchor>
+  ) : (
+    <span>{t('write.byPerson', { email: person })}</span>
+  );
+}

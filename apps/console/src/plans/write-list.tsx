@@ -1,0 +1,110 @@
+import { Badge, Button, Checkbox, Stack, Text } from '@mantine/core';
+import type { Write } from '@tokenward/api';
+import { useMemo, useState } from 'react';
+import { useTranslation } from 'react-i18next';
+import { Facts } from '../ui/page';
+import { Verbatim } from '../ui/verbatim';
+import { WriteBadge } from './counts';
+import { groupsOf, valuesIn } from './fields';
+import { type Choosing, Clipped, Fold, Sentence, WriteRow } from './write-row';
+
+/** A longer plan is grouped, and a smaller group is just listed. */
+const MOST_UNGROUPED = { plan: 8, group: 3 };
+const MOST_VALUES = 5;
+const PAGE = 100;
+
+interface Props {
+  writes: Write[];
+  choosing?: Choosing;
+}
+
+export function WriteList({ writes, choosing }: Props) {
+  const groups = useMemo(
+    () => (writes.length > MOST_UNGROUPED.plan ? groupsOf(writes) : writes.map((write) => [write])),
+    [writes],
+  );
+  return (
+    <ul className="rows">
+      {groups.flatMap((group) =>
+        group.length > MOST_UNGROUPED.group
+          ? [<Alike key={group[0]?.id} writes={group} choosing={choosing} />]
+          : group.map((write) => <WriteRow key={write.id} write={write} choosing={choosing} />),
+      )}
+    </ul>
+  );
+}
+
+function Alike({ writes, choosing }: Props) {
+  const { t } = useTranslation();
+  const values = useMemo(() => valuesIn(writes), [writes]);
+  const { method, sentence, state } = writes[0] as Write;
+  const included = writes.filter(({ id }) => !choosing?.skipped.has(id)).length;
+  const title = (
+    <Text span size="sm" fw={500}>
+      {writes.length} × <Sentence template={sentence.template} />{' '}
+      {method === 'DELETE' && (
+        <Badge component="span" color="red">
+          {t('plan.deletes')}
+        </Badge>
+      )}
+    </Text>
+  );
+  return (
+    <Stack component="li" gap={6} className="write" data-deletes={method === 'DELETE' || undefined}>
+      {choosing ? (
+        <Checkbox
+          label={title}
+          checked={included > 0}
+          indeterminate={included > 0 && included < writes.length}
+          onChange={() => choosing.choose(writes, included === 0)}
+        />
+      ) : (
+        <div>
+          {title} <WriteBadge state={state} />
+        </div>
+      )}
+      <div className="panel" dir="ltr">
+        <Facts
+          facts={values.map(([name, counts]) => [<Verbatim>{name}</Verbatim>, <Values counts={counts} />])}
+        />
+      </div>
+      <Fold label={t('plan.each', { number: writes.length })}>
+        {() => <Rows writes={writes} choosing={choosing} />}
+      </Fold>
+    </Stack>
+  );
+}
+
+function Values({ counts }: { counts: [json: string, count: number][] }) {
+  const { t } = useTranslation();
+  const shown = counts.length > MOST_VALUES ? counts.slice(0, 2) : counts;
+  return (
+    <>
+      {shown.map(([json, count]) => (
+        <div key={json}>
+          <Clipped value={JSON.parse(json)} most={300} /> {counts.length > 1 && `× ${count}`}
+        </div>
+      ))}
+      {shown !== counts && <b>{t('plan.otherValues', { number: counts.length - shown.length })}</b>}
+    </>
+  );
+}
+
+function Rows({ writes, choosing }: Props) {
+  const { t } = useTranslation();
+  const [shown, setShown] = useState(PAGE);
+  return (
+    <Stack gap="xs">
+      <ul className="rows">
+        {writes.slice(0, shown).map((write) => (
+          <WriteRow key={write.id} write={write} choosing={choosing} />
+        ))}
+      </ul>
+      {shown < writes.length && (
+        <Button variant="default" onClick={() => setShown(shown + PAGE)}>
+          {t('common.more')}
+        </Button>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,77 @@
+import { Checkbox, Fieldset, Group, NativeSelect, NumberInput, Stack, Text, TextInput } from '@mantine/core';
+import { useTranslation } from 'react-i18next';
+import { Verbatim } from '../ui/verbatim';
+import { DAY_SECONDS, type Draft, ruleOf } from './drafts';
+import { RuleTerms } from './rule-terms';
+
+const LIFETIMES_IN_DAYS = [1, 7, 30, 90, 365];
+
+export function useLifetimes() {
+  const { t, i18n } = useTranslation();
+  const days = new Intl.NumberFormat(i18n.language, { style: 'unit', unit: 'day', unitDisplay: 'long' });
+  return [
+    ...LIFETIMES_IN_DAYS.map((value) => ({ value: String(value), label: days.format(value) })),
+    { value: '0', label: t('keys.never') },
+  ];
+}
+
+/** The choices that widen a rule, above all that it would then allow. */
+export function DraftEditor({ draft, onChange }: { draft: Draft; onChange(draft: Draft): void }) {
+  const { t } = useTranslation();
+  const { members = [], limit, days, path } = draft;
+  return (
+    <Fieldset legend={t('rules.newRule')} miw={0}>
+      <Stack gap="sm">
+        <TextInput
+          label={t('rules.path')}
+          description={t('rules.pathHelp')}
+          dir="ltr"
+          value={path}
+          onChange={({ target }) => onChange({ ...draft, path: target.value })}
+        />
+        {members.map((member, index) => (
+          <Checkbox
+            key={member.name}
+            label={
+              <>
+                <Verbatim>{member.name}</Verbatim>: {t('rules.anyValue')}
+              </>
+            }
+            checked={member.free}
+            disabled={member.values.length === 0}
+            onChange={({ target }) =>
+              onChange({ ...draft, members: members.with(index, { ...member, free: target.checked }) })
+            }
+          />
+        ))}
+        <Group grow align="end">
+          <NumberInput
+            label={t('rules.perDay')}
+            value={limit?.count ?? ''}
+            min={1}
+            allowDecimal={false}
+            hideControls
+            onChange={(count) =>
+              onChange({
+                ...draft,
+                limit: count === '' ? undefined : { count: Number(count), seconds: DAY_SECONDS },
+              })
+            }
+          />
+          <NativeSelect
+            label={t('keys.lifetime')}
+            data={useLifetimes()}
+            value={String(days)}
+            onChange={({ target }) => onChange({ ...draft, days: Number(target.value) })}
+          />
+        </Group>
+        <Text size="sm" fw={500}>
+          {t('rules.wouldAllow')}
+        </Text>
+        <div className="panel">
+          <RuleTerms rule={ruleOf(draft)} />
+        </div>
+      </Stack>
+    </Fieldset>
+  );
+}

@@ -1,0 +1,185 @@
+import { Badge, Group, NativeSelect, NumberInput, Stack, Text, Textarea, TextInput } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import type { NewRule, Rule } from '@tokenward/api';
+import { HTTP_METHODS } from '@tokenward/contracts';
+import { useState } from 'react';
+import { useTranslation } from 'react-i18next';
+import { useSearchParams } from 'wouter';
+import { api, ApiError, ok } from '../api/client';
+import { useAssistants, useKeys } from '../api/queries';
+import { type Proof, SecondFactorForm } from '../session/second-factor';
+import { useWorkspace } from '../shell/workspace';
+import { Confirm, Dialog, type Fields, Password } from '../ui/form';
+import { Loaded } from '../ui/loaded';
+import { Section } from '../ui/page';
+import { Time } from '../ui/time';
+import { Verbatim } from '../ui/verbatim';
+import { Warning } from '../ui/warning';
+import { useLifetimes } from './draft-editor';
+import { DAY_SECONDS, expiryOf } from './drafts';
+import { RuleTerms } from './rule-terms';
+
+export function Rules() {
+  const { t } = useTranslation();
+  const { path, workspace } = useWorkspace();
+  const wanted = useSearchParams()[0].get('rule');
+  const rules = useQuery({
+    queryKey: ['rules', path],
+    queryFn: async () => (await ok(api.GET('/v1/workspaces/{workspace}/rules', { params: { path } }))).items,
+  });
+  const isOwner = workspace.role === 'owner';
+  const create = (
+    <Dialog label={t('rules.create')} button={{ variant: 'filled' }} size="lg">
+      {(close) => <RuleForm close={close} />}
+    </Dialog>
+  );
+  return (
+    <Section title={t('rules.title')} lead={t('rules.lead')} actions={isOwner && create}>
+      {wanted && rules.data?.every(({ id }) => id !== wanted) && <Warning title={t('rules.gone')} />}
+      <Loaded query={rules} empty={t('rules.empty')}>
+        {(items) => (
+          <RuleList
+            rules={items.toSorted((a, b) => Number(b.id === wanted) - Number(a.id === wanted))}
+            deletable={isOwner}
+          />
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+export function RuleList({ rules, deletable }: { rules: Rule[]; deletable?: boolean }) {
+  const { t } = useTranslation();
+  const { path } = useWorkspace();
+  const remove = (id: string) =>
+    ok(api.DELETE('/v1/workspaces/{workspace}/rules/{id}', { params: { path: { ...path, id } } }));
+  return (
+    <ul className="rows">
+      {rules.map((rule) => (
+        <Stack component="li" key={rule.id} gap="xs">
+          <Group justify="space-between" gap="xs">
+            <Group gap="xs">
+              <Badge color={rule.effect === 'allow' ? 'green' : 'red'}>{t(`rules.${rule.effect}`)}</Badge>
+              <Verbatim>{rule.id.slice(0, 8)}</Verbatim>
+              {!rule.active && <Badge color="gray">{t('rules.inactive')}</Badge>}
+              {rule.limit && <Badge color="gray">{`${rule.used} / ${rule.limit.count}`}</Badge>}
+            </Group>
+            {deletable && (
+              <Confirm
+                label={t('common.remove')}
+                question={t(`rules.remove_${rule.effect}`)}
+                onConfirm={() => remove(rule.id)}
+              />
+            )}
+          </Group>
+          <RuleTerms rule={rule} />
+          <Text size="sm" c="dimmed">
+            <bdi>{rule.created_by}</bdi> · <Time at={rule.created_at} />
+          </Text>
+        </Stack>
+      ))}
+    </ul>
+  );
+}
+
+function parseSchema(text: string): NewRule['body'] {
+  try {
+    return text.trim() ? JSON.parse(text) : undefined;
+  } catch (error) {
+    throw new ApiError({ status: 422, code: 'invalid_request', detail: (error as Error).message });
+  }
+}
+
+function RuleForm({ close }: { close(): void }) {
+  const { t } = useTranslation();
+  const { path } = useWorkspace();
+  const [assistants, keys, lifetimes] = [useAssistants().data ?? [], useKeys().data ?? [], useLifetimes()];
+  const [[effect, setEffect], [chosen, setChosen]] = [useState('deny'), useState<string>()];
+  const assistant = assistants.find(({ id }) => id === chosen) ?? assistants[0];
+  const orAny = (values: (string | { value: string; label: string })[] = []) => [
+    { value: '', label: t('rules.any') },
+    ...values,
+  ];
+
+  async function create({ text }: Fields, proof: Proof) {
+    const given = (name: string) => text(name).trim() || undefined;
+    const query = new URLSearchParams(text('query').trim());
+    const body = {
+      ...{ effect, assistant: assistant?.id, action: given('action'), key_id: given('key_id') },
+      ...{
+        host: given('host'),
+        method: given('method'),
+        path: given('path'),
+        body: parseSchema(text('body')),
+      },
+      query:
+        query.size > 0
+          ? Object.fromEntries([...query.keys()].map((name) => [name, query.getAll(name)]))
+          : undefined,
+      limit: given('count') ? { count: Number(text('count')), seconds: DAY_SECONDS } : undefined,
+      ...{ expires_at: expiryOf(Number(text('days'))), password: text('password') || undefined, ...proof },
+    } as NewRule;
+    await ok(api.POST('/v1/workspaces/{workspace}/rules', { params: { path }, body }));
+    close();
+  }
+
+  return (
+    <SecondFactorForm submit={t('rules.create')} onSubmit={create}>
+      <NativeSelect
+        label={t('rules.effect')}
+        data={(['deny', 'allow'] as const).map((value) => ({ value, label: t(`rules.${value}`) }))}
+        value={effect}
+        onChange={({ target }) => setEffect(target.value)}
+      />
+      <NativeSelect
+        label={t('operation.assistant')}
+        data={assistants.map(({ id }) => id)}
+        required
+        value={assistant?.id}
+        onChange={({ target }) => setChosen(target.value)}
+      />
+      <NativeSelect
+        name="action"
+        label={t('operation.action')}
+        data={orAny(assistant?.actions.flatMap(({ id, planned }) => (planned ? id : [])))}
+      />
+      <NativeSelect
+        name="key_id"
+        label={t('operation.caller')}
+        data={orAny(keys.map(({ id, name }) => ({ value: id, label: name })))}
+      />
+      <Group grow>
+        <NativeSelect name="method" label={t('rules.method')} data={orAny([...HTTP_METHODS])} />
+        <NativeSelect name="host" label={t('rules.host')} data={orAny(assistant?.allowed_hosts)} />
+      </Group>
+      <TextInput name="path" label={t('rules.path')} description={t('rules.pathHelp')} dir="ltr" />
+      <TextInput name="query" label={t('rules.query')} placeholder="mode=soft&id=*" dir="ltr" />
+      <Textarea
+        name="body"
+        label={t('rules.body')}
+        description="JSON Schema"
+        rows={3}
+        resize="vertical"
+        dir="ltr"
+      />
+      {effect === 'allow' && (
+        <NumberInput
+          name="count"
+          label={t('rules.perDay')}
+          defaultValue={10}
+          min={1}
+          allowDecimal={false}
+          hideControls
+        />
+      )}
+      <NativeSelect
+        key={effect}
+        name="days"
+        label={t('keys.lifetime')}
+        data={lifetimes}
+        defaultValue={effect === 'allow' ? '30' : '0'}
+      />
+      {effect === 'allow' && <Password label={t('request.yourPassword')} />}
+    </SecondFactorForm>
+  );
+}
