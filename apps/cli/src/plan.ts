@@ -6,7 +6,7 @@ import { inert, style, tell } from './terminal.js';
 
 type Shown = Pick<
   Write,
-  'id' | 'method' | 'url' | 'headers' | 'body' | 'json' | 'bytes' | 'digest' | 'title' | 'before'
+  'id' | 'method' | 'url' | 'headers' | 'body' | 'json' | 'bytes' | 'digest' | 'title' | 'before' | 'keyed'
 >;
 export interface ShownPlan extends Pick<Request, 'more_may_follow' | 'note' | 'again'> {
   writes: Shown[];
@@ -41,7 +41,7 @@ export function planLines({ writes, more_may_follow, note, again }: ShownPlan): 
   ];
 }
 
-function detailsOf({ method, url, headers, body, json, bytes, digest, before }: Shown): string[] {
+function detailsOf({ method, url, headers, body, json, bytes, digest, before, keyed }: Shown): string[] {
   const value: unknown = json ? JSON.parse(body ?? '') : undefined;
   const was = isTable(before) ? before : {};
   const change = ([name, now]: [string, unknown]): string => {
@@ -53,6 +53,9 @@ function detailsOf({ method, url, headers, body, json, bytes, digest, before }: 
     ...Object.entries(headers).map(([name, text]) => style.dim(line(`${name}: ${text}`))),
     ...(isTable(value) ? Object.entries(value).map(change) : body === undefined ? [] : [line(body)]),
     ...(bytes === undefined ? [] : [`${bytes} bytes that are not text, with the SHA-256 ${digest}`]),
+    ...(keyed
+      ? ['If no reply comes, it is sent again. Its creator says that the provider ignores a repeat.']
+      : []),
     ...(before !== undefined && (method !== 'PATCH' || !isTable(value))
       ? [`At present: ${line(before)}`]
       : []),

@@ -1870,6 +1870,8 @@ export interface components {
             before?: unknown;
             /** @description Set if the resource was read. It is read again before the write is sent. */
             exists?: boolean;
+            /** @description It carries the Action's declared idempotency key, and is sent again if no reply comes. */
+            keyed?: boolean;
             /** @enum {unknown} */
             state: "held" | "sent" | "rejected" | "unknown" | "skipped" | "not_reached";
             /** @description The provider's. */

@@ -25,16 +25,16 @@ const reads = [
   path: target.slice(target.indexOf('/')),
 }));
 
-function access(target: string, body: unknown = {}, spec = 2) {
+function access(target: string, body: unknown = {}, spec = 2, method = 'POST') {
   const text = typeof body === 'string' ? body : JSON.stringify(body);
   const headers: [string, string][] = [['Content-Type', 'application/json']];
   const call = parseFrame(
     {
       type: 'fetch',
-      method: 'POST',
+      method,
       url: `https://${target}`,
       headers,
-      body: Buffer.from(text).toString('base64'),
+      body: method === 'POST' ? Buffer.from(text).toString('base64') : undefined,
     },
     Infinity,
   );
@@ -102,3 +102,14 @@ it('a document with a mutation is never a read, whatever stands around it', () =
     { seed: 1 },
   );
 });
+
+it.each([
+  ['write', 'HEAD', '/api/chat.postMessage'],
+  ...['chat.postmessage', 'chat.postMessage;x', 'chat.postMessage.json', 'chat%252EpostMessage'].map(
+    (name) => ['write', 'GET', `/api/${name}`],
+  ),
+  ['unknown', 'GET', '/api/conversations.archive'],
+  ['read', 'GET', '/api/conversations.history'],
+])('where a GET may write, %s is what %s %s is', (expected, method, path) =>
+  expect(access(`slack.com${path}`, {}, 2, method)).toBe(expected),
+);

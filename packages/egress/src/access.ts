@@ -2,28 +2,30 @@ import type { Catalog } from '@tokenward/catalog';
 import type { Manifest } from '@tokenward/contracts';
 import { isSafeMethod, type ParsedCall } from './frame.js';
 import { onlyQueries } from './graphql.js';
-import { catalogRoutes } from './integration-routes.js';
+import { catalogWrites, isCatalogRead, writesAt } from './integration-routes.js';
 import { matchesPath } from './paths.js';
 
 /** Deeper in a path, `graphql` could be the name of something that a POST makes. */
 const USUAL_GRAPHQL_PATH = /^(\/api)?(\/v\d+)?\/graphql$/;
 const GRAPHQL_PATH = /graphql(\.json)?$/i;
 
-/** `unknown` is a call that no catalog knows, and that is neither GET nor HEAD. It counts as a write. */
+/** `unknown` is a call that no catalog knows, and whose method may write. It counts as a write. */
 export type Access = 'read' | 'write' | 'unknown';
 
 /** What a call does, whatever credential it carries. A write route outweighs a read route. */
 export function accessOf(call: ParsedCall, { shimpz, network }: Manifest, catalog: Catalog): Access {
-  const routes = catalogRoutes(call, catalog);
-  const writes = routes.filter((route) => route.access === 'write');
+  const writes = catalogWrites(call, catalog);
   if (writes.length > 0) {
     const isGraphql = shimpz.spec === 2 && call.segments && writes.every(({ graphql }) => graphql);
     return isGraphql && onlyQueries(call) ? 'read' : 'write';
   }
-  if ((call.segments && routes.length > 0) || isSafeMethod(call.method)) return 'read';
+  const { hostname, pathname } = call.url;
+  // A host that is known to write by GET, as Slack's does, may do so at a path that the catalog leaves out.
+  const isSafe =
+    isSafeMethod(call.method) && (shimpz.spec === 1 || writesAt(hostname, 'GET', catalog).length === 0);
+  if (isSafe || isCatalogRead(call, catalog)) return 'read';
   if (shimpz.spec === 1 || call.method !== 'POST') return 'unknown';
 
-  const { hostname, pathname } = call.url;
   const declared = network.reads?.some(
     ({ host, path }) => host === hostname && matchesPath(path, call.segments),
   );

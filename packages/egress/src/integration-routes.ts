@@ -1,7 +1,7 @@
 import { type Catalog, CLIENT_ID_SEGMENT, type Provider, type Route } from '@tokenward/catalog';
-import type { ActionContract, Authorization, Manifest } from '@tokenward/contracts';
+import type { ActionContract, Authorization, HttpMethod, Manifest } from '@tokenward/contracts';
 import type { ParsedCall } from './frame.js';
-import { lenientSegments, matchesPath } from './paths.js';
+import { matchesPath, readingsOf } from './paths.js';
 import { refuse, type Verdict } from './refusal.js';
 
 export interface IntegrationUse {
@@ -10,6 +10,7 @@ export interface IntegrationUse {
   scopes: string[];
 }
 
+type WriteRoute = Extract<Route, { access: 'write' }>;
 type ScopedRoute = Route & { scope: string };
 type Target = Pick<ParsedCall, 'method' | 'url' | 'segments'>;
 
@@ -30,10 +31,27 @@ export function chooseIntegration(
   return verdicts.find((verdict) => verdict.ok) ?? verdicts[0] ?? { ok: true, value: undefined };
 }
 
-/** The routes that a server could take the call for. An ambiguous path opens none, but may still be a write. */
-export function catalogRoutes(call: Target, catalog: Catalog): Route[] {
-  const segments = call.segments ?? lenientSegments(call.url);
-  return [...catalog.values()].flatMap((provider) => matchingRoutes({ ...call, segments }, provider));
+export function isCatalogRead(call: Target, catalog: Catalog): boolean {
+  return [...catalog.values()].some((provider) =>
+    matchingRoutes(call, provider).some(({ access }) => access === 'read'),
+  );
+}
+
+/** The write routes that a server could take the call for. Servers answer a HEAD with the code for GET. */
+export function catalogWrites(
+  { method, url }: Pick<Target, 'method' | 'url'>,
+  catalog: Catalog,
+): WriteRoute[] {
+  const routes = writesAt(url.hostname, method === 'HEAD' ? 'GET' : method, catalog);
+  const readings = routes.length > 0 ? readingsOf(url) : [];
+  return routes.filter(({ path }) => readings.some((segments) => matchesPath(path.toLowerCase(), segments)));
+}
+
+export function writesAt(host: string, method: HttpMethod, catalog: Catalog): WriteRoute[] {
+  return [...catalog.values()]
+    .flatMap(({ api_hosts, scopes }) => (api_hosts.includes(host) ? Object.values(scopes) : []))
+    .flatMap(({ routes }) => routes.filter((route) => route.access === 'write'))
+    .filter((route) => route.method === method && (route.host ?? host) === host);
 }
 
 function judge(

@@ -22,11 +22,32 @@ export function plainSegments(rawPath: string): string[] | undefined {
 }
 
 /** The decoded segments as a forgiving server reads them: with dot segments resolved and extra slashes ignored. */
-export function lenientSegments(url: URL): string[] {
+function lenientSegments(url: URL): string[] {
   return url.pathname
     .split('/')
     .filter((part) => part !== '')
     .map((part) => unescape(part));
+}
+
+/**
+ * Every way in which a server may read a path, in lowercase. Servers may ignore letter case, `;parameters`, a suffix such
+ * as `.json`, extra slashes and a number's leading zeros, and may decode twice.
+ */
+export function readingsOf(url: URL): string[][] {
+  const once = lenientSegments(url);
+  const twice = lenientSegments(
+    new URL(`${url.origin}/${once.join('/').replace(/[?#]/g, encodeURIComponent)}`),
+  );
+  const bare = (segments: string[]): string[] =>
+    segments.map((segment) => segment.replace(/;.*/s, '').trim()).filter(Boolean);
+  const readings = [once, twice, bare(once), bare(twice)]
+    .flatMap((segments) => [
+      segments,
+      segments.map((segment, at) => (at === segments.length - 1 ? segment.replace(/\.\w*$/, '') : segment)),
+    ])
+    .flatMap((segments) => [segments, segments.map((segment) => segment.replace(/^\+?0*(?=\d+$)/, ''))])
+    .map((segments) => segments.map((segment) => segment.toLowerCase()));
+  return [...new Map(readings.map((segments) => [JSON.stringify(segments), segments])).values()];
 }
 
 /** In `pattern`, `*` stands for one segment, and `#` for one that is all digits. */

@@ -9,7 +9,7 @@ import {
   strongest,
   type WriteRequest,
 } from '@tokenward/contracts';
-import { catalogRoutes, plainSegments } from '@tokenward/egress';
+import { catalogWrites, matchesPath, plainSegments } from '@tokenward/egress';
 import { isTable, own, plainJson, sha256, visible } from '@tokenward/schemas';
 
 const PLACEHOLDER = /\{(\w+)\}/g;
@@ -48,16 +48,14 @@ export interface ShownWrite extends Omit<Description, 'authorization'> {
 export const bytesOf = ({ body }: WriteRequest): Buffer | undefined =>
   body ? Buffer.from(body, 'base64') : undefined;
 
-export function writeRoutes({ method, url }: WriteRequest, catalog: Catalog) {
-  const target = new URL(url);
-  const routes = catalogRoutes({ method, url: target, segments: plainSegments(target.pathname) }, catalog);
-  return routes.filter((route) => route.access === 'write');
-}
+export const writeRoutes = ({ method, url }: WriteRequest, catalog: Catalog) =>
+  catalogWrites({ method, url: new URL(url) }, catalog);
 
 export function describeWrite({ request, before }: Recorded, catalog: Catalog): Description {
   const { hostname, pathname } = new URL(request.url);
   const routes = writeRoutes(request, catalog);
-  const route = routes.find(({ title }) => title) ?? routes[0];
+  const exact = routes.filter(({ path }) => matchesPath(path, plainSegments(pathname)));
+  const route = exact.find(({ title }) => title) ?? exact[0];
   // A body could name another resource than the one that its URL leads to, so it speaks only of what it creates.
   const members = request.method === 'POST' ? plainJson(request.headers, bytesOf(request)) : before;
   const wildcards = plainSegments(pathname)?.filter((_, at) =>

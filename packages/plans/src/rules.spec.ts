@@ -155,3 +155,19 @@ it.each<[string, Partial<RuleTerms>]>([
   const manifest = { network: { allowed_hosts: ['api.cloudflare.com', 'api.github.com'] } } as Manifest;
   expect(factorFor({ effect: 'allow', ...terms }, manifest, catalog)).toBe(factor);
 });
+
+describe('a deny rule also fits what a provider takes for the same request', () => {
+  const FORM: HeaderPairs = [['content-type', 'application/x-www-form-urlencoded']];
+  const query = { channel: 'C1' };
+  it.each<[string, Partial<RuleTerms>, WriteRequest]>([
+    [IN_DOUBT, { path: '/issues/1' }, write('/issues/01')],
+    [DOES_NOT_FIT, { path: '/issues/1' }, write('/issues/10')],
+    [IN_DOUBT, { method: 'POST' }, { ...write(), method: 'GET' }],
+    [DOES_NOT_FIT, { method: 'POST' }, { ...write(), method: 'DELETE' }],
+    [IN_DOUBT, { query }, write('/send', 'channel=C1', FORM)],
+    [DOES_NOT_FIT, { query }, write('/send', 'channel=C2', FORM)],
+    [IN_DOUBT, { query }, write('/send', '{"channel":"C1"}')],
+    [DOES_NOT_FIT, { query }, write('/send', '{"channel":"C2"}')],
+    [IN_DOUBT, { query }, write('/send', '--a', [['content-type', 'multipart/form-data; boundary=a']])],
+  ])('%s: %j, case %#', (expected, terms, request) => expect(verdicts(terms, request)).toBe(expected));
+});

@@ -9,12 +9,14 @@ import {
   strongest,
   type WriteRequest,
 } from '@tokenward/contracts';
-import { formNames, isSameParameter, lenientSegments, matchesPath, plainSegments } from '@tokenward/egress';
-import { type BodyTest, compileBodySchema, own, plainJson } from '@tokenward/schemas';
+import { formNames, isSameParameter, matchesPath, plainSegments, readingsOf } from '@tokenward/egress';
+import { type BodyTest, compileBodySchema, isTable, own, plainJson } from '@tokenward/schemas';
 import { LRUCache } from 'lru-cache';
 import { bytesOf, writeRoutes } from './describe.js';
 
 const ANY_VALUE = '*';
+/** A provider that writes by GET takes these for one another. */
+const ALIKE_METHODS = ['GET', 'HEAD', 'POST'];
 
 /** What a rule says of a write. A member that is absent fits every write, except that an allow rule's query is then empty. */
 export interface RuleTerms {
@@ -111,14 +113,14 @@ function fits(
   rule: RuleTerms,
   { request, url, json }: { request: WriteRequest; url: URL; json: Json | undefined },
 ): boolean {
-  if ((rule.host ?? url.hostname) !== url.hostname || (rule.method ?? request.method) !== request.method)
-    return false;
+  if ((rule.host ?? url.hostname) !== url.hostname) return false;
   const denies = rule.effect === 'deny';
-  if (!(denies ? mayHaveTarget(rule, url) : hasTarget(rule, url))) return false;
+  if (!(denies ? mayHaveTarget(rule, request, url) : hasTarget(rule, request, url))) return false;
   return !rule.body || ((json === undefined ? undefined : bodyTestOf(rule.body)(json)) ?? denies);
 }
 
-function hasTarget({ path, query = {} }: RuleTerms, url: URL): boolean {
+function hasTarget({ method, path, query = {} }: RuleTerms, request: WriteRequest, url: URL): boolean {
+  if ((method ?? request.method) !== request.method) return false;
   const segments = plainSegments(url.pathname);
   if (!segments || (path !== undefined && !matchesPath(path, segments))) return false;
   const given = [...url.searchParams];
@@ -129,24 +131,15 @@ function hasTarget({ path, query = {} }: RuleTerms, url: URL): boolean {
   return given.every(isNamed) && hasEach && formNames(url.search).length === given.length;
 }
 
-/** Servers may ignore letter case, `;parameters`, a suffix such as `.json`, and extra slashes, and may decode twice. */
-function mayHaveTarget({ path, query = {} }: RuleTerms, url: URL): boolean {
-  const once = lenientSegments(url);
-  const twice = lenientSegments(
-    new URL(`${url.origin}/${once.join('/').replace(/[?#]/g, encodeURIComponent)}`),
-  );
-  const bare = (segments: string[]): string[] =>
-    segments.map((segment) => segment.replace(/;.*/s, '').trim()).filter(Boolean);
-  const readings = [once, twice, bare(once), bare(twice)]
-    .flatMap((segments) => [
-      segments,
-      segments.map((segment, at) => (at === segments.length - 1 ? segment.replace(/\.\w*$/, '') : segment)),
-    ])
-    .map((segments) => segments.map((segment) => segment.toLowerCase()));
-  if (path !== undefined && !readings.some((segments) => matchesPath(path.toLowerCase(), segments)))
+function mayHaveTarget({ method, path, query = {} }: RuleTerms, request: WriteRequest, url: URL): boolean {
+  const methods = [method ?? request.method, request.method];
+  if (methods[0] !== methods[1] && !methods.every((one) => ALIKE_METHODS.includes(one))) return false;
+  if (path !== undefined && !readingsOf(url).some((segments) => matchesPath(path.toLowerCase(), segments)))
     return false;
+  if (Object.keys(query).length === 0) return true;
 
-  const given = [...url.searchParams, ...new URLSearchParams(url.search.replaceAll(';', '&'))];
+  const given = parametersOf(request, url);
+  if (!given) return true;
   const same = (a: string, b: string): boolean =>
     a === ANY_VALUE || a.toLowerCase() === b.trim().toLowerCase();
   return Object.entries(query).every(([name, denied]) =>
@@ -154,6 +147,26 @@ function mayHaveTarget({ path, query = {} }: RuleTerms, url: URL): boolean {
       ([other, value]) => isSameParameter(name, other) && [denied].flat().some((one) => same(one, value)),
     ),
   );
+}
+
+/** Many servers take a parameter from the body as well as from the query. Nothing, if the body could hold any. */
+function parametersOf(request: WriteRequest, url: URL): [string, string][] | undefined {
+  const inForm = (text: string) => [
+    ...new URLSearchParams(text),
+    ...new URLSearchParams(text.replaceAll(';', '&')),
+  ];
+  const [bytes, inQuery] = [bytesOf(request), inForm(url.search)];
+  if (!bytes) return inQuery;
+  if (/^application\/x-www-form-urlencoded$/i.test(new Headers(request.headers).get('content-type') ?? ''))
+    return [...inQuery, ...inForm(bytes.toString())];
+  const json = plainJson(request.headers, bytes);
+  if (json === undefined) return undefined;
+  const members = Object.entries(isTable(json) ? json : {}).flatMap(([name, value]) =>
+    [value]
+      .flat()
+      .map((one): [string, string] => [name, typeof one === 'string' ? one : JSON.stringify(one)]),
+  );
+  return [...inQuery, ...members];
 }
 
 function bodyTestOf(schema: Record<string, unknown>): BodyTest {

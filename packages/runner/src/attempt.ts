@@ -73,8 +73,7 @@ export async function runAttempt(setting: AttemptSetting): Promise<AttemptEnd> {
   if (records && goesOn && !replay) outcome = failure(toOperationError(recordFull()));
 
   // A provider may echo a credential in a form that the reply's check does not know and the Action decodes.
-  if (setting.record) await credentials.seeAll();
-  if (holdsSecret(outcome, credentials.seen))
+  if (holdsSecret(outcome, setting.record ? await credentials.all() : credentials.seen))
     outcome = failure({
       code: 'credential_echoed',
       message: "The Action's output held a credential and was discarded.",
@@ -100,7 +99,7 @@ async function outcomeOf(
     const complete = outcome.type === 'result' || code === 'invalid_result';
     return { type: 'plan', plan: { ...plan, complete, note: cut.toWellFormed() || undefined } };
   }
-  if (outcome.type === 'failure' && calls.sender.cause) outcome.error.message += ` (${calls.sender.cause})`;
+  if (outcome.type === 'failure') outcome.error.message = calls.sender.explain(outcome.error.message);
   if (outcome.type !== 'result' || said.files.size === 0) return outcome;
   const json = JSON.stringify(outcome.result);
   return { ...outcome, files: [...said.files.values()].filter(({ id }) => json.includes(id)) };

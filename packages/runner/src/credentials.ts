@@ -8,10 +8,20 @@ export class Credentials {
   readonly #seen = new Map<string, Secret>();
   readonly #bearers = new Map<string, { bearer: Promise<Bearer>; until: number }>();
   readonly #present = new Set<string>();
+  readonly #seenInputs = new Set<string>();
+  #asked: Promise<void> | undefined;
 
   constructor(private readonly setting: AttemptSetting) {}
 
-  /** Each one so far, for the echo check. */
+  /**
+   * For the echo check. It includes those that this attempt has not placed: a replayed call, or another operation, may
+   * have left one with a provider that gives it back.
+   */
+  async all(): Promise<Secret[]> {
+    await (this.#asked ??= this.#askForAll());
+    return this.seen;
+  }
+
   get seen(): Secret[] {
     return [...this.#seen.values()];
   }
@@ -23,16 +33,6 @@ export class Credentials {
     for (const provider of action.integrations) void this.#bearer(provider);
   }
 
-  /** A replayed reply came with credentials that this attempt may never place. */
-  async seeAll(): Promise<void> {
-    const { action, invocation, host } = this.setting;
-    const asked = await Promise.allSettled([
-      ...action.integrations.map(async (provider) => (await this.#bearer(provider)).token),
-      ...invocation.stored_inputs.map((id) => host.storedInput(id)),
-    ]);
-    for (const secret of asked) if (secret.status === 'fulfilled') this.#see(secret.value);
-  }
-
   /** Throws `CallStopped` if one is missing, or lacks the scope. */
   async place(call: PlannedCall): Promise<OutboundRequest> {
     const { host, manifest } = this.setting;
@@ -42,7 +42,8 @@ export class Credentials {
       bearer: await this.#bearerFor(call),
       storedInputs,
     });
-    for (const secret of placed) this.#see(secret);
+    for (const secret of [...placed, ...storedInputs.values()]) this.#see(secret);
+    for (const id of call.storedInputs) this.#seenInputs.add(id);
     return request;
   }
 
@@ -59,6 +60,15 @@ export class Credentials {
     const fresh = await this.setting.host.bearer(provider, dead);
     void this.#keep(provider, Promise.resolve(fresh));
     return fresh.generation !== dead.generation;
+  }
+
+  async #askForAll(): Promise<void> {
+    const { action, invocation, host } = this.setting;
+    const asked = await Promise.allSettled([
+      ...action.integrations.map(async (provider) => (await this.#bearer(provider)).token),
+      ...invocation.stored_inputs.flatMap((id) => (this.#seenInputs.has(id) ? [] : host.storedInput(id))),
+    ]);
+    for (const secret of asked) if (secret.status === 'fulfilled') this.#see(secret.value);
   }
 
   #see(secret: Secret): void {

@@ -1,7 +1,7 @@
 // The replies that no provider gave. They only shape the plan: nothing is sent that was not approved, whatever they are.
 import { type Catalog, MADE_UP } from '@tokenward/catalog';
 import type { FetchFrame, FetchReply, Json } from '@tokenward/contracts';
-import { catalogRoutes, type PlannedCall, plainSegments } from '@tokenward/egress';
+import { catalogWrites, type PlannedCall } from '@tokenward/egress';
 
 const IN_A_PATH = ['/None', '/null'];
 const ANYWHERE = ['undefined', MADE_UP.text, String(MADE_UP.number)];
@@ -15,7 +15,7 @@ function jsonReply(status: number, body: Json): FetchReply {
 export const LEFT_OUT = jsonReply(403, { message: 'A person left this write out of the plan.' });
 
 export function heldReply({ method, url }: PlannedCall, catalog: Catalog): FetchReply {
-  const routes = catalogRoutes({ method, url, segments: plainSegments(url.pathname) }, catalog);
+  const routes = catalogWrites({ method, url }, catalog);
   const [sample = {}] = routes.flatMap((route) => ('sample' in route ? [route.sample] : []));
   return jsonReply(200, sample);
 }

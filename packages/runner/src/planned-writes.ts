@@ -133,39 +133,29 @@ export class PlannedWrites {
   }
 
   async #apply(call: PlannedCall, write: RecordedWrite, position: Position): Promise<FetchReply> {
-    const { stopping, catalog } = this.setting;
     if (this.halted || this.held.length > 0 || this.#full) return this.#hold(call, position);
-    const pauseIfDue = (): void => {
-      if (!stopping?.aborted && Date.now() < this.#pauseAt) return;
-      this.paused = true;
-      this.recording.endAt(position);
-      throw new GuestError('attempt_lost', 'The attempt stopped between two writes.');
-    };
     try {
-      pauseIfDue();
-      // The first try of an unknown write may be what changed the resource.
-      if (write.state === 'approved' && write.before !== undefined) {
-        const now = await readBefore(call, this.setting, this.sender);
-        pauseIfDue();
-        this.#changed = hasChanged(
-          call,
-          write.before,
-          now,
-          providerAt(call.url, catalog)?.resource?.volatile,
-        );
-      }
-      if (!this.#changed) return await this.#send(call, write);
+      const reply = await this.#send(call, write, position);
+      if (reply) return reply;
     } catch (error) {
       throw (this.halted = this.#haltFor({ method: call.method, url: call.url.href }, error));
     }
+    this.#changed = true;
     this.#beginHolding(position);
     return this.#hold(call, position);
   }
 
-  async #send(call: PlannedCall, { key, state }: RecordedWrite): Promise<FetchReply> {
+  /** Nothing, if its resource is no longer as the person saw it. */
+  async #send(call: PlannedCall, write: RecordedWrite, position: Position): Promise<FetchReply | undefined> {
+    const { key, state } = write;
     const keyed = Boolean(idempotencyKeyOf(call, this.setting.action.idempotency));
+    // With a short timeout of its own, an Action could make a write unknown at will, and so have it repeated.
+    const patient = { ...call, timeoutMs: LIMITS.fetchTimeoutMs };
     for (const backoffMs of [...BACKOFF_MS, undefined]) {
-      const { sent, outcome } = await this.sender.write(call, { key, keyed });
+      this.#pauseIfDue(position);
+      if (await this.#hasChanged(call, write)) return undefined;
+      this.#pauseIfDue(position);
+      const { sent, outcome } = await this.sender.write(patient, { key, keyed });
       // A refusal never clears an earlier try that is unknown.
       if (outcome.state === 'unknown' || (state === 'unknown' && outcome.state !== 'sent'))
         throw new GuestError(
@@ -182,6 +172,20 @@ export class PlannedWrites {
       if (!(await this.sender.pause(waitMs, this.setting.stopping))) break;
     }
     throw new GuestError('attempt_lost', 'The attempt stopped before it could try a write again.');
+  }
+
+  #pauseIfDue(position: Position): void {
+    if (!this.setting.stopping?.aborted && Date.now() < this.#pauseAt) return;
+    this.paused = true;
+    this.recording.endAt(position);
+    throw new GuestError('attempt_lost', 'The attempt stopped between two writes.');
+  }
+
+  async #hasChanged(call: PlannedCall, { state, before }: RecordedWrite): Promise<boolean> {
+    // The first try of an unknown write may be what changed the resource.
+    if (state !== 'approved' || before === undefined) return false;
+    const now = await readBefore(call, this.setting, this.sender);
+    return hasChanged(call, before, now, providerAt(call.url, this.setting.catalog)?.resource?.volatile);
   }
 
   /** Stores a write's reply, and only then gives it to the Action. */

@@ -48,9 +48,11 @@ export class Sender {
     this.#slots = pLimit(limits.callsAtOnce);
   }
 
-  /** What may explain a failure of the Action. */
-  get cause(): string | undefined {
-    return this.#trouble ? `Last provider call: ${this.#trouble}` : this.#rejection;
+  /** Adds what may explain a failure of the Action, unless its message says so. */
+  explain(message: string): string {
+    if (this.#trouble)
+      return message.includes(this.#trouble) ? message : `${message} (Last provider call: ${this.#trouble})`;
+    return this.#rejection ? `${message} (${this.#rejection})` : message;
   }
 
   /** Once `unwanted` is aborted, it is not begun or repeated. `details` are for the audit log. */
@@ -143,7 +145,7 @@ export class Sender {
         Math.min(timeoutMs, deadline - started),
         this.limits.responseBodyBytes,
       );
-      const echoed = replyEchoes(reply, this.credentials.seen);
+      const echoed = replyEchoes(reply, await this.credentials.all());
       record({ status: reply.status, ...(echoed && { error: 'credential_echoed' }) });
       this.#trouble = echoed ? 'The reply echoed a credential and was discarded.' : undefined;
       return this.#trouble ? { error: 'failed', reason: this.#trouble, echo: reply } : reply;

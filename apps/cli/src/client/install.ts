@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Installation, Review, Version } from '@tokenward/api';
 import { packProject, readProject } from '@tokenward/archive';
+import { visible } from '@tokenward/schemas';
 import { ask } from '../ask.js';
 import { printDiagnostics, refuse } from '../authoring/diagnostics.js';
 import { Exit, inProgress, printJson, printTable, style, tell } from '../terminal.js';
@@ -112,11 +113,12 @@ async function confirm(
   return inPerson(api, options, (present) => dataOf(present.PUT(ASSISTANT, request)));
 }
 
-function describe({ assistant, installed, asks }: Review): string[] {
+function describe({ assistant, installed, asks, allow_rules }: Review): string[] {
   const lists = {
     Hosts: asks.hosts,
     Scopes: asks.scopes.map(({ provider, scope }) => `${provider} ${scope}`),
     'Stored Inputs': asks.stored_inputs,
+    "POSTs that need no approval, as they only read by its creator's word": asks.reads,
     'Mutating Actions': asks.mutating_actions,
     'Actions with another credential or authorization': asks.loosened_actions,
     'Read-only Actions that can POST with a Stored Input': assistant.actions.flatMap(
@@ -127,6 +129,9 @@ function describe({ assistant, installed, asks }: Review): string[] {
     `${assistant.id} ${assistant.version} asks for more than ${installed?.version}:`,
     ...Object.entries(lists).flatMap(([name, list]) =>
       list.length > 0 ? [`  ${name}: ${list.join(', ')}`] : [],
+    ),
+    ...allow_rules.map(({ id, effect, assistant, active, used, created_at, ...terms }) =>
+      visible(`  It keeps the allow rule ${id.slice(0, 8)}: ${JSON.stringify(terms)}`, Infinity),
     ),
   ];
 }

@@ -20,6 +20,9 @@ export function membersOf({ json, body }: Write): Record<string, unknown> | unde
   return isObject(value) ? value : undefined;
 }
 
+/** In quotes, if it could pass for a query parameter or a header. */
+const memberName = (name: string): string => (/^[\w.-]+$/.test(name) ? name : JSON.stringify(name));
+
 /** Everything that a write sends beside its method and path, with the present values. */
 export function fieldsOf(write: Write): Field[] {
   const { method, url, headers, body, before } = write;
@@ -33,27 +36,48 @@ export function fieldsOf(write: Write): Field[] {
     ...Object.entries(headers).flatMap(([name, now]) =>
       ROUTINE_HEADERS.includes(name) ? [] : { name: `${name}:`, now },
     ),
-    ...Object.entries(members ?? {}).map(([name, now]) => ({ name, now, was: present.get(name) })),
+    ...Object.entries(members ?? {}).map(([name, now]) => ({
+      name: memberName(name),
+      now,
+      was: present.get(name),
+    })),
     ...(body !== undefined && !members ? [{ name: 'body', now: body }] : []),
-    ...(method === 'DELETE' ? deleted.slice(0, MOST_OF_A_DELETED).map(([name, was]) => ({ name, was })) : []),
+    ...(method === 'DELETE'
+      ? deleted.slice(0, MOST_OF_A_DELETED).map(([name, was]) => ({ name: memberName(name), was }))
+      : []),
   ];
 }
 
-/** Writes that differ only in their values and in the end of their path, in the order of the first of each. */
+/** What a person should know of a write and cannot see in its fields. */
+export function notesOf({ method, headers, body, json, bytes, exists, keyed, state }: Write) {
+  const notes = {
+    absent: exists === false,
+    unread: state === 'held' && exists === undefined && ['PUT', 'PATCH', 'DELETE'].includes(method),
+    binary: bytes !== undefined,
+    ambiguous: body !== undefined && !json && /json/i.test(headers['content-type'] ?? ''),
+    keyed: state === 'held' && keyed,
+  };
+  return (Object.keys(notes) as (keyof typeof notes)[]).filter((note) => notes[note]);
+}
+
+/** Where a write goes, with `…` for what may differ within a group. */
+export function targetOf({ method, url }: Write): string {
+  const { host, pathname } = new URL(url);
+  // A POST's last segment says what it does, and any other's which resource it is.
+  const path = method === 'POST' ? pathname.replace(/\/\d+(?=\/|$)/g, '/…') : pathname.replace(/[^/]*$/, '…');
+  return `${method} ${host}${path}`;
+}
+
+/** Writes that differ only in their values, in the order of the first of each. */
 export function groupsOf(writes: Write[]): Write[][] {
   const groups = new Map<string, Write[]>();
   for (const write of writes) {
-    const { origin, pathname } = new URL(write.url);
     const names = fieldsOf(write).flatMap((field) => ('now' in field ? field.name : []));
-    // A POST's last segment says what it does, and any other's which resource it is.
-    const path =
-      write.method === 'POST' ? pathname.replace(/\/\d+(?=\/|$)/g, '/#') : pathname.replace(/[^/]*$/, '');
     const key = JSON.stringify([
-      write.method,
-      origin,
-      path,
+      targetOf(write),
       write.sentence.template,
       write.state,
+      notesOf(write),
       names.sort(),
     ]);
     const group = groups.get(key) ?? [];
@@ -63,18 +87,30 @@ export function groupsOf(writes: Write[]): Write[][] {
   return [...groups.values()];
 }
 
-/** For each field of a group, how often each value is there, as JSON. The rarest come first: they are what a glance would miss. */
-export function valuesIn(writes: Write[]): [name: string, values: [json: string, count: number][]][] {
-  const fields = new Map<string, Map<string, number>>();
-  for (const write of writes) {
-    const named = Object.entries(write.sentence.values).map(([name, now]) => ({ name, now }));
-    const values = new Map(
-      [...named, ...fieldsOf(write)].map((field) => [field.name, 'now' in field ? field.now : field.was]),
-    );
-    for (const [name, value] of values) {
-      const [counts, json] = [fields.get(name) ?? new Map<string, number>(), JSON.stringify(value)];
-      fields.set(name, counts.set(json, (counts.get(json) ?? 0) + 1));
-    }
+export type Tally<T = unknown> = [value: T, count: number][];
+
+/** How often each value is there. The rarest come first: they are what a glance would miss. */
+export function tally<T>(values: T[]): Tally<T> {
+  const counts = new Map<string, [T, number]>();
+  for (const value of values) {
+    const json = JSON.stringify(value);
+    counts.set(json, [value, (counts.get(json)?.[1] ?? 0) + 1]);
   }
-  return [...fields].map(([name, counts]) => [name, [...counts].sort(([, a], [, b]) => a - b)]);
+  return [...counts.values()].sort(([, a], [, b]) => a - b);
+}
+
+/** For each field of a group, the values that are sent, and the present ones that they replace or that are deleted. */
+export function valuesIn(writes: Write[]): { name: string; now: Tally; was: Tally }[] {
+  const fields = writes.flatMap(fieldsOf);
+  return [...new Set(fields.map(({ name }) => name))].map((name) => {
+    const named = fields.filter((field) => field.name === name);
+    const replaced = named.filter(
+      ({ now, was }) => was !== undefined && JSON.stringify(was) !== JSON.stringify(now),
+    );
+    return {
+      name,
+      now: tally(named.filter((field) => 'now' in field).map(({ now }) => now)),
+      was: tally(replaced.map(({ was }) => was)),
+    };
+  });
 }

@@ -1,12 +1,12 @@
 import { Badge, Button, Checkbox, Stack, Text } from '@mantine/core';
 import type { Write } from '@tokenward/api';
-import { useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Facts } from '../ui/page';
 import { Verbatim } from '../ui/verbatim';
 import { WriteBadge } from './counts';
-import { groupsOf, valuesIn } from './fields';
-import { type Choosing, Clipped, Fold, Sentence, WriteRow } from './write-row';
+import { groupsOf, type Tally, tally, targetOf, valuesIn } from './fields';
+import { type Choosing, Clipped, Fold, Notes, Sentence, WriteRow } from './write-row';
 
 /** A longer plan is grouped, and a smaller group is just listed. */
 const MOST_UNGROUPED = { plan: 8, group: 3 };
@@ -37,6 +37,7 @@ export function WriteList({ writes, choosing }: Props) {
 function Alike({ writes, choosing }: Props) {
   const { t } = useTranslation();
   const values = useMemo(() => valuesIn(writes), [writes]);
+  const sentences = useMemo(() => tally(writes.map(({ sentence }) => sentence)), [writes]);
   const { method, sentence, state } = writes[0] as Write;
   const included = writes.filter(({ id }) => !choosing?.skipped.has(id)).length;
   const title = (
@@ -63,11 +64,18 @@ function Alike({ writes, choosing }: Props) {
           {title} <WriteBadge state={state} />
         </div>
       )}
-      <div className="panel" dir="ltr">
-        <Facts
-          facts={values.map(([name, counts]) => [<Verbatim>{name}</Verbatim>, <Values counts={counts} />])}
-        />
-      </div>
+      <Text size="xs" c="dimmed">
+        <Verbatim>{targetOf(writes[0] as Write)}</Verbatim>
+      </Text>
+      <Text component="div" size="sm">
+        <Values counts={sentences} show={(one) => <Sentence {...one} />} />
+      </Text>
+      {values.length > 0 && (
+        <div className="panel" dir="ltr">
+          <Facts facts={values.map((field) => [<Verbatim>{field.name}</Verbatim>, <Changes {...field} />])} />
+        </div>
+      )}
+      <Notes writes={writes} />
       <Fold label={t('plan.each', { number: writes.length })}>
         {() => <Rows writes={writes} choosing={choosing} />}
       </Fold>
@@ -75,14 +83,26 @@ function Alike({ writes, choosing }: Props) {
   );
 }
 
-function Values({ counts }: { counts: [json: string, count: number][] }) {
+function Changes({ now, was }: { now: Tally; was: Tally }) {
+  const list = (counts: Tally) => (
+    <Values counts={counts} show={(value) => <Clipped value={value} most={300} />} />
+  );
+  if (now.length === 0 || was.length === 0) return list([...now, ...was]);
+  return (
+    <>
+      <del>{list(was)}</del> → <ins>{list(now)}</ins>
+    </>
+  );
+}
+
+function Values<T>({ counts, show }: { counts: Tally<T>; show(value: T): ReactNode }) {
   const { t } = useTranslation();
   const shown = counts.length > MOST_VALUES ? counts.slice(0, 2) : counts;
   return (
     <>
-      {shown.map(([json, count]) => (
-        <div key={json}>
-          <Clipped value={JSON.parse(json)} most={300} /> {counts.length > 1 && `× ${count}`}
+      {shown.map(([value, count], index) => (
+        <div key={index}>
+          {show(value)} {counts.length > 1 && count > 1 && `× ${count}`}
         </div>
       ))}
       {shown !== counts && <b>{t('plan.otherValues', { number: counts.length - shown.length })}</b>}

@@ -5,7 +5,7 @@ import { useTranslation } from 'react-i18next';
 import { Facts } from '../ui/page';
 import { Tree, Value, Verbatim } from '../ui/verbatim';
 import { Approver, WriteBadge } from './counts';
-import { type Field, fieldsOf } from './fields';
+import { type Field, fieldsOf, notesOf } from './fields';
 
 /** Of one value on the card. The raw request has all of it. */
 const LONGEST_VALUE = 5_000;
@@ -89,6 +89,14 @@ function Raw({ write: { method, url, headers, body, digest, before } }: { write:
   );
 }
 
+/** The writes of a group have the same notes. */
+export function Notes({ writes }: { writes: Write[] }) {
+  const { t } = useTranslation();
+  const number = writes.reduce((sum, { bytes = 0 }) => sum + bytes, 0);
+  const notes = notesOf(writes[0] as Write).map((note) => t(`plan.${note}`, { number }));
+  return notes.length > 0 && <Text size="sm">{notes.join(' ')}</Text>;
+}
+
 export interface Choosing {
   skipped: ReadonlySet<string>;
   choose(writes: Write[], included: boolean): void;
@@ -96,7 +104,7 @@ export interface Choosing {
 
 export function WriteRow({ write, choosing }: { write: Write; choosing?: Choosing }) {
   const { t } = useTranslation();
-  const { id, method, sentence, exists, bytes, state, status, approved_by, json, headers, body } = write;
+  const { id, method, sentence, state, status, approved_by } = write;
   const fields = fieldsOf(write);
   const included = !choosing?.skipped.has(id);
   const title = (
@@ -109,12 +117,6 @@ export function WriteRow({ write, choosing }: { write: Write; choosing?: Choosin
       )}
     </Text>
   );
-  const notes = [
-    exists === false && t('plan.absent'),
-    choosing && exists === undefined && ['PUT', 'PATCH', 'DELETE'].includes(method) && t('plan.unread'),
-    bytes !== undefined && t('plan.binary', { number: bytes }),
-    body !== undefined && !json && /json/i.test(headers['content-type'] ?? '') && t('plan.ambiguous'),
-  ].filter(Boolean);
   return (
     <Stack component="li" gap={6} className="write" data-deletes={method === 'DELETE' || undefined}>
       {choosing ? (
@@ -140,7 +142,7 @@ export function WriteRow({ write, choosing }: { write: Write; choosing?: Choosin
           />
         </div>
       )}
-      {notes.length > 0 && <Text size="sm">{notes.join(' ')}</Text>}
+      <Notes writes={[write]} />
       <Fold label={t('plan.raw')}>{() => <Raw write={write} />}</Fold>
     </Stack>
   );

@@ -6,6 +6,9 @@ import { Facts } from './page';
 // Controls, bidi and zero-width characters, odd spaces, and anything else that draws nothing.
 const UNSEEN = /((?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/gu;
 
+/** Text that would pass for another kind of value. */
+const NEEDS_QUOTES = /^(|true|false|null|-?\d+(\.\d+)?|\[\]|\{\})$/;
+
 const codePointOf = (character: string) =>
   `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
 
@@ -31,7 +34,7 @@ export function Verbatim({ children, prose }: { children: string; prose?: boolea
 }
 
 function tree(value: unknown): ReactNode {
-  if (typeof value === 'string' && value !== '') return <Verbatim>{value}</Verbatim>;
+  if (typeof value === 'string' && !NEEDS_QUOTES.test(value)) return <Verbatim>{value}</Verbatim>;
   if (typeof value !== 'object' || value === null || Object.keys(value).length === 0)
     return <Verbatim>{JSON.stringify(value)}</Verbatim>;
   if (!Array.isArray(value))

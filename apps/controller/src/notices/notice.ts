@@ -1,4 +1,5 @@
-// What is told of an audit event. It leaves Tokenward, so it has no input, no write and nothing that could answer.
+// What is told of an audit event. It leaves Tokenward, so it has no input, no body and nothing that could answer.
+// Only `audit`, which is the whole event, has a write's title.
 import { ENDED_STATUSES, type JsonObject } from '@tokenward/contracts';
 import { visible } from '@tokenward/schemas';
 import type { Link } from '../audit/chain.js';

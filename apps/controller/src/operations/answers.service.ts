@@ -13,7 +13,6 @@ import type { OperationEvent } from './events.js';
 import { Journal } from './journal.service.js';
 import { idOf, type Operation, requestOf } from './operation.js';
 import type { Response } from './operations.schema.js';
-import { Writes } from './writes.service.js';
 
 const notWaiting = (why = 'It may have been answered, or have expired.'): Problem =>
   new Problem('not_waiting', `The operation is not waiting on this request. ${why}`);
@@ -31,7 +30,6 @@ export class Answers {
     private readonly credentials: Credentials,
     private readonly proofs: Proofs,
     private readonly rules: Rules,
-    private readonly writes: Writes,
     private readonly journal: Journal,
   ) {}
 
@@ -75,12 +73,8 @@ export class Answers {
     } as const;
     const stored = 'stored_input' in request && request.stored_input;
     if (!stored) {
-      const rule = await this.#deniedSince(operation, skip);
-      const next = await this.#apply(
-        operation,
-        rule ? { type: 'denied', attempt, person, rule } : { ...answered, value },
-      );
-      if (!rule) await this.rules.add(person, rules);
+      const next = await this.#apply(operation, { ...answered, value });
+      await this.rules.add(person, rules);
       return next;
     }
 
@@ -108,14 +102,6 @@ export class Answers {
     if (!change || (event.type === 'answered' && operation.status !== 'queued'))
       throw notWaiting(operation.error_message ?? undefined);
     return operation;
-  }
-
-  /** A deny rule that was made while the plan waited still wins. */
-  async #deniedSince(operation: Operation, skip: string[] = []): Promise<string | undefined> {
-    const kept = operation.calls.filter((call) => call.state === 'held' && !skip.includes(idOf(call)));
-    if (kept.length === 0) return undefined;
-    const decision = await this.rules.decide(operation, () => this.writes.requests(operation, kept), 'deny');
-    return decision.effect === 'deny' ? decision.rule : undefined;
   }
 
   /**

@@ -13,6 +13,8 @@ export function claim(op: Operation, event: Event<'claimed'>, facts: Facts): Cha
     return undefined;
   const row = facts.planned ? nextApproved(op, write.key) : unplanned(event);
   if (!row) return undefined;
+  if (facts.decision?.effect === 'deny')
+    return end(op, 'denied', ERRORS.deniedByRule, facts, { rule: facts.decision.rule });
   const bar = barOf(op, facts) ?? (facts.planned && op.cancel_requested ? ERRORS.cancelled : undefined);
   // A plan's writes go one at a time, so none is on its way.
   if (bar) return facts.planned ? end(op, bar.code, bar, facts) : stop(op, bar, facts);

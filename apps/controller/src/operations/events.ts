@@ -52,7 +52,7 @@ export type OperationEvent =
       credentials: Operation['credentials'];
     }
   | { type: 'stored'; attempt: number; credentials: Operation['credentials'] }
-  | { type: 'denied'; attempt: number; person: Actor; reason?: string; rule?: string }
+  | { type: 'denied'; attempt: number; person: Actor; reason?: string }
   | { type: 'cancelled'; reason: string; details?: JsonObject }
   // From a person or a verifier.
   | { type: 'settled'; occurred: boolean; result?: JsonObject; details: JsonObject }
@@ -69,7 +69,7 @@ export interface Facts {
   action: Pick<ActionContract, 'effect' | 'idempotency' | 'verifier'>;
   /** Why the operation may not go on, if its caller, its approver, its Assistant or its connection is gone. */
   withdrawn?: string;
-  /** Whether the Action's writes need a plan, and what the rules say of the one that has just come. */
+  /** Whether the Action's writes need a plan, and what the rules say of the one that has just come or is to be sent. */
   planned: boolean;
   decision?: Decision & { uses: RuleUse[] };
   attemptMs: number;

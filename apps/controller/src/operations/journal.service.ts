@@ -16,6 +16,7 @@ import { Metrics } from './metrics.service.js';
 import type { Draft, Operation } from './operation.js';
 import { OperationsRepository } from './operations.repository.js';
 import { accept, transition } from './transition.js';
+import { Writes } from './writes.service.js';
 
 const CACHE = {
   max: 5_000,
@@ -41,6 +42,7 @@ export class Journal {
     private readonly assistants: Assistants,
     private readonly rules: Rules,
     private readonly operations: OperationsRepository,
+    private readonly writes: Writes,
     private readonly dispatcher: Dispatcher,
     private readonly metrics: Metrics,
   ) {}
@@ -129,9 +131,21 @@ export class Journal {
     // Nothing can be sent on the strength of these two, which are the most frequent, so they are spared this query.
     const isSpared = outcome?.type === 'result' || event.type === 'replied';
     const withdrawn = isSpared ? undefined : await this.operations.whyWithdrawn(operation.id);
-    const held = outcome?.type === 'plan' ? outcome.plan.writes.map(({ request }) => request) : undefined;
-    const decision = held && (await this.rules.decide(operation, async () => held));
+    const decision = await this.#decision(operation, event);
     return { ...actionFacts(release, operation.action, this.settings), withdrawn, decision };
+  }
+
+  async #decision(operation: Operation, event: OperationEvent): Promise<Facts['decision']> {
+    if (event.type === 'ended' && event.outcome.type === 'plan') {
+      const { writes } = event.outcome.plan;
+      return this.rules.decide(operation, async () => writes.map(({ request }) => request));
+    }
+    if (event.type !== 'claimed' || !event.write.key) return undefined;
+    // A deny rule that was made since the plan came still wins: over all of it, if the attempt has sent none.
+    const unsent = operation.calls.filter(
+      ({ key, state }) => state === 'approved' && (!operation.claimed_by || key === event.write.key),
+    );
+    return this.rules.decide(operation, () => this.writes.requests(operation, unsent), 'deny');
   }
 
   #announce(previous: Operation, next: Operation): void {

@@ -12,6 +12,7 @@ const LEAST_TIME_MS = 5_000;
 
 export const ERRORS = {
   denied: { code: 'denied', message: 'A person said no.' },
+  deniedByRule: { code: 'denied', message: 'A rule of this workspace denies one of its writes.' },
   unanswered: { code: 'expired', message: 'Nobody answered in time.' },
   lapsed: { code: 'expired', message: 'Its approval was not used within an hour, and has lapsed.' },
   cancelled: { code: 'cancelled', message: 'It was cancelled.' },
@@ -70,10 +71,14 @@ export function wait(before: Operation, facts: Facts, details: JsonObject = {}):
 }
 
 /** What keeps an operation from starting another attempt or sending another write. */
-export function barOf({ approvals }: Operation, { withdrawn, now }: Facts): Stop | undefined {
+export function barOf({ approvals, calls }: Operation, { withdrawn, now }: Facts): Stop | undefined {
   if (withdrawn) return { code: 'cancelled', message: withdrawn };
   // Each plan has an approval of its own, which voids the one before.
-  return Number(approvals.at(-1)?.expires_at) <= now ? ERRORS.lapsed : undefined;
+  const approval = approvals.at(-1);
+  const writes = calls.filter(({ attempt, key }) => key && attempt === approval?.attempt);
+  const isSpent =
+    writes.length > 0 && writes.every(({ state }) => state !== 'approved' && state !== 'unknown');
+  return !isSpent && Number(approval?.expires_at) <= now ? ERRORS.lapsed : undefined;
 }
 
 /** An attempt that is writing is left to report what it did. */

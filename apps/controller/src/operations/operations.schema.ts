@@ -68,6 +68,11 @@ export const Write = Type.Object({
   exists: Type.Optional(
     Type.Boolean({ description: 'Set if the resource was read. It is read again before the write is sent.' }),
   ),
+  keyed: Type.Optional(
+    Type.Boolean({
+      description: "It carries the Action's declared idempotency key, and is sent again if no reply comes.",
+    }),
+  ),
   state: Type.Enum([...WRITE_STATES]),
   status: Type.Optional(Type.Integer({ description: "The provider's." })),
   approved_by: Type.Optional(Approver),

@@ -7,6 +7,7 @@ import {
   after,
   APPROVAL_MS,
   end,
+  ERRORS,
   keyHoldsUntil,
   MOST,
   retry,
@@ -17,11 +18,6 @@ import {
 import { type Call, hasWrite, idOf, type Operation, type PlanRequest, plansOf } from './operation.js';
 
 const LONGEST_PATH = 512;
-
-export const deniedByRule: OperationError = {
-  code: 'denied',
-  message: 'A rule of this workspace denies one of its writes.',
-};
 
 const tooManyPlans: OperationError = {
   code: 'limit_reached',
@@ -81,7 +77,8 @@ export function takePlan(before: Operation, { writes, ...plan }: DescribedPlan, 
 
 function decideOn(op: Operation, { again }: PlanRequest['plan'], facts: Facts): Change {
   const { decision } = facts;
-  if (decision?.effect === 'deny') return end(op, 'denied', deniedByRule, facts, { rule: decision.rule });
+  if (decision?.effect === 'deny')
+    return end(op, 'denied', ERRORS.deniedByRule, facts, { rule: decision.rule });
   const writes = op.calls.filter(({ state }) => state === 'held').length;
   // No rule overrides a person who has left a write out, or sends what may be an earlier write over again.
   if (decision?.effect !== 'allow' || again === 'forgot' || hasWrite(op, 'skipped'))

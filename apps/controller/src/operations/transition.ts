@@ -29,7 +29,7 @@ import {
   requestOf,
   writesOf,
 } from './operation.js';
-import { approveHeld, deniedByRule, recoverPlan, takePlan } from './plans.js';
+import { approveHeld, recoverPlan, takePlan } from './plans.js';
 
 export function accept(id: string, draft: Draft, facts: Pick<Facts, 'now' | 'attemptMs'>): Change {
   const [at, { caller_id, caller_name, assistant, action, digest }] = [new Date(facts.now), draft];
@@ -194,8 +194,7 @@ function answer(op: Operation, event: Event<'answered'>, facts: Facts): Change {
 }
 
 function deny(op: Operation, event: Event<'denied'>, facts: Facts): Change {
-  const { reason, rule } = event;
-  if (rule) return end(op, 'denied', deniedByRule, facts, { rule });
+  const { reason } = event;
   const error = reason ? { ...ERRORS.denied, message: `A person said no: ${reason}` } : ERRORS.denied;
   return end(op, 'denied', error, facts, { ...answerDetails(op, event), ...(reason && { reason }) });
 }

@@ -30,6 +30,7 @@ export class Writes {
       return {
         id: idOf(call),
         ...showWrite(payload, this.settings.catalog),
+        keyed: call.keyed || undefined,
         state: shownState(call.state),
         status: call.status ?? undefined,
         approved_by: approverOf(operation, call),
