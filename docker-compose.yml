@@ -18,7 +18,7 @@ x-app: &app
   user: '1000:1000'
   init: true
   restart: unless-stopped
-  # An attempt may take 60 s, and its outcome must still be reported.
+  # A format 1 attempt may take 60 s, and its outcome must still be reported. A plan pauses after its current write.
   stop_grace_period: 90s
 
 x-settings: &settings
@@ -133,8 +133,13 @@ services:
       TOKENWARD_OWNER_PASSWORD:
       TOKENWARD_ATTEMPT_SECONDS:
       TOKENWARD_REQUEST_SECONDS:
+      TOKENWARD_PLAN_SECONDS:
       TOKENWARD_QUEUE_LIMIT:
       TOKENWARD_RETENTION_DAYS:
+      TOKENWARD_SMTP_URL:
+      TOKENWARD_MAIL_FROM:
+      HTTPS_PROXY:
+      NODE_EXTRA_CA_CERTS:
     volumes: ['controller-secrets:/secrets:ro']
     networks: [apps, database, public]
     # A browser tries ::1 first for `localhost`, so no other program may have the port there. Compose merges equal entries.

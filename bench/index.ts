@@ -1,11 +1,11 @@
-// npm run bench [-- speed|scale|check ...]. It starts a PostgreSQL and a Redis of its own, and needs Linux.
+// npm run bench [-- speed|plans|scale|check ...]. It starts a PostgreSQL and a Redis of its own, and needs Linux.
 import { startServers } from '../tests/support/own-servers.js';
 import { benchCheck } from './check.js';
 
 const chosen = (name: string): boolean => process.argv.length === 2 || process.argv.includes(name);
 
 if (chosen('check')) benchCheck();
-if (chosen('speed') || chosen('scale')) {
+if (['speed', 'plans', 'scale'].some(chosen)) {
   const servers = await startServers();
   try {
     // The rig reads these when it is imported.
@@ -13,6 +13,7 @@ if (chosen('speed') || chosen('scale')) {
     const rig = await (await import('./rig.js')).startRig(servers);
     try {
       if (chosen('speed')) await (await import('./speed.js')).benchSpeed(rig);
+      if (chosen('plans')) await (await import('./plans.js')).benchPlans(rig);
       if (chosen('scale')) await (await import('./scale.js')).benchScale(rig);
     } finally {
       await rig.close();

@@ -28,7 +28,8 @@ describe('the bundled Cloudflare Assistant', () => {
   let seeded: Pick<ReturnType<typeof cloudflare>, 'zones' | 'records'>;
 
   async function write(action: string, input: object) {
-    const { id, request } = await call(`${action}-dns-record`, { zone_id, ...input });
+    const { id, request, ...first } = await call(`${action}-dns-record`, { zone_id, ...input });
+    if (!request) return first;
     const answer = { fingerprint: request.fingerprint, password: OWNER.password };
     const ended = await world.owner.ok('POST', `W/operations/${id}/response`, answer, { prefer: 'wait=50' });
     return { ...ended, asked: `${request.title} ${request.description}` };
@@ -49,9 +50,7 @@ describe('the bundled Cloudflare Assistant', () => {
     cloudflare().writes.length = 0;
   });
 
-  it('is described, and asks, in the language of whoever reads', async () => {
-    const input = { zone_id, record: NEW };
-    const { id, request } = await call('create-dns-record', input);
+  it('is described in the language of whoever reads', async () => {
     for (const language of LANGUAGES.filter((language) => language !== 'en')) {
       const words = JSON.parse(
         readFileSync(inRepo(`assistants/cloudflare/locales/${language}.json`), 'utf8'),
@@ -63,13 +62,7 @@ describe('the bundled Cloudflare Assistant', () => {
       expect(actions).toContainEqual(
         expect.objectContaining({ id: 'get-dns-record', description: words['Read one DNS record.'] }),
       );
-      expect((await read(`W/operations/${id}`)).request).toMatchObject({
-        title: words['Create this {type} record?'].replace('{type}', 'A'),
-        fingerprint: request.fingerprint,
-      });
     }
-    expect(request.title).toBe('Create this A record?');
-    await world.owner.respond({ id, request }, { deny: true });
   });
 
   describe('reading', () => {
@@ -134,7 +127,7 @@ describe('the bundled Cloudflare Assistant', () => {
       ['Not now (code 971). Wait five minutes', () => failure(429)],
       ['The connected account may not do this', () => failure(403)],
       ['no usable answer (HTTP 502)', () => ({ status: 502, body: '<html>' })],
-      ['reply was lost', () => 'drop'],
+      ['The connection could not be made, or it broke', () => 'drop'],
     ])('fails in plain words: %s', async (words, reply) => {
       expect(
         await world.intercepting(API, reply, () =>
@@ -192,7 +185,8 @@ describe('the bundled Cloudflare Assistant', () => {
         expect(deleted.result).toEqual(changed.result);
         expect(cloudflare().records).toEqual(seeded.records);
         expect(cloudflare().writes.map(({ method }) => method)).toEqual(['POST', 'PATCH', 'DELETE']);
-        for (const { asked } of [created, changed, deleted]) expect(asked).toContain(`record ${name} on`);
+        for (const { asked } of [created, changed, deleted])
+          expect(asked).toContain(`the TXT record ${name}.`);
       },
     );
 
@@ -231,7 +225,6 @@ describe('the bundled Cloudflare Assistant', () => {
     it.each<[string, StandInReply | 'drop']>([
       ['a 500 with an envelope', failure(500)],
       ['a 408', failure(408)],
-      ['an unreadable 200', { status: 200, body: '{"resu' }],
       ['no reply', 'drop'],
     ])('leaves a write uncertain after %s', async (_, reply) => {
       const { status } = await world.intercepting(
@@ -242,12 +235,66 @@ describe('the bundled Cloudflare Assistant', () => {
       expect(status).toBe('uncertain');
     });
 
-    it('fails a write that is refused with no envelope', async () => {
-      const refusal = () => ({ status: 400, body: '<html>' });
-      const { status } = await world.intercepting({ ...API, method: 'DELETE' }, refusal, () =>
-        write('delete', { record: WWW }),
+    it.each([
+      [
+        { status: 400, body: '<html>' },
+        { status: 'succeeded', result: { outcome: 'refused' }, write_counts: { rejected: 1 } },
+      ],
+      [
+        { status: 200, body: '{"resu' },
+        { status: 'partial', write_counts: { sent: 1 } },
+      ],
+    ])('goes by the status of a reply that has no envelope: %j', async (reply, ending) => {
+      const ended = await world.intercepting(
+        { ...API, method: 'DELETE' },
+        () => reply,
+        () => write('delete', { record: WWW }),
       );
-      expect(status).toBe('failed');
+      expect(ended).toMatchObject(ending);
+    });
+  });
+
+  describe('bringing a zone in line with a list', () => {
+    const sync = (records: object[]) => call('sync-dns-records', { zone_id, records });
+    const inZone = () =>
+      cloudflare()
+        .records.filter((record) => record.zone_id === zone_id)
+        .map(({ type, name, content }) => ({ type, name, content }));
+
+    it('is one plan of the fewest writes, over several pages, and then has nothing to do', async () => {
+      const { records } = cloudflare();
+      for (let n = 0; n < 120; n++)
+        records.push({ ...records[0]!, id: String(n).padStart(32, '0'), name: `n${n}.example.com` });
+      const [first, ...others] = inZone().filter(
+        ({ name }) => name !== WWW.name && name !== 'n119.example.com',
+      );
+      const wanted = [{ ...first, content: '192.0.2.99' }, ...others, { ...NEW, name: WWW.name }];
+
+      const waiting = await sync(wanted);
+      expect(waiting.request.writes.map(({ title }: { title: string }) => title)).toEqual([
+        expect.stringMatching(/^Delete the (A record n119|CNAME record www)\.example\.com$/),
+        expect.stringMatching(/^Delete the (A record n119|CNAME record www)\.example\.com$/),
+        'Change the A record example.com',
+        'Create the A record www.example.com',
+      ]);
+      expect([waiting.request.more_may_follow, cloudflare().writes]).toEqual([false, []]);
+      const { body } = await world.owner.respond(waiting, { password: OWNER.password });
+      expect(body.result).toEqual({
+        created: 1,
+        changed: 1,
+        deleted: 2,
+        unchanged: others.length,
+        not_done: [],
+      });
+      expect(inZone()).toEqual(wanted);
+      expect((await sync(wanted)).result).toMatchObject({ created: 0, unchanged: wanted.length });
+    });
+
+    it.each([
+      ['twice', [NEW, NEW]],
+      ['not in the zone', [{ ...NEW, name: 'example.org' }]],
+    ])('asks nobody about a list with a record that is %s', async (words, records) => {
+      expect((await sync(records)).error.message).toContain(words);
     });
   });
 

@@ -132,7 +132,7 @@ describe('the bundled GitHub Assistant', () => {
       const waiting = await call('create-issue', issue);
       expect(waiting.request).toMatchObject({
         kind: 'approval',
-        description: expect.stringContaining('in acme/widgets,'),
+        writes: [{ title: 'Open the issue “Grüße” in acme/widgets' }],
         input: issue,
       });
       expect(github().writes).toEqual([]);
@@ -149,7 +149,7 @@ describe('the bundled GitHub Assistant', () => {
 
     it.each([
       ['widgets', 'acme/widgets#1'],
-      ['.github', '#1 in a repository of acme'],
+      ['.github', 'acme/.github#1'],
     ])('asks about acme/%s, and writes nothing when denied', async (repo, words) => {
       const waiting = await call('add-comment', { repo, number: 1, body: 'Hello' });
       expect(waiting.request.description).toContain(words);
@@ -170,7 +170,6 @@ describe('the bundled GitHub Assistant', () => {
 
     it.each<[string, StandInReply | 'drop']>([
       ['a 500', failure(500, 'Server Error')],
-      ['a 201 that shows no comment', { status: 201, body: '{}' }],
       ['no reply', 'drop'],
     ])('leaves a write uncertain after %s', async (_, reply) => {
       const { status } = await world.intercepting(

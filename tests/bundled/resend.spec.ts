@@ -46,7 +46,9 @@ withPython('the bundled Resend Assistant', () => {
     const second = await answer(first, { value: KEY });
     expect(second.request).toMatchObject({
       kind: 'approval',
-      description: expect.stringContaining('at example.org'),
+      writes: [
+        { url: 'https://api.resend.com/emails', body: expect.stringContaining(EMAIL.recipient), keyed: true },
+      ],
       input: EMAIL,
     });
     expect((await answer(second, { deny: true })).status).toBe('denied');

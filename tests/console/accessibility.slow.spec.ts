@@ -32,9 +32,17 @@ withChromium('every page passes axe', () => {
       ...['', '/inbox', '/assistants', '/install', `/install?digest=${digest}`, '/assistants/cloudflare'],
       ...['/assistants/writer/connect/cloudflare', '/activity', '/activity/audit', '/assistants/missing'],
       ...[waiting, uncertain, ended].map(({ id }) => `/operations/${id}`),
-      ...['keys', 'people', 'security', 'stored-inputs', 'providers', 'workspaces', 'operators'].map(
-        (tab) => `/settings/${tab}`,
-      ),
+      ...[
+        'keys',
+        'people',
+        'security',
+        'rules',
+        'notices',
+        'stored-inputs',
+        'providers',
+        'workspaces',
+        'operators',
+      ].map((tab) => `/settings/${tab}`),
     ];
   }
 

@@ -91,9 +91,6 @@ export async function expectAccessible(page: Page) {
   expect(findings.map((finding) => `${page.url()}: ${finding}`)).toEqual([]);
 }
 
-/** Moves the page's clock on to its next poll, in place of a wait. */
-export const nextPoll = (page: Page) => page.clock.fastForward(2_000);
-
 /** Presses a button, and gives the file that this saves. */
 export async function download(page: Page, button: string) {
   const [file] = await Promise.all([page.waitForEvent('download'), press(page, button)]);

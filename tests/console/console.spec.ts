@@ -10,6 +10,7 @@ import { firstRun } from './first-run.js';
 import { useBrowser, useInstallation, useWorkspace } from './installation.js';
 import { managing } from './managing.js';
 import { pages } from './pages.js';
+import { plans } from './plans.js';
 import { requests } from './requests.js';
 import { sessions } from './sessions.js';
 
@@ -30,6 +31,7 @@ withChromium('the console, in a real browser', () => {
     describe('the audit log', audit);
     // The mode makes no difference to the rest, so on servers it is left to the slow tier.
     if (HAS_SERVERS && !process.env.SLOW) return;
+    describe('a plan', plans);
     describe('a second factor', factors);
     describe('an Assistant', assistants);
     describe('managing', managing);

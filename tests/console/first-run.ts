@@ -8,7 +8,6 @@ import {
   expectAccessible,
   follow,
   PHONE,
-  nextPoll,
   press,
   sees,
   settled,
@@ -97,8 +96,7 @@ export function firstRun() {
     await follow(page, 'Inbox');
     await sees(page, 'Nothing is waiting');
     const { id, request } = await askToWrite();
-    await nextPoll(page);
-    for (const fact of ['Create this A record?', 'Deploy agent', RECORD.content, /\d:\d\d left/])
+    for (const fact of ['Create the A record app.example.com', 'Deploy agent', RECORD.content, / left$/])
       await sees(card(), fact);
 
     await guest.setViewportSize(PHONE);
@@ -120,7 +118,6 @@ export function firstRun() {
     expect((await world.agent.wait(id)).status).toBe('succeeded');
     expect(world.standIn.cloudflare.writes).toHaveLength(1);
     expect(world.standIn.cloudflare.records).toContainEqual(expect.objectContaining(RECORD));
-    await nextPoll(page);
     await sees(page, 'Nothing is waiting');
   });
 

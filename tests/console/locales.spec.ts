@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
+import { loadCatalog } from '@tokenward/catalog';
 import { AUDIT_EVENT_TYPES } from '@tokenward/contracts';
 import { inRepo } from '../support/processes.js';
 
@@ -26,6 +27,15 @@ it('every audit event has a title', () => {
   const { event, status } = JSON.parse(readFileSync(`${FOLDER}/en.json`, 'utf8'));
   const isWorded = (type: string) => event[type.replace('.', '_')] ?? status[type.replace('operation.', '')];
   expect(AUDIT_EVENT_TYPES.filter((type) => !isWorded(type))).toEqual([]);
+});
+
+it('every sentence of the catalog has a translation', () => {
+  const { titles } = JSON.parse(readFileSync(`${FOLDER}/en.json`, 'utf8'));
+  const templates = [...loadCatalog().values()].flatMap(({ routes }) =>
+    routes.flatMap(({ title }) => title ?? []),
+  );
+  expect(templates.length).toBeGreaterThan(5);
+  expect(templates.filter((template) => !titles[template])).toEqual([]);
 });
 
 it.each(TRANSLATED)("%s has exactly English's keys and placeholders", (language) => {

@@ -1,16 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from '../support/client.js';
+import { Client, project } from '../support/client.js';
 import { OWNER, World, ZONES } from '../support/installation.js';
 import type { OwnServers } from '../support/own-servers.js';
 import type { AppName } from '../support/platform.js';
-import { freePort, until } from '../support/processes.js';
+import { freePort, gate, until } from '../support/processes.js';
 import { startTcpProxy } from '../support/tcp-proxy.js';
-import { judge } from './verdict.js';
+import { judge, PLAN_WRITES } from './verdict.js';
 
 const CALLERS = 12;
+const STRUCK_PLANS = 4;
+const RULE = { effect: 'allow', assistant: 'planner', path: '/routine', query: { n: ['*'], i: ['*'] } };
 const APPS: AppName[] = ['controller', 'team', 'oauth-broker'];
 
-/** Runs `count` mixed reads and writes on two of each app, through one fault after another. */
+/** Runs `count` mixed reads, writes and plans on two of each app, through one fault after another. */
 export async function runFaults(servers: OwnServers, count: number) {
   const [internals, brokers] = [[await freePort()], [await freePort()]];
   const world = new World();
@@ -26,6 +28,9 @@ export async function runFaults(servers: OwnServers, count: number) {
     // Tokens are refreshed all through the run, and each refresh token works once.
     standIn.cloudflare.accessTokenSeconds = 10;
     await world.installWriter();
+    await world.install(await project('planner'));
+    await world.connect('planner');
+    await world.owner.ok('POST', 'W/rules', { ...RULE, password: OWNER.password });
 
     const [port, internal, broker] = [await freePort(), await freePort(), await freePort()];
     const second = {
@@ -51,7 +56,7 @@ export async function runFaults(servers: OwnServers, count: number) {
     for (const [name, strike] of Object.entries(faults)) {
       const last = Math.min(count, traffic.started + share);
       const midway = until(() => traffic.started >= last - share / 2);
-      await Promise.all([traffic.runUpTo(last), midway.then((): Promise<unknown> => strike())]);
+      await Promise.all([traffic.runUpTo(last), midway.then(() => traffic.duringPlans(strike))]);
       console.error(`${traffic.started} operations sent; survived: ${name}`);
     }
     await traffic.finish();
@@ -61,8 +66,23 @@ export async function runFaults(servers: OwnServers, count: number) {
   }
 }
 
+/** A rule approves the writes to `routine`, and a person any other. */
+function planOf(path: string, n: string) {
+  const write = {
+    call: `POST https://api.example.com/${path}?n=${n}&i=$i`,
+    body: '{"at":$now,"r":"$random"}',
+  };
+  const program = JSON.stringify([
+    { call: `GET https://api.example.com/list?n=${n}` },
+    { times: PLAN_WRITES, do: [write] },
+  ]);
+  return { assistant: 'planner', action: 'run', input: { program } };
+}
+
 class Traffic {
   started = 0;
+  private struck = 0;
+  private turn = 0;
   private answering: Promise<unknown> = Promise.resolve();
   /** Each operation's id, by the number that its provider calls carry. */
   readonly accepted = new Map<string, string>();
@@ -79,6 +99,27 @@ class Traffic {
     await Promise.all(Array.from({ length: CALLERS }, caller));
   }
 
+  /** Strikes while plans are half applied. There are enough for each Team to have some. */
+  async duringPlans(strike: () => Promise<unknown>) {
+    const [held, struck] = [new Set<string | null>(), gate()];
+    const release = this.world.standIn.intercept({ path: '/routine' }, async ({ query }, next) => {
+      if (query.get('n')!.startsWith('struck') && query.get('i') === '2') {
+        held.add(query.get('n'));
+        await struck.opened;
+      }
+      return next();
+    });
+    const names = Array.from({ length: STRUCK_PLANS }, () => `struck-${this.struck++}`);
+    await Promise.all(names.map((n) => this.submit(n, planOf('routine', n), 'wait=0')));
+    await Promise.race([until(() => held.size === names.length), sleep(3_000)]);
+    const striking = strike();
+    // The replies come once a killed process is dead, and before the attempts' time is up.
+    await sleep(100);
+    struck.open();
+    release();
+    await striking;
+  }
+
   /** Waits for every operation to end, answering those whose first answer was lost. */
   async finish() {
     for (let round = 0; round < 240; round++) {
@@ -92,21 +133,25 @@ class Traffic {
     }
   }
 
-  /** As a careful caller does: the same Idempotency-Key, at either Controller, until one accepts. */
-  private async send(n: number) {
+  private send(n: number) {
+    if (n % 20 === 11) return this.submit(String(n), planOf(n % 40 === 11 ? 'routine' : 'other', String(n)));
     const read = `GET ${ZONES}?n=${n}`;
     const [action, calls] =
       n % 40 === 7
         ? ['password', [`${this.world.dnsWrite}?n=${n}`]]
         : ['unasked', n % 3 === 0 ? [read, `POST https://api.example.com/write?n=${n}`, read] : [read]];
-    const headers = { 'idempotency-key': String(n), prefer: 'wait=2' };
+    return this.submit(String(n), { assistant: 'writer', action, input: { calls } });
+  }
+
+  /** As a careful caller does: the same Idempotency-Key, at either Controller, until one accepts. */
+  private async submit(n: string, call: object, prefer = 'wait=2') {
     for (let tries = 0; tries < 200; tries++) {
-      const agent = new Client(this.controllers[(n + tries) % 2]!, this.world.agent.token);
+      const agent = new Client(this.controllers[this.turn++ % 2]!, this.world.agent.token);
       const reply = await agent
-        .send('POST', 'W/operations', { assistant: 'writer', action, input: { calls } }, headers)
+        .send('POST', 'W/operations', call, { 'idempotency-key': n, prefer })
         .catch(() => undefined);
       if (reply && reply.status < 300) {
-        this.accepted.set(String(n), reply.body.id);
+        this.accepted.set(n, reply.body.id);
         return void this.approve(reply.body);
       }
       await sleep(150);
@@ -115,9 +160,10 @@ class Traffic {
   }
 
   /** One at a time, as a person does. A password that is being checked when a Controller dies counts as a wrong try. */
-  private approve({ id, request }: { id: string; request?: { fingerprint: string } }) {
+  private approve({ id, request }: { id: string; request?: { fingerprint: string; kind: string } }) {
     if (!request) return undefined;
-    const answer = { fingerprint: request.fingerprint, password: OWNER.password };
+    const proof = request.kind === 'approval' ? { value: true } : { password: OWNER.password };
+    const answer = { fingerprint: request.fingerprint, ...proof };
     const respond = () =>
       this.world.owner.send('POST', `W/operations/${id}/response`, answer).catch(() => undefined);
     return (this.answering = this.answering.then(respond));

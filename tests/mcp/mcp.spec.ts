@@ -10,13 +10,19 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { project } from '../support/client.js';
 import { CLI, gate, runToEnd, until } from '../support/processes.js';
 import { OWNER, useWorld, ZONES } from '../support/world.js';
+import { post, usePlanner } from '../writes/planner.js';
 
 const world = useWorld();
 const LONG = 'a-very-long-name-for-an-action-that-must-be-shortened';
 const info = { name: 'test', version: '1' };
 const opened: { close(): Promise<void> }[] = [];
 
-type Result = { isError?: boolean; content: { text: string }[]; structuredContent?: object };
+type Result = {
+  isError?: boolean;
+  content: { text: string }[];
+  structuredContent?: object;
+  _meta: Record<string, { operation_id: string }>;
+};
 type Mcp = Pick<ModernClient, 'listTools' | 'getInstructions'> & { callTool(call: object): Promise<Result> };
 
 const http = (key: string) =>
@@ -150,7 +156,35 @@ describe('a client with URL elicitation', () => {
       status: 'denied',
       attempts: 1,
     });
-    expect(textOf(await result)).toContain('The person said no');
+    expect(textOf(await result)).toContain('A person said no');
+  });
+});
+
+describe('a plan', () => {
+  const { approve } = usePlanner(world);
+
+  it('is a state that a program can read, while it waits and however it ends', async () => {
+    const mcp = await CLIENTS['the v2 client in its 2026 mode'](world.agent.token!);
+    const stateOf = ({ content, _meta }: Result) => {
+      expect(JSON.parse(content.at(-1)!.text)).toEqual(_meta['tokenward/operation']);
+      return _meta['tokenward/operation'];
+    };
+    for (const [status, last] of [
+      ['succeeded', {}],
+      ['partial', { raise: true }],
+    ] as const) {
+      const program = JSON.stringify([post('a'), post('b'), last]);
+      const waiting = stateOf(await mcp.callTool({ name: 'planner__run', arguments: { program } }));
+      expect(waiting).toMatchObject({ status: 'waiting', write_counts: { held: 2, sent: 0 } });
+      const operation = await world.owner.wait(waiting.operation_id);
+      await approve(operation, { skip: [operation.writes[1].id] });
+      const ended = await mcp.callTool({
+        name: 'wait_for_operation',
+        arguments: { operation_id: operation.id },
+      });
+      expect(stateOf(ended)).toMatchObject({ status, write_counts: { held: 0, sent: 1, skipped: 1 } });
+      expect(textOf(ended)).toContain(status === 'partial' ? 'PARTLY DONE: 1 write was sent' : '403');
+    }
   });
 });
 

@@ -51,6 +51,7 @@ describe("the operations' repository", () => {
       claimed_at: at,
       state: 'unknown',
       status: null,
+      ...{ key: 'k.0', title: 'Title', bytes: 1, rule_id: null, claim_attempt: 1, claim_call: 1, tries: 1 },
     } as const;
     const first = fresh({ credentials: [{ kind: 'stored_input', name: 'key', credential_id: null }] });
     const second: Operation = {
@@ -68,7 +69,9 @@ describe("the operations' repository", () => {
           expires_at: at,
         },
       ],
-      approvals: [{ attempt: 1, person_id: null, person_name: 'someone', expires_at: at }],
+      approvals: [
+        { attempt: 1, person_id: null, person_name: 'someone', rule_ids: [randomUUID()], expires_at: at },
+      ],
     };
     const third: Operation = {
       ...second,
@@ -78,17 +81,17 @@ describe("the operations' repository", () => {
       calls: [{ ...call, state: 'sent', status: 200 }],
     };
     for (const [next, previous] of [[first], [second, first], [third, second]] as Operation[][]) {
-      expect(await repository.save(next!, [], previous)).toBe(true);
+      expect(await repository.save({ next: next! }, [], previous)).toBe(true);
       expect(await repository.find(first.id)).toMatchObject({ ...next });
     }
   });
 
   it('lets one of many changes to the same version win, and stores only its events', async () => {
     const first = fresh();
-    await repository.save(first, []);
+    await repository.save({ next: first }, []);
     const saved = await Promise.all(
       [0, 1, 2, 3].map((n) =>
-        repository.save({ ...first, version: 2, retries: n }, eventFor(first, n), first),
+        repository.save({ next: { ...first, version: 2, retries: n } }, eventFor(first, n), first),
       ),
     );
     const winner = saved.indexOf(true);
@@ -98,17 +101,17 @@ describe("the operations' repository", () => {
 
   it("stores nothing of an operation whose caller's idempotency key is taken", async () => {
     const [first, second] = [fresh({ idempotency_key: 'k' }), fresh({ idempotency_key: 'k' })];
-    expect([await repository.save(first, []), await repository.save(second, eventFor(second))]).toEqual([
-      true,
-      false,
-    ]);
+    expect([
+      await repository.save({ next: first }, []),
+      await repository.save({ next: second }, eventFor(second)),
+    ]).toEqual([true, false]);
     expect([await repository.find(second.id), await world.owner.events(second.id)]).toEqual([undefined, []]);
   });
 
   it('pages through operations of the same millisecond', async () => {
     const caller_id = randomUUID();
     const all = [1, 2, 3, 4, 5].map(() => fresh({ caller_id }));
-    for (const operation of all) await repository.save(operation, []);
+    for (const operation of all) await repository.save({ next: operation }, []);
     const first = await repository.list({ caller_id }, undefined, 2);
     const rest = await repository.list({ caller_id }, first.at(-1), 10);
     expect([...first, ...rest].map(({ id }) => id)).toEqual(

@@ -62,6 +62,9 @@ const EXPECTED: [callers: string[], routes: string[]][] = [
     MEMBERS,
     [
       'GET W/activity',
+      'GET W/inbox',
+      'GET W/rules',
+      'GET W/mail',
       'GET W/audit',
       'GET W/audit/export',
       'POST W/audit/verify',
@@ -82,6 +85,7 @@ const EXPECTED: [callers: string[], routes: string[]][] = [
     ['owner', 'member'],
     [
       'POST W/keys',
+      'PUT W/mail',
       'POST W/assistants/{assistant}/integrations/{provider}/authorization',
       'POST W/operations/{id}/response',
       'POST W/operations/{id}/challenge',
@@ -91,6 +95,11 @@ const EXPECTED: [callers: string[], routes: string[]][] = [
   [
     ['owner'],
     [
+      'POST W/rules',
+      'DELETE W/rules/{id}',
+      'GET W/webhooks',
+      'POST W/webhooks',
+      'DELETE W/webhooks/{id}',
       'PUT W/people/{id}',
       'DELETE W/people/{id}',
       'GET W/invitations',

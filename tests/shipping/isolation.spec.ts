@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { LIMITS } from '@tokenward/contracts';
+import { ATTEMPT_LIMITS } from '@tokenward/contracts';
 import { WITHHELD } from '../support/platform.js';
 import { APPS, compose, mountsOf, service } from './compose.js';
 
@@ -45,9 +45,9 @@ describe('the compose file', () => {
     ]);
   });
 
-  it.each(APPS)('lets %s outlast an attempt before it is killed', (app) => {
+  it.each(APPS)('lets %s outlast a format 1 attempt before it is killed', (app) => {
     const [, seconds] = /^(\d+)s$/.exec(String(service(app).stop_grace_period))!;
-    expect(Number(seconds) * 1000).toBeGreaterThan(LIMITS.attemptTimeMs);
+    expect(Number(seconds) * 1000).toBeGreaterThan(ATTEMPT_LIMITS[1].timeMs);
   });
 
   it("bounds Team's processes, and fixes no name that would stop it from scaling", () => {

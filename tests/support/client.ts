@@ -47,7 +47,9 @@ export class Client {
       },
       body: bytes ? body : JSON.stringify(body),
     });
-    const text = await response.text();
+    // The inbox's stream does not end by itself.
+    const text =
+      response.ok && path.endsWith('/inbox') ? String(await response.body?.cancel()) : await response.text();
     Client.replies.push(JSON.stringify([...response.headers]) + text);
     const json = /[/+]json\b/.test(response.headers.get('content-type') ?? '');
     return {

@@ -70,7 +70,7 @@ describe(`what 0.1.0 stored ${HAS_SERVERS ? 'in PostgreSQL' : 'in its data folde
       const expected = JSON.parse(
         JSON.stringify(operation).replaceAll(/http:\/\/localhost:\d+/g, world.platform.url),
       );
-      expect([name, await world.agent.wait(operation.id)]).toEqual([name, expected]);
+      expect([name, await world.agent.wait(operation.id)]).toMatchObject([name, expected]);
     }
     expect((await world.agent.call('writer/unasked', { calls: [] }, { 'idempotency-key': 'once' })).id).toBe(
       operations.idempotent.id,

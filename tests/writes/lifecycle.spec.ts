@@ -109,6 +109,7 @@ describe('an upgrade', () => {
       scopes: [{ provider: 'cloudflare', scope: 'dns.read' }],
       stored_inputs: ['api-key', 'app-secret'],
       mutating_actions: ['more'],
+      reads: [],
       loosened_actions: ['approved', 'quiet'],
     });
     expect((await confirm(body.review, await world.signIn({ ...world.account, stored: true }))).status).toBe(

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import type { StandInRequest } from '@tokenward/stand-in';
 import { project } from '../support/client.js';
@@ -291,6 +292,40 @@ describe('applying', () => {
       ['rejected', 'sent'],
       ['POST /a', 'POST /a', 'POST /b'],
     ]);
+  });
+
+  it('reads the resource again after the wait for a 429', async () => {
+    const record = world.standIn.cloudflare.records[1]!;
+    const waiting = await run([{ call: `DELETE ${records()}/${record.id}` }], 'planner/dns');
+    const busy = () => ((record.ttl = 120), json(429, {}, { 'retry-after': '0' }));
+    const { request } = await world.intercepting({ method: 'DELETE' }, busy, () => approve(waiting));
+    expect([request.again, request.writes[0].before.ttl, written().length]).toEqual(['changed', 120, 1]);
+  });
+
+  it("waits for a reply whatever the Action's timeout, so that it cannot have a write repeated", async () => {
+    const waiting = await run(
+      [{ ...post('a'), headers: { 'Idempotency-Key': 'a' }, timeoutMs: 20 }],
+      'planner/keyed',
+    );
+    const done = await world.intercepting(
+      EXAMPLE,
+      () => sleep(100, json(200, {})),
+      () => approve(waiting),
+    );
+    expect([waiting.request.writes[0].keyed, done.status, written()]).toEqual([
+      true,
+      'succeeded',
+      ['POST /a'],
+    ]);
+  });
+
+  it('does not lapse once its writes are sent', async () => {
+    const asked = await approve(await run([post('a'), { ask: 'And now?' }]));
+    await world.sql(`UPDATE operation_approvals SET expires_at = '2000-01-01' WHERE operation_id = $1`, [
+      asked.id,
+    ]);
+    const { body } = await world.owner.respond(asked, { value: asked.request.options[0].value });
+    expect([body.status, written()]).toEqual(['succeeded', ['POST /a']]);
   });
 
   it('stops at once after an unknown write, which a person then settles', async () => {

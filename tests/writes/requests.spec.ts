@@ -211,7 +211,12 @@ describe('a Stored Input', () => {
     const files = await project('writer', {
       'actions/stored.ts': (text) => text.replace('description:', "effect: 'read_only', description:"),
     });
-    await world.install(files);
+    // As a mutating Action it had a plan, so this version too asks for more.
+    const installConfirmed = async (version: typeof files) => {
+      const { assistant, confirmation } = (await world.owner.install(version)).body.review;
+      await world.owner.ok('PUT', 'W/assistants/writer', { digest: assistant.digest, confirmation });
+    };
+    await installConfirmed(files);
     const before = world.standIn.requests.length;
     const { result } = await call(
       'stored',
@@ -224,20 +229,19 @@ describe('a Stored Input', () => {
     expect((await world.owner.ok('GET', 'W/actions')).items).toContainEqual(
       expect.objectContaining({ id: 'stored', unchecked_post: true }),
     );
-    const { review } = (await world.owner.install(await project('writer'))).body;
-    await world.owner.ok('PUT', 'W/assistants/writer', {
-      digest: review.assistant.digest,
-      confirmation: review.confirmation,
-    });
+    await installConfirmed(await project('writer'));
   });
 
   it('is covered by the echo check, and is in no reply, log or table', async () => {
-    const echoed = await world.intercepting(
-      { path: /keyed/ },
-      () => ({ status: 200, body: KEY.toUpperCase() }),
-      () => call('stored', KEYED),
-    );
-    expect(echoed.error.message).toContain('echoed a credential');
+    // The second call does not carry it.
+    for (const target of [KEYED, `GET ${ZONES}`]) {
+      const echoed = await world.intercepting(
+        { method: 'GET' },
+        () => ({ status: 200, body: KEY.toUpperCase() }),
+        () => call('stored', target),
+      );
+      expect(echoed.error.message).toContain('echoed a credential');
+    }
     const seen = [await world.dump(), world.platform.logs(), ...Client.replies].join();
     for (const secret of [KEY, SECRET]) expect(seen).not.toContain(secret);
   });
@@ -250,7 +254,8 @@ describe('a Stored Input', () => {
     const rejected = await world.intercepting(
       { path: /keyed/ },
       () => ({ status: 401 }),
-      () => call('stored', KEYED.replace('GET', 'POST')),
+      async () =>
+        (await world.owner.respond(await call('stored', KEYED.replace('GET', 'POST')), { value: true })).body,
     );
     expect([rejected.status, rejected.error.code, await held()]).toEqual([
       'failed',

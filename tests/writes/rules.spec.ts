@@ -1,10 +1,13 @@
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { project } from '../support/client.js';
+import { CLI, runToEnd } from '../support/processes.js';
+import { useFolders } from '../support/terminal.js';
 import { OWNER, useWorld } from '../support/world.js';
 import { API, json, post, usePlanner } from './planner.js';
 
 const world = useWorld();
 const { run, approve, written } = usePlanner(world);
+const folderOf = useFolders();
 const ALLOW = { effect: 'allow', assistant: 'planner', host: 'api.example.com' };
 const make = (terms: object, person = world.owner) => person.ok('POST', 'W/rules', { ...ALLOW, ...terms });
 const refusal = (terms: object, caller = world.owner) =>
@@ -140,9 +143,22 @@ it.each([
   expect(await refusal(terms)).toBe('422 invalid_request');
 });
 
+it('a deny rule that is made while a plan is applied stops it before the next write that it fits', async () => {
+  const waiting = await run([post('a'), post('b')]);
+  const meanwhile = async () => (await make({ effect: 'deny', path: '/b' }), json(200, {}));
+  const ended = await world.intercepting({ path: '/a' }, meanwhile, () => approve(waiting));
+  expect([ended.status, ended.error.code, written()]).toEqual(['partial', 'denied', ['POST /a']]);
+});
+
 it('new code gets the allow rules only by a review that lists them, and an uninstall ends them', async () => {
   const [allow, deny] = [await make({}), await make({ effect: 'deny', method: 'PUT' })];
-  const upgrade = await project('planner', { 'shimpz.toml': (text) => text.replace('1.0.0', '1.0.1') });
+  const upgrade = await project('planner', {
+    'shimpz.toml': (text) => text.replace('1.0.0', '1.0.1').replace('/search', '/payouts'),
+  });
+  const command = [CLI, 'install', folderOf(upgrade), '--workspace', world.owner.workspace];
+  const { stderr } = await runToEnd(command, world.envOf(world.owner));
+  for (const words of ['api.example.com/payouts', `It keeps the allow rule ${allow.id.slice(0, 8)}`])
+    expect(stderr).toContain(words);
   const { code, review } = (await world.owner.install(upgrade)).body;
   expect([code, review.allow_rules]).toMatchObject(['confirmation_required', [{ id: allow.id }]]);
   await world.owner.ok('PUT', 'W/assistants/planner', {

@@ -7,6 +7,7 @@ export interface Step {
   body?: string;
   headers?: Record<string, string>;
   loose?: boolean;
+  timeoutMs?: number;
   all?: Step[][];
   times?: number;
   /** Runs `do` if the last reply has an id that is odd, or any id. A made-up reply has none. */
@@ -47,6 +48,7 @@ export async function perform({ program }: Input, ctx: Context): Promise<Result>
     try {
       const response = await ctx.fetch(method as Method, url, {
         headers,
+        timeoutMs: step.timeoutMs,
         body: step.body && fill(step.body),
       });
       result.replies.push(String(response.status));
