@@ -31,8 +31,8 @@ it('every audit event has a title', () => {
 
 it('every sentence of the catalog has a translation', () => {
   const { titles } = JSON.parse(readFileSync(`${FOLDER}/en.json`, 'utf8'));
-  const templates = [...loadCatalog().values()].flatMap(({ routes }) =>
-    routes.flatMap(({ title }) => title ?? []),
+  const templates = [...loadCatalog().values()].flatMap(({ scopes }) =>
+    Object.values(scopes).flatMap(({ routes }) => routes.flatMap(({ title }) => title ?? [])),
   );
   expect(templates.length).toBeGreaterThan(5);
   expect(templates.filter((template) => !titles[template])).toEqual([]);

@@ -36,7 +36,7 @@ export function plans() {
     await page.getByLabel('Your Tokenward password').fill(OWNER.password);
     await press(page, 'Approve');
 
-    await ends('Partly done');
+    await ends('Succeeded');
     expect(written()).toEqual([expect.stringMatching(/^PATCH .* {"content":"192.0.2.99"}$/)]);
     await sees(row('Change the A record'), `Approved by ${OWNER.email}`);
     await sees(deletion, 'Left out');

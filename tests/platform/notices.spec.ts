@@ -201,7 +201,7 @@ it('a webhook hears of a connection that has broken, and of every audit event', 
       () =>
         world.intercepting(
           { path: '/oauth2/token' },
-          () => json(400, { error: 'invalid_grant' }),
+          () => json(400, { error: 'invalid_grant' }, { 'content-type': 'application/json' }),
           () => run([{ call: `GET ${ZONES}` }], 'planner/dns'),
         ),
     );
@@ -209,9 +209,9 @@ it('a webhook hears of a connection that has broken, and of every audit event', 
       const all = (await received('all')).map(({ text }) => JSON.parse(text));
       return all.some(({ type }) => type === 'connection.broken') && all;
     });
-    expect(bodies[0]).toMatchObject({
+    expect(bodies.find(({ data }) => data.type === 'webhook.created')).toMatchObject({
       type: 'audit',
-      data: { type: 'webhook.created', hash: expect.any(String) },
+      data: { hash: expect.any(String) },
     });
     expect(bodies.find(({ type }) => type === 'connection.broken').data).toMatchObject({
       provider: 'cloudflare',

@@ -439,7 +439,7 @@ describe('a read_only Action', () => {
   });
 
   it('is refused exactly the writes among what a mutating one may send, however the path is spelled', () => {
-    const WRITE_ROUTE = /^(POST notes.example.com\/[^/]+\/[^/]+|GET notes.example.com\/notes\/purge)$/;
+    const WRITE_ROUTE = /^(POST notes.example.com\/[^/]+\/[^/]+|(GET|HEAD) notes.example.com\/notes\/purge)$/;
     const calls = fc.record({
       method: fc.constantFrom(...HTTP_METHODS),
       origin: fc.constantFrom(NOTES, OTHER),

@@ -1,6 +1,6 @@
 import { Anchor, Card } from '@mantine/core';
 import { useElementSize } from '@mantine/hooks';
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
 import { useOperation } from '../api/queries';
@@ -31,25 +31,23 @@ export function Cards({ operations }: { operations: { id: string; updated_at: st
 function Place({ id, version }: { id: string; version?: string }) {
   const { t } = useTranslation();
   const { ref, height } = useElementSize();
-  return (
-    <div ref={ref}>
-      {version ? (
-        <Waiting id={id} version={version} />
-      ) : (
-        <Card h={height} style={{ justifyContent: 'center' }}>
-          <Empty>
-            <Anchor component={Link} to={`/operations/${id}`} inherit underline="always">
-              {t('inbox.gone')}
-            </Anchor>
-          </Empty>
-        </Card>
-      )}
-    </div>
+  const gone = (
+    <Card h={height} style={{ justifyContent: 'center' }}>
+      <Empty>
+        <Anchor component={Link} to={`/operations/${id}`} inherit underline="always">
+          {t('inbox.gone')}
+        </Anchor>
+      </Empty>
+    </Card>
   );
+  return <div ref={ref}>{version ? <Waiting id={id} version={version} gone={gone} /> : gone}</div>;
 }
 
-function Waiting({ id, version }: { id: string; version: string }) {
+/** The operation may be read again before the list is, and so be the first to say that it no longer waits. */
+function Waiting({ id, version, gone }: { id: string; version: string; gone: ReactNode }) {
   return (
-    <Loaded query={useOperation(id, version)}>{(operation) => <RequestCard operation={operation} />}</Loaded>
+    <Loaded query={useOperation(id, version)}>
+      {(operation) => (operation.request ? <RequestCard operation={operation} /> : gone)}
+    </Loaded>
   );
 }
