@@ -12,15 +12,21 @@ const PROVIDER_MS = 50;
 const ROUNDS = 3;
 const WAITING = 10_000;
 const INBOX_PAGE = 20;
+/** The default of TOKENWARD_QUEUE_LIMIT. */
+const MOST_OF_A_KEY = 500;
 
 const urlOf = ({ world }: Rig): string => `${ZONES}/${world.standIn.cloudflare.zones[0]?.id}/dns_records`;
 const bodyOf = (n: number | string): string =>
   `{"type":"A","name":"n${n}.example.com","content":"192.0.2.1"}`;
 
 /** Leaves a plan of `times` POSTs waiting. */
-async function plan(rig: Rig, times: number): Promise<{ id: string; request: { fingerprint: string } }> {
+async function plan(
+  rig: Rig,
+  times: number,
+  agent = rig.world.agent,
+): Promise<{ id: string; request: { fingerprint: string } }> {
   const program = JSON.stringify([{ times, do: [{ call: `POST ${urlOf(rig)}`, body: bodyOf('$i') }] }]);
-  const waiting = await rig.world.agent.call('planner/dns', { program });
+  const waiting = await agent.call('planner/dns', { program });
   assert.equal(waiting.write_counts.held, times);
   return waiting;
 }
@@ -82,7 +88,10 @@ async function waiting(rig: Rig): Promise<void> {
   await load(() => plan(rig, 3), INBOX_PAGE, 1);
   for (const call of [page, count, () => rig.overMcp(), () => rig.bareMcp()]) await load(call, 1_000, 8);
   const few = await figures();
-  await load(() => plan(rig, 3), WAITING - INBOX_PAGE, 16);
+  for (let left = WAITING - INBOX_PAGE; left > 0; left -= MOST_OF_A_KEY) {
+    const agent = await owner.newKey();
+    await load(() => plan(rig, 3, agent), Math.min(left, MOST_OF_A_KEY), 16);
+  }
   console.log('\np50 ms for one caller, by the number of waiting plans. Each has three writes.');
   console.table({ [INBOX_PAGE]: few, [WAITING]: await figures() });
   redis.disconnect();

@@ -130,8 +130,10 @@ export class Journal {
     const outcome = event.type === 'ended' ? event.outcome : undefined;
     // Nothing can be sent on the strength of these two, which are the most frequent, so they are spared this query.
     const isSpared = outcome?.type === 'result' || event.type === 'replied';
-    const withdrawn = isSpared ? undefined : await this.operations.whyWithdrawn(operation.id);
-    const decision = await this.#decision(operation, event);
+    const [withdrawn, decision] = await Promise.all([
+      isSpared ? undefined : this.operations.whyWithdrawn(operation.id),
+      this.#decision(operation, event),
+    ]);
     return { ...actionFacts(release, operation.action, this.settings), withdrawn, decision };
   }
 

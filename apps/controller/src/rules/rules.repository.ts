@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Rule, type Transaction } from '@tokenward/database';
+import { Database, Prisma, type Rule, type Transaction } from '@tokenward/database';
 
 export interface RuleState extends Rule {
   active: boolean;
@@ -13,9 +13,9 @@ export class RulesRepository {
   constructor(private readonly db: Database) {}
 
   /** Oldest first. One statement, so that `used` counts every use up to `sequence`. */
-  list(workspace: string, assistant?: string, tx: Transaction = this.db): Promise<RuleState[]> {
+  list(workspace: string, assistant?: string, tx?: Transaction): Promise<RuleState[]> {
     const now = new Date();
-    return tx.$queryRaw`
+    const query = Prisma.sql`
       SELECT r.*,
         coalesce(expires_at > ${now}, true) AND (effect = 'deny' OR EXISTS (
           SELECT FROM memberships WHERE workspace_id = r.workspace_id AND person_id = maker_id AND role = 'owner')) AS active,
@@ -24,6 +24,7 @@ export class RulesRepository {
         (SELECT coalesce(max(sequence), 0) FROM rule_uses WHERE rule_id = r.id) AS sequence
       FROM rules r WHERE workspace_id = ${workspace} AND assistant = coalesce(${assistant ?? null}, assistant)
       ORDER BY created_at, id`;
+    return tx ? tx.$queryRaw(query) : this.db.prepared`${query}`;
   }
 
   /** A rule's latest use stays, so that its number is never taken again. */
