@@ -9,6 +9,7 @@ import type { Rig } from './rig.js';
 
 const WRITES = 200;
 const PROVIDER_MS = 50;
+const WARM_UP_ROUNDS = 10;
 const ROUNDS = 3;
 const WAITING = 10_000;
 const INBOX_PAGE = 20;
@@ -39,18 +40,26 @@ async function applying(rig: Rig): Promise<void> {
     for (let n = 0; n < WRITES; n++)
       await (await request(urlOf(rig), { dispatcher, method: 'POST', headers, body: bodyOf(n) })).body.json();
   };
-  const rounds: [ours: number, bare: number][] = [];
-  const slowly = () => sleep(PROVIDER_MS, { status: 200, body: '{"success":true,"result":{"id":"1"}}' });
-  await rig.world.intercepting({ host: 'api.cloudflare.com', method: 'POST' }, slowly, async () => {
-    while (rounds.length < ROUNDS) {
-      const waiting = await plan(rig, WRITES);
-      const apply: Call = async () => {
-        const { body } = await owner.respond(waiting, { password: OWNER.password });
-        assert.deepEqual([body.status, body.write_counts.sent], ['succeeded', WRITES]);
-      };
-      rounds.push([(await load(apply, 1, 1)).p50, (await load(bareLoop, 1, 1)).p50]);
-    }
-  });
+  const round = async (): Promise<[ours: number, bare: number]> => {
+    const waiting = await plan(rig, WRITES);
+    const apply: Call = async () => {
+      const { body } = await owner.respond(waiting, { password: OWNER.password });
+      assert.deepEqual([body.status, body.write_counts.sent], ['succeeded', WRITES]);
+    };
+    return [(await load(apply, 1, 1)).p50, (await load(bareLoop, 1, 1)).p50];
+  };
+  const roundsAt = (providerMs: number, count: number) =>
+    rig.world.intercepting(
+      { host: 'api.cloudflare.com', method: 'POST' },
+      () => sleep(providerMs, { status: 200, body: '{"success":true,"result":{"id":"1"}}' }),
+      async () => {
+        const rounds = [];
+        while (rounds.length < count) rounds.push(await round());
+        return rounds;
+      },
+    );
+  await roundsAt(0, WARM_UP_ROUNDS);
+  const rounds = await roundsAt(PROVIDER_MS, ROUNDS);
   await dispatcher.close();
   const ratio = median(rounds.map(([ours, bare]) => ours / bare));
   console.log(`\n${WRITES} POSTs to a provider that takes ${PROVIDER_MS} ms (median of ${ROUNDS} rounds).`);

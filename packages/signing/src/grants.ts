@@ -42,7 +42,14 @@ export function readPublicKey(base64: string): PublicGrantKey {
 
 function verifierFor(publicKey: KeyObject): PublicGrantKey {
   const key = publicKey.export({ format: 'pem', type: 'spki' });
-  const verify = createVerifier({ key, algorithms: [ALGORITHM], checkTyp: TYPE, requiredClaims: ['exp'] });
+  // One grant comes with each of a plan's writes. The cache keeps none past its expiry.
+  const verify = createVerifier({
+    key,
+    algorithms: [ALGORITHM],
+    checkTyp: TYPE,
+    requiredClaims: ['exp'],
+    cache: true,
+  });
   return {
     verify(token) {
       try {
