@@ -31,11 +31,18 @@ async function save(project: string, path: string, text: string) {
 
 it("the README's Action installs and runs", async () => {
   const { text } = blocksOf('README').find(({ language }) => language === 'ts')!;
-  await world.install(await project('probe', { 'actions/is-active.ts': text }));
-  await world.connect('probe');
-  expect((await world.agent.call('probe/is-active', { domain: 'example.com' })).result).toEqual({
-    active: true,
+  const { client, records } = world.standIn.cloudflare;
+  await world.owner.ok('PUT', '/v1/providers/cloudflare/client', {
+    ...client,
+    enabled_scopes: ['dns.write'],
   });
+  await world.install(await project('planner', { 'actions/retire.ts': text }));
+  await world.connect('planner');
+  const { zone_id: zone, content: address, name } = records[0]!;
+  const waiting = await world.agent.call('planner/retire', { zone, address });
+  expect(waiting.request.writes).toMatchObject([{ title: `Delete the A record ${name}` }]);
+  const { body } = await world.owner.respond(waiting, { password: world.account.password });
+  expect(body.result).toEqual({ deleted: [name] });
 });
 
 describe('the quickstart', () => {
