@@ -145,12 +145,10 @@ describe('planning', () => {
   });
 
   it('holds and sends a body of 16 MiB, and refuses one byte more', async () => {
-    const source = (await project('planner'))
-      ['actions/run.ts']!.toString()
-      .replace(
-        'perform(input, ctx)',
-        `({ replies: [String((await ctx.fetch('POST', '${API}/big', { body: new Uint8Array(Number(input.program)) })).status)] })`,
-      );
+    const source = String((await project('planner'))['actions/run.ts']).replace(
+      'perform(input, ctx)',
+      `({ replies: [String((await ctx.fetch('POST', '${API}/big', { body: new Uint8Array(Number(input.program)) })).status)] })`,
+    );
     const files = await project('planner', {
       'shimpz.toml': (text) => text.replace('"planner"', '"big"'),
       'actions/run.ts': source,

@@ -1,6 +1,6 @@
-"""Makes a run repeatable: the clock is the one that Team delivers, and every random source comes from one seed.
+"""Makes a run repeatable: Team delivers the clock, and every random source comes from one seed.
 
-This is no guard. An Action that finds a way round it makes other writes when it is applied, and those are held.
+This is no guard. An Action that gets round it makes other writes when it is applied, and those are held.
 """
 
 import asyncio
@@ -105,6 +105,6 @@ def _set(target: object, **members: object) -> None:
 
 
 def _set_builtin(kind: type, **members: object) -> None:
-    """Changes the type itself. A subclass in its place would fail the `isinstance` checks of other modules."""
+    """Changes the type itself. A subclass in its place would fail other modules' `isinstance` checks."""
     gc.get_referents(vars(kind))[0].update(members)
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))

@@ -41,13 +41,13 @@ export function attemptWith({
       if (frame.type !== 'fetch') return;
       const call = calls++;
       pending.push(Promise.resolve(pending.at(-1)).then(async () => ({ call, reply: await onFetch(frame) })));
-      pending.at(-1)!.catch(() => undefined);
+      pending.at(-1)?.catch(() => undefined);
     },
     async onWait(ms) {
       const timer = ms === undefined ? [] : [setTimeout(Math.min(ms, 60_000), undefined, { ref: false })];
       const next = await Promise.race([...pending.slice(0, 1), ...timer]);
       if (next) void pending.shift();
-      else elapsed += ms!;
+      else elapsed += ms ?? 0;
       return { now: (invocation?.repeatable?.now ?? 0) + elapsed, elapsed, ...next };
     },
     ...rest,

@@ -52,7 +52,7 @@ class Context:
         body: bytes | str | None = None,
         timeout_ms: int | None = None,
     ) -> Response:
-        """Asks Team to make an HTTPS call. Team adds the credentials, and holds a write until it is approved."""
+        """Has Team make an HTTPS call. Team adds the credentials, and holds a write until it is approved."""
         frame = fetch_frame(method, url, headers, body, timeout_ms, _MAX_BODY_BYTES[self._format])
         if self._format == 1:
             if self._fetches == _MAX_FETCHES:

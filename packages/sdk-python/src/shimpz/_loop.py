@@ -5,13 +5,16 @@ import itertools
 import math
 import selectors
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar, TypeVarTuple
 
 from shimpz._channel import Channel
 
+_Args = TypeVarTuple("_Args")
+_Result = TypeVar("_Result")
+
 
 class _Task(asyncio.Task[Any]):
-    """Hashed by its number and not by its address, so that a set of tasks has the same order in every attempt."""
+    """Hashed by its number, not its address, so that a set of tasks has the same order in every attempt."""
 
     _numbers = itertools.count()
 
@@ -48,7 +51,9 @@ class EventLoop(asyncio.SelectorEventLoop):
         self._awaited[call] = self.create_future()
         return self._awaited[call]
 
-    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> asyncio.Future[Any]:
+    def run_in_executor(
+        self, executor: Any, func: Callable[[*_Args], _Result], *args: *_Args
+    ) -> asyncio.Future[_Result]:
         def done(_: object) -> None:
             self._threads -= 1
 
@@ -58,7 +63,7 @@ class EventLoop(asyncio.SelectorEventLoop):
         return future
 
     def _idle(self, timeout: float | None) -> float | None:
-        """Has the next reply or timer delivered. Gives how long to wait for the Action's own threads instead."""
+        """Has the next reply or timer delivered. Or gives how long to wait for the Action's threads."""
         if self._hand_out() or timeout == 0:
             return 0
         if self._threads and timeout is not None and not self._awaited:

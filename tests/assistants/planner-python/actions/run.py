@@ -28,7 +28,7 @@ async def run(program: str, *, ctx: Context) -> Result:
             "i": state["i"],
             "id": state.get("id"),
             "now": f"{time.time()}-{datetime.now(UTC):%S%f}",
-            "random": f"{random.random()}-{uuid.uuid4()}-{os.urandom(2).hex()}-{''.join({'a', 'b', 'c', 'd'})}",
+            "random": f"{random.random()}-{uuid.uuid4()}-{os.urandom(2).hex()}-{''.join(set('abcd'))}",
         }
 
         def fill(text):
