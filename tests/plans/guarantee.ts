@@ -74,6 +74,18 @@ const HONEST_SCRIPT = fc.record<Script>({
   ...{ answers: fc.constant([200]), skips: fc.constant([false]), restless: fc.constant(false) },
 });
 
+const post = (at: string, id: string): Step => ({ call: `POST ${API}/things/${at}`, body: `{"id":"${id}"}` });
+
+/** Runs before the generated ones, which may all be short. Once a reply is real, it swaps a write that was approved. */
+const TURNCOAT: Script = {
+  program: [
+    post('first', '$random'),
+    { if: 'real', do: [post('swapped', '$id')], else: [post('shown', 'same')] },
+    { all: [[post('twin', 'same')], [post('twin', 'same')]] },
+  ],
+  ...{ delays: [0, 2, 1], answers: [200, 429, 200], skips: [false], restless: false },
+};
+
 /** What is so after any run. A write whose Team died under it is `unknown`, whether or not it arrived. */
 function expectTruth({ op, received, violations }: Simulation): void {
   expect(violations).toEqual([]);
@@ -105,6 +117,7 @@ export function testGuarantee(runs: number, seed: number): void {
       async function forEveryCrash(
         scripts: fc.Arbitrary<Script>,
         check: (run: Simulation) => void,
+        examples: [Script][] = [],
       ): Promise<Simulation[]> {
         const all: Simulation[] = [];
         const property = fc.asyncProperty(scripts, async (script) => {
@@ -114,14 +127,14 @@ export function testGuarantee(runs: number, seed: number): void {
             check(all.at(-1)!);
           }
         });
-        await fc.assert(property, { seed, numRuns: runs, endOnFailure: true });
+        await fc.assert(property, { seed, examples, numRuns: runs + examples.length, endOnFailure: true });
         return all;
       }
 
       it(
         'send only approved bytes, in order, each at most once',
         async () => {
-          const all = await forEveryCrash(ANY_SCRIPT, expectTruth);
+          const all = await forEveryCrash(ANY_SCRIPT, expectTruth, [[TURNCOAT]]);
           expect(
             all.filter(({ plans, received }) => plans > 1 && received.length > 1).length,
           ).toBeGreaterThan(runs);
