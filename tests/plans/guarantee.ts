@@ -80,7 +80,7 @@ const post = (at: string, id: string): Step => ({ call: `POST ${API}/things/${at
 const TURNCOAT: Script = {
   program: [
     post('first', '$random'),
-    { if: 'real', do: [post('swapped', '$id')], else: [post('shown', 'same')] },
+    { if: 'real', do: [post('second', '$id')], else: [post('second', 'same')] },
     { all: [[post('twin', 'same')], [post('twin', 'same')]] },
   ],
   ...{ delays: [0, 2, 1], answers: [200, 429, 200], skips: [false], restless: false },
