@@ -24,8 +24,10 @@ describe('a new vault key', () => {
 
   /** By column, found in the schema, so that a new sealed column cannot be forgotten. */
   async function keyIds() {
+    // A webhook's URL is sealed by the Controller, which has no vault key.
     const columns = await world.sql(
-      `SELECT table_name AS t, column_name AS c FROM information_schema.columns WHERE column_name LIKE 'sealed%'`,
+      `SELECT table_name AS t, column_name AS c FROM information_schema.columns
+       WHERE column_name LIKE 'sealed%' AND table_name <> 'webhooks'`,
     );
     const selects = columns.map(
       ({ t, c }) => `SELECT (SELECT string_agg(DISTINCT left(${c}, 8), ' ') FROM ${t}) AS ids`,
