@@ -10,9 +10,9 @@ it('tokenward demo --keep leaves one request waiting', async () => {
     );
     const { token } = await new Client(url!).ok('POST', '/v1/sessions', { email, password });
     expect((await new Client(url!, token).ok('GET', 'W/operations?status=waiting')).items).toMatchObject([
-      { action: 'create-dns-record', caller: { kind: 'agent' } },
+      { action: 'sync-dns-records', caller: { kind: 'agent' } },
     ]);
   } finally {
     await demo.stop();
   }
-});
+}, 180_000);

@@ -38,7 +38,8 @@ it("the README's Action installs and runs", async () => {
   });
   await world.install(await project('planner', { 'actions/retire.ts': text }));
   await world.connect('planner');
-  const { zone_id: zone, content: address, name } = records[0]!;
+  const [zone, name, address] = [records[0]!.zone_id, 'old.example.com', '192.0.2.200'];
+  records.push({ ...records[0]!, id: 'f'.repeat(32), name, content: address });
   const waiting = await world.agent.call('planner/retire', { zone, address });
   expect(waiting.request.writes).toMatchObject([{ title: `Delete the A record ${name}` }]);
   const { body } = await world.owner.respond(waiting, { password: world.account.password });

@@ -12,7 +12,7 @@ onServers('two of each app', () => {
     expect(stderr).toContain('survived: flush Redis');
     const { figures, violations } = JSON.parse(stdout);
     expect(Object.entries<unknown[]>(violations).filter(([, found]) => found.length > 0)).toEqual([]);
-    expect(figures.operations).toBe(180 + 24);
+    expect(figures.operations).toBe(180 + 28);
     expect(figures['plans that lost an attempt after their first write']).toBeGreaterThan(0);
     expect(figures.succeeded).toBeGreaterThan(120);
     expect(figures['token refreshes']).toBeGreaterThan(0);

@@ -45,6 +45,10 @@ export async function runFaults(servers: OwnServers, count: number) {
     const kill = (app: AppName) => () => platform.apps[app][0]!.stop('SIGKILL').then(() => platform.add(app));
     const faults = {
       'kill a Team': kill('team'),
+      async 'kill both Teams'() {
+        await Promise.all(platform.apps.team.map((team) => team.stop('SIGKILL')));
+        await Promise.all([platform.add('team'), platform.add('team')]);
+      },
       'kill a Controller': kill('controller'),
       'kill a broker': kill('oauth-broker'),
       'restart Redis': servers.redis.restart,
@@ -99,7 +103,7 @@ class Traffic {
     await Promise.all(Array.from({ length: CALLERS }, caller));
   }
 
-  /** Strikes while plans are half applied. There are enough for each Team to have some. */
+  /** Strikes while plans are half applied. */
   async duringPlans(strike: () => Promise<unknown>) {
     const [held, struck] = [new Set<string | null>(), gate()];
     const release = this.world.standIn.intercept({ path: '/routine' }, async ({ query }, next) => {
@@ -111,7 +115,8 @@ class Traffic {
     });
     const names = Array.from({ length: STRUCK_PLANS }, () => `struck-${this.struck++}`);
     await Promise.all(names.map((n) => this.submit(n, planOf('routine', n), 'wait=0')));
-    await Promise.race([until(() => held.size === names.length), sleep(3_000)]);
+    await until(() => held.size > 0);
+    for (let looks = 0; looks < 20 && held.size < names.length; looks++) await sleep(25);
     const striking = strike();
     // The replies come once a killed process is dead, and before the attempts' time is up.
     await sleep(100);

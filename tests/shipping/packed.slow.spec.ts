@@ -24,7 +24,8 @@ describe('the staged package, outside the checkout and with only the dependencie
     expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
     expect(stdout).toMatch(/stand-in.*Admitted.*allowed.*succeeded.*echoed.*allowed_hosts.*Verified:/s);
     expect(stdout).toMatch(
-      /waiting.*agent answers.*refused.*wrong password.*refused.*provider: 0.*"done".*again.*refused.*provider: 1/s,
+      /waiting.*agent answers.*refused.*wrong password.*refused.*provider: 0.*succeeded.*again.*refused.*provider: 3/s,
     );
+    expect(stdout).toMatch(/two-faced.*they were not sent.*thief.*partial.*provider: 4/s);
   });
 });
