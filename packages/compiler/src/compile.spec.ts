@@ -278,7 +278,7 @@ class Odd(Base):
 
   test('blame a hang on the module that hangs', async () => {
     const describePython = sandbox.describePython.bind(sandbox);
-    jest.spyOn(sandbox, 'describePython').mockImplementationOnce((files) => describePython(files, 1500));
+    jest.spyOn(sandbox, 'describePython').mockImplementationOnce((files) => describePython(files, 1, 1500));
     await expectMarked({
       'actions/a.py': action({ before: 'import lib.slow' }),
       'lib/slow.py': 'while True: pass #! import_timed_out',

@@ -1,4 +1,4 @@
-import type { Checked, Diagnostic, OperationError, ProjectFiles } from '@tokenward/contracts';
+import type { Checked, Diagnostic, Format, OperationError, ProjectFiles } from '@tokenward/contracts';
 import type { Sandbox } from '@tokenward/sandbox';
 import type { FrontEnd, Wording } from './report.js';
 
@@ -59,8 +59,9 @@ async function describe(
   files: ProjectFiles,
   sandbox: Sandbox,
   firstAction: string,
+  format: Format = 1,
 ): Promise<Checked<unknown>> {
-  const described = await sandbox.describePython(files);
+  const described = await sandbox.describePython(files, format);
   if (described.ok) return { ok: true, value: described.report };
   const file = described.at && files.has(described.at) ? described.at : firstAction;
   return { ok: false, diagnostics: [{ file, line: 1, ...faultOf(described.error) }] };

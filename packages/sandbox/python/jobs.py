@@ -32,7 +32,7 @@ def describe(channel: Channel, job: dict[str, Any]) -> NoReturn:
     def progress(file: str) -> None:
         channel.send({"type": "progress", "file": file})
 
-    report = importlib.import_module("shimpz._describe").describe(job["root"], progress)
+    report = importlib.import_module("shimpz._describe").describe(job["root"], progress, job["format"])
     channel.end({"type": "report", "report": report})
 
 

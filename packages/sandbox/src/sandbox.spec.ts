@@ -36,7 +36,9 @@ test('says how to mend a missing interpreter', async () => {
   const reason = expect.stringMatching(/no-such-python: it was not found.*TOKENWARD_PYTHON/);
   expect(await sandbox.status('python')).toEqual({ available: false, reason });
   await expect(sandbox.load(new Map(), 'python')).rejects.toThrow(RuntimeUnavailableError);
-  expect(await sandbox.describePython(new Map())).toMatchObject({ error: { code: 'runtime_unavailable' } });
+  expect(await sandbox.describePython(new Map(), 1)).toMatchObject({
+    error: { code: 'runtime_unavailable' },
+  });
   await sandbox.close();
 });
 
@@ -127,9 +129,9 @@ describeConfined('a sandbox', () => {
   });
 
   test('describes a project, and blames a crash on the file that was being imported', async () => {
-    const described = await sandbox.describePython(pythonAction('return {}'));
+    const described = await sandbox.describePython(pythonAction('return {}'), 1);
     expect(described.ok && JSON.stringify(described.report)).toContain('Try it.');
-    expect(await sandbox.describePython(pythonAction('return {}', { top: 'os._exit(7)' }))).toMatchObject({
+    expect(await sandbox.describePython(pythonAction('return {}', { top: 'os._exit(7)' }), 1)).toMatchObject({
       ok: false,
       error: { code: 'action_crashed' },
       at: 'actions/try_it.py',

@@ -1,4 +1,4 @@
-import type { ProjectFiles, SourceLanguage } from '@tokenward/contracts';
+import type { Format, ProjectFiles, SourceLanguage } from '@tokenward/contracts';
 import { type Description, PythonRuntime } from './python/runtime.js';
 import type { Program, Runtime, RuntimeStatus } from './runtime.js';
 import { TypeScriptRuntime } from './typescript/runtime.js';
@@ -37,8 +37,8 @@ export class Sandbox {
   }
 
   /** Imports a project in a confined child, and gives what `shimpz._describe` finds. Never rejects. */
-  describePython(files: ProjectFiles, ownTimeMs?: number): Promise<Description> {
-    return this.#python.describe(files, ownTimeMs);
+  describePython(files: ProjectFiles, format: Format, ownTimeMs?: number): Promise<Description> {
+    return this.#python.describe(files, format, ownTimeMs);
   }
 
   /** Ends every process, with any attempt in flight, and removes every temporary file. */

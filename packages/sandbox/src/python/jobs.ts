@@ -1,4 +1,4 @@
-import { ATTEMPT_LIMITS } from '@tokenward/contracts';
+import { ATTEMPT_LIMITS, type Format } from '@tokenward/contracts';
 import Type from 'typebox';
 import { converse, send } from '../conversation.js';
 import { GuestError } from '../errors.js';
@@ -8,7 +8,7 @@ import type { Guest } from '../runtime.js';
 /** What a child is told before it locks itself into `root`. `python/jobs.py` has one function for each. */
 export type Job = { root: string } & (
   | { job: 'attempt'; module: string; event_loop: boolean; prints: boolean; traceback: boolean }
-  | { job: 'describe' }
+  | { job: 'describe'; format: Format }
   | { job: 'compile'; sources: string[] }
   | { job: 'self_test'; canary: string }
 );

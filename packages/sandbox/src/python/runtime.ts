@@ -1,4 +1,4 @@
-import type { OperationError, ProjectFiles } from '@tokenward/contracts';
+import type { Format, OperationError, ProjectFiles } from '@tokenward/contracts';
 import { mkdtemp, realpath, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -44,8 +44,8 @@ export class PythonRuntime implements Runtime {
     return track(this.#writers, this.#load(files));
   }
 
-  describe(files: ProjectFiles, ownTimeMs?: number): Promise<Description> {
-    return track(this.#writers, this.#describe(files, ownTimeMs));
+  describe(files: ProjectFiles, format: Format, ownTimeMs?: number): Promise<Description> {
+    return track(this.#writers, this.#describe(files, format, ownTimeMs));
   }
 
   async #load(files: ProjectFiles): Promise<Program> {
@@ -60,7 +60,7 @@ export class PythonRuntime implements Runtime {
     return new PythonProgram(root, files, this.#takeChild);
   }
 
-  async #describe(files: ProjectFiles, ownTimeMs?: number): Promise<Description> {
+  async #describe(files: ProjectFiles, format: Format, ownTimeMs?: number): Promise<Description> {
     let root: string | undefined;
     let at: string | undefined;
     try {
@@ -68,7 +68,7 @@ export class PythonRuntime implements Runtime {
       const onProgress = (file: string) => (at = file);
       const found = await report(
         await this.#takeChild(),
-        { job: 'describe', root },
+        { job: 'describe', root, format },
         { ownTimeMs, onProgress },
       );
       return { ok: true, report: found };

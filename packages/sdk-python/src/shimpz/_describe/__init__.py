@@ -12,9 +12,9 @@ from .templates import find_templates
 from .type_table import TypeTable, check_choices, keep_choice_order
 
 
-def describe(root: str, progress: Callable[[str], None]) -> dict[str, Json]:
+def describe(root: str, progress: Callable[[str], None], format: int) -> dict[str, Json]:
     """Imports the Assistant and changes interpreter state: call it once, in a confined process."""
-    project = Project(Path(root))
+    project = Project(Path(root), format)
     sources = project.sources.values()
 
     # People review these texts, so they are read before any of the Assistant's code has run.

@@ -36,8 +36,9 @@ class Source:
 
 
 class Project:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, format: int) -> None:
         self.root = root
+        self.format = format
         self.findings: list[Finding] = []
         #: By module name: every file, and those that compile.
         self.files = {_module_name(file): file for file in _python_files(root)}
