@@ -64,14 +64,15 @@ async function draft(
 
   const { language, actions } = layout.value;
   const frontEnd = FRONT_ENDS[language];
-  const described = await frontEnd.describe(files, sandbox, first);
+  const format = manifest?.shimpz.spec ?? 1;
+  const described = await frontEnd.describe(files, sandbox, first, format);
   if (!described.ok) return described;
   const report = parseReport(described.value, files);
   if (!report.ok) {
     const message = `the source could not be described (${report.problem}); remove any code that alters the SDK`;
     return { ok: false, diagnostics: [{ file: first, line: 1, code: 'invalid_report', message }] };
   }
-  const drafted = draftContract(report.value, actions, manifest, frontEnd.wording);
+  const drafted = draftContract(report.value, actions, manifest, frontEnd.wording[format]);
   return {
     ok: true,
     value: { ...drafted, diagnostics: drafted.diagnostics.filter(({ file }) => !misplaced.has(file)) },

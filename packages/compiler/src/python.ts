@@ -53,7 +53,7 @@ const FORMS: Wording['forms'] = {
 
 const wording: Wording = { findings: FINDINGS, forms: FORMS, objectType: 'a `TypedDict`' };
 
-export const PYTHON: FrontEnd = { wording, describe };
+export const PYTHON: FrontEnd = { wording: { 1: wording, 2: wording }, describe };
 
 async function describe(
   files: ProjectFiles,

@@ -1,4 +1,4 @@
-import type { Checked, ProjectFiles } from '@tokenward/contracts';
+import type { Checked, Format, ProjectFiles } from '@tokenward/contracts';
 import type { Sandbox } from '@tokenward/sandbox';
 import { closed, parser, type Parsed } from '@tokenward/schemas';
 import Type, { type Static, type TSchema } from 'typebox';
@@ -27,7 +27,17 @@ const TypeIndex = Type.Integer({ minimum: 0 });
 /** Where a type or field is written, when it has a place of its own. */
 const at = Type.Optional(Place);
 
-const Field = closed({ name: Type.String(), type: TypeIndex, optional: Type.Boolean(), at });
+/** What the creator calls a type. One that contains itself has this name in `$defs`. */
+const name = Type.Optional(Type.String());
+
+const Field = closed({
+  name: Type.String(),
+  type: TypeIndex,
+  optional: Type.Boolean(),
+  /** As JSON text. */
+  default: Type.Optional(Type.String()),
+  at,
+});
 export type Field = Static<typeof Field>;
 
 /** A description, some bounds, or `null` for anything else. */
@@ -52,10 +62,26 @@ const Form = Type.Enum([
 export type Form = Static<typeof Form>;
 
 const TypeNode = Type.Union([
-  closed({ kind: Type.Enum(['string', 'integer', 'number', 'boolean', 'file']), at }),
-  closed({ kind: Type.Literal('alias'), type: TypeIndex, notes: Type.Array(Note), at }),
-  closed({ kind: Type.Literal('object'), fields: Type.Array(Field), at }),
+  closed({ kind: Type.Enum(['string', 'integer', 'number', 'boolean', 'file', 'null', 'any']), at }),
+  closed({ kind: Type.Literal('alias'), type: TypeIndex, notes: Type.Array(Note), name, at }),
+  closed({ kind: Type.Literal('object'), fields: Type.Array(Field), name, at }),
+  closed({
+    kind: Type.Literal('map'),
+    values: TypeIndex,
+    keys: Type.Optional(TypeIndex),
+    fields: Type.Optional(Type.Array(Field)),
+    at,
+  }),
   closed({ kind: Type.Literal('array'), items: TypeIndex, at }),
+  closed({
+    kind: Type.Literal('tuple'),
+    items: Type.Array(TypeIndex),
+    /** How many of the items must be there, if not all. */
+    required: Type.Optional(Type.Integer({ minimum: 0 })),
+    rest: Type.Optional(TypeIndex),
+    at,
+  }),
+  closed({ kind: Type.Literal('union'), options: Type.Array(TypeIndex), at }),
   closed({ kind: Type.Literal('choice'), values: Type.Array(Scalar), at }),
   closed({ kind: Type.Literal('unsupported'), form: Form, detail: Detail, at }),
 ]);
@@ -164,7 +190,7 @@ export function parseReport(value: unknown, files: ProjectFiles): Parsed<Report>
     actions,
     actions.flatMap(({ definition }) => (definition ? [...definition.parameters, definition.result] : [])),
     types,
-    types.flatMap((node) => (node.kind === 'object' ? node.fields : [])),
+    types.flatMap((node) => ('fields' in node ? (node.fields ?? []) : [])),
     templates,
     templates.flatMap(({ params }) => params),
     findings,
@@ -183,6 +209,11 @@ export interface Wording {
 
 export interface FrontEnd {
   /** The report, not yet parsed. A fault with no file of its own is put on `firstAction`. */
-  describe(files: ProjectFiles, sandbox: Sandbox, firstAction: string): Promise<Checked<unknown>>;
-  wording: Wording;
+  describe(
+    files: ProjectFiles,
+    sandbox: Sandbox,
+    firstAction: string,
+    format: Format,
+  ): Promise<Checked<unknown>>;
+  wording: Record<Format, Wording>;
 }

@@ -181,6 +181,13 @@ function draftNode(walk: Walk, { node, at }: Resolved): DraftSchema | undefined 
       return undefined;
     case 'array':
       return inside(walk, node, () => ({ type: 'array', items: draft(walk, resolve(walk, node.items, at)) }));
+    case 'null':
+    case 'any':
+    case 'map':
+    case 'tuple':
+    case 'union':
+      refuse(walk, at, 'unsupported_type', 'this type is not supported');
+      return undefined;
     case 'object':
       return inside(walk, node, () => draftObject(walk, node.fields, at, (_, type) => draft(walk, type)));
     default:

@@ -11,7 +11,7 @@ const CHILD = fileURLToPath(new URL('../../dist/typescript/child.js', import.met
 const CAPS = { timeMs: 20_000, heapMiB: 512, reportBytes: 32 * 1024 * 1024 };
 
 export const TYPESCRIPT: FrontEnd = {
-  wording,
+  wording: { 1: wording, 2: wording },
   describe: (files, _sandbox, firstAction) => describeTypeScript(files, firstAction, CAPS),
 };
 

@@ -4,7 +4,7 @@ import { shorten } from './project.js';
 
 /** A type as it is written. Its parts are read on demand, so it may contain itself. */
 export type Shape =
-  | Exclude<TypeNode, { kind: 'alias' | 'object' | 'array' }>
+  | Exclude<TypeNode, { kind: 'alias' | 'object' | 'array' | 'map' | 'tuple' | 'union' }>
   | { kind: 'alias'; type: Lazy; notes: Note[]; at?: Place }
   | { kind: 'object'; fields: Member[]; at?: Place }
   | { kind: 'array'; items: Lazy; at?: Place };
