@@ -97,7 +97,7 @@ def _limit(memory_bytes: int, cpu_seconds: int) -> None:
 
 def _work(channel: Channel, job: dict[str, Any]) -> NoReturn:
     # Last, so that no file of a project hides a standard module.
-    sys.path.append(job["root"])
+    sys.path += [job["root"], job["root"] + "/.libraries"]
     try:
         jobs.JOBS[job["job"]](channel, job)
     except BaseException as error:

@@ -1,4 +1,11 @@
-import type { Delivery, Notice, ProjectFiles, RunOutcome, StartFrame } from '@tokenward/contracts';
+import type {
+  Delivery,
+  Notice,
+  ProjectFiles,
+  PythonTarget,
+  RunOutcome,
+  StartFrame,
+} from '@tokenward/contracts';
 import type { Duplex } from 'node:stream';
 import type { GuestError } from './errors.js';
 
@@ -28,12 +35,18 @@ export interface Program {
   dispose(): Promise<void>;
 }
 
-export type RuntimeStatus =
-  { available: true; confined: boolean; version: string } | { available: false; reason: string };
+export interface Started {
+  confined: boolean;
+  version: string;
+  /** Python's: which wheels it can load. */
+  target?: PythonTarget;
+}
+
+export type RuntimeStatus = ({ available: true } & Started) | { available: false; reason: string };
 
 /** What each language provides. `start` and `load` throw `RuntimeUnavailableError`. */
 export interface Runtime {
-  start(): Promise<{ confined: boolean; version: string }>;
+  start(): Promise<Started>;
   load(files: ProjectFiles): Promise<Program>;
   close(): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import type { PythonTarget } from '@tokenward/contracts';
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -6,7 +7,9 @@ import { RuntimeUnavailableError } from '../errors.js';
 export interface Interpreter {
   executable: string;
   version: string;
-  /** The shared libraries that the standard library may load. */
+  /** The newest tag of the wheels that it can load. */
+  platform: string;
+  /** The shared libraries that the standard library and wheels may load. */
   libraries: string[];
 }
 
@@ -36,6 +39,10 @@ export async function findInterpreter(command: string): Promise<Interpreter> {
     throw new RuntimeUnavailableError(`${command} is Python ${interpreter.version}. ${MEND}`);
   }
   return interpreter;
+}
+
+export function targetOf({ version, platform }: Interpreter): PythonTarget {
+  return { version: version.split('.', 2).join('.'), platform };
 }
 
 export function lastLine(text: string): string {

@@ -1,15 +1,17 @@
-import type { ProjectFiles } from '@tokenward/contracts';
+import { isLibraryFile, type ProjectFiles } from '@tokenward/contracts';
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+
+/** Compiled code could differ from the source that was reviewed. Only a library's native modules have no source. */
+const isKept = (path: string): boolean => !(isLibraryFile(path) ? /\.pyc$/ : /\.(pyc|so)$/).test(path);
 
 /** Writes a project into a new folder under `parent`, with a name that no other Assistant can guess. */
 export async function writeProject(parent: string, files: ProjectFiles): Promise<string> {
   const root = join(parent, randomUUID());
   await mkdir(root);
   try {
-    // Compiled code that came with a project could differ from the source that was reviewed.
-    await writeFiles(root, new Map([...files].filter(([path]) => !/\.(pyc|so)$/.test(path))));
+    await writeFiles(root, new Map([...files].filter(([path]) => isKept(path))));
   } catch (error) {
     await remove(root);
     throw error;

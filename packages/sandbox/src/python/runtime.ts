@@ -3,10 +3,10 @@ import { mkdtemp, realpath, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { RuntimeUnavailableError, toOperationError } from '../errors.js';
-import type { Program, Runtime } from '../runtime.js';
+import type { Program, Runtime, Started } from '../runtime.js';
 import { track } from '../track.js';
 import { cannotConfine, type Child, ForkServer, type ForkServerOptions } from './fork-server.js';
-import { findInterpreter } from './interpreter.js';
+import { findInterpreter, targetOf } from './interpreter.js';
 import { report } from './jobs.js';
 import { cacheBytecode, PythonProgram } from './program.js';
 import { remove, writeProject } from './project-folder.js';
@@ -35,9 +35,9 @@ export class PythonRuntime implements Runtime {
 
   constructor(private readonly options: PythonOptions) {}
 
-  async start(): Promise<{ confined: boolean; version: string }> {
+  async start(): Promise<Started> {
     const { confined, interpreter } = (await this.#running()).options;
-    return { confined, version: interpreter.version };
+    return { confined, version: interpreter.version, target: targetOf(interpreter) };
   }
 
   load(files: ProjectFiles): Promise<Program> {
