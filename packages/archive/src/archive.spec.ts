@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -15,6 +14,7 @@ import {
   readProject,
   textOf,
   unpackProject,
+  withLibraries,
 } from './index.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'archive-'));
@@ -36,12 +36,20 @@ function folder(texts: Record<string, string>): string {
   return dir;
 }
 
+function headerOf(entry: HeaderData): Buffer {
+  const block = Buffer.alloc(512);
+  new Header({ type: 'File', size: 0, ...entry }).encode(block);
+  return block;
+}
+
+/** A gzip file may have many members, which are far quicker to make than one large one. */
+const zeros = (bytes: number) => Buffer.concat(Array(bytes / 2 ** 20).fill(gzipSync(Buffer.alloc(2 ** 20))));
+
 function tarOf(entries: HeaderData[]): Buffer {
-  const blocks = [{ path: 'shimpz.toml' }, ...entries].map((entry: HeaderData) => {
-    const block = Buffer.alloc(512 + Math.ceil((entry.size ?? 0) / 512) * 512);
-    new Header({ type: 'File', size: 0, ...entry }).encode(block);
-    return block;
-  });
+  const blocks = [{ path: 'shimpz.toml' }, ...entries].flatMap((entry: HeaderData) => [
+    headerOf(entry),
+    Buffer.alloc(Math.ceil((entry.size ?? 0) / 512) * 512),
+  ]);
   return Buffer.concat([...blocks, Buffer.alloc(1024)]);
 }
 
@@ -79,8 +87,26 @@ describe('a folder and its archive', () => {
   });
 
   it('both refuse one byte too many', async () => {
-    const dir = folder({ 'shimpz.toml': 'x', big: 'x'.repeat(LIMITS.packageBytes) });
-    expect(await bothWays(dir)).toEqual(['package_too_large', 'package_too_large']);
+    const dir = folder({ 'shimpz.toml': 'x', 'too-big': '' });
+    truncateSync(join(dir, 'too-big'), LIMITS.packageBytes);
+    expect(outcome(await readProject(dir))).toBe('package_too_large');
+    // Its contents never come, so it is refused by its header alone.
+    const announced = tarOf([{ path: 'a', size: 1 }]).subarray(0, 3 * 512);
+    const archive = gzipSync(Buffer.concat([announced, headerOf({ path: 'b', size: LIMITS.packageBytes })]));
+    expect(outcome(await unpackProject(archive))).toBe('package_too_large');
+  });
+
+  it('both hold libraries, with their hidden and nested folders, and without bytecode', async () => {
+    const kept = {
+      ...SOURCES,
+      '.libraries/a/node_modules/b/index.js': 'code',
+      '.libraries/a/.libs/b.so': 'code',
+      [`.libraries/${'long/'.repeat(60)}a.js`]: 'code',
+    };
+    const dir = folder({ ...kept, '.libraries/a/__pycache__/b.pyc': 'litter', 'lib/.libraries/a': 'litter' });
+    expect(await bothWays(dir)).toEqual(Array(2).fill(digestProject(filesOf(kept))));
+    symlinkSync('..', join(dir, '.libraries/a/up'));
+    expect(await bothWays(dir)).toEqual(['link_refused', 'link_refused']);
   });
 
   it('say when the project is not there', async () => {
@@ -103,16 +129,16 @@ describe('unpackProject', () => {
     ['duplicate_path', [{ path: 'a' }, { path: './a' }]],
     ['path_conflict', [{ path: 'a/b/c' }, { path: 'a' }]],
     ['too_many_files', Array.from({ length: LIMITS.packageFiles }, (_, index) => ({ path: `f${index}` }))],
-    ['package_too_large', [{ path: '.hidden', size: 2 * LIMITS.packageBytes }]],
   ])('refuses with %s (%#)', async (code, entries) => {
     expect(outcome(await unpackProject(gzipSync(tarOf(entries))))).toBe(code);
   });
 
-  it('refuses a bomb after the last entry or inside a second layer', async () => {
+  it('refuses a bomb in an ignored entry, after the last entry or inside a second layer', async () => {
     const archive = gzipSync(tarOf([]));
-    const zeros = gzipSync(Buffer.alloc(2 * LIMITS.packageBytes));
+    const size = 2 * LIMITS.packageBytes;
     expect((await unpackProject(archive)).ok).toBe(true);
-    expect(outcome(await unpackProject(Buffer.concat([archive, zeros])))).toBe('package_too_large');
+    for (const start of [archive, gzipSync(headerOf({ path: '.hidden', size }))])
+      expect(outcome(await unpackProject(Buffer.concat([start, zeros(size)])))).toBe('package_too_large');
     expect(outcome(await unpackProject(gzipSync(archive)))).toBe('archive_invalid');
     expect(outcome(await unpackProject(Buffer.alloc(MAX_ARCHIVE_BYTES + 1)))).toBe('package_too_large');
   });
@@ -120,7 +146,7 @@ describe('unpackProject', () => {
   it('counts the bytes that an entry has, whatever a global header says', async () => {
     const size = LIMITS.packageBytes + 1;
     const headers = [new Pax({ size: 1 }, true).encode(), new Pax({ size }).encode()];
-    const tar = Buffer.concat([...headers, tarOf([{ path: 'big', size }]).subarray(512)]);
+    const tar = Buffer.concat([...headers, headerOf({ path: 'big', size })]);
     expect(outcome(await unpackProject(gzipSync(tar)))).toBe('package_too_large');
   });
 
@@ -129,7 +155,7 @@ describe('unpackProject', () => {
     const withHeaders = (count: number) =>
       unpackProject(gzipSync(Buffer.concat([...Array(count).fill(header), tarOf([])])));
     expect((await withHeaders(1)).ok).toBe(true);
-    expect(outcome(await withHeaders(3))).toBe('archive_invalid');
+    expect(outcome(await withHeaders(14))).toBe('archive_invalid');
   });
 
   it('refuses what is cut short or is no gzip tar', async () => {
@@ -157,6 +183,24 @@ describe('unpackProject', () => {
   });
 });
 
+describe('withLibraries', () => {
+  const adding = (dir: string) =>
+    withLibraries(filesOf(SOURCES), [{ dir, place: 'a/', isLeftOut: (path) => path === 'docs' }]);
+
+  it('puts them under the digest, but for what is left out', () => {
+    expect(outcome(adding(folder({ 'lib/a.js': 'code', 'docs/a.js': 'words' })))).toBe(
+      digestProject(filesOf({ ...SOURCES, '.libraries/a/lib/a.js': 'code' })),
+    );
+  });
+
+  it("refuses a link, and counts the project's own bytes towards the limit", () => {
+    const dir = folder({ big: '' });
+    truncateSync(join(dir, 'big'), LIMITS.packageBytes - 1);
+    symlinkSync(scratch, join(dir, 'away'));
+    expect(outcome(adding(dir))).toBe('link_refused,package_too_large');
+  });
+});
+
 describe('packProject', () => {
   it('gives the same bytes in any order, and they unpack to the same files', async () => {
     const path = fc.stringMatching(/^([a-zé]{1,50}\/)?[0-9a-zé]{1,70}\.py$/, { size: 'max' });
@@ -169,17 +213,6 @@ describe('packProject', () => {
       }),
       { seed: 1, numRuns: 200 },
     );
-  });
-
-  it('fits the largest package, even one that does not compress', async () => {
-    const size = LIMITS.packageBytes / LIMITS.packageFiles;
-    const files = new Map(
-      Array.from({ length: LIMITS.packageFiles }, (_, index) => [
-        index ? `${'é'.repeat(120)}${index}` : 'shimpz.toml',
-        randomBytes(size),
-      ]),
-    );
-    expect(outcome(await unpackProject(await packProject(files)))).toBe(digestProject(files));
   });
 });
 

@@ -1,8 +1,17 @@
-import { constants, type Stats } from 'node:fs';
-import { lstat, readdir, readFile } from 'node:fs/promises';
+import { constants, lstatSync, readdirSync, closeSync, openSync, readFileSync, type Stats } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Checked, MANIFEST_FILE, type ProjectFiles } from '@tokenward/contracts';
+import { type Checked, LIBRARIES, MANIFEST_FILE, type ProjectFiles } from '@tokenward/contracts';
 import { type EntryKind, Intake, isIgnored, manifestMissing, refusal, ROOT } from './intake.js';
+
+/** Installed libraries, and their place under the package's `.libraries/`. */
+export interface LibraryFolder {
+  dir: string;
+  /** Empty, or ending in a slash. */
+  place: string;
+  /** Given a path from `dir`. */
+  isLeftOut(path: string): boolean;
+}
 
 // A file swapped for a link or a pipe after it was listed is neither followed nor waited on.
 const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
@@ -19,23 +28,45 @@ export async function readProject(dir: string): Promise<Checked<ProjectFiles>> {
   if (!names.includes(MANIFEST_FILE)) return manifestMissing();
 
   const intake = new Intake();
-  await walk(dir, '', names, intake);
+  take(intake, dir, '', () => false);
   return intake.finish();
 }
 
-async function walk(root: string, prefix: string, names: string[], intake: Intake): Promise<void> {
-  for (const name of names.filter((name) => !isIgnored(name)).sort()) {
-    if (intake.stopped) return;
-    const location = join(root, prefix, name);
-    try {
-      const stats = await lstat(location);
-      const path = intake.accept(prefix + name, kindOf(stats), stats.size);
-      if (path === undefined) continue;
-      if (stats.isDirectory()) await walk(root, `${path}/`, await readdir(location), intake);
-      else intake.files.set(path, await readFile(location, { flag: READ_FLAGS }));
-    } catch (error) {
-      intake.refuse(prefix + name, 'unreadable', unreadable(error));
+/** The project with these libraries, which count towards its limits. */
+export function withLibraries(files: ProjectFiles, folders: LibraryFolder[]): Checked<ProjectFiles> {
+  const intake = new Intake();
+  for (const [path, bytes] of files)
+    if (intake.accept(path, 'file', bytes.length) !== undefined) intake.files.set(path, bytes);
+  for (const { dir, place, isLeftOut } of folders) take(intake, dir, LIBRARIES + place, isLeftOut);
+  return intake.finish();
+}
+
+/** Synchronous, as thousands of small files are read several times faster so. */
+function take(intake: Intake, dir: string, place: string, isLeftOut: LibraryFolder['isLeftOut']): void {
+  function walk(prefix: string): void {
+    for (const name of readdirSync(join(dir, prefix)).sort()) {
+      const [location, path] = [join(dir, prefix, name), place + prefix + name];
+      if (intake.stopped) return;
+      if (isIgnored(path) || isLeftOut(prefix + name)) continue;
+      try {
+        const stats = lstatSync(location);
+        if (intake.accept(path, kindOf(stats), stats.size) === undefined) continue;
+        if (stats.isDirectory()) walk(`${prefix}${name}/`);
+        else intake.files.set(path, read(location));
+      } catch (error) {
+        intake.refuse(path, 'unreadable', unreadable(error));
+      }
     }
+  }
+  walk('');
+}
+
+function read(location: string): Buffer {
+  const descriptor = openSync(location, READ_FLAGS);
+  try {
+    return readFileSync(descriptor);
+  } finally {
+    closeSync(descriptor);
   }
 }
 

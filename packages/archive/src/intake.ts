@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import {
   type Checked,
   type Diagnostic,
+  isLibraryFile,
   LIMITS,
   MANIFEST_FILE,
   type ProjectFiles,
@@ -23,16 +24,22 @@ type Code =
   | 'unsafe_path';
 
 const MAX_PATH_BYTES = 255;
+/** A library's maker chose its paths, and it may lie inside another. */
+const MAX_LIBRARY_PATH_BYTES = 1024;
 const MAX_DIAGNOSTICS = 50;
 const IGNORED_NAME = /^(\..*|#.*#|__pycache__|node_modules|__MACOSX|Thumbs\.db|desktop\.ini)$/is;
 const IGNORED_ENDING = /(~|\.(sw[op]|bak|orig|rej|pyc))$/i;
+const IGNORED_IN_LIBRARY = /\/__pycache__(\/|$)|\.pyc$|\/(\.DS_Store|\._[^/]*)$/;
 const UNSAFE_CHARACTER = /[\\\p{Cc}\p{Bidi_Control}\uFFFD]/gu;
 
 export const ROOT = '.';
 
-export function isIgnored(name: string): boolean {
-  return IGNORED_NAME.test(name) || IGNORED_ENDING.test(name);
+export function isIgnored(path: string): boolean {
+  if (isLibraryFile(`${path}/`)) return IGNORED_IN_LIBRARY.test(path);
+  return path.split('/').some((name) => IGNORED_NAME.test(name) || IGNORED_ENDING.test(name));
 }
+
+const isTooLong = (path: string): boolean => Buffer.byteLength(path) > MAX_PATH_BYTES;
 
 export function mebibytes(bytes: number): string {
   return `${bytes / 2 ** 20} MiB`;
@@ -67,10 +74,13 @@ export class Intake {
         'this path leaves the project; use a relative path without `..`',
       );
     }
-    if (segments.length === 0 || segments.some(isIgnored)) return undefined;
-
     const path = segments.join('/');
-    if (Buffer.byteLength(path) > MAX_PATH_BYTES || path.search(UNSAFE_CHARACTER) >= 0) {
+    if (!path || isIgnored(path)) return undefined;
+
+    const isLong = isLibraryFile(path)
+      ? Buffer.byteLength(path) > MAX_LIBRARY_PATH_BYTES || segments.some(isTooLong)
+      : isTooLong(path);
+    if (isLong || path.search(UNSAFE_CHARACTER) >= 0) {
       const rule = `at most ${MAX_PATH_BYTES} bytes of UTF-8, without backslashes or control characters`;
       return this.refuse(path, 'unsafe_path', `a path is ${rule}; rename this one`);
     }
@@ -80,8 +90,8 @@ export class Intake {
       case 'special':
         return this.refuse(path, 'special_file', 'a package holds only plain files and folders; remove this');
       case 'folder':
-        this.#folderPaths.add(path);
-        return path;
+        this.#addFolder(path);
+        return this.#withinLimits(path);
       case 'file':
         return this.#acceptFile(path, size);
     }
@@ -115,13 +125,19 @@ export class Intake {
       return this.refuse(path, 'duplicate_path', 'this path is in the archive twice; pack each file once');
     }
     this.#filePaths.add(path);
-    for (let folder = posix.dirname(path); folder !== ROOT; folder = posix.dirname(folder)) {
-      this.#folderPaths.add(folder);
-    }
+    this.#addFolder(posix.dirname(path));
     this.#bytes += size;
+    return this.#withinLimits(path);
+  }
 
-    if (this.#filePaths.size > LIMITS.packageFiles) {
-      return this.#overflow(path, 'too_many_files', `${LIMITS.packageFiles} files`);
+  #addFolder(path: string): void {
+    for (let folder = path; folder !== ROOT && !this.#folderPaths.has(folder); folder = posix.dirname(folder))
+      this.#folderPaths.add(folder);
+  }
+
+  #withinLimits(path: string): string | undefined {
+    if (Math.max(this.#filePaths.size, this.#folderPaths.size) > LIMITS.packageFiles) {
+      return this.#overflow(path, 'too_many_files', `${LIMITS.packageFiles} files, and as many folders`);
     }
     if (this.#bytes > LIMITS.packageBytes) {
       return this.#overflow(path, 'package_too_large', mebibytes(LIMITS.packageBytes));
@@ -131,7 +147,10 @@ export class Intake {
 
   #overflow(path: string, code: Code, limit: string): undefined {
     this.stopped = true;
-    this.refuse(path, code, `a package holds at most ${limit}; move out what the Actions do not need`);
+    const mend = isLibraryFile(path)
+      ? 'remove the dependencies that the Actions do not need, or choose smaller ones'
+      : 'move out what the Actions do not need';
+    this.refuse(path, code, `a package holds at most ${limit}; ${mend}`);
   }
 }
 

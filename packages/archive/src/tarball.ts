@@ -1,20 +1,23 @@
+import { once } from 'node:events';
 import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
+import { createGunzip, gzip } from 'node:zlib';
 import { type Checked, LIMITS, type ProjectFiles } from '@tokenward/contracts';
 import { Header, Parser, Pax, type ReadEntry } from 'tar';
 import { inPathOrder } from './contents.js';
 import { type EntryKind, Intake, mebibytes, refusal, ROOT } from './intake.js';
 
 const BLOCK = 512;
-const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
+/** Other work gets its turn between two of these. */
+const CHUNK_BYTES = 256 * 1024;
+const GZIP_FIRST_BYTE = 0x1f;
 
 /** Room for the largest package even when it does not compress. */
-export const MAX_ARCHIVE_BYTES = LIMITS.packageBytes + 2 ** 20;
+export const MAX_ARCHIVE_BYTES = LIMITS.packageBytes + 2 * 2 ** 20;
 /** Everything counts against this: headers, padding, ignored entries and whatever follows the last entry. */
-const MAX_TAR_BYTES = LIMITS.packageBytes + LIMITS.packageFiles * 16 * BLOCK;
+const MAX_TAR_BYTES = LIMITS.packageBytes + LIMITS.packageFiles * 4 * BLOCK;
 
 /** Extended headers are parsed line by line, on the event loop. */
-const MAX_HEADER_BYTES = 2 * 2 ** 20;
+const MAX_HEADER_BYTES = LIMITS.packageFiles * BLOCK;
 
 const KINDS: Partial<Record<ReadEntry['type'], EntryKind>> = {
   File: 'file',
@@ -44,21 +47,36 @@ export function packProject(files: ProjectFiles): Promise<Buffer> {
 /** The files of the project in an untrusted gzip tar. Nothing touches the disk. */
 export async function unpackProject(archive: Uint8Array): Promise<Checked<ProjectFiles>> {
   if (archive.length > MAX_ARCHIVE_BYTES) return tooLarge(`is over ${mebibytes(MAX_ARCHIVE_BYTES)}`);
+  const intake = new Intake();
+  const parser = tarParser(intake);
+  const ended = once(parser, 'end');
+  let failure: Error | undefined;
+  ended.catch((error: Error) => (failure = error));
+  // What follows the last entry would pile up in the parser.
+  let isAtEnd = false;
+  parser.once('eof', () => (isAtEnd = true));
+  let bytes = 0;
   try {
-    const tar = await promisify(gunzip)(archive, { maxOutputLength: MAX_TAR_BYTES });
-    // The tar parser would inflate a second layer itself, outside our cap.
-    if (tar.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC)) return invalid('it is compressed twice');
-    return await readTar(tar);
+    for await (const chunk of createGunzip({ chunkSize: CHUNK_BYTES }).end(
+      archive,
+    ) as AsyncIterable<Buffer>) {
+      // The tar parser would inflate a second layer itself, outside our cap.
+      if (bytes === 0 && chunk[0] === GZIP_FIRST_BYTE) return invalid('it is compressed twice');
+      if ((bytes += chunk.length) > MAX_TAR_BYTES)
+        return tooLarge(`unpacks to over ${mebibytes(LIMITS.packageBytes)}`);
+      if (failure) throw failure;
+      if (!isAtEnd) parser.write(chunk);
+      if (intake.stopped) return intake.finish();
+    }
+    parser.end();
+    await ended;
+    return intake.finish();
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    return code === 'ERR_BUFFER_TOO_LARGE'
-      ? tooLarge(`unpacks to over ${mebibytes(LIMITS.packageBytes)}`)
-      : invalid(message);
+    return invalid((error as Error).message);
   }
 }
 
-function readTar(tar: Buffer): Promise<Checked<ProjectFiles>> {
-  const intake = new Intake();
+function tarParser(intake: Intake): Parser {
   const take = (entry: ReadEntry): void => {
     const kind = KINDS[entry.type] ?? 'special';
     // The parser reads `header.size` bytes. A global header can make `entry.size` say otherwise.
@@ -70,17 +88,14 @@ function readTar(tar: Buffer): Promise<Checked<ProjectFiles>> {
     }
     entry.resume();
   };
-  return new Promise((resolve, reject) => {
-    const parser = new Parser({ strict: true, brotli: false, zstd: false, onReadEntry: take });
-    // Entries of a type that the parser does not know are refused, not skipped.
-    parser.on('ignoredEntry', take);
-    let headerBytes = 0;
-    parser.on('meta', ({ length }: string) => {
-      if ((headerBytes += length) > MAX_HEADER_BYTES) throw new Error('its headers are too long');
-    });
-    parser.on('error', reject);
-    parser.on('end', () => resolve(intake.finish()));
-    parser.end(tar);
+  const parser = new Parser({ strict: true, brotli: false, zstd: false, onReadEntry: take });
+  // Entries of a type that the parser does not know are refused, not skipped.
+  parser.on('ignoredEntry', take);
+  // `once` hears the first fault. Any later one must not go unhandled.
+  parser.on('error', () => undefined);
+  let headerBytes = 0;
+  return parser.on('meta', ({ length }: string) => {
+    if ((headerBytes += length) > MAX_HEADER_BYTES) throw new Error('its headers are too long');
   });
 }
 
@@ -88,7 +103,7 @@ function tooLarge(excess: string): Checked<never> {
   return refusal(
     ROOT,
     'package_too_large',
-    `the archive ${excess}; leave out node_modules, .git and other large files`,
+    `the archive ${excess}; make it with \`tokenward pack\`, which leaves out node_modules and .git`,
   );
 }
 

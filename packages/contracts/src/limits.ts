@@ -5,8 +5,8 @@ const MiB = 1024 * KiB;
 
 /** The limits of the Assistant format and of an operation. */
 export const LIMITS = {
-  packageFiles: 1024,
-  packageBytes: 16 * MiB,
+  packageFiles: 20_000,
+  packageBytes: 128 * MiB,
   contractBytes: 512 * KiB,
   actions: 128,
   messages: 256,

@@ -26,6 +26,15 @@ import { chooseStoredInputs } from './stored-input-routes.js';
 
 const MAX_HOST_LENGTH = 253;
 
+const LIBRARY_HEADERS = new Set([
+  'accept-encoding',
+  'connection',
+  'content-length',
+  'host',
+  // It quotes the previous reply, so no write after a plan's first would be made again as it was approved.
+  'x-stripe-client-telemetry',
+]);
+
 export interface CallContext {
   manifest: Manifest;
   action: ActionContract;
@@ -85,7 +94,9 @@ export function planCall(frame: FetchFrame, context: CallContext): { ok: true; c
   const storedInputs = chooseStoredInputs(call, context, hasBearer);
   if (!storedInputs.ok) return storedInputs;
 
-  const collision = findCollision(call, [...storedInputs.value.values()], hasBearer);
+  const placed = [...storedInputs.value.values()];
+  if (format === 2) call.headers = withoutLibraryHeaders(call.headers, placed, hasBearer);
+  const collision = findCollision(call, placed, hasBearer);
   if (collision) return collision;
 
   const { segments, ...request } = call;
@@ -98,6 +109,16 @@ export function planCall(frame: FetchFrame, context: CallContext): { ok: true; c
       mayWrite,
     },
   };
+}
+
+/** Libraries set these by themselves, and most want a token before they send anything. Team's own take their place. */
+function withoutLibraryHeaders(
+  headers: HeaderPairs,
+  storedInputs: StoredInput[],
+  hasBearer: boolean,
+): HeaderPairs {
+  const placed = [...storedInputs.map(({ header }) => header?.toLowerCase()), hasBearer && 'authorization'];
+  return headers.filter(([name]) => !LIBRARY_HEADERS.has(name) && !placed.includes(name));
 }
 
 function findCollision(
