@@ -100,6 +100,7 @@ export class Simulation {
     const ended = await runAttempt({
       ...{
         program: this.program,
+        language: 'typescript' as const,
         manifest,
         action,
         catalog,

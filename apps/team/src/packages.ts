@@ -10,6 +10,7 @@ import type {
   Grant,
   Manifest,
   ProjectFiles,
+  SourceLanguage,
 } from '@tokenward/contracts';
 import { type Program, RuntimeUnavailableError, Sandbox } from '@tokenward/sandbox';
 import { readLayout, readManifest } from '@tokenward/schemas';
@@ -27,6 +28,7 @@ const BLOCK_BYTES = 4096;
 export interface LoadedPackage {
   manifest: Manifest;
   contract: Contract;
+  language: SourceLanguage;
   program: Program;
   bytes: number;
 }
@@ -72,10 +74,12 @@ export class Packages {
     const { files, contract } = await this.#fetch(grant, token);
     if (!contract) throw new Error('The package was not admitted.');
     const manifest = valueOf(readManifest(files, this.catalog));
+    const { language } = valueOf(readLayout(files));
     return {
       manifest,
       contract,
-      program: await this.sandbox.load(files, valueOf(readLayout(files)).language),
+      language,
+      program: await this.sandbox.load(files, language),
       bytes: [...files.values()].reduce((sum, { length }) => sum + length + BLOCK_BYTES, 0),
     };
   }

@@ -1,3 +1,5 @@
+import type { ObjectSchema } from './value-schema.js';
+
 /** A manifest's `spec`, and its contract's `version`. */
 export type Format = 1 | 2;
 
@@ -24,47 +26,6 @@ export function isAuthorization(kind: string): kind is Authorization {
 export function strongest(kinds: readonly Authorization[]): Authorization {
   return AUTHORIZATIONS.findLast((kind) => kinds.includes(kind)) ?? 'approval';
 }
-
-export interface StringSchema {
-  type: 'string';
-  description?: string;
-  enum?: string[];
-  minLength?: number;
-  maxLength?: number;
-  pattern?: string;
-}
-
-export interface NumberSchema {
-  type: 'integer' | 'number';
-  description?: string;
-  minimum?: number;
-  maximum?: number;
-}
-
-export interface BooleanSchema {
-  type: 'boolean';
-  description?: string;
-}
-
-export interface ArraySchema {
-  type: 'array';
-  description?: string;
-  items: ValueSchema;
-  minItems?: number;
-  maxItems?: number;
-  uniqueItems?: boolean;
-}
-
-export interface ObjectSchema {
-  type: 'object';
-  description?: string;
-  properties: Record<string, ValueSchema>;
-  required: string[];
-  additionalProperties: false;
-}
-
-/** The subset of JSON Schema that an Action's types can produce. */
-export type ValueSchema = StringSchema | NumberSchema | BooleanSchema | ArraySchema | ObjectSchema;
 
 export type Binding = { source: 'operation_id' } | { source: 'input'; pointer: string };
 
@@ -98,7 +59,7 @@ export interface ActionContract {
   description: string;
   integrations: string[];
   stored_inputs: string[];
-  /** The name of the parameter that takes a file, if there is one. */
+  /** The name of the parameter that takes a file, if there is one. In format 2 it may be absent or null. */
   input_files: string[];
   human_requests: RequestKind[];
   effect: 'read_only' | 'mutating';

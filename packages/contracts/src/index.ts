@@ -11,3 +11,4 @@ export * from './operation.js';
 export * from './plan.js';
 export * from './project.js';
 export * from './secret.js';
+export * from './value-schema.js';

@@ -8,8 +8,6 @@ export const LIMITS = {
   packageFiles: 20_000,
   packageBytes: 128 * MiB,
   contractBytes: 512 * KiB,
-  actions: 128,
-  messages: 256,
   schemaDepth: 32,
   schemaValues: 4096,
   integrationsPerAction: 4,
@@ -30,6 +28,12 @@ export const LIMITS = {
   /** After this, Team asks the broker again. */
   bearerKeptMs: 60_000,
   memoryBytes: 256 * MiB,
+} as const;
+
+/** `schemaValues` counts the JSON values of one input or output schema. */
+export const CONTRACT_LIMITS = {
+  1: { bytes: 512 * KiB, actions: 128, messages: 256, schemaValues: 4096 },
+  2: { bytes: 16 * MiB, actions: 2_000, messages: 16_384, schemaValues: 65_536 },
 } as const;
 
 export interface AttemptLimits {

@@ -13,7 +13,7 @@ import {
 } from '@tokenward/contracts';
 import { containsSecret } from '@tokenward/egress';
 import { GuestError, toOperationError } from '@tokenward/sandbox';
-import { sha256 } from '@tokenward/schemas';
+import { sha256, withDefaults } from '@tokenward/schemas';
 import { Credentials } from './credentials.js';
 import { ProviderCalls } from './provider-calls.js';
 import { recordFull } from './recording.js';
@@ -28,6 +28,14 @@ export async function runAttempt(setting: AttemptSetting): Promise<AttemptEnd> {
   const { program, manifest, action, invocation, deadline, seed, onPrint, onTraceback } = setting;
   const format = manifest.shimpz.spec;
   const limits = limitsOf(format, action);
+  let { input } = invocation;
+  try {
+    // Python's own defaults apply by themselves, and pydantic must see which members were left out.
+    if (format === 2 && setting.language === 'typescript') input = withDefaults(action.input_schema, input);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return { outcome: failure({ code: 'limit_reached', message: error.message }), writes: [] };
+  }
   const records = isPlanned(format, action) || (format === 2 && action.human_requests.length > 0);
   const credentials = new Credentials(setting);
   const calls = new ProviderCalls(setting, limits, credentials, records);
@@ -58,7 +66,7 @@ export async function runAttempt(setting: AttemptSetting): Promise<AttemptEnd> {
   const ran = await program.run({
     ...{
       action: action.id,
-      invocation: { ...invocation, format, repeatable },
+      invocation: { ...invocation, input, format, repeatable },
       deadline,
       ownTimeMs: limits.ownTimeMs,
     },

@@ -2,9 +2,11 @@ import {
   type ActionContract,
   type Format,
   isAuthorization,
+  isUnion,
   LIMITS,
   MOST_DECLARED,
   REQUEST_KINDS,
+  type ValueSchema,
 } from '@tokenward/contracts';
 import Type from 'typebox';
 import { canonicalJson } from './canonical.js';
@@ -12,10 +14,9 @@ import { FORMATS, formatted } from './formats.js';
 import { type CatalogView, type ManifestReading, needsFormat2 } from './manifest.js';
 import { isAscending } from './messages.js';
 import { closed } from './parser.js';
-import type { PatternChecker } from './pattern.js';
 import { own } from './pointer.js';
 import { type Report, suggest } from './report.js';
-import { checkSchema } from './schema-subset.js';
+import { checkSchema, type SchemaRules } from './schema-subset.js';
 import { checkShape } from './shape.js';
 import { checkHost } from './stored-inputs.js';
 import { quote } from './text.js';
@@ -72,13 +73,13 @@ type Declaration = Omit<ActionContract, 'input_schema' | 'output_schema'>;
 export interface Surroundings {
   declared: ManifestReading;
   catalog: CatalogView;
-  checkPattern: PatternChecker;
+  rules: SchemaRules;
 }
 
 /** Checks one untrusted entry, all but what its verifier says of other Actions. Returns it if it can be read as an Action. */
 export function checkAction(
   entry: unknown,
-  { declared, catalog, checkPattern }: Surroundings,
+  { declared, catalog, rules }: Surroundings,
   report: Report,
 ): ActionContract | undefined {
   if (!checkShape(Entry, entry, [], report)) return undefined;
@@ -88,9 +89,9 @@ export function checkAction(
   checkEffect(entry, declared.hosts, report);
 
   const { input_schema, output_schema } = entry;
-  const hasInput = checkSchema(input_schema, ['input_schema'], checkPattern, report);
-  const hasOutput = checkSchema(output_schema, ['output_schema'], checkPattern, report);
-  if (hasInput) checkInputs({ ...entry, input_schema }, report);
+  const hasInput = checkSchema(input_schema, ['input_schema'], rules, report);
+  const hasOutput = checkSchema(output_schema, ['output_schema'], rules, report);
+  if (hasInput) checkInputs({ ...entry, input_schema }, declared.format, report);
   return hasInput && hasOutput ? { ...entry, input_schema, output_schema } : undefined;
 }
 
@@ -180,10 +181,12 @@ function checkEffect(action: Declaration, hosts: string[] | undefined, report: R
 
 function checkInputs(
   { input_schema, input_files }: Omit<ActionContract, 'output_schema'>,
+  format: Format,
   report: Report,
 ): void {
   const required = new Set(input_schema.required);
-  for (const name of Object.keys(input_schema.properties).filter((name) => !required.has(name))) {
+  const optional = Object.keys(input_schema.properties ?? {}).filter((name) => !required.has(name));
+  for (const name of format === 1 ? optional : []) {
     report(
       ['input_schema', 'properties', name],
       'invalid_schema',
@@ -191,10 +194,7 @@ function checkInputs(
     );
   }
   for (const name of input_files) {
-    if (
-      canonicalJson({ ...own(input_schema.properties, name), description: undefined }) !==
-      canonicalJson(FILE_SCHEMA)
-    ) {
+    if (!isFile(own(input_schema.properties, name))) {
       report(
         ['input_files'],
         'invalid_file_input',
@@ -202,4 +202,13 @@ function checkInputs(
       );
     }
   }
+}
+
+/** A file, or in format 2 a file or null. No file can be a default, since each is uploaded by its caller. */
+function isFile(schema: ValueSchema | undefined): boolean {
+  if (!schema || (schema.default ?? null) !== null) return false;
+  const forms = isUnion(schema) ? schema.anyOf.filter(({ type }) => type !== 'null') : [schema];
+  return (
+    canonicalJson(forms.map((form) => ({ ...form, description: undefined }))) === canonicalJson([FILE_SCHEMA])
+  );
 }

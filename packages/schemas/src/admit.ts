@@ -2,6 +2,8 @@ import {
   type ActionContract,
   type Checked,
   type Contract,
+  CONTRACT_LIMITS,
+  type Format,
   type Diagnostic,
   LIMITS,
   type Manifest,
@@ -16,12 +18,14 @@ import { ACTIONS_FOLDER, inspectLayout, type Layout } from './layout.js';
 import { readLocales, type Translations } from './locales.js';
 import { type CatalogView, inspectManifest, type ManifestReading } from './manifest.js';
 import { buildMessages, checkMessages, isAscending } from './messages.js';
+import { neverWrites } from './never-writes.js';
 import { closed } from './parser.js';
 import { patternChecker } from './pattern.js';
 import { inReadingOrder, type Place, type Report, reporter } from './report.js';
 import { checkShape, isTable } from './shape.js';
 import { quote } from './text.js';
 import { checkVerifier } from './verifier.js';
+import { Work } from './work.js';
 
 /** Where something came from, so that a diagnostic can point at the creator's line. */
 export interface Locator {
@@ -40,13 +44,15 @@ export interface Admitted {
 
 const WHOLE_CONTRACT: Place = { file: ACTIONS_FOLDER, line: 1 };
 /** Depth and numbers are held loosely here, so that the schema rules can refuse them at the creator's own line. */
-const JSON_LIMITS = { depth: 8 * LIMITS.schemaDepth, bytes: LIMITS.contractBytes, number: Number.MAX_VALUE };
+const JSON_LIMITS = { depth: 8 * LIMITS.schemaDepth, number: Number.MAX_VALUE };
 
-const Envelope = closed({
-  version: Type.Enum([1, 2]),
-  actions: Type.Array(Type.Unknown()),
-  messages: Type.Array(Type.Unknown(), { maxItems: LIMITS.messages }),
-});
+const envelope = (format: Format) =>
+  closed({
+    version: Type.Enum([1, 2]),
+    actions: Type.Array(Type.Unknown()),
+    messages: Type.Array(Type.Unknown(), { maxItems: CONTRACT_LIMITS[format].messages }),
+  });
+const ENVELOPES = { 1: envelope(1), 2: envelope(2) };
 
 /** Checks a project's manifest, layout and translations, and a contract from a builder that is not trusted. */
 export function admit(
@@ -62,16 +68,18 @@ export function admit(
   const layout = inspectLayout(files, faults);
 
   const report = reporter(faults, () => WHOLE_CONTRACT);
-  const problem = jsonProblem(contract, 'contract', JSON_LIMITS);
+  const { format } = declared;
+  const limits = CONTRACT_LIMITS[format];
+  const problem = jsonProblem(contract, 'contract', { ...JSON_LIMITS, bytes: limits.bytes });
   if (problem) {
     report([], 'invalid_contract', problem);
     return refused();
   }
   // What is checked is exactly what will be stored, and the caller keeps no reference into it.
   const copy: unknown = JSON.parse(JSON.stringify(contract));
-  if (!checkShape(Envelope, copy, ['contract'], report)) return refused();
+  if (!checkShape(ENVELOPES[format], copy, ['contract'], report)) return refused();
 
-  if (declared.manifest && copy.version !== declared.format)
+  if (declared.manifest && copy.version !== format)
     report([], 'invalid_contract', "the contract's version is not the manifest's `spec`; derive it again");
 
   const fileOf = new Map(layout.actions.map(({ id, file }) => [id, file]));
@@ -81,11 +89,11 @@ export function admit(
   const reportFor = (id: string): Report => reporter(faults, (path) => placeOf(id, path));
 
   // Whatever lies past a limit is already refused, by the layout or the envelope.
-  const entries = copy.actions.slice(0, Math.max(LIMITS.actions, layout.actions.length) + 1);
+  const entries = copy.actions.slice(0, Math.max(limits.actions, layout.actions.length) + 1);
   const actions = checkActions(
     entries,
     layout,
-    { declared, catalog, checkPattern: patternChecker() },
+    { declared, catalog, rules: { format, checkPattern: patternChecker(), work: new Work() } },
     reportFor,
   );
   // An Action that is absent may be the one that uses an Integration.
@@ -97,7 +105,7 @@ export function admit(
     actions.map(({ description }) => description),
     [],
   );
-  const messages = checkMessages(copy.messages.slice(0, 2 * LIMITS.messages), expected, (msgid) =>
+  const messages = checkMessages(copy.messages.slice(0, 2 * limits.messages), expected, (msgid) =>
     reporter(faults, () => {
       const described = actions.find(({ description }) => description === msgid);
       return (
@@ -106,10 +114,14 @@ export function admit(
       );
     }),
   );
-  const translations = readLocales(files, messages, faults, warnings);
+  const translations = readLocales(files, format, messages, faults, warnings);
 
   const { manifest } = declared;
   if (!manifest || faults.length > 0) return refused();
+  for (const action of format === 1 ? actions : []) {
+    const message = neverWrites(action, manifest, catalog);
+    if (message) reporter(warnings, (path) => placeOf(action.id, path))(['effect'], 'never_writes', message);
+  }
   return {
     ok: true,
     value: {
@@ -131,8 +143,9 @@ function checkActions(
 ): ActionContract[] {
   const ids = entries.map((entry) => (isTable(entry) && typeof entry.id === 'string' ? entry.id : ''));
   const byId = new Map<string, ActionContract | undefined>(layout.actions.map(({ id }) => [id, undefined]));
+  const listed = new Set(ids);
   for (const id of byId.keys()) {
-    if (!ids.includes(id))
+    if (!listed.has(id))
       reportFor(id)([], 'action_missing', `the contract lacks the Action ${quote(id)}; derive it again`);
   }
   if (!isAscending(ids)) reportFor('')([], 'not_canonical', 'list each Action once, sorted by id');
@@ -148,7 +161,7 @@ function checkActions(
     byId.set(id, checkAction(entries[index], surroundings, report));
   }
   const actions = [...byId.values()].filter((action) => action !== undefined);
-  for (const action of actions) checkVerifier(action, byId, reportFor(action.id));
+  for (const action of actions) checkVerifier(action, byId, surroundings.rules, reportFor(action.id));
   return actions;
 }
 

@@ -30,7 +30,8 @@ export function compileBodySchema({ $schema, ...schema }: Record<string, unknown
         (pattern: string) => {
           const refusal = checkPattern(pattern);
           if (refusal) throw new Error(`a pattern ${refusal}`);
-          return work.regExp(pattern);
+          // Ajv tells patterns apart by their string form.
+          return { test: (text: string) => work.matches(pattern, text), toString: () => pattern };
         },
         { code: 're2js' },
       ),

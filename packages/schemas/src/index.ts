@@ -2,6 +2,7 @@ export { FILE_SCHEMA } from './action.js';
 export { admit, type Admitted, type Locator } from './admit.js';
 export { type BodyTest, compileBodySchema } from './body-schema.js';
 export * from './canonical.js';
+export { withDefaults } from './defaults.js';
 export { hostOfUrl } from './formats.js';
 export { jsonProblem } from './json.js';
 export { inspectLayout, type Layout, readLayout } from './layout.js';

@@ -1,4 +1,4 @@
-import { _, type Ajv, Name, type SchemaValidateFunction } from 'ajv';
+import type { Ajv, SchemaValidateFunction } from 'ajv';
 import { canonicalJson } from './canonical.js';
 
 const uniqueItems: SchemaValidateFunction = (wanted: boolean, items: unknown[]) => {
@@ -29,17 +29,4 @@ export function withLinearUniqueItems<A extends Pick<Ajv, 'removeKeyword'>>(ajv:
     .removeKeyword('uniqueItems')
     .addKeyword({ keyword: 'uniqueItems', type: 'array', validate: uniqueItems });
   return ajv;
-}
-
-/** Adds `maxErrors`, which ends validation early. `allErrors` alone makes an error per item and missing member. */
-export function withMaxErrors(ajv: Ajv): Ajv {
-  return ajv.addKeyword({
-    keyword: 'maxErrors',
-    trackErrors: true,
-    code({ gen, errsCount, schema, it }) {
-      gen.if(_`${errsCount} > ${schema}`, () =>
-        gen.assign(_`${it.validateName}.errors`, new Name('vErrors')).return(false),
-      );
-    },
-  });
 }

@@ -1,12 +1,14 @@
 import { posix } from 'node:path';
 import {
   type Checked,
+  CONTRACT_LIMITS,
   type Diagnostic,
-  LIMITS,
+  isLibraryFile,
   type ProjectFiles,
   type SourceLanguage,
 } from '@tokenward/contracts';
 import { ID_RULE, isId } from './formats.js';
+import { formatOf } from './manifest.js';
 import { type Code, inReadingOrder, reporter } from './report.js';
 import { quote } from './text.js';
 
@@ -20,7 +22,10 @@ export const ACTIONS_FOLDER = 'actions';
 
 const LANGUAGE_OF: Partial<Record<string, SourceLanguage>> = { '.py': 'python', '.ts': 'typescript' };
 
-/** From file names alone: the language, and each Action's id and file. */
+/** What format 2 lets lie beside the Actions: helpers such as `__init__.py`, hidden files, tests, types, notes and data. */
+const COMPANION = /^actions\/[_.]|\.(test|spec|d)\.ts$|\.(md|txt|json)$/;
+
+/** From file names and the manifest's format: the language, and each Action's id and file. */
 export function readLayout(files: ProjectFiles): Checked<Layout> {
   const diagnostics: Diagnostic[] = [];
   const layout = inspectLayout(files, diagnostics);
@@ -33,8 +38,12 @@ export function readLayout(files: ProjectFiles): Checked<Layout> {
 export function inspectLayout(files: ProjectFiles, diagnostics: Diagnostic[]): Layout {
   const refuse = (file: string, code: Code, message: string): void =>
     reporter(diagnostics, () => ({ file, line: 1 }))([], code, message);
-  const paths = [...files.keys()].sort();
-  const candidates = paths.filter((path) => path.startsWith(`${ACTIONS_FOLDER}/`));
+  const paths = [...files.keys()].filter((path) => !isLibraryFile(path)).sort();
+  const format = formatOf(files);
+  const mostActions = CONTRACT_LIMITS[format].actions;
+  const candidates = paths.filter(
+    (path) => path.startsWith(`${ACTIONS_FOLDER}/`) && !(format === 2 && COMPANION.test(path)),
+  );
   const count = (language: SourceLanguage): number =>
     candidates.filter((path) => languageOf(path) === language).length;
   const language = count('typescript') > count('python') ? 'typescript' : 'python';
@@ -82,11 +91,11 @@ export function inspectLayout(files: ProjectFiles, diagnostics: Diagnostic[]): L
       'action_count',
       'there is no Action; add one, such as actions/inspect_zone.py or actions/inspect-zone.ts',
     );
-  } else if (fileOf.size > LIMITS.actions) {
+  } else if (fileOf.size > mostActions) {
     refuse(
       ACTIONS_FOLDER,
       'action_count',
-      `there are ${fileOf.size} Actions; keep at most ${LIMITS.actions} in one Assistant`,
+      `there are ${fileOf.size} Actions; keep at most ${mostActions} in one Assistant`,
     );
   }
   for (const file of paths) {

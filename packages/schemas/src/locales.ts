@@ -1,4 +1,10 @@
-import { type Diagnostic, LIMITS, type Message, type ProjectFiles } from '@tokenward/contracts';
+import {
+  CONTRACT_LIMITS,
+  type Diagnostic,
+  type Format,
+  type Message,
+  type ProjectFiles,
+} from '@tokenward/contracts';
 import { translationProblem } from './messages.js';
 import { type Path, type Place, reporter, suggest } from './report.js';
 import { isTable } from './shape.js';
@@ -11,12 +17,13 @@ export type Language = (typeof LANGUAGES)[number];
 export type Translations = Partial<Record<Language, Record<string, string>>>;
 
 const FOLDER = 'locales';
-const MAX_LOCALE_BYTES = 2 * LIMITS.contractBytes;
+const MAX_LOCALE_BYTES = { 1: 2 * CONTRACT_LIMITS[1].bytes, 2: CONTRACT_LIMITS[2].bytes / 4 };
 
 const fileOf = (language: Language): string => `${FOLDER}/${language}.json`;
 
 export function readLocales(
   files: ProjectFiles,
+  format: Format,
   messages: Message[],
   faults: Diagnostic[],
   warnings: Diagnostic[],
@@ -35,7 +42,14 @@ export function readLocales(
   const translations: Translations = {};
   for (const language of LANGUAGES) {
     const bytes = files.get(fileOf(language));
-    if (bytes) translations[language] = readLocale(language, bytes, messages, faults, warnings);
+    if (bytes)
+      translations[language] = readLocale(
+        language,
+        parseLocale(bytes, MAX_LOCALE_BYTES[format]),
+        messages,
+        faults,
+        warnings,
+      );
   }
 
   const absent = LANGUAGES.filter((language) => language !== 'en' && !translations[language]);
@@ -48,13 +62,12 @@ export function readLocales(
 
 function readLocale(
   language: Language,
-  bytes: Uint8Array,
+  parsed: ReturnType<typeof parseLocale>,
   messages: Message[],
   faults: Diagnostic[],
   warnings: Diagnostic[],
 ): Record<string, string> {
   const file = fileOf(language);
-  const parsed = parseLocale(bytes);
   if ('problem' in parsed) {
     reporter(faults, () => ({ file, line: parsed.line }))([], 'invalid_locale', parsed.problem);
     return {};
@@ -104,9 +117,9 @@ function firstOf([first = '', ...rest]: string[]): string {
 
 function parseLocale(
   bytes: Uint8Array,
+  mostBytes: number,
 ): { table: Record<string, unknown>; lines: Map<string, number> } | { problem: string; line: number } {
-  if (bytes.length > MAX_LOCALE_BYTES)
-    return { problem: `shorten this file to ${MAX_LOCALE_BYTES / 1024} KiB`, line: 1 };
+  if (bytes.length > mostBytes) return { problem: `shorten this file to ${mostBytes / 1024} KiB`, line: 1 };
   let source = '';
   try {
     source = decode(bytes);

@@ -1,4 +1,5 @@
 import {
+  type Authorization,
   type Checked,
   type Diagnostic,
   type Format,
@@ -26,7 +27,12 @@ import { readToml } from './toml.js';
 
 export type CatalogView = ReadonlyMap<
   string,
-  { api_hosts: readonly string[]; scopes: Readonly<Record<string, unknown>> }
+  {
+    api_hosts: readonly string[];
+    scopes: Readonly<
+      Record<string, { routes?: readonly { access: string; authorization?: Authorization }[] }>
+    >;
+  }
 >;
 
 /** As much of a manifest as could be read, so that its faults do not hide the contract's. */
@@ -141,6 +147,13 @@ export function inspectManifest(
   if (diagnostics.length > faultsBefore || !isTable(shimpz)) return reading;
   const about: unknown = { description: shimpz.summary, creators: [], github: '', genesis: '', ...shimpz };
   return { ...reading, manifest: { shimpz: about, network, integrations, stored_inputs } as Manifest };
+}
+
+/** For rules that need no more of the manifest. One that cannot be read counts as format 1. */
+export function formatOf(files: ProjectFiles): Format {
+  const bytes = files.get(MANIFEST_FILE);
+  const toml = bytes && bytes.length <= MAX_MANIFEST_BYTES ? readToml(bytes) : undefined;
+  return toml?.ok && isTable(toml.table.shimpz) && toml.table.shimpz.spec === 2 ? 2 : 1;
 }
 
 export const needsFormat2 = (what: string): string =>

@@ -99,6 +99,7 @@ export function checkMessages(
   reportFor: (msgid: string) => Report,
 ): Message[] {
   const messages = new Map<string, Message>();
+  const plain = new Set(expected.map(({ msgid, max_length }) => `${max_length} ${msgid}`));
   let previousId = '';
   for (const [index, entry] of entries.entries()) {
     const report = reportFor(isTable(entry) && typeof entry.msgid === 'string' ? entry.msgid : '');
@@ -123,9 +124,7 @@ export function checkMessages(
       );
     }
     // An Action's description answers to stricter rules, at its own line.
-    const isDescription =
-      entry.params.length === 0 &&
-      expected.some(({ msgid, max_length }) => msgid === entry.msgid && max_length === entry.max_length);
+    const isDescription = entry.params.length === 0 && plain.has(`${entry.max_length} ${entry.msgid}`);
     const problem = isDescription
       ? undefined
       : (entry.params.map(paramProblem).find(Boolean) ?? translationProblem(entry, entry.msgid));

@@ -21,7 +21,7 @@ export function parser<S extends TSchema>(schema: S, root = 'value'): (value: un
 }
 
 /** One Ajv error in plain words, such as `input.records.0.ttl must be >= 60`. */
-export function describeError(error: ErrorObject | undefined, root: string): string {
+function describeError(error: ErrorObject | undefined, root: string): string {
   if (!error) return `${root} is not valid`;
   const place = root + error.instancePath.replaceAll('/', '.');
   switch (error.keyword) {

@@ -4,7 +4,7 @@ import { visible } from './text.js';
 // RE2 takes time in proportion to text length times program size, so both factors need a bound.
 const MAX_PATTERN_LENGTH = 1024;
 const MAX_PROGRAM_SIZE = 20_000;
-const MAX_CONTRACT_PROGRAM_SIZE = 200_000;
+export const MAX_CONTRACT_PROGRAM_SIZE = 200_000;
 
 export function compilePattern(pattern: string): RE2JS {
   return RE2JS.compile(RE2JS.translateRegExp(pattern));

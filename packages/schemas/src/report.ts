@@ -45,6 +45,7 @@ export type Code =
   | 'invalid_verifier'
   | 'missing_human_request'
   | 'multiple_authorizations'
+  | 'never_writes'
   | 'not_canonical'
   | 'read_only_conflict'
   | 'schema_too_large'

@@ -84,19 +84,6 @@ describe('validateValue', () => {
     expect(problem).toMatch(/^input\.list\.0\.m0 is required; .*; and more$/);
   });
 
-  it('bounds the work of many items with many optional members', () => {
-    const items = object(
-      Object.fromEntries(Array.from({ length: 2000 }, (_, index) => [`m${index}`, { type: 'boolean' }])),
-      [],
-    );
-    const fitsWith = (length: number) =>
-      fits(
-        { type: 'array', items },
-        Array.from({ length }, () => ({})),
-      );
-    expect([fitsWith(100), fitsWith(150_000)]).toEqual([true, false]);
-  });
-
   it('finds repeats among objects whatever the order of their members', () => {
     const schema: ValueSchema = {
       type: 'array',

@@ -1,92 +1,55 @@
-import { type JsonObject, LIMITS, type ObjectSchema, type ValueSchema } from '@tokenward/contracts';
-import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
-import { LRUCache } from 'lru-cache';
+import { type Json, type JsonObject, LIMITS, type ObjectSchema } from '@tokenward/contracts';
+import { type At, type Fault, Fitting } from './fitting.js';
 import { jsonProblem } from './json.js';
-import { withLinearUniqueItems, withMaxErrors } from './keywords.js';
-import { describeError, type Parsed } from './parser.js';
+import type { Parsed } from './parser.js';
 import { visible } from './text.js';
 import { Work, WorkExceeded } from './work.js';
 
 type Root = 'input' | 'result';
-type Validator = (value: unknown, root: Root) => Parsed<JsonObject>;
 
 const MAX_BYTES = { input: LIMITS.inputBytes, result: LIMITS.resultBytes };
 const MAX_FAULTS = 8;
+const MAX_REASONS = 3;
 const MAX_FAULT_LENGTH = 600;
-const STEPS_PER_MEMBER = 4;
-
-const validators = new LRUCache<string, Validator>({
-  max: 1024,
-  maxSize: 8 * LIMITS.contractBytes,
-  sizeCalculation: (_validator, schemaJson) => schemaJson.length,
-});
 
 /** Checks a value against an admitted schema, and changes nothing in it. The problem never quotes a member's value. */
 export function validateValue(schema: ObjectSchema, value: unknown, root: Root): Parsed<JsonObject> {
+  const problem = valueProblem(value, root, MAX_BYTES[root], (json) =>
+    new Fitting(schema.$defs, new Work()).faults(schema, json, { key: root }, MAX_FAULTS + 1),
+  );
+  return problem ? { ok: false, problem } : { ok: true, value: value as JsonObject };
+}
+
+/** Why a value is not sound JSON, or else the faults that `find` gives, in words. */
+export function valueProblem(
+  value: unknown,
+  root: string,
+  bytes: number,
+  find: (value: Json) => Fault[],
+): string | undefined {
   const problem = jsonProblem(value, root, {
     depth: LIMITS.schemaDepth,
-    bytes: MAX_BYTES[root],
+    bytes,
     number: Number.MAX_SAFE_INTEGER,
   });
-  if (problem) return { ok: false, problem };
-
-  const key = JSON.stringify(schema);
-  const validator = validators.get(key) ?? compile(schema);
-  validators.set(key, validator);
-  return validator(value, root);
+  if (problem) return problem;
+  try {
+    const faults = find(value as Json);
+    const shown = faults.slice(0, MAX_FAULTS).map((fault) => visible(explain(fault), MAX_FAULT_LENGTH));
+    return [...shown, ...(faults.length > MAX_FAULTS ? ['and more'] : [])].join('; ') || undefined;
+  } catch (error) {
+    if (!(error instanceof WorkExceeded)) throw error;
+    return `${root} is too much to check against its schema; send less text or fewer items`;
+  }
 }
 
-function compile(schema: ObjectSchema): Validator {
-  const work = new Work();
-  // An Ajv instance keeps all it has compiled, so each schema gets its own, which goes when the cache drops it.
-  const ajv = new Ajv({
-    strict: false,
-    meta: false,
-    validateSchema: false,
-    ownProperties: true,
-    allErrors: true,
-    code: { regExp: work.regExp, optimize: false },
-  });
-  ajv.addKeyword({ keyword: 'steps', errors: false, validate: work.charge });
-  const validate = withMaxErrors(withLinearUniqueItems(ajv)).compile<JsonObject>(forAjv(schema));
+const pathOf = ({ key, parent }: At): string => (parent ? `${pathOf(parent)}.${key}` : String(key));
 
-  return (value, root) => {
-    work.begin();
-    try {
-      return validate(value)
-        ? { ok: true, value }
-        : { ok: false, problem: describeAll(validate.errors ?? [], root) };
-    } catch (error) {
-      if (!(error instanceof WorkExceeded)) throw error;
-      return {
-        ok: false,
-        problem: `${root} is too much to check against its schema; send less text or fewer items`,
-      };
-    } finally {
-      validate.errors = null;
-    }
-  };
-}
+const sentence = (fault: Fault): string => `${pathOf(fault.at)} ${fault.says()}`;
 
-function forAjv(schema: ValueSchema): SchemaObject {
-  if (schema.type === 'array')
-    return { ...schema, items: { ...forAjv(schema.items), maxErrors: MAX_FAULTS } };
-  if (schema.type !== 'object') return schema;
-  const members = Object.entries(schema.properties).map(([name, member]) => [name, forAjv(member)] as const);
-  // Ajv skips this one name in `properties`.
-  const proto = members.find(([name]) => name === '__proto__');
-  return {
-    ...schema,
-    // Every declared member is looked for, even in an empty object.
-    steps: members.length * STEPS_PER_MEMBER,
-    properties: Object.fromEntries(members),
-    ...(proto && { patternProperties: { '^__proto__$': proto[1] } }),
-  };
-}
-
-function describeAll(errors: ErrorObject[], root: Root): string {
-  const faults = errors
-    .slice(0, MAX_FAULTS)
-    .map((error) => visible(describeError(error, root), MAX_FAULT_LENGTH));
-  return [...faults, ...(errors.length > MAX_FAULTS ? ['and more'] : [])].join('; ');
+function explain(fault: Fault): string {
+  if (!fault.reasons) return sentence(fault);
+  const reasons = new Set(fault.reasons.slice(0, MAX_REASONS).map(sentence));
+  const more = fault.reasons.length > MAX_REASONS ? ', or …' : '';
+  return `${sentence(fault)} (${[...reasons].join(', or ')}${more})`;
 }

@@ -1,7 +1,14 @@
-import { compilePattern } from './pattern.js';
+import { LRUCache } from 'lru-cache';
+import { compilePattern, MAX_CONTRACT_PROGRAM_SIZE } from './pattern.js';
 
 /** Steps for one value: a character against one instruction of a pattern is a step. */
 const MAX_STEPS = 2 ** 26;
+
+const programs = new LRUCache<string, ReturnType<typeof compilePattern>>({
+  maxSize: 2 * MAX_CONTRACT_PROGRAM_SIZE,
+  sizeCalculation: (program) => program.programSize(),
+  memoMethod: compilePattern,
+});
 
 export class WorkExceeded extends Error {}
 
@@ -13,21 +20,14 @@ export class Work {
     this.#steps = 0;
   }
 
-  readonly charge = (steps: number): true => {
+  charge(steps: number): void {
     this.#steps += steps;
     if (this.#steps > MAX_STEPS) throw new WorkExceeded();
-    return true;
-  };
+  }
 
-  /** Ajv's engine for patterns. */
-  readonly regExp = Object.assign(
-    (pattern: string) => {
-      const program = compilePattern(pattern);
-      const test = (text: string): boolean =>
-        this.charge(text.length * program.programSize()) && program.test(text);
-      // Ajv tells patterns apart by their string form.
-      return { test, toString: () => pattern };
-    },
-    { code: 're2js' },
-  );
+  matches(pattern: string, text: string): boolean {
+    const program = programs.memo(pattern);
+    this.charge((text.length + 1) * program.programSize());
+    return program.test(text);
+  }
 }

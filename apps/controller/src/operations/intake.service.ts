@@ -81,7 +81,10 @@ export class Intake {
     if (facts.unfinished >= this.settings.queueLimit)
       throw new Problem('queue_full', 'You have too many unfinished operations.', { retry_after: 1 });
     const files = await Promise.all(
-      contract.input_files.map((name) => this.files.use(caller, String(checked.value[name]))),
+      contract.input_files
+        .map((name) => checked.value[name])
+        .filter((id) => typeof id === 'string')
+        .map((id) => this.files.use(caller, id)),
     );
 
     // A local agent can read the stored token, so a card must not pass its calls off as the person's own.
