@@ -1,14 +1,14 @@
-import type { Checked, Manifest, ProjectFiles, SourceLanguage } from '@tokenward/contracts';
+import type { Checked, Format, Manifest, ProjectFiles, SourceLanguage } from '@tokenward/contracts';
 import type { Sandbox } from '@tokenward/sandbox';
 import {
   admit,
   type Admitted,
   buildMessages,
   type CatalogView,
+  inspectManifest,
   readLayout,
-  readManifest,
 } from '@tokenward/schemas';
-import { tidy } from './diagnostics.js';
+import { EXPLAINED, tidy } from './diagnostics.js';
 import { type Draft, draftContract } from './draft.js';
 import { PYTHON } from './python.js';
 import { type FrontEnd, parseReport } from './report.js';
@@ -26,15 +26,15 @@ export async function compile(
   files: ProjectFiles,
   { sandbox, catalog }: CompileContext,
 ): Promise<Checked<Admitted>> {
-  const read = readManifest(files, catalog);
-  const manifest = read.ok ? read.value : undefined;
-  const drafted = await draft(files, manifest, sandbox);
+  // Admission names the manifest's faults. They do not change the format that the source is read in.
+  const { manifest, format } = inspectManifest(files, catalog, []);
+  const drafted = await draft(files, { manifest, format }, sandbox);
   const { contract, locator, diagnostics } = drafted.ok
     ? drafted.value
     : {
         ...drafted,
         contract: {
-          version: manifest?.shimpz.spec ?? 1,
+          version: format,
           actions: [],
           messages: buildMessages(manifest, [], []),
         },
@@ -46,13 +46,16 @@ export async function compile(
 
   // An Action that could not be read is left out of the draft. Admission's word on that adds nothing to the cause.
   const refusals = admitted.ok ? [] : admitted.diagnostics;
-  const causes = [...diagnostics, ...refusals.filter(({ code }) => code !== 'action_missing')];
-  return { ok: false, diagnostics: tidy(causes.length > 0 ? causes : refusals) };
+  const causes = [
+    ...diagnostics.filter(({ code }) => code !== EXPLAINED),
+    ...refusals.filter(({ code }) => code !== 'action_missing'),
+  ];
+  return { ok: false, diagnostics: tidy(causes.length > 0 ? causes : [...diagnostics, ...refusals]) };
 }
 
 async function draft(
   files: ProjectFiles,
-  manifest: Manifest | undefined,
+  { manifest, format }: { manifest?: Manifest; format: Format },
   sandbox: Sandbox,
 ): Promise<Checked<Draft>> {
   // Admission names the files that the layout refuses. The others are still read.
@@ -64,7 +67,6 @@ async function draft(
 
   const { language, actions } = layout.value;
   const frontEnd = FRONT_ENDS[language];
-  const format = manifest?.shimpz.spec ?? 1;
   const described = await frontEnd.describe(files, sandbox, first, format);
   if (!described.ok) return described;
   const report = parseReport(described.value, files);
@@ -72,7 +74,7 @@ async function draft(
     const message = `the source could not be described (${report.problem}); remove any code that alters the SDK`;
     return { ok: false, diagnostics: [{ file: first, line: 1, code: 'invalid_report', message }] };
   }
-  const drafted = draftContract(report.value, actions, manifest, frontEnd.wording[format]);
+  const drafted = draftContract(report.value, actions, { manifest, format }, frontEnd.wording[format]);
   return {
     ok: true,
     value: { ...drafted, diagnostics: drafted.diagnostics.filter(({ file }) => !misplaced.has(file)) },

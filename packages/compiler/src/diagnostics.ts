@@ -1,6 +1,9 @@
 import type { Diagnostic } from '@tokenward/contracts';
 import { MAX_DIAGNOSTICS } from '@tokenward/schemas';
 
+/** The code of a fault that follows from another. It is shown only if that other is not. */
+export const EXPLAINED = 'unreadable_type';
+
 const MAX_MESSAGE_LENGTH = 1000;
 const SCHEMA_PATH = /`(?:input|output)_schema[^`]*`/g;
 

@@ -21,7 +21,7 @@ function reportOf(types: TypeNode[]): Report {
 }
 
 const draftOf = (types: TypeNode[]) =>
-  draftContract(reportOf(types), [{ id: 'a', file: at.file }], undefined, PYTHON.wording[1]);
+  draftContract(reportOf(types), [{ id: 'a', file: at.file }], { format: 1 }, PYTHON.wording[1]);
 const field = (name: string, type: number) => ({ name, type, optional: false });
 
 test('drafts a bounded contract from any table of types', () => {

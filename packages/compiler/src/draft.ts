@@ -1,7 +1,8 @@
-import { LIMITS, type Diagnostic, type Manifest } from '@tokenward/contracts';
+import { type Diagnostic, type Format, type Manifest } from '@tokenward/contracts';
 import { buildMessages, type Layout, type Locator } from '@tokenward/schemas';
+import { type DraftSchemas, draftSchemas } from './drafting/schemas.js';
+import { type Drafting, isOverBudget, limitsOf } from './drafting/walk.js';
 import type { Definition, Place, Report, ReportedAction, Wording } from './report.js';
-import { type Drafting, type DraftSchemas, draftSchemas, isOverBudget } from './schemas.js';
 import { readTemplate, type Template } from './templates.js';
 
 /** As much of a contract as a report gives. It is whole only if there are no diagnostics. */
@@ -24,7 +25,7 @@ const STAND_IN_DESCRIPTION = 'No description.';
 export function draftContract(
   report: Report,
   actions: Layout['actions'],
-  manifest: Manifest | undefined,
+  { manifest, format }: { manifest?: Manifest; format: Format },
   wording: Wording,
 ): Draft {
   const diagnostics: Diagnostic[] = report.findings.map(({ at, code, detail }) => ({
@@ -32,7 +33,6 @@ export function draftContract(
     code,
     message: wording.findings[code]?.(detail) ?? code,
   }));
-  const format = manifest?.shimpz.spec ?? 1;
   const drafting: Drafting = { format, types: report.types, wording, places: new Map(), bytes: 0 };
   const byFile = new Map(report.actions.map((action) => [action.at.file, action]));
 
@@ -43,7 +43,7 @@ export function draftContract(
     const schemas = draftSchemas(reported.definition, reported.at, drafting);
     diagnostics.push(...schemas.diagnostics);
     if (isOverBudget(drafting)) {
-      const message = `with this Action the contract passes ${LIMITS.contractBytes / 1024} KiB; use smaller types`;
+      const message = `with this Action the contract passes ${limitsOf(drafting).contractBytes / 1024} KiB; use smaller types`;
       diagnostics.push({ ...reported.at, code: 'contract_too_large', message });
       break;
     }

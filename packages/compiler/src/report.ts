@@ -57,6 +57,8 @@ const Form = Type.Enum([
   'context',
   'constant',
   'vast',
+  // A finding already says why it cannot be read.
+  'explained',
   'other',
 ]);
 export type Form = Static<typeof Form>;

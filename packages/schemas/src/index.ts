@@ -7,7 +7,7 @@ export { hostOfUrl } from './formats.js';
 export { jsonProblem } from './json.js';
 export { inspectLayout, type Layout, readLayout } from './layout.js';
 export { type Language, LANGUAGES, type Translations } from './locales.js';
-export { type CatalogView, readManifest } from './manifest.js';
+export { type CatalogView, inspectManifest, readManifest } from './manifest.js';
 export { buildMessages, translationProblem } from './messages.js';
 export * from './parser.js';
 export { foldName, plainJson } from './plain-json.js';
