@@ -51,15 +51,43 @@ const FORMS: Wording['forms'] = {
   other: (name) => `\`${name}\` is not supported; use ${SUPPORTED}`,
 };
 
-const wording: Wording = { findings: FINDINGS, forms: FORMS, objectType: 'a `TypedDict`' };
+const FORMAT_1: Wording = { findings: FINDINGS, forms: FORMS, objectType: 'a `TypedDict`' };
 
-export const PYTHON: FrontEnd = { wording: { 1: wording, 2: wording }, describe };
+const CLASSES = 'a dataclass, a `TypedDict` or a pydantic 2 model';
+
+const FORMAT_2: Wording = {
+  findings: {
+    ...FINDINGS,
+    third_party_import: (name) =>
+      `\`${name}\` is not among the Assistant's libraries; add the package that provides it to \`dependencies\` in pyproject.toml`,
+    action_replaced: (name) =>
+      `\`${name}\` is no longer the Action once the file is imported; let any other decorator use \`functools.wraps\`, and do not reassign it`,
+  },
+  forms: {
+    ...FORMS,
+    missing: () =>
+      `a type annotation is missing; annotate every parameter, and the result with \`dict\`, ${CLASSES}`,
+    unresolved: (error) =>
+      `this type cannot be evaluated (${error}); define or import it at the top level of the file, outside \`if TYPE_CHECKING\``,
+    dictionary: () =>
+      'JSON cannot carry these keys; use `str`, a plain `int`, an `Enum`, a `Literal`, a date or a `UUID`',
+    context: () => "`Context` is not data; take it as one of `run`'s own parameters",
+    vast: () => 'this type grows without end; give its type parameters the same arguments at each level',
+    other: (name) =>
+      name === 'bytes'
+        ? 'JSON cannot carry `bytes`; use a `File`, or a `str` of base64'
+        : `JSON cannot carry \`${name}\`; use a string, a number, a list, a dict, an \`Enum\`, ${CLASSES}`,
+  },
+  objectType: `an object (a \`dict\`, ${CLASSES})`,
+};
+
+export const PYTHON: FrontEnd = { wording: { 1: FORMAT_1, 2: FORMAT_2 }, describe };
 
 async function describe(
   files: ProjectFiles,
   sandbox: Sandbox,
   firstAction: string,
-  format: Format = 1,
+  format: Format,
 ): Promise<Checked<unknown>> {
   const described = await sandbox.describePython(files, format);
   if (described.ok) return { ok: true, value: described.report };

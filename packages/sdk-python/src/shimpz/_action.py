@@ -1,12 +1,12 @@
 """What an Action declares. Nothing is checked here: the compiler holds the rules."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 VerificationOutcome = Literal["occurred", "not_occurred", "inconclusive"]
 
-_Run = TypeVar("_Run", bound=Callable[..., Awaitable[Any]])
+_Run = TypeVar("_Run", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def action(
     effect: Literal["read_only", "mutating"] | Mutating = "mutating",
     limits: Limits | None = None,
 ) -> Callable[[_Run], _Run]:
-    """Marks the asynchronous function `run` as its file's Action."""
+    """Marks the function `run` as its file's Action. In format 1 it must be asynchronous."""
     declaration = Declaration(description, integrations, stored_inputs, human_requests, effect, limits)
 
     def declare(run: _Run) -> _Run:

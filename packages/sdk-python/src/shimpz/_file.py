@@ -30,6 +30,12 @@ class File:
             raise FileContentWithheldError("request the Action's authorization before reading the file")
         return self._content
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: object, handler: object) -> dict[str, object]:
+        """Lets a model hold a file, which is its id in JSON."""
+        as_id = {"type": "function-plain", "function": lambda file: file.id, "when_used": "json"}
+        return {"type": "is-instance", "cls": cls, "serialization": as_id}
+
 
 def new_file(operation_id: str, name: str, content: bytes) -> tuple[File, dict[str, str]]:
     """The file, and the frame that hands it to Team."""

@@ -8,6 +8,7 @@ from .imports import check_imports
 from .loader import Loader
 from .project import Project
 from .report import Json
+from .shape_table import ShapeTable
 from .templates import find_templates
 from .type_table import TypeTable, check_choices, keep_choice_order
 
@@ -27,7 +28,7 @@ def describe(root: str, progress: Callable[[str], None], format: int) -> dict[st
     keep_choice_order()
     loader = Loader(project, progress)
     modules = [loader.load(action.source) for action in found]
-    types = TypeTable(project)
+    types = TypeTable(project) if format == 1 else ShapeTable(project)
     actions = []
     for action, module in zip(found, modules, strict=True):
         progress(action.source.file)

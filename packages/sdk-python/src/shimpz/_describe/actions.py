@@ -10,6 +10,8 @@ from shimpz import Binding, Idempotency, Limits, Mutating, Verifier
 
 from .project import Project, Source
 from .report import Json, literal, scalar
+from .shape_table import ShapeTable
+from .signatures import describe_signature
 from .type_table import TypeTable
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -51,7 +53,7 @@ def find_action(project: Project, source: Source) -> FoundAction | None:
         project.report(source.place(function), "extra_action", function.name)
     if run.name != "run":
         project.report(source.place(run), "action_not_named_run", run.name)
-    if not isinstance(run, ast.AsyncFunctionDef):
+    if project.format == 1 and not isinstance(run, ast.AsyncFunctionDef):
         project.report(source.place(run), "action_not_async")
 
     decorator = decorated[run]
@@ -77,11 +79,12 @@ def _parameters(project: Project, source: Source, arguments: ast.arguments) -> I
         *(arg for arg, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if default),
     ]
     faults = {
-        "parameter_default": with_default,
         "parameter_positional_only": arguments.posonlyargs,
         "parameter_variadic": [arg for arg in (arguments.vararg, arguments.kwarg) if arg],
-        "context_not_keyword_only": [arg for arg in positional if arg.arg == "ctx"],
     }
+    if project.format == 1:
+        faults["parameter_default"] = with_default
+        faults["context_not_keyword_only"] = [arg for arg in positional if arg.arg == "ctx"]
     for code, parameters in faults.items():
         for parameter in parameters:
             project.report(source.place(parameter), code, parameter.arg)
@@ -89,7 +92,7 @@ def _parameters(project: Project, source: Source, arguments: ast.arguments) -> I
 
 
 def describe_action(
-    project: Project, found: FoundAction, module: ModuleType | None, types: TypeTable
+    project: Project, found: FoundAction, module: ModuleType | None, types: TypeTable | ShapeTable
 ) -> Json:
     source, function = found.source, found.function
     action: dict[str, Json] = {
@@ -97,24 +100,32 @@ def describe_action(
         "description": found.description if isinstance(found.description, str) else None,
         "lines": found.lines,
     }
-    if module is None:
+    if module is None or function in project.failed:
         return action
-    declared = getattr(vars(module).get(function.name), "__shimpz_action__", None)
+    run = vars(module).get(function.name)
+    declared = getattr(run, "__shimpz_action__", None)
     if declared is None:
+        signature = None
+    elif isinstance(types, TypeTable):
+        signature = _annotations(found, types)
+    else:
+        signature = describe_signature(source, function, run, types)
+    if signature is None:
         project.report(source.place(function), "action_replaced", function.name)
         return action
+    return {**action, "definition": {"declaration": _declaration(declared), **signature}}
 
+
+def _annotations(found: FoundAction, types: TypeTable) -> Json:
     def typed(node: ast.arg | _Function, annotation: ast.expr | None) -> dict[str, Json]:
-        return {"at": source.place(annotation or node), "type": types.add(annotation, source)}
+        return {"at": found.source.place(annotation or node), "type": types.add(annotation, found.source)}
 
-    action["definition"] = {
-        "declaration": _declaration(declared),
+    return {
         "parameters": [
             {"name": arg.arg, "optional": False, **typed(arg, arg.annotation)} for arg in found.parameters
         ],
-        "result": typed(function, function.returns),
+        "result": typed(found.function, found.function.returns),
     }
-    return action
 
 
 def _declaration(declared: Any) -> dict[str, Json]:

@@ -1,5 +1,7 @@
 """Imports an Assistant's modules, naming each one as it runs and blaming a failure on its line."""
 
+import __future__
+
 import ast
 import functools
 import importlib
@@ -10,12 +12,15 @@ import traceback
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+from typing import Any
 
 import shimpz
 
 from .project import Project, Source
 from .report import Place, explain
 from .versions import needs
+
+_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
 
 class _BrokenModuleError(BaseException):
@@ -65,12 +70,40 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         try:
             exec(source.code, vars(module))
         except BaseException as error:
-            self._failures[name] = error
-            raise
+            if self._project.format == 1 or isinstance(error, MemoryError):
+                self._failures[name] = error
+                raise
+            self._go_on(source, vars(module), error)
         finally:
             self._running.pop()
             if self._running:
                 self._progress(self._running[-1])
+
+    def _go_on(self, source: Source, names: dict[str, Any], error: BaseException) -> None:
+        """Runs the statements after the one that failed, so that the file's other faults show too."""
+        line = next(n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_code is source.code)
+        failed, *rest = [each for each in source.tree.body if (each.end_lineno or 0) >= line]
+        self._note_failure(source, failed, names, error)
+        for statement in rest:
+            if failure := _try(source, statement, names, source.code.co_flags & _LAZY_ANNOTATIONS):
+                self._note_failure(source, statement, names, failure)
+
+    def _note_failure(
+        self, source: Source, statement: ast.stmt, names: dict[str, Any], error: BaseException
+    ) -> None:
+        lost = self._project.lost
+        missing = getattr(error, "name", None) if isinstance(error, NameError | AttributeError) else None
+        imported = [alias.name for alias in statement.names] if isinstance(statement, ast.ImportFrom) else []
+        follows = missing in lost or (isinstance(error, ImportError) and not lost.isdisjoint(imported))
+        if not (follows or isinstance(error, _BrokenModuleError)):
+            self._blame(source, error)
+        if isinstance(error, NameError) and missing:
+            lost.add(missing)
+        # If only its annotations are at fault, the rest of a definition can still be judged.
+        is_definition = isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+        if not (is_definition and missing and not _try(source, statement, names, _LAZY_ANNOTATIONS)):
+            self._project.failed.add(statement)
+            lost.update(_bound_names(statement))
 
     def _blame(self, source: Source, error: BaseException) -> None:
         line = 1
@@ -87,6 +120,24 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         else:
             code = "import_exited" if isinstance(error, SystemExit) else "import_failed"
             self._project.report(at, code, explain(error))
+
+
+def _try(source: Source, statement: ast.stmt, names: dict[str, Any], flags: int) -> BaseException | None:
+    try:
+        exec(compile(ast.Module([statement], []), source.code.co_filename, "exec", flags, True), names)
+    except BaseException as error:
+        return error
+    return None
+
+
+def _bound_names(statement: ast.stmt) -> list[str]:
+    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return [statement.name]
+    nodes = list(ast.walk(statement))
+    imported = [(node.asname or node.name).partition(".")[0] for node in nodes if isinstance(node, ast.alias)]
+    return imported + [
+        node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    ]
 
 
 def _forward_reference(source: Source, line: int, name: str | None) -> str | None:

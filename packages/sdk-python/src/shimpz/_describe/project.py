@@ -40,6 +40,9 @@ class Project:
         self.root = root
         self.format = format
         self.findings: list[Finding] = []
+        #: In format 2: the statements that failed at import, and the names that they would have bound.
+        self.failed: set[ast.stmt] = set()
+        self.lost: set[str] = set()
         #: By module name: every file, and those that compile.
         self.files = {_module_name(file): file for file in _python_files(root)}
         self.sources: dict[str, Source] = {}
