@@ -13,6 +13,11 @@ from shimpz._loop import EventLoop
 from shimpz._types.signature import InvalidResultError, signature_of
 
 
+def prepare(module: str) -> None:
+    """Imports a format 2 Action and reads its types, once for all the attempts that are forked afterwards."""
+    signature_of(importlib.import_module(module).run).prepare()
+
+
 def run_attempt(channel: Channel, invocation: dict[str, Any], module: str, *, event_loop: bool) -> NoReturn:
     """An event loop costs more than most Actions do, so one is started only for code that may need it."""
     run = importlib.import_module(module).run

@@ -21,6 +21,15 @@ class Shape:
     #: The class of its values in Python, if they have one.
     cls: Any
 
+    def parts(self, side: Side) -> list["Shape"]:
+        """The shapes that it is made of."""
+        members = (each for value in vars(self).values() for each in _spread(value))
+        return [each for each in members if isinstance(each, Shape)]
+
+
+def _spread(value: object) -> tuple[object, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
 
 @dataclass(frozen=True)
 class Scalar(Shape):
@@ -144,6 +153,9 @@ class Record(Shape):
         found = self.read()
         sides: tuple[Side, ...] = ("input", "result")
         return {side: [each for each in found if each.only in (None, side)] for side in sides}
+
+    def parts(self, side: Side) -> list[Shape]:
+        return [*(each.shape for each in self.fields[side]), *super().parts(side)]
 
 
 def bare(shape: Shape) -> Shape:

@@ -14,7 +14,7 @@ from .misfit import MisfitError
 from .models import is_field
 from .reader import CONTEXT, Reader
 from .scope import Scope
-from .shapes import ANY, FILE, NO_DEFAULT, Field, Json, Record, Shape, bare, options
+from .shapes import ANY, FILE, NO_DEFAULT, Field, Json, Record, Shape, Side, bare, options
 
 
 class InvalidInputError(Exception):
@@ -45,6 +45,20 @@ class Signature:
         if isinstance(record := bare(self.result), Record) and record.positional:
             # A result is an object, and a NamedTuple has the names for one.
             self.result = replace(record, positional=False)
+
+    def prepare(self) -> None:
+        """Does now what the first conversion would do."""
+        sides: dict[Side, list[Shape]] = {
+            "input": [each.shape for each in self.parameters],
+            "result": [self.result],
+        }
+        for side, shapes in sides.items():
+            # A list's iteration reaches what is added on the way.
+            seen = set(map(id, shapes))
+            for shape in shapes:
+                new = [part for part in shape.parts(side) if id(part) not in seen]
+                seen.update(map(id, new))
+                shapes += new
 
     def arguments(
         self, given: Mapping[str, Any], files: Mapping[str, File], context: object
