@@ -156,8 +156,8 @@ services:
     build: { context: ., target: team }
     # Threads count too. A Python Action can start none past 4,096, which leaves the rest to Team.
     pids_limit: 6144
-    # Sixteen attempts of 256 MB, and Team itself. Raise it with TOKENWARD_TEAM_CONCURRENCY.
-    mem_limit: 6g
+    # Sixteen attempts of 256 MB, Team itself, and /tmp. Raise it with TOKENWARD_TEAM_CONCURRENCY.
+    mem_limit: 10g
     environment:
       <<: *settings
       REDIS_URL_FILE: /secrets/REDIS_URL
@@ -168,10 +168,12 @@ services:
       TOKENWARD_DOOR_URL: http://controller:7401
       TOKENWARD_BROKER_URL: http://oauth-broker:7402
       TOKENWARD_TEAM_CONCURRENCY:
+      TOKENWARD_TEAM_CACHE_MIB: 2048
       HTTPS_PROXY:
       NODE_EXTRA_CA_CERTS:
     volumes: ['team-secrets:/secrets:ro']
-    tmpfs: ['/tmp:mode=1777,size=512m']
+    # The cache, and as much again for packages that are being prepared. Python's native wheels need `exec`.
+    tmpfs: ['/tmp:mode=1777,exec,size=4g']
     networks: [apps, providers]
     healthcheck:
       <<: *often

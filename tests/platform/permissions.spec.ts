@@ -63,6 +63,8 @@ const EXPECTED: [callers: string[], routes: string[]][] = [
     [
       'GET W/activity',
       'GET W/inbox',
+      'GET W/operations/{id}/logs',
+      'GET W/runtime',
       'GET W/rules',
       'GET W/mail',
       'GET W/audit',

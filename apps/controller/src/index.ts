@@ -14,6 +14,7 @@ import {
   serveMetrics,
 } from '@tokenward/service';
 import * as api from './api.js';
+import { Archives } from './assistants/archives.service.js';
 import { Assistants } from './assistants/assistants.service.js';
 import { AuditModule } from './audit/audit.module.js';
 import { AccessGuard } from './identity/access.guard.js';
@@ -58,6 +59,8 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
   ];
   const app: NestFastifyApplication = await createApp({ imports }, log, {
     trustProxy: settings.trustedProxies,
+    // Enough for the largest package at 4 Mbit/s.
+    requestTimeout: 300_000,
     explain: (error) => app.get(Health).explain(error),
   });
   app.useGlobalGuards(app.get(AccessGuard), new ShapeGuard());
@@ -86,13 +89,16 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
 
 /** Team's API and the metrics have a port of their own, and borrow the public app's services. */
 async function createInternalApp(app: NestFastifyApplication, settings: Settings, log: Log) {
-  const providers = [Settings, Assistants, Attempts].map((provide) => ({
+  const providers = [Settings, Archives, Assistants, Attempts].map((provide) => ({
     provide,
     useValue: app.get<unknown>(provide),
   }));
   const internal = await createApp({ controllers: [TeamController], providers }, log, {
     // A whole record, in base64.
     bodyLimit: 2 * LIMITS.recordBytes,
+    // A result's map may have any key. It is only ever read as data.
+    onProtoPoisoning: 'ignore',
+    onConstructorPoisoning: 'ignore',
     explain: (error) => app.get(Health).explain(error),
   });
   serveMetrics(internal, () => app.get(Metrics).measure());

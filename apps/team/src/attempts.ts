@@ -16,7 +16,7 @@ import { Log, retry } from '@tokenward/service';
 import { InternalApis } from './internal-apis.js';
 import { GrantedHost } from './host.js';
 import { measureAttempt } from './metrics.js';
-import { CATALOG, type LoadedPackage, Packages } from './packages.js';
+import { CATALOG, type Runnable, Packages } from './packages.js';
 import { Settings } from './settings.js';
 
 /** An attempt that ends sooner goes straight from `queued` to its result, which saves a message and a write. */
@@ -71,11 +71,12 @@ export class Attempts {
     invocation: InvocationFrame,
     host: GrantedHost,
   ): Promise<AttemptEnd> {
-    let loaded: LoadedPackage;
+    let loaded: Runnable;
     let record: OperationRecord | undefined;
     try {
       loaded = await this.packages.get(grant, token);
-      if (grant.authorization || loaded.contract.version === 2) await this.#deliverFiles(invocation, token);
+      if (grant.authorization || loaded.manifest.shimpz.spec === 2)
+        await this.#deliverFiles(invocation, token);
       if (grant.recorded)
         record = await retry(() => this.apis.controller.post('/team/record', { grant: token }));
     } catch (err) {
@@ -83,19 +84,16 @@ export class Attempts {
       this.log.error({ err, operation_id: grant.operation_id }, 'An attempt could not be prepared.');
       return notRun('attempt_lost', 'Team could not load the Assistant, its file or its record.');
     }
-    const action = loaded.contract.actions.find(({ id }) => id === grant.action);
-    if (!action) return notRun('runtime_unavailable', 'The Assistant has no such Action.');
 
     // Rather than run with less than its time, it goes back for a new grant.
     const deadline = Date.now() + grant.time_limit_ms;
     if (deadline > grant.exp * 1000)
       return notRun('attempt_lost', 'The attempt waited too long in the queue.');
 
-    host.record('attempt.started', { action: action.id });
+    host.record('attempt.started', { action: grant.action });
     const { catalog, client } = this;
     return runAttempt({
       ...loaded,
-      action,
       authorization: grant.authorization,
       catalog,
       client,
@@ -103,6 +101,7 @@ export class Attempts {
       invocation,
       deadline,
       record,
+      keepsLog: loaded.manifest.shimpz.spec === 2,
       stopping: this.#stopping.signal,
       // Derived here, so that it is in neither the queue nor the database.
       seed: createHmac('sha256', this.settings.controllerSecret.reveal())

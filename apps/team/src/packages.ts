@@ -2,96 +2,136 @@ import { Inject, Injectable } from '@nestjs/common';
 import { digestProject, unpackProject } from '@tokenward/archive';
 import type { Catalog } from '@tokenward/catalog';
 import { compile } from '@tokenward/compiler';
-import type {
-  Checked,
-  Contract,
-  DeriveGrant,
-  DeriveReport,
-  Grant,
-  Manifest,
-  ProjectFiles,
-  SourceLanguage,
+import {
+  type ActionContract,
+  type AttemptGrant,
+  type Checked,
+  type Contract,
+  type DeriveGrant,
+  type DeriveReport,
+  isLibraryFile,
+  type Manifest,
+  type ProjectFiles,
+  type SourceLanguage,
 } from '@tokenward/contracts';
 import { type Program, RuntimeUnavailableError, Sandbox } from '@tokenward/sandbox';
 import { readLayout, readManifest } from '@tokenward/schemas';
 import { retry } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import { InternalApis } from './internal-apis.js';
+import { Settings } from './settings.js';
 
 /** The provider catalog in Nest's container. */
 export const CATALOG = Symbol('catalog');
 
-/** A loaded package lies in memory or in the temporary folder, with its bytecode. */
-const MOST_LOADED = { packages: 256, bytes: 128 * 2 ** 20 };
+const MOST_PREPARED = 2_048;
+const IDLE_MS = 7 * 86_400_000;
 const BLOCK_BYTES = 4096;
+/** The whole of a package is in memory while it is prepared. */
+const LARGE_AT_ONCE = 2;
+/** For contracts, which are kept in memory. One that is larger is not kept. */
+const JSON_CACHE = { maxSize: 4 * 2 ** 20, sizeCalculation: (value: object) => JSON.stringify(value).length };
 
-export interface LoadedPackage {
+interface Prepared {
   manifest: Manifest;
-  contract: Contract;
   language: SourceLanguage;
   program: Program;
+  /** An estimate of what it takes in the temporary folder. */
   bytes: number;
+}
+
+export interface Runnable extends Prepared {
+  action: ActionContract;
 }
 
 /** Fetches Assistants from the Controller by digest, to derive their contract or to run them. */
 @Injectable()
 export class Packages {
-  readonly #loaded = new LRUCache<string, LoadedPackage, { grant: Grant; token: string }>({
-    max: MOST_LOADED.packages,
-    maxSize: MOST_LOADED.bytes,
-    sizeCalculation: ({ bytes }) => bytes,
-    fetchMethod: (_key, _stale, { context }) => this.#load(context.grant, context.token),
-    dispose: ({ program }) => void program.dispose(),
-  });
-
-  /** By digest, so that an Assistant that several workspaces install is compiled once. */
-  readonly #derived = new LRUCache<string, Checked<Contract>>({ max: 32 });
+  /** By digest, like `#derived`, so that an Assistant that several workspaces install is compiled once. */
+  readonly #prepared: LRUCache<string, Prepared, () => Promise<Prepared>>;
+  readonly #derived = new LRUCache<string, Checked<Contract>>({ ...JSON_CACHE, max: 32 });
+  readonly #actions = new LRUCache<string, ActionContract>(JSON_CACHE);
+  readonly #largeInTurn = pLimit(LARGE_AT_ONCE);
 
   constructor(
     @Inject(CATALOG) private readonly catalog: Catalog,
+    settings: Settings,
     private readonly apis: InternalApis,
     private readonly sandbox: Sandbox,
-  ) {}
+  ) {
+    this.#prepared = new LRUCache({
+      ...{ max: MOST_PREPARED, maxSize: settings.cacheBytes, sizeCalculation: ({ bytes }) => bytes },
+      ...{ ttl: IDLE_MS, ttlAutopurge: true, updateAgeOnGet: true },
+      fetchMethod: (_digest, _stale, { context: prepare }) => prepare(),
+      dispose: ({ program }) => void program.dispose(),
+    });
+  }
 
-  async derive(grant: DeriveGrant, token: string): Promise<DeriveReport> {
-    const { workspace_id, digest } = grant;
-    const contract = this.#derived.get(digest) ?? (await this.#compile(grant, token));
+  async derive({ workspace_id, digest }: DeriveGrant, token: string): Promise<DeriveReport> {
+    const contract = this.#derived.get(digest) ?? (await this.#compile(digest, token));
     if (contract.ok) this.#derived.set(digest, contract);
     return { purpose: 'derive', workspace_id, digest, contract };
   }
 
-  get(grant: Grant, token: string): Promise<LoadedPackage> {
-    return this.#loaded.forceFetch(`${grant.workspace_id} ${grant.digest}`, { context: { grant, token } });
+  async get(grant: AttemptGrant, token: string): Promise<Runnable> {
+    const [action, prepared] = await Promise.all([
+      this.#action(grant, token),
+      this.#prepared.forceFetch(grant.digest, { context: () => this.#load(grant.digest, token) }),
+    ]);
+    return { ...prepared, action };
   }
 
-  async #compile(grant: Grant, token: string): Promise<Checked<Contract>> {
-    const { files } = await this.#fetch(grant, token);
+  async #action({ workspace_id, digest, action: id }: AttemptGrant, grant: string): Promise<ActionContract> {
+    const key = `${workspace_id} ${digest} ${id}`;
+    const known = this.#actions.get(key);
+    if (known) return known;
+    const { action } = await retry(() => this.apis.controller.post('/team/action', { grant }));
+    this.#actions.set(key, action);
+    return action;
+  }
+
+  async #compile(digest: string, token: string): Promise<Checked<Contract>> {
+    const files = await this.#download(digest, token, await this.#countParts(token));
     const compiled = await compile(files, { sandbox: this.sandbox, catalog: this.catalog });
-    return compiled.ok ? { ok: true, value: compiled.value.contract } : compiled;
+    if (!compiled.ok) return compiled;
+    // Libraries take long to prepare, which the first call should not wait for. If this fails, that call tries again.
+    if ([...files.keys()].some(isLibraryFile))
+      await this.#prepared.fetch(digest, { context: () => this.#prepare(files) }).catch(() => undefined);
+    return { ok: true, value: compiled.value.contract };
   }
 
-  async #load(grant: Grant, token: string): Promise<LoadedPackage> {
-    const { files, contract } = await this.#fetch(grant, token);
-    if (!contract) throw new Error('The package was not admitted.');
+  async #load(digest: string, token: string): Promise<Prepared> {
+    const parts = await this.#countParts(token);
+    const load = async (): Promise<Prepared> => this.#prepare(await this.#download(digest, token, parts));
+    return parts > 1 ? this.#largeInTurn(load) : load();
+  }
+
+  async #prepare(files: ProjectFiles): Promise<Prepared> {
     const manifest = valueOf(readManifest(files, this.catalog));
     const { language } = valueOf(readLayout(files));
-    return {
-      manifest,
-      contract,
-      language,
-      program: await this.sandbox.load(files, language),
-      bytes: [...files.values()].reduce((sum, { length }) => sum + length + BLOCK_BYTES, 0),
-    };
+    const bytes = [...files.values()].reduce((sum, { length }) => sum + length + BLOCK_BYTES, 0);
+    const program = await this.sandbox.load(files, language);
+    // Python's bytecode lies beside its source.
+    return { manifest, language, program, bytes: language === 'python' ? 2 * bytes : bytes };
   }
 
-  async #fetch(grant: Grant, token: string): Promise<{ files: ProjectFiles; contract?: Contract }> {
-    const { archive, contract } = await retry(() =>
-      this.apis.controller.post('/team/package', { grant: token }),
-    );
-    const files = valueOf(await unpackProject(Buffer.from(archive, 'base64')));
-    if (digestProject(files) !== grant.digest)
+  async #countParts(grant: string): Promise<number> {
+    return (await retry(() => this.apis.controller.post('/team/package', { grant }))).parts;
+  }
+
+  async #download(digest: string, grant: string, parts: number): Promise<ProjectFiles> {
+    const pieces: Buffer[] = [];
+    for (let position = 0; position < parts; position++) {
+      const { base64 } = await retry(() =>
+        this.apis.controller.post('/team/package-part', { grant, position }),
+      );
+      pieces.push(Buffer.from(base64, 'base64'));
+    }
+    const files = valueOf(await unpackProject(Buffer.concat(pieces.splice(0))));
+    if (digestProject(files) !== digest)
       throw new RuntimeUnavailableError('The stored package does not match its digest.');
-    return { files, contract };
+    return files;
   }
 }
 

@@ -13,6 +13,8 @@ export class Settings {
   readonly grantKey: PublicGrantKey;
   readonly proxy: string | undefined;
   readonly concurrency: number;
+  /** Of the temporary folder, for Assistants that are ready to run. */
+  readonly cacheBytes: number;
   readonly sandbox: SandboxOptions;
 
   constructor(env: Env) {
@@ -28,6 +30,7 @@ export class Settings {
     );
     this.proxy = env.optional('HTTPS_PROXY');
     this.concurrency = env.integer('TOKENWARD_TEAM_CONCURRENCY', 16, 1, 256);
+    this.cacheBytes = env.integer('TOKENWARD_TEAM_CACHE_MIB', 4096, 512, 2 ** 20) * 2 ** 20;
     this.sandbox = {
       python: env.optional('TOKENWARD_PYTHON'),
       unconfinedPython: env.flag('TOKENWARD_UNCONFINED_PYTHON'),

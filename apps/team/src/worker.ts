@@ -56,6 +56,10 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
   }: Partial<Record<keyof InvocationJob, unknown>>): Promise<Handled> {
     if (typeof token !== 'string') return this.drop();
     const grant = this.settings.grantKey.verify(token);
+    if (grant?.purpose === 'runtime') {
+      const python = await this.sandbox.status('python');
+      return this.report({ purpose: 'runtime', python: (python.available && python.target) || null });
+    }
     if (grant?.purpose === 'derive')
       return this.report(await this.#slots.derive.run(grant, () => this.packages.derive(grant, token)));
     if (!grant || typeof invocation !== 'string' || sha256(invocation) !== grant.invocation_digest)

@@ -1,5 +1,5 @@
 import type { Actor, AuditEvent } from './audit.js';
-import type { Contract } from './contract.js';
+import type { ActionContract } from './contract.js';
 import type { EndReport } from './messages.js';
 import type { Write, WriteOutcome } from './operation.js';
 import type { OperationRecord } from './plan.js';
@@ -93,8 +93,17 @@ export interface BrokerApiForController {
 export interface ControllerApiForTeam {
   '/team/package': {
     body: { grant: string };
-    /** `archive` is base64. `contract` is the admitted one, absent while it is being derived. */
-    reply: { archive: string; contract?: Contract };
+    /** How many pieces its gzip tar has. */
+    reply: { parts: number };
+  };
+  /** The granted Action, from the admitted contract. */
+  '/team/action': {
+    body: { grant: string };
+    reply: { action: ActionContract };
+  };
+  '/team/package-part': {
+    body: { grant: string; position: number };
+    reply: { base64: string };
   };
   /** In format 1, only for a grant that holds an authorization. */
   '/team/file': {

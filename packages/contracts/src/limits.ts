@@ -30,6 +30,9 @@ export const LIMITS = {
   memoryBytes: 256 * MiB,
 } as const;
 
+/** Format 2's are in {@link LIMITS}, and hold while a package is read, before its format is known. */
+export const FORMAT_1_PACKAGE = { files: 1_024, bytes: 16 * MiB } as const;
+
 /** `schemaValues` counts the JSON values of one input or output schema. */
 export const CONTRACT_LIMITS = {
   1: { bytes: 512 * KiB, actions: 128, messages: 256, schemaValues: 4096 },

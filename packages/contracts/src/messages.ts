@@ -2,6 +2,7 @@ import type { AuditEvent } from './audit.js';
 import type { Authorization, Contract } from './contract.js';
 import type { Checked } from './diagnostic.js';
 import type { AttemptOutcome, WriteOutcome } from './operation.js';
+import type { PythonTarget } from './project.js';
 
 // What travels on the queues. None of it is secret, and all of it is signed.
 
@@ -47,8 +48,13 @@ export interface AttemptGrant extends GrantBase, Credentials {
 
 export type Grant = DeriveGrant | AttemptGrant;
 
+/** The Controller's question to any Team: what it runs Actions with. It opens no package and no credential. */
+export interface RuntimeGrant extends Pick<GrantBase, 'exp'> {
+  purpose: 'runtime';
+}
+
 export interface InvocationJob {
-  /** A signed {@link Grant}. */
+  /** A signed {@link Grant} or {@link RuntimeGrant}. */
   grant: string;
   /** For an attempt, the JSON of an invocation frame with any file's content withheld. */
   invocation?: string;
@@ -59,6 +65,16 @@ export interface StartReport {
   purpose: 'start';
   operation_id: string;
   attempt: number;
+}
+
+/** What a format 2 attempt printed, and where it failed. It has passed the echo check. */
+export interface AttemptLog {
+  printed?: string;
+  stack?: string;
+  /** It held a credential, so none of it was kept. */
+  withheld?: boolean;
+  /** The attempt ended with a plan, so what it says of its last writes has not happened. */
+  planning?: boolean;
 }
 
 export interface EndReport {
@@ -72,6 +88,7 @@ export interface EndReport {
   writes: WriteOutcome[];
   /** The JSON of a `Replay` for the next attempt, if this one held a write, asked or paused. */
   replay?: string;
+  log?: AttemptLog;
   /** Every event of the attempt, so that they commit with its end. */
   events: AuditEvent[];
 }
@@ -83,4 +100,10 @@ export interface DeriveReport {
   contract: Checked<Contract>;
 }
 
-export type Report = StartReport | EndReport | DeriveReport;
+export interface RuntimeReport {
+  purpose: 'runtime';
+  /** Null where Python Actions cannot run. */
+  python: PythonTarget | null;
+}
+
+export type Report = StartReport | EndReport | DeriveReport | RuntimeReport;

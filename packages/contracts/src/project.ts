@@ -10,6 +10,11 @@ export const LIBRARIES = '.libraries/';
 
 export const isLibraryFile = (path: string): boolean => path.startsWith(LIBRARIES);
 
+export interface Library {
+  name: string;
+  version: string;
+}
+
 /** What wheels are chosen for. */
 export interface PythonTarget {
   /** Such as `3.12`. */

@@ -15,17 +15,21 @@ import { containsSecret } from '@tokenward/egress';
 import { GuestError, toOperationError } from '@tokenward/sandbox';
 import { sha256, withDefaults } from '@tokenward/schemas';
 import { Credentials } from './credentials.js';
+import { LogKeeper } from './log.js';
 import { ProviderCalls } from './provider-calls.js';
 import { recordFull } from './recording.js';
 import type { AttemptSetting } from './setting.js';
 
-export type AttemptEnd = Pick<EndReport, 'outcome' | 'writes' | 'replay'>;
+export type AttemptEnd = Pick<EndReport, 'outcome' | 'writes' | 'replay' | 'log'>;
 
 const failure = (error: OperationError): RunOutcome => ({ type: 'failure', error });
 
 /** Runs an Action once in its sandbox, making its provider calls for it. */
 export async function runAttempt(setting: AttemptSetting): Promise<AttemptEnd> {
-  const { program, manifest, action, invocation, deadline, seed, onPrint, onTraceback } = setting;
+  const { program, manifest, action, invocation, deadline, seed } = setting;
+  const keeper = setting.keepsLog ? new LogKeeper() : undefined;
+  const onPrint = keeper ? (text: string) => keeper.add('printed', text) : setting.onPrint;
+  const onTraceback = keeper ? (text: string) => keeper.add('stack', text) : setting.onTraceback;
   const format = manifest.shimpz.spec;
   const limits = limitsOf(format, action);
   let { input } = invocation;
@@ -86,7 +90,8 @@ export async function runAttempt(setting: AttemptSetting): Promise<AttemptEnd> {
       code: 'credential_echoed',
       message: "The Action's output held a credential and was discarded.",
     });
-  return { outcome, writes: calls.sender.outcomes, replay };
+  const log = await keeper?.finish(() => credentials.all(), outcome.type === 'plan');
+  return { outcome, writes: calls.sender.outcomes, replay, log };
 }
 
 async function outcomeOf(

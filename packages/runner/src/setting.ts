@@ -14,6 +14,8 @@ export interface AttemptSetting extends CallContext, Pick<Attempt, 'onPrint' | '
   /** Secret, and the same in every attempt of one operation. */
   seed: string;
   record?: OperationRecord;
+  /** Whether the attempt's end brings its prints and stack, in place of `onPrint` and `onTraceback`. */
+  keepsLog?: boolean;
   /** Once aborted, a plan is left between two writes, for another attempt to go on with. */
   stopping?: AbortSignal;
 }

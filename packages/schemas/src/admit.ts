@@ -5,6 +5,7 @@ import {
   CONTRACT_LIMITS,
   type Format,
   type Diagnostic,
+  isLibraryFile,
   LIMITS,
   type Manifest,
   MANIFEST_FILE,
@@ -15,7 +16,7 @@ import Type from 'typebox';
 import { checkAction, type Surroundings } from './action.js';
 import { jsonProblem } from './json.js';
 import { ACTIONS_FOLDER, inspectLayout, type Layout } from './layout.js';
-import { readLocales, type Translations } from './locales.js';
+import { isLocale, readLocales, type Translations } from './locales.js';
 import { type CatalogView, inspectManifest, type ManifestReading } from './manifest.js';
 import { buildMessages, checkMessages, isAscending } from './messages.js';
 import { neverWrites } from './never-writes.js';
@@ -53,6 +54,16 @@ const envelope = (format: Format) =>
     messages: Type.Array(Type.Unknown(), { maxItems: CONTRACT_LIMITS[format].messages }),
   });
 const ENVELOPES = { 1: envelope(1), 2: envelope(2) };
+
+const UNREAD = new Uint8Array();
+
+/** As much of a project as {@link admit} reads: its own files' names, and the bytes of its manifest and translations. */
+export function forAdmission(files: ProjectFiles): ProjectFiles {
+  const own = [...files].filter(([path]) => !isLibraryFile(path));
+  return new Map(
+    own.map(([path, bytes]) => [path, path === MANIFEST_FILE || isLocale(path) ? bytes : UNREAD]),
+  );
+}
 
 /** Checks a project's manifest, layout and translations, and a contract from a builder that is not trusted. */
 export function admit(

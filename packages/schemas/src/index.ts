@@ -1,14 +1,16 @@
 export { FILE_SCHEMA } from './action.js';
-export { admit, type Admitted, type Locator } from './admit.js';
+export { admit, forAdmission, type Admitted, type Locator } from './admit.js';
 export { type BodyTest, compileBodySchema } from './body-schema.js';
 export * from './canonical.js';
 export { withDefaults } from './defaults.js';
 export { hostOfUrl } from './formats.js';
 export { jsonProblem } from './json.js';
 export { inspectLayout, type Layout, readLayout } from './layout.js';
+export { librariesOf } from './libraries.js';
 export { type Language, LANGUAGES, type Translations } from './locales.js';
 export { type CatalogView, inspectManifest, readManifest } from './manifest.js';
 export { buildMessages, translationProblem } from './messages.js';
+export { packageFault } from './package-limits.js';
 export * from './parser.js';
 export { foldName, plainJson } from './plain-json.js';
 export { own, resolvePointer } from './pointer.js';

@@ -9,6 +9,7 @@ import {
 } from '@tokenward/contracts';
 import { ID_RULE, isId } from './formats.js';
 import { formatOf } from './manifest.js';
+import { packageFault } from './package-limits.js';
 import { type Code, inReadingOrder, reporter } from './report.js';
 import { quote } from './text.js';
 
@@ -38,6 +39,8 @@ export function readLayout(files: ProjectFiles): Checked<Layout> {
 export function inspectLayout(files: ProjectFiles, diagnostics: Diagnostic[]): Layout {
   const refuse = (file: string, code: Code, message: string): void =>
     reporter(diagnostics, () => ({ file, line: 1 }))([], code, message);
+  const excess = packageFault(files);
+  if (excess) diagnostics.push(excess);
   const paths = [...files.keys()].filter((path) => !isLibraryFile(path)).sort();
   const format = formatOf(files);
   const mostActions = CONTRACT_LIMITS[format].actions;

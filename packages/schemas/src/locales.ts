@@ -21,6 +21,8 @@ const MAX_LOCALE_BYTES = { 1: 2 * CONTRACT_LIMITS[1].bytes, 2: CONTRACT_LIMITS[2
 
 const fileOf = (language: Language): string => `${FOLDER}/${language}.json`;
 
+export const isLocale = (path: string): boolean => LANGUAGES.some((language) => path === fileOf(language));
+
 export function readLocales(
   files: ProjectFiles,
   format: Format,

@@ -151,9 +151,14 @@ export function inspectManifest(
 
 /** For rules that need no more of the manifest. One that cannot be read counts as format 1. */
 export function formatOf(files: ProjectFiles): Format {
+  return specOf(files) === 2 ? 2 : 1;
+}
+
+/** The manifest's `spec`, unchecked. */
+export function specOf(files: ProjectFiles): unknown {
   const bytes = files.get(MANIFEST_FILE);
   const toml = bytes && bytes.length <= MAX_MANIFEST_BYTES ? readToml(bytes) : undefined;
-  return toml?.ok && isTable(toml.table.shimpz) && toml.table.shimpz.spec === 2 ? 2 : 1;
+  return toml?.ok && isTable(toml.table.shimpz) ? toml.table.shimpz.spec : undefined;
 }
 
 export const needsFormat2 = (what: string): string =>

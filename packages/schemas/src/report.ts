@@ -12,7 +12,9 @@ export type Code =
   | 'not_an_action'
   | 'file_too_large'
   | 'manifest_missing'
+  | 'package_too_large'
   | 'toml_syntax'
+  | 'too_many_files'
   // Any value
   | 'duplicate_item'
   | 'invalid_text'

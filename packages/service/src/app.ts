@@ -13,6 +13,11 @@ export interface RunningApp {
   close(): Promise<void>;
 }
 
+type AppOptions = Pick<
+  FastifyServerOptions,
+  'bodyLimit' | 'onConstructorPoisoning' | 'onProtoPoisoning' | 'requestTimeout' | 'trustProxy'
+> & { explain?: Explain };
+
 @Module({})
 class AppModule {}
 
@@ -20,10 +25,7 @@ class AppModule {}
 export async function createApp(
   metadata: ModuleMetadata,
   log: Log,
-  {
-    explain,
-    ...options
-  }: Pick<FastifyServerOptions, 'bodyLimit' | 'trustProxy'> & { explain?: Explain } = {},
+  { explain, ...options }: AppOptions = {},
 ): Promise<NestFastifyApplication> {
   // On a machine with memory to spare, V8 would let garbage reach three times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=50');

@@ -1,5 +1,5 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
-import type { Grant } from '@tokenward/contracts';
+import type { Grant, RuntimeGrant } from '@tokenward/contracts';
 // It signs and verifies on the calling thread, which takes half the time of a trip through WebCrypto's thread pool.
 import { createSigner, createVerifier } from 'fast-jwt';
 
@@ -17,11 +17,11 @@ export function generateGrantKeys(): { privateKey: string; publicKey: string } {
 
 export interface PublicGrantKey {
   /** The grant, unless it is forged or has expired. */
-  verify(token: string): Grant | undefined;
+  verify(token: string): Grant | RuntimeGrant | undefined;
 }
 
 export interface PrivateGrantKey extends PublicGrantKey {
-  sign(grant: Grant): string;
+  sign(grant: Grant | RuntimeGrant): string;
 }
 
 export function readPrivateKey(base64: string): PrivateGrantKey {
@@ -53,7 +53,7 @@ function verifierFor(publicKey: KeyObject): PublicGrantKey {
   return {
     verify(token) {
       try {
-        return verify(token) as Grant;
+        return verify(token) as Grant | RuntimeGrant;
       } catch {
         return undefined;
       }

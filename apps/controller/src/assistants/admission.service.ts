@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { digestProject, packProject, unpackProject } from '@tokenward/archive';
 import { auditEvent, by, type Checked, type DeriveReport, type Diagnostic } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
@@ -10,8 +9,10 @@ import { Settings } from '../platform/settings.js';
 import { Waiters } from '../platform/waiters.service.js';
 import { Assistants } from './assistants.service.js';
 import type { Release } from './release.js';
+import { Uploads } from './uploads.service.js';
 
-const DERIVE_MS = 90_000;
+/** Large libraries take a minute or two to compile. Node's own `fetch` waits five minutes for a reply. */
+const DERIVE_MS = 270_000;
 
 /** Turns an upload into a release. Team derives the contract; the Controller checks it without trusting Team. */
 @Injectable()
@@ -22,29 +23,28 @@ export class Admission {
     private readonly queues: Queues,
     private readonly waiters: Waiters,
     private readonly assistants: Assistants,
+    private readonly uploads: Uploads,
   ) {}
 
-  async admit(caller: Caller, upload: Uint8Array): Promise<Release> {
-    const files = await unpackProject(upload);
-    if (!files.ok) return this.#refuse(caller, files.diagnostics);
+  /** `read` is called when it is this upload's turn. */
+  async admit(caller: Caller, read: () => Promise<Uint8Array>): Promise<Release> {
+    const upload = await this.uploads.take(caller.workspace, read);
+    if (!upload.ok) return this.#refuse(caller, upload.diagnostics);
 
-    const key = { workspace_id: caller.workspace, digest: digestProject(files.value) };
-    const known = await this.db.package.upsert({
-      where: { workspace_id_digest: key },
-      create: { ...key, archive: new Uint8Array(await packProject(files.value)) },
-      update: { derived: null, created_at: new Date() },
-      select: { admitted: true },
-    });
-    const contract: Checked<unknown> = known.admitted
-      ? { ok: true, value: (JSON.parse(known.admitted) as Admitted).contract }
-      : await this.#derive(caller, key.digest);
-    const admitted = contract.ok ? admit(files.value, contract.value, this.settings.catalog) : contract;
+    const { digest, files, libraries, admitted: known } = upload.value;
+    const contract: Checked<unknown> = known
+      ? { ok: true, value: (JSON.parse(known) as Admitted).contract }
+      : await this.#derive(caller, digest);
+    const admitted = contract.ok ? admit(files, contract.value, this.settings.catalog) : contract;
     if (!admitted.ok) return this.#refuse(caller, admitted.diagnostics);
 
     const { id: assistant, version } = admitted.value.manifest.shimpz;
-    const data = { admitted: JSON.stringify(admitted.value), assistant, version };
-    await this.db.package.updateMany({ where: { ...key, admitted: null }, data });
-    return this.assistants.release(caller.workspace, key.digest);
+    const data = { admitted: JSON.stringify({ ...admitted.value, libraries }), assistant, version };
+    await this.db.package.updateMany({
+      where: { workspace_id: caller.workspace, digest, admitted: null },
+      data,
+    });
+    return this.assistants.release(caller.workspace, digest);
   }
 
   /** Team's report may reach another Controller than the upload did, so it is passed on through the database. */

@@ -9,9 +9,10 @@ import {
   pageOf,
   type PageQuery,
 } from '../platform/http/index.js';
-import { Action, Bundled, Version } from './assistants.schema.js';
+import { Action, Bundled, Runtime, Version } from './assistants.schema.js';
 import { Assistants } from './assistants.service.js';
 import { Bundle } from './bundle.service.js';
+import { Runtimes } from './runtime.service.js';
 import { actionViews } from './views.js';
 
 @Controller()
@@ -19,6 +20,7 @@ export class AssistantsController {
   constructor(
     private readonly assistants: Assistants,
     private readonly bundle: Bundle,
+    private readonly runtimes: Runtimes,
   ) {}
 
   @Route('GET W/actions', 'assistants.read', {
@@ -42,6 +44,14 @@ export class AssistantsController {
   ) {
     const versions = await this.assistants.versions(workspace, assistant);
     return pageOf(versions, query, ({ uploaded_at, digest }) => uploaded_at + digest, 'descending');
+  }
+
+  @Route('GET W/runtime', 'assistants.install', {
+    summary: "Say what a package's libraries must be built for",
+    reply: Runtime,
+  })
+  runtime() {
+    return this.runtimes.ask();
   }
 
   @Route('GET /v1/bundled-assistants', 'account.read', {

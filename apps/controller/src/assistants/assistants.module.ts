@@ -1,12 +1,15 @@
 import { Module } from '@nestjs/common';
 import { Admission } from './admission.service.js';
+import { Archives } from './archives.service.js';
 import { AssistantsController } from './assistants.controller.js';
 import { Assistants } from './assistants.service.js';
 import { Bundle } from './bundle.service.js';
+import { Runtimes } from './runtime.service.js';
+import { Uploads } from './uploads.service.js';
 
 @Module({
   controllers: [AssistantsController],
-  providers: [Admission, Assistants, Bundle],
-  exports: [Admission, Assistants, Bundle],
+  providers: [Admission, Archives, Assistants, Bundle, Runtimes, Uploads],
+  exports: [Admission, Archives, Assistants, Bundle, Runtimes],
 })
 export class AssistantsModule {}

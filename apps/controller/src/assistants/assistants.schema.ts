@@ -69,8 +69,24 @@ export const Assistant = Type.Object({
   integrations: Type.Array(Integration),
   stored_inputs: Type.Array(Type.Object({ ...StoredInput.properties, held: Type.Boolean() })),
   actions: Type.Array(Action),
+  libraries: Type.Array(Type.Object({ name: Type.String(), version: Type.String() }), {
+    description: 'Those in its package, as each of them names itself there.',
+  }),
 });
 export type Assistant = Static<typeof Assistant>;
+
+export const Runtime = Type.Object({
+  python: nullable(
+    Type.Object(
+      {
+        version: Type.String({ description: 'Such as `3.12`.' }),
+        platform: Type.String({ description: "A wheel's platform tag, such as `manylinux_2_36_x86_64`." }),
+      },
+      { description: 'What to take wheels for. Null where Python Actions cannot run.' },
+    ),
+  ),
+});
+export type Runtime = Static<typeof Runtime>;
 
 export const Diagnostic = Type.Object({
   file: Type.String(),

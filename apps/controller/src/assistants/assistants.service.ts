@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import type { Contract, Grant } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import type { Admitted } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
@@ -7,7 +6,8 @@ import { LRUCache } from 'lru-cache';
 import type { Version } from './assistants.schema.js';
 import { notInstalled, type Release } from './release.js';
 
-const CACHE_BYTES = 32 * 1024 * 1024;
+/** Room for several of the largest contracts, each of which is slow to read again. */
+const CACHE_BYTES = 128 * 1024 * 1024;
 
 /** Looks up a workspace's releases, and which of them are installed. */
 @Injectable()
@@ -42,8 +42,15 @@ export class Assistants {
       select: { admitted: true },
     });
     if (!row?.admitted) throw new Problem('not_found', 'There is no such version.');
-    const admitted: Admitted = JSON.parse(row.admitted);
-    const release = { ...admitted, workspace: workspace_id, digest, assistant: admitted.manifest.shimpz.id };
+    // An earlier Tokenward stored no list of libraries.
+    const admitted: Admitted & Partial<Release> = JSON.parse(row.admitted);
+    const release = {
+      libraries: [],
+      ...admitted,
+      workspace: workspace_id,
+      digest,
+      assistant: admitted.manifest.shimpz.id,
+    };
     this.#releases.set(key, release, { size: row.admitted.length });
     return release;
   }
@@ -59,13 +66,5 @@ export class Assistants {
       uploaded_at: created_at.toISOString(),
       installed: installations.length > 0,
     }));
-  }
-
-  /** The package that a grant names, for Team. It has no contract until it has been admitted. */
-  async package({ workspace_id, digest }: Grant): Promise<{ archive: string; contract?: Contract }> {
-    const row = await this.db.package.findFirst({ where: { workspace_id, digest } });
-    if (!row) throw new Problem('not_found', 'There is no such package.');
-    const admitted: Admitted | null = JSON.parse(row.admitted ?? 'null');
-    return { archive: Buffer.from(row.archive).toString('base64'), contract: admitted?.contract };
   }
 }

@@ -1,4 +1,4 @@
-import type { ActionContract } from '@tokenward/contracts';
+import type { ActionContract, Library } from '@tokenward/contracts';
 import type { Admitted } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 
@@ -8,6 +8,7 @@ export interface Release extends Admitted {
   digest: string;
   /** The Assistant's id. */
   assistant: string;
+  libraries: Library[];
 }
 
 export const notInstalled = (id: string): Problem =>

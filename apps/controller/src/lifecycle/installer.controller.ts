@@ -104,9 +104,8 @@ export class InstallerController {
   }
 
   async #admit({ caller }: Viewer, { bundled }: Source, request: FastifyRequest) {
-    return this.admission.admit(
-      caller,
-      await (bundled ? this.bundle.archive(bundled) : readBytes(request, MAX_ARCHIVE_BYTES)),
+    return this.admission.admit(caller, () =>
+      bundled ? this.bundle.archive(bundled) : readBytes(request, MAX_ARCHIVE_BYTES),
     );
   }
 }

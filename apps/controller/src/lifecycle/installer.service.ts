@@ -49,7 +49,9 @@ export class Installer {
         viewer,
         this.settings.publicUrl,
       ),
-      installed: installed ? { version, genesis, digest: installed.digest } : null,
+      installed: installed
+        ? { version, genesis, digest: installed.digest, libraries: installed.libraries }
+        : null,
       asks,
       allow_rules,
       widens:

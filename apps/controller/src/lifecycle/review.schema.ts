@@ -19,7 +19,7 @@ export type Widening = Static<typeof Widening>;
 
 export const Review = Type.Object({
   assistant: Assistant,
-  installed: nullable(Type.Object({ version: Type.String(), digest: Type.String(), genesis: Type.String() })),
+  installed: nullable(Type.Pick(Assistant, ['version', 'digest', 'genesis', 'libraries'])),
   asks: Type.Object(Widening.properties, { description: 'What it asks for beyond the installed version.' }),
   allow_rules: Type.Array(Rule, {
     description: 'They would allow writes of the new code. Confirming keeps them.',

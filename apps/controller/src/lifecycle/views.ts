@@ -63,5 +63,6 @@ export function assistantView(
       held: storedInputFor(manifest, input, held) !== null,
     })),
     actions: actionViews(release, caller, language),
+    libraries: release.libraries,
   };
 }

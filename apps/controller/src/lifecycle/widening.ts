@@ -12,11 +12,10 @@ const beyond = (now: string[], before: string[] = []): string[] =>
 
 /** What `next` asks for that `installed` does not. With nothing installed, that is all it asks for. */
 export function widening(installed: Asking | undefined, { manifest, contract }: Asking): Widening {
-  const before = (id: string): ActionContract | undefined =>
-    installed?.contract.actions.find((action) => action.id === id);
+  const before = new Map(installed?.contract.actions.map((action) => [action.id, action]));
   // A declared effect can be wrong, and only a bearer's routes enforce it. So a new read-only Action counts if it uses a key.
   const isLoosened = (action: ActionContract): boolean => {
-    const old = before(action.id);
+    const old = before.get(action.id);
     if (!installed) return false;
     if (!old) return action.effect === 'read_only' && action.stored_inputs.length > 0;
     return (
@@ -42,7 +41,7 @@ export function widening(installed: Asking | undefined, { manifest, contract }: 
     ),
     reads: beyond(declaredReads(manifest), installed && declaredReads(installed.manifest)),
     mutating_actions: contract.actions
-      .filter(({ id, effect }) => effect === 'mutating' && before(id)?.effect !== effect)
+      .filter(({ id, effect }) => effect === 'mutating' && before.get(id)?.effect !== effect)
       .map(({ id }) => id),
     loosened_actions: contract.actions.filter(isLoosened).map(({ id }) => id),
   };

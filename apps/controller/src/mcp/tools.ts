@@ -5,6 +5,7 @@ import type { Release } from '../assistants/release.js';
 import { callable } from '../assistants/views.js';
 import type { AgentCaller } from '../platform/http/caller.js';
 import { UUID } from '../platform/http/common.schema.js';
+import { toolSchemas } from './tool-schemas.js';
 
 /** Leaves room for a client's own prefix under the 64 characters that some model APIs allow. */
 export const LONGEST_NAME = 48;
@@ -48,9 +49,7 @@ export function toolOf({ manifest: { shimpz } }: Release, action: ActionContract
     name: toolName(shimpz.id, action.id),
     title: `${shimpz.name}: ${action.id}`,
     description: [action.description, ...notes].join(' '),
-    // The contract's subset of JSON Schema has no `$schema`, which some clients refuse.
-    inputSchema: action.input_schema as unknown as Tool['inputSchema'],
-    outputSchema: action.output_schema as unknown as Tool['outputSchema'],
+    ...toolSchemas(action, shimpz.spec),
     annotations: {
       readOnlyHint: readOnly,
       destructiveHint: !readOnly,

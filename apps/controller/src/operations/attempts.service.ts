@@ -18,6 +18,7 @@ import { LRUCache } from 'lru-cache';
 import { Admission } from '../assistants/admission.service.js';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf } from '../assistants/release.js';
+import { Runtimes } from '../assistants/runtime.service.js';
 import { Credentials } from '../connections/credentials.service.js';
 import { Settings } from '../platform/settings.js';
 import { Watermark } from '../platform/watermark.service.js';
@@ -25,6 +26,7 @@ import type { Outcome } from './events.js';
 import { Files } from './files.service.js';
 import { Journal, noSuchOperation } from './journal.service.js';
 import { answersOf, credentialIds, type Operation, requestOf } from './operation.js';
+import { OperationsRepository } from './operations.repository.js';
 import { Settlements } from './settlements.service.js';
 import { Writes } from './writes.service.js';
 
@@ -41,9 +43,11 @@ export class Attempts implements OnApplicationBootstrap {
     private readonly watermark: Watermark,
     private readonly admission: Admission,
     private readonly assistants: Assistants,
+    private readonly runtimes: Runtimes,
     private readonly credentials: Credentials,
     private readonly files: Files,
     private readonly writes: Writes,
+    private readonly operations: OperationsRepository,
     private readonly journal: Journal,
     private readonly settlements: Settlements,
   ) {}
@@ -103,6 +107,8 @@ export class Attempts implements OnApplicationBootstrap {
     switch (report.purpose) {
       case 'derive':
         return this.admission.receive(report);
+      case 'runtime':
+        return this.runtimes.receive(report);
       case 'start':
         return this.#start(report.operation_id, report.attempt).catch(aboutOperation(report.operation_id));
       case 'end':
@@ -122,10 +128,13 @@ export class Attempts implements OnApplicationBootstrap {
     writes,
     events,
     replay,
+    log,
     ...report
   }: EndReport): Promise<void> {
     const known = await this.journal.during(operation_id, attempt);
     if (known?.attempt !== attempt) return this.db.record(...events);
+    // First, so that whoever sees the attempt's end finds its log.
+    if (log) await this.operations.saveLog(operation_id, attempt, log);
     const outcome = await this.#validate(known, report.outcome);
     const { operation, change } = await this.journal.apply(
       known,

@@ -9,6 +9,7 @@ import { Inbox } from './inbox.service.js';
 import { Intake } from './intake.service.js';
 import type { Operation as Known } from './operation.js';
 import {
+  Logs,
   NewOperation,
   Operation,
   OperationQuery,
@@ -76,6 +77,14 @@ export class OperationsController {
   })
   async read(@From() caller: Caller, @Param('id') id: string, @Reply reply: FastifyReply) {
     return this.#waitFor(caller, await this.operations.find(caller, id), reply);
+  }
+
+  @Route('GET W/operations/:id/logs', 'workspace.read', {
+    summary: 'Read what a format 2 Action printed, and the stack of its failure',
+    reply: Logs,
+  })
+  logs(@From() person: PersonCaller, @Param('id') id: string) {
+    return this.operations.logs(person, id);
   }
 
   @Route('POST W/operations/:id/cancel', 'operations.call', {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type AuditEvent, ENDED_STATUSES, type OperationStatus } from '@tokenward/contracts';
+import { type AttemptLog, type AuditEvent, ENDED_STATUSES, type OperationStatus } from '@tokenward/contracts';
 import { Database, intoOutbox, type OperationPayload, Prisma } from '@tokenward/database';
 import type { Holdings } from '../connections/holdings.js';
 import type { Change } from './events.js';
@@ -146,6 +146,21 @@ export class OperationsRepository {
   payloads(id: string, writes: string[]): Promise<OperationPayload[]> {
     return this.db
       .$queryRaw`SELECT * FROM operation_payloads WHERE operation_id = ${id}::uuid AND write_id = ANY(${writes})`;
+  }
+
+  /** A report may come twice, and the first is kept. */
+  async saveLog(operation_id: string, attempt: number, log: AttemptLog): Promise<void> {
+    await this.db.prepared`
+      INSERT INTO operation_logs (operation_id, attempt, content)
+      VALUES (${operation_id}, ${attempt}, ${JSON.stringify(log)}) ON CONFLICT DO NOTHING`;
+  }
+
+  async logs(operation_id: string): Promise<(AttemptLog & { attempt: number })[]> {
+    const rows = await this.db.operationLog.findMany({
+      where: { operation_id },
+      orderBy: { attempt: 'asc' },
+    });
+    return rows.map(({ attempt, content }) => ({ ...(JSON.parse(content) as AttemptLog), attempt }));
   }
 
   /** By name, and by the write's id. */

@@ -209,3 +209,23 @@ export const Operation = Type.Object({
   result_files: Type.Optional(Type.Array(FileInfo, { description: 'They can be downloaded for a day.' })),
 });
 export type Operation = Static<typeof Operation>;
+
+export const AttemptLog = Type.Object({
+  attempt: Type.Integer(),
+  printed: Type.Optional(Type.String({ description: 'The start of what the Action printed.' })),
+  stack: Type.Optional(Type.String({ description: "Where it failed, in its creator's own files." })),
+  withheld: Type.Optional(Type.Boolean({ description: 'It held a credential, so none of it was kept.' })),
+  planning: Type.Optional(
+    Type.Boolean({
+      description: 'The attempt ended with a plan: its last writes were held, whatever it printed.',
+    }),
+  ),
+});
+
+export const Logs = Type.Object({
+  items: Type.Array(AttemptLog, {
+    description:
+      'Oldest first. Each attempt runs the Action from its start, so it repeats what the last one printed.',
+  }),
+});
+export type Logs = Static<typeof Logs>;

@@ -52,6 +52,10 @@ export class Operations {
     return (await this.journal.apply(await this.find(caller, id), event)).operation;
   }
 
+  async logs(caller: Caller, id: string): Promise<api.Logs> {
+    return { items: await this.operations.logs((await this.find(caller, id)).id) };
+  }
+
   async view(operation: Operation, language: Language = 'en'): Promise<api.Operation> {
     const writes = await this.writes.view(operation);
     if (operation.status !== 'waiting') return operationView(operation, writes, undefined);

@@ -3,7 +3,9 @@ import type { AttemptGrant, ControllerApiForTeam, Grant } from '@tokenward/contr
 import { closed } from '@tokenward/schemas';
 import { aboutOperation, fits, Problem } from '@tokenward/service';
 import Type from 'typebox';
+import { Archives } from '../assistants/archives.service.js';
 import { Assistants } from '../assistants/assistants.service.js';
+import { actionOf } from '../assistants/release.js';
 import { AnyObject, Uuid } from '../platform/http/common.schema.js';
 import { Settings } from '../platform/settings.js';
 import { Attempts } from './attempts.service.js';
@@ -13,6 +15,7 @@ type BodyOf<Path extends keyof ControllerApiForTeam> = ControllerApiForTeam[Path
 type ReplyOf<Path extends keyof ControllerApiForTeam> = Promise<ControllerApiForTeam[Path]['reply']>;
 
 const grant = Type.String();
+const Part = closed({ grant, position: Type.Integer({ minimum: 0, maximum: 2 ** 20 }) });
 const Claim = closed({ grant, runner_id: Uuid, write: AnyObject, events: Type.Array(AnyObject) });
 const Reply = closed({ grant, runner_id: Uuid, outcome: AnyObject, events: Type.Array(AnyObject) });
 
@@ -21,13 +24,25 @@ const Reply = closed({ grant, runner_id: Uuid, outcome: AnyObject, events: Type.
 export class TeamController {
   constructor(
     private readonly settings: Settings,
+    private readonly archives: Archives,
     private readonly assistants: Assistants,
     private readonly attempts: Attempts,
   ) {}
 
   @Post('package')
   async package(@Body(fits(closed({ grant }))) body: BodyOf<'/team/package'>): ReplyOf<'/team/package'> {
-    return this.assistants.package(this.#verify(body.grant));
+    return { parts: await this.archives.countParts(this.#verify(body.grant)) };
+  }
+
+  @Post('action')
+  async action(@Body(fits(closed({ grant }))) body: BodyOf<'/team/action'>): ReplyOf<'/team/action'> {
+    const { workspace_id, digest, action } = this.#verifyAttempt(body.grant);
+    return { action: actionOf(await this.assistants.release(workspace_id, digest), action) };
+  }
+
+  @Post('package-part')
+  async packagePart(@Body(fits(Part)) body: BodyOf<'/team/package-part'>): ReplyOf<'/team/package-part'> {
+    return { base64: (await this.archives.part(this.#verify(body.grant), body.position)).toString('base64') };
   }
 
   @Post('file')
@@ -69,6 +84,7 @@ export class TeamController {
   #verify(token: string): Grant {
     const verified = this.settings.grantKey.verify(token);
     if (!verified) throw new Problem('invalid_grant', 'The grant is forged or has expired.');
+    if (verified.purpose === 'runtime') throw new Problem('invalid_grant', 'The grant is not for a package.');
     return verified;
   }
 
