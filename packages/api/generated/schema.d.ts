@@ -884,6 +884,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/runtime": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Say what a package's libraries must be built for
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["AssistantsController_runtime"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/bundled-assistants": {
         parameters: {
             query?: never;
@@ -1084,6 +1104,26 @@ export interface paths {
          * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
          */
         get: operations["OperationsController_read"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/operations/{id}/logs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read what a format 2 Action printed, and the stack of its failure
+         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         */
+        get: operations["OperationsController_logs"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1293,6 +1333,22 @@ export interface components {
                 held: boolean;
             }[];
             actions: components["schemas"]["Action"][];
+            /** @description Those in its package, as each of them names itself there. */
+            libraries: {
+                name: string;
+                version: string;
+            }[];
+        };
+        AttemptLog: {
+            attempt: number;
+            /** @description The start of what the Action printed. */
+            printed?: string;
+            /** @description Where it failed, in its creator's own files. */
+            stack?: string;
+            /** @description It held a credential, so none of it was kept. */
+            withheld?: boolean;
+            /** @description The attempt ended with a plan: its last writes were held, whatever it printed. */
+            planning?: boolean;
         };
         AuditEntry: {
             id: string;
@@ -1405,6 +1461,10 @@ export interface components {
             rate_limit: number;
             expires_at: string | null;
             created_at: string;
+        };
+        Logs: {
+            /** @description Oldest first. Each attempt runs the Action from its start, so it repeats what the last one printed. */
+            items: components["schemas"]["AttemptLog"][];
         };
         Mail: {
             /** @description Whether the operator has set a mail server. */
@@ -1663,7 +1723,13 @@ export interface components {
             installed: {
                 version: string;
                 digest: string;
+                /** @description Its guidance for the model. */
                 genesis: string;
+                /** @description Those in its package, as each of them names itself there. */
+                libraries: {
+                    name: string;
+                    version: string;
+                }[];
             } | null;
             /** @description What it asks for beyond the installed version. */
             asks: {
@@ -1752,6 +1818,14 @@ export interface components {
             };
             /** @description ISO 8601, with a zone. */
             expires_at?: string;
+        };
+        Runtime: {
+            python: {
+                /** @description Such as `3.12`. */
+                version: string;
+                /** @description A wheel's platform tag, such as `manylinux_2_36_x86_64`. */
+                platform: string;
+            } | null;
         };
         Selection: {
             digest: string;
@@ -1906,6 +1980,7 @@ export type Action = components['schemas']['Action'];
 export type Approver = components['schemas']['Approver'];
 export type AsRole = components['schemas']['AsRole'];
 export type Assistant = components['schemas']['Assistant'];
+export type AttemptLog = components['schemas']['AttemptLog'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type Bundled = components['schemas']['Bundled'];
 export type CreatedKey = components['schemas']['CreatedKey'];
@@ -1919,6 +1994,7 @@ export type Invitation = components['schemas']['Invitation'];
 export type InvitationLink = components['schemas']['InvitationLink'];
 export type Joined = components['schemas']['Joined'];
 export type Key = components['schemas']['Key'];
+export type Logs = components['schemas']['Logs'];
 export type Mail = components['schemas']['Mail'];
 export type MailChoice = components['schemas']['MailChoice'];
 export type Me = components['schemas']['Me'];
@@ -1939,6 +2015,7 @@ export type Response = components['schemas']['Response'];
 export type Review = components['schemas']['Review'];
 export type Rule = components['schemas']['Rule'];
 export type RuleDraft = components['schemas']['RuleDraft'];
+export type Runtime = components['schemas']['Runtime'];
 export type Selection = components['schemas']['Selection'];
 export type Session = components['schemas']['Session'];
 export type Settlement = components['schemas']['Settlement'];
@@ -3713,6 +3790,37 @@ export interface operations {
             };
         };
     };
+    AssistantsController_runtime: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Runtime"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     AssistantsController_bundled: {
         parameters: {
             query?: {
@@ -4122,6 +4230,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Operation"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    OperationsController_logs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Logs"];
                 };
             };
             /** @description A problem. */
