@@ -82,7 +82,8 @@ program
   .option(...INPUT)
   .option(...FILE)
   .option('--plan', 'print the plan of its writes on stdout, and send none')
-  .addOption(new Option('--yes', 'send its writes without asking').conflicts('plan'))
+  .addOption(new Option('--yes', 'send its writes without asking').conflicts(['plan', 'watch']))
+  .option('--watch', 'run it again whenever a file is saved')
   .option('--json', 'print diagnostics as JSON too')
   .option(...UNCONFINED)
   .addHelpText(
@@ -96,6 +97,15 @@ Example:
   tokenward run count-records --input '{"domain": "example.com"}'`,
   )
   .action(async (action, options) => (await import('./authoring/run.js')).run(action, options));
+
+program
+  .command('pack [dir]')
+  .description('Write the archive that a server takes, with the libraries in it.')
+  .requiredOption('--out <file>', 'where to write it')
+  .option('--python-version <version>', "the server's Python, such as 3.12 (default: this machine's)")
+  .option('--platform <tag>', "the server's platform, such as manylinux_2_36_x86_64")
+  .option('--json', 'print JSON on stdout')
+  .action(async (dir = '.', options) => (await import('./pack/pack.js')).pack(dir, options));
 
 program
   .command('translate [dir]')
@@ -170,7 +180,7 @@ inPerson(program, 'login', 'Sign in, and keep a token that cannot answer for you
 inPerson(
   program,
   'install <dir>',
-  'Install or upgrade an Assistant from a folder, or a bundled one by name.',
+  'Install or upgrade an Assistant from a folder or an archive, or a bundled one by name.',
 ).action(async (dir, options) => (await import('./client/install.js')).install(dir, options));
 
 client(program, 'versions <assistant>', "List an Assistant's admitted versions.").action(

@@ -1,9 +1,9 @@
-import { readProject } from '@tokenward/archive';
 import { type Catalog, loadCatalog } from '@tokenward/catalog';
 import { compile } from '@tokenward/compiler';
 import type { ProjectFiles } from '@tokenward/contracts';
 import { Sandbox } from '@tokenward/sandbox';
 import type { Admitted } from '@tokenward/schemas';
+import { readPackage } from '../pack/read.js';
 import { inProgress } from '../terminal.js';
 import { refuse } from './diagnostics.js';
 
@@ -32,9 +32,7 @@ export async function withProject<T>(
   options: ProjectOptions,
   use: (project: Project) => Promise<T>,
 ): Promise<T> {
-  const read = await readProject(dir);
-  if (!read.ok) refuse(read.diagnostics, { dir }, options.json);
-  const files = read.value;
+  const files = await readPackage(dir, options);
   const catalog = loadCatalog(process.env.TOKENWARD_PROVIDERS_DIR);
   const sandbox = localSandbox(options);
   try {

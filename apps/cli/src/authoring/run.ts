@@ -32,11 +32,17 @@ export interface RunOptions extends ProjectOptions {
   /** Print the first plan, and send nothing. */
   plan?: boolean;
   yes?: boolean;
+  watch?: boolean;
+}
+
+export async function run(id: string, options: RunOptions): Promise<void> {
+  const given = parseInput(options.input);
+  const once = () => runOnce(id, given, options);
+  return options.watch ? (await import('./watch.js')).watch(options.dir, once) : once();
 }
 
 /** One operation with the server's own compiler, sandbox and egress rules, and the terminal in place of the rest. */
-export async function run(id: string, options: RunOptions): Promise<void> {
-  const given = parseInput(options.input);
+async function runOnce(id: string, given: unknown, options: RunOptions): Promise<void> {
   await withProject(options.dir, options, async (project) => {
     const { actions } = project.contract;
     const action = actions.find((candidate) => candidate.id === id);
@@ -47,6 +53,8 @@ export async function run(id: string, options: RunOptions): Promise<void> {
       );
     if (options.plan && action.effect === 'mutating' && !isPlanned(project.contract.version, action))
       throw new Exit(2, `${id} is of format 1 and makes no plan, so --plan could not hold its writes.`);
+    if (options.watch && action.effect === 'mutating' && !isPlanned(project.contract.version, action))
+      throw new Exit(2, `${id} is of format 1 and makes no plan, so --watch could write at every save.`);
     if (action.input_files.length > 0 && options.file === undefined)
       throw new Exit(2, `${id} takes a file: add --file PATH.`);
     const file = options.file === undefined ? undefined : await readLocalFile(options.file, action);

@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { Installation, Review, Version } from '@tokenward/api';
-import { packProject, readProject } from '@tokenward/archive';
+import { packProject } from '@tokenward/archive';
 import { visible } from '@tokenward/schemas';
 import { ask } from '../ask.js';
 import { printDiagnostics, refuse } from '../authoring/diagnostics.js';
+import { readPackage } from '../pack/read.js';
 import { Exit, inProgress, printJson, printTable, style, tell } from '../terminal.js';
 import { type Api, ApiError, bytesOf, dataOf, hasCode } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
@@ -20,14 +21,14 @@ export async function install(dir: string, options: InstallOptions): Promise<voi
     const params = { path, query: { bundled: dir } };
     return finish(dataOf(api.POST(ASSISTANTS, { params, ...bytesOf() })), dir, options);
   }
-  if (process.env.TOKENWARD_TRANSLATE_URL)
+  const isArchive = statSync(dir, { throwIfNoEntry: false })?.isFile();
+  if (process.env.TOKENWARD_TRANSLATE_URL && !isArchive)
     await (await import('../translate/translate.js')).translateBeforeInstall(dir);
-  const read = await readProject(dir);
-  if (!read.ok) refuse(read.diagnostics, { dir }, options.json);
-  const archive = bytesOf(await packProject(read.value));
+  const files = isArchive ? undefined : await readPackage(dir, { json: options.json });
+  const archive = bytesOf(files ? await packProject(files) : readFileSync(dir));
   const upload = dataOf(api.POST(ASSISTANTS, { params: { path }, ...archive })).catch((error: unknown) => {
     if (error instanceof ApiError && error.problem.diagnostics)
-      refuse(error.problem.diagnostics, { dir, files: read.value }, options.json);
+      refuse(error.problem.diagnostics, { dir, files }, options.json);
     throw error;
   });
   return finish(upload, dir, options);
