@@ -17,6 +17,7 @@ import { StatusBadge } from '../ui/status';
 import { Time } from '../ui/time';
 import { Value, Verbatim } from '../ui/verbatim';
 import { Warning } from '../ui/warning';
+import { OperationLogs } from './logs';
 import { OperationTimeline } from './timeline';
 
 /** Where an agent's link leads. A waiting operation shows its card first. */
@@ -34,6 +35,7 @@ export function OperationPage({ params: { id } }: { params: { id: string } }) {
             {operation.status === 'uncertain' && <Settle id={id} />}
             {operation.request ? <RequestCard operation={operation} /> : <Details operation={operation} />}
             <Written operation={operation} />
+            <OperationLogs key={id} operation={operation} />
             <OperationTimeline operation={operation} />
           </>
         )}

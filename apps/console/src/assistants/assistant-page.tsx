@@ -14,6 +14,7 @@ import { Time } from '../ui/time';
 import { Verbatim } from '../ui/verbatim';
 import { About, Actions } from './actions';
 import { Connections } from './connections';
+import { Libraries } from './libraries';
 import { TryAction } from './try-action';
 import { Unreviewed } from './unreviewed';
 
@@ -55,6 +56,7 @@ export function AssistantPage({ params: { id } }: { params: { id: string } }) {
               </Section>
             )}
             <Actions assistant={assistant}>{(action) => <TryAction action={action} />}</Actions>
+            <Libraries libraries={assistant.libraries} />
             <About assistant={assistant} />
             <Versions assistant={assistant} />
           </>

@@ -14,6 +14,7 @@ import { Names } from '../ui/verbatim';
 import { Warning } from '../ui/warning';
 import { About, Actions } from './actions';
 import { Scopes } from './connections';
+import { Libraries } from './libraries';
 
 /** What an admitted version asks for, and what of that is new, before it is installed. */
 export function ReviewPage({ digest }: { digest: string }) {
@@ -53,6 +54,7 @@ export function ReviewPage({ digest }: { digest: string }) {
               )}
             </Loaded>
             <Actions assistant={review.assistant} />
+            <Libraries libraries={review.assistant.libraries} installed={review.installed?.libraries} />
             <About assistant={review.assistant} />
             <Form
               submit={t('review.install')}

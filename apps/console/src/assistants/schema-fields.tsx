@@ -5,155 +5,285 @@ import {
   Fieldset,
   Group,
   NativeSelect,
-  NumberInput,
   Stack,
   Text,
   Textarea,
   TextInput,
 } from '@mantine/core';
-import type { ArraySchema, ObjectSchema, ValueSchema } from '@tokenward/contracts';
+import {
+  type ArraySchema,
+  type Definitions,
+  formsOf,
+  itemSchema,
+  type ObjectSchema,
+  type ValueSchema,
+} from '@tokenward/contracts';
+import type { TFunction } from 'i18next';
 import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
+import { inWriting, spelledOut, Verbatim } from '../ui/verbatim';
+import { choicesOf, type Draft, type Form, newDraft, parseText, tagOf } from './input-draft';
 
-/** A string that may be longer than this gets a box of several lines. */
+/** A string that may be longer than this gets a box that can take several lines. */
 const ONE_LINE = 300;
 
-interface Editing<Schema, Value> {
+const EXAMPLES: Partial<Record<string, string>> = {
+  'date-time': '2030-01-31T09:30:00Z',
+  date: '2030-01-31',
+  time: '09:30:00',
+  duration: 'P1DT2H30M',
+};
+
+interface Editing<Schema> {
   schema: Schema;
-  value: Value;
-  onChange(value: Value): void;
+  definitions?: Definitions;
+  draft: Draft;
+  onChange(draft: Draft): void;
 }
 
-/** The value that a field starts with. */
-export function blank(schema: ValueSchema): unknown {
-  switch (schema.type) {
-    case 'object':
-      return Object.fromEntries(
-        Object.entries(schema.properties).flatMap(([name, member]) =>
-          schema.required.includes(name) ? [[name, blank(member)]] : [],
-        ),
-      );
-    case 'array':
-      return Array.from({ length: Math.min(schema.minItems ?? 0, 10) }, () => blank(schema.items));
-    case 'string':
-      return schema.enum?.[0] ?? '';
-    case 'boolean':
-      return false;
-    case 'integer':
-    case 'number':
-      return schema.minimum ?? 0;
-  }
+interface Named {
+  label: string;
+  description?: ReactNode;
 }
+
+/** The browser does not submit a form while one of its fields has such a message. */
+const refusing = (error?: string) => ({
+  error,
+  ref: (field: HTMLInputElement | HTMLTextAreaElement | null) => field?.setCustomValidity(error ?? ''),
+});
 
 /** A form made from an Action's schema. The server has the last word on what is valid. */
-export function SchemaFields({ schema, value, onChange }: Editing<ObjectSchema, Record<string, unknown>>) {
+export function SchemaFields(editing: Editing<ObjectSchema>) {
   const { t } = useTranslation();
-  const optional = (name: string) => Number(!schema.required.includes(name));
-  const members = Object.entries(schema.properties).toSorted(([a], [b]) => optional(a) - optional(b));
-  return members.map(([name, member]) => {
-    const set = (next: unknown) => onChange({ ...value, [name]: next });
-    const present = Object.hasOwn(value, name) && value[name] !== undefined;
+  const { schema, definitions, draft, onChange } = editing;
+  const optional = (name: string) => Number(!schema.required?.includes(name));
+  const declared = Object.entries(schema.properties ?? {}).toSorted(([a], [b]) => optional(a) - optional(b));
+  const fields = declared.map(([name, member]) => {
+    const present = draft.members.get(name);
+    const set = (next?: Draft) => {
+      const members = new Map(draft.members);
+      if (next) members.set(name, next);
+      else members.delete(name);
+      onChange({ ...draft, members });
+    };
+    const otherwise = !present && member.default !== undefined && (
+      <>
+        {t('try.default')} <Verbatim>{JSON.stringify(member.default)}</Verbatim>
+      </>
+    );
     return (
       <Stack key={name} gap="xs">
-        {!schema.required.includes(name) && (
+        {optional(name) > 0 && (
           <Checkbox
             label={t('try.include', { name })}
-            checked={present}
-            onChange={() => set(present ? undefined : blank(member))}
+            description={otherwise}
+            checked={Boolean(present)}
+            onChange={() => set(present ? undefined : newDraft(member, definitions))}
           />
         )}
-        {present && <Field label={name} schema={member} value={value[name]} onChange={set} />}
+        {present && <Field {...editing} label={name} schema={member} draft={present} onChange={set} />}
       </Stack>
     );
   });
+  return (
+    <>
+      {fields}
+      <Entries {...editing} />
+    </>
+  );
 }
 
-function Field({ label, schema, value, onChange }: Editing<ValueSchema, unknown> & { label: string }) {
-  const named = { label, description: schema.description && <bdi>{schema.description}</bdi> };
-  switch (schema.type) {
+function nameOf(form: Form, t: TFunction): string {
+  const [choices, tag] = [choicesOf(form), tagOf(form)];
+  if (choices) return choices.map(inWriting).join(' | ');
+  if (tag) return `${tag[0]}: ${inWriting(tag[1])}`;
+  if (form.type === 'object' && !form.additionalProperties)
+    return `{ ${Object.keys(form.properties ?? {}).join(', ')} }`;
+  const name = t(`try.types.${form.type ?? 'any'}`);
+  return form.type === 'string' && form.format ? `${name} (${form.format})` : name;
+}
+
+/** For a union, a choice of its types comes first. */
+function Field({ label, ...editing }: Editing<ValueSchema> & { label: string }) {
+  const { t } = useTranslation();
+  const { schema, definitions, draft, onChange } = editing;
+  const forms = formsOf(schema, definitions);
+  const options = forms.includes(draft.form) ? forms : [...forms, draft.form];
+  const about = schema.description ?? draft.form.description;
+  const description = about && <bdi>{about}</bdi>;
+  if (options.length === 1) return <OfForm {...editing} label={label} description={description} />;
+  return (
+    <Stack gap="xs">
+      <NativeSelect
+        label={t('try.typeOf', { name: label })}
+        description={description}
+        data={options.map((form, index) => ({ value: String(index), label: spelledOut(nameOf(form, t)) }))}
+        value={options.indexOf(draft.form)}
+        onChange={({ target }) => onChange(newDraft(options[target.selectedIndex] ?? {}, definitions))}
+      />
+      {draft.form.type !== 'null' && <OfForm {...editing} label={label} />}
+    </Stack>
+  );
+}
+
+function OfForm({ label, description, ...editing }: Editing<ValueSchema> & Named) {
+  const { form } = editing.draft;
+  if (form.type !== 'array' && form.type !== 'object')
+    return <Leaf {...editing} label={label} description={description} />;
+  return (
+    <Fieldset legend={label}>
+      <Stack gap="sm">
+        {description && (
+          <Text size="xs" c="dimmed">
+            {description}
+          </Text>
+        )}
+        {form.type === 'array' ? (
+          <Items {...editing} label={label} schema={form} />
+        ) : (
+          <SchemaFields {...editing} schema={form} />
+        )}
+      </Stack>
+    </Fieldset>
+  );
+}
+
+function Leaf({ label, description, draft, onChange }: Editing<ValueSchema> & Named) {
+  const { t } = useTranslation();
+  const { form, text } = draft;
+  const set = (next: string) => onChange({ ...draft, text: next });
+  const typing = {
+    ...{ label, description, value: text },
+    onChange: ({ target }: { target: { value: string } }) => set(target.value),
+  };
+  const unless = (problem: string) => refusing(parseText(draft) === undefined ? problem : undefined);
+
+  const choices = form.type === 'null' ? [null] : choicesOf(form);
+  if (choices) {
+    const data = choices.map((each) => ({ value: JSON.stringify(each), label: spelledOut(inWriting(each)) }));
+    return <NativeSelect {...typing} data={data} />;
+  }
+  switch (form.type) {
     case 'boolean':
       return (
-        <Checkbox {...named} checked={value === true} onChange={({ target }) => onChange(target.checked)} />
-      );
-    case 'integer':
-    case 'number':
-      return (
-        <NumberInput
-          {...named}
-          value={value as number}
-          onChange={onChange}
-          min={schema.minimum}
-          max={schema.maximum}
-          allowDecimal={schema.type === 'number'}
-          hideControls
+        <Checkbox
+          {...{ label, description }}
+          checked={text === 'true'}
+          onChange={({ target }) => set(String(target.checked))}
         />
       );
-    case 'string': {
-      const editing = {
-        ...named,
-        value: value as string,
-        onChange: ({ target }: { target: { value: string } }) => onChange(target.value),
-      };
-      if (schema.enum) return <NativeSelect {...editing} data={schema.enum} />;
-      return (schema.maxLength ?? 0) > ONE_LINE ? (
-        <Textarea {...editing} rows={3} resize="vertical" dir="auto" />
+    // Not a number field, which would round what is typed, or move it into range.
+    case 'integer':
+    case 'number':
+      return <TextInput {...typing} {...unless(t('try.notNumber'))} dir="ltr" />;
+    case 'string':
+      return text.includes('\n') || (!form.format && (form.maxLength ?? Infinity) > ONE_LINE) ? (
+        <Textarea {...typing} rows={text.split('\n', 8).length} resize="vertical" dir="auto" />
       ) : (
-        <TextInput {...editing} dir="auto" />
+        <TextInput {...typing} placeholder={EXAMPLES[form.format ?? '']} dir="auto" />
       );
-    }
-    case 'array':
-    case 'object':
+    default:
       return (
-        <Fieldset legend={label}>
-          <Stack gap="sm">
-            {named.description && (
-              <Text size="xs" c="dimmed">
-                {named.description}
-              </Text>
-            )}
-            {schema.type === 'array' ? (
-              <Items label={label} schema={schema} value={value as unknown[]} onChange={onChange} />
-            ) : (
-              <SchemaFields schema={schema} value={value as Record<string, unknown>} onChange={onChange} />
-            )}
-          </Stack>
-        </Fieldset>
+        <Textarea
+          {...typing}
+          {...unless(t('try.notJson'))}
+          classNames={{ input: 'verbatim' }}
+          rows={3}
+          resize="vertical"
+          spellCheck={false}
+          dir="ltr"
+        />
       );
   }
 }
 
-function Items({ label, schema, value, onChange }: Editing<ArraySchema, unknown[]> & { label: string }) {
+function Items({ label, ...editing }: Editing<ArraySchema> & { label: string }) {
   const { t } = useTranslation();
+  const { schema, definitions, draft, onChange } = editing;
+  const { items } = draft;
+  const set = (next: Draft[]) => onChange({ ...draft, items: next });
+  const fixed = schema.prefixItems?.length ?? 0;
+  // Any other item of a tuple would leave its place to one of another type.
+  const mayGo = (index: number) =>
+    index >= fixed || (index === items.length - 1 && index >= (schema.minItems ?? 0));
+  const next = items.length < (schema.maxItems ?? Infinity) && itemSchema(schema, items.length);
   return (
     <>
-      {value.map((item, index) => (
-        <Group key={index} align="end" gap="xs" wrap="nowrap">
-          <Stack flex={1}>
-            <Field
-              label={`${label} ${index + 1}`}
-              schema={schema.items}
-              value={item}
-              onChange={(next) => onChange(value.with(index, next))}
-            />
-          </Stack>
-          <ActionIcon
-            variant="default"
-            size="input-sm"
-            aria-label={t('common.remove')}
-            onClick={() => onChange(value.toSpliced(index, 1))}
-          >
-            <X size={16} />
-          </ActionIcon>
-        </Group>
+      {items.map((item, index) => (
+        <Removable key={index} onRemove={mayGo(index) && (() => set(items.toSpliced(index, 1)))}>
+          <Field
+            {...editing}
+            label={`${label} ${index + 1}`}
+            schema={itemSchema(schema, index) || {}}
+            draft={item}
+            onChange={(changed) => set(items.with(index, changed))}
+          />
+        </Removable>
+      ))}
+      {next && (
+        <Button variant="default" size="xs" onClick={() => set([...items, newDraft(next, definitions)])}>
+          {t('try.add')}
+        </Button>
+      )}
+    </>
+  );
+}
+
+/** A map's keys and values. */
+function Entries(editing: Editing<ObjectSchema>) {
+  const { t } = useTranslation();
+  const { schema, definitions, draft, onChange } = editing;
+  const { additionalProperties: wanted, properties = {}, propertyNames } = schema;
+  if (!wanted) return null;
+  const { entries } = draft;
+  const set = (next: Draft['entries']) => onChange({ ...draft, entries: next });
+  const isTaken = (key: string, index: number) =>
+    Object.hasOwn(properties, key) || entries.findIndex(([other]) => other === key) < index;
+  return (
+    <>
+      {entries.map(([key, value], index) => (
+        <Removable key={index} onRemove={() => set(entries.toSpliced(index, 1))}>
+          <TextInput
+            label={t('try.key', { number: index + 1 })}
+            description={propertyNames?.enum && <Verbatim>{propertyNames.enum.join(', ')}</Verbatim>}
+            value={key}
+            onChange={({ target }) => set(entries.with(index, [target.value, value]))}
+            {...refusing(isTaken(key, index) ? t('try.keyTaken') : undefined)}
+            dir="auto"
+          />
+          <Field
+            {...editing}
+            label={t('try.value', { number: index + 1 })}
+            schema={wanted}
+            draft={value}
+            onChange={(changed) => set(entries.with(index, [key, changed]))}
+          />
+        </Removable>
       ))}
       <Button
         variant="default"
         size="xs"
-        disabled={value.length === schema.maxItems}
-        onClick={() => onChange([...value, blank(schema.items)])}
+        onClick={() => set([...entries, ['', newDraft(wanted, definitions)]])}
       >
-        {t('try.add')}
+        {t('try.addEntry')}
       </Button>
     </>
+  );
+}
+
+function Removable({ onRemove, children }: { onRemove: false | (() => void); children: ReactNode }) {
+  const { t } = useTranslation();
+  return (
+    <Group align="end" gap="xs" wrap="nowrap">
+      <Stack flex={1} gap="xs" miw={0}>
+        {children}
+      </Stack>
+      {onRemove && (
+        <ActionIcon variant="default" size="input-sm" aria-label={t('common.remove')} onClick={onRemove}>
+          <X size={16} />
+        </ActionIcon>
+      )}
+    </Group>
   );
 }

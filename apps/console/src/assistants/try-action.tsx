@@ -1,13 +1,14 @@
 import { Alert, FileInput, Text } from '@mantine/core';
 import type { Action } from '@tokenward/api';
-import type { ObjectSchema } from '@tokenward/contracts';
+import type { JsonObject, ObjectSchema } from '@tokenward/contracts';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { useLocation } from 'wouter';
 import { api, bytesOf, ok } from '../api/client';
 import { useWorkspace } from '../shell/workspace';
 import { Dialog, Form } from '../ui/form';
-import { blank, SchemaFields } from './schema-fields';
+import { newDraft, valueOf } from './input-draft';
+import { SchemaFields } from './schema-fields';
 
 export function TryAction({ action }: { action: Action }) {
   const { t } = useTranslation();
@@ -27,10 +28,11 @@ function TryForm({ action }: { action: Action }) {
   const schema = {
     ...whole,
     properties: Object.fromEntries(
-      Object.entries(whole.properties).filter(([name]) => name !== fileParameter),
+      Object.entries(whole.properties ?? {}).filter(([name]) => name !== fileParameter),
     ),
+    required: whole.required?.filter((name) => name !== fileParameter),
   };
-  const [input, setInput] = useState(() => blank(schema) as Record<string, unknown>);
+  const [draft, setDraft] = useState(() => newDraft(schema, schema.$defs));
   const [file, setFile] = useState<File | null>(null);
 
   async function run() {
@@ -45,7 +47,7 @@ function TryForm({ action }: { action: Action }) {
     const body = {
       assistant: action.assistant,
       action: action.id,
-      input: { ...input, ...(fileParameter && { [fileParameter]: uploaded?.id }) },
+      input: { ...(valueOf(draft) as JsonObject), ...(fileParameter && { [fileParameter]: uploaded?.id }) },
     };
     const { id } = await ok(
       api.POST('/v1/workspaces/{workspace}/operations', {
@@ -63,14 +65,14 @@ function TryForm({ action }: { action: Action }) {
       {(action.effect === 'mutating' || action.unchecked_post) && (
         <Alert color="orange" title={t('try.real')} />
       )}
-      <SchemaFields schema={schema} value={input} onChange={setInput} />
+      <SchemaFields schema={schema} definitions={schema.$defs} draft={draft} onChange={setDraft} />
       {fileParameter && (
         <FileInput
           label={fileParameter}
           placeholder={t('install.choose')}
           value={file}
           onChange={setFile}
-          withAsterisk
+          withAsterisk={whole.required?.includes(fileParameter)}
         />
       )}
     </Form>

@@ -7,7 +7,7 @@ import { Facts } from './page';
 const UNSEEN = /((?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/gu;
 
 /** Text that would pass for another kind of value. */
-const NEEDS_QUOTES = /^(|true|false|null|-?\d+(\.\d+)?|\[\]|\{\})$/;
+const NEEDS_QUOTES = /^(|true|false|null|-?\d+(\.\d+)?(e[+-]\d+)?|\[\]|\{\}|".*")$/s;
 
 const codePointOf = (character: string) =>
   `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
@@ -33,14 +33,20 @@ export function Verbatim({ children, prose }: { children: string; prose?: boolea
   );
 }
 
+/** A value's JSON, but for text that can be told from every other value without its quotes. */
+export const inWriting = (value: unknown): string =>
+  typeof value === 'string' && !NEEDS_QUOTES.test(value) ? value : JSON.stringify(value);
+
 function tree(value: unknown): ReactNode {
-  if (typeof value === 'string' && !NEEDS_QUOTES.test(value)) return <Verbatim>{value}</Verbatim>;
   if (typeof value !== 'object' || value === null || Object.keys(value).length === 0)
-    return <Verbatim>{JSON.stringify(value)}</Verbatim>;
+    return <Verbatim>{inWriting(value)}</Verbatim>;
   if (!Array.isArray(value))
     return (
       <Facts
-        facts={Object.entries(value).map(([name, member]) => [<Verbatim>{name}</Verbatim>, tree(member)])}
+        facts={Object.entries(value).map(([name, member]) => [
+          <Verbatim>{name || '""'}</Verbatim>,
+          tree(member),
+        ])}
       />
     );
   return (
@@ -61,6 +67,22 @@ export function Value({ value }: { value: unknown }) {
   return (
     <div className="panel" dir="ltr">
       {tree(value)}
+    </div>
+  );
+}
+
+/** A program's output, with its line breaks and tabs as they are meant. */
+export function Lines({ text }: { text: string }) {
+  return (
+    <div className="panel" dir="ltr">
+      {text
+        .trimEnd()
+        .split(/\r?\n/)
+        .map((line, index) => (
+          <div key={index}>
+            <Verbatim>{line.replaceAll('\t', '    ') || ' '}</Verbatim>
+          </div>
+        ))}
     </div>
   );
 }
