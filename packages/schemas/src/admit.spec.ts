@@ -8,7 +8,15 @@ import type {
   Verifier,
 } from '@tokenward/contracts';
 import fc from 'fast-check';
-import { admit, buildMessages, type CatalogView, readLayout, readManifest, sha256 } from './index.js';
+import {
+  admit,
+  buildMessages,
+  type CatalogView,
+  librariesOf,
+  readLayout,
+  readManifest,
+  sha256,
+} from './index.js';
 
 const catalog: CatalogView = new Map([
   ['cloudflare', { api_hosts: ['api.cloudflare.com'], scopes: { 'zone.read': {}, 'dns.read': {} } }],
@@ -408,5 +416,85 @@ describe('admission', () => {
       expect(places(withLocale('{\n"a": "b",\n}'))).toEqual(['locales/de.json:3 invalid_locale']);
       expect(codes(withLocale('{}', 'it'))).toEqual(['unknown_language']);
     });
+  });
+});
+
+describe('format 2', () => {
+  const BARE = TOML.replace('spec = 1', 'spec = 2').replace(/description =[^]*"""\n/, '');
+  const withFiles = (toml: string, paths: string[]) =>
+    filesOf({ ...Object.fromEntries(paths.map((path) => [path, ''])), 'shimpz.toml': toml });
+  const numbered = (length: number, folder: string) => Array.from({ length }, (_, n) => `${folder}/a${n}.ts`);
+
+  it('needs no creators, source, description or guidance', () => {
+    expect(codes(manifestOf(BARE))).toEqual([]);
+    expect(codes(manifestOf(BARE.replace('spec = 2', 'spec = 1')))).toEqual(Array(4).fill('missing_key'));
+  });
+
+  it('finds the Actions among the files of an ordinary project', () => {
+    const paths = [
+      ...['actions/a.ts', 'actions/a.test.ts', 'actions/_shared.ts', 'actions/README.md', 'tests/a.spec.ts'],
+      ...['package.json', 'package-lock.json', 'tsconfig.json', '.libraries/x/actions/b.py'],
+    ];
+    expect(readLayout(withFiles(BARE, paths))).toEqual({
+      ok: true,
+      value: { language: 'typescript', actions: [{ id: 'a', file: 'actions/a.ts' }] },
+    });
+  });
+
+  it('has 2,000 Actions, where format 1 has 128', () => {
+    const layout = (toml: string, count: number) =>
+      codes(readLayout(withFiles(toml, numbered(count, 'actions'))));
+    expect([layout(BARE, 2_000), layout(TOML, 128)]).toEqual([[], []]);
+    expect([layout(BARE, 2_001), layout(TOML, 129)]).toEqual([['action_count'], ['action_count']]);
+  });
+
+  it.each<[string, [string, Buffer][]]>([
+    ['too_many_files', numbered(1_023, 'lib').map((path) => [path, Buffer.alloc(0)])],
+    ['package_too_large', [['data.bin', Buffer.alloc(16 * 2 ** 20)]]],
+    ['invalid_value', [['.libraries/zod/index.js', Buffer.alloc(0)]]],
+  ])('holds what format 1 refuses as %s', (code, more) => {
+    const layout = (toml: string, added = more) =>
+      codes(readLayout(new Map([...withFiles(toml, ['actions/a.ts']), ...added])));
+    expect([layout(BARE), layout(TOML), layout(TOML, more.slice(1))]).toEqual([[], [code], []]);
+  });
+
+  it('lists libraries as their own files name them', () => {
+    const says = (name: string, version: string) => JSON.stringify({ name, version });
+    const files = filesOf({
+      'package.json': says('own', '1'),
+      '.libraries/zod/package.json': `\uFEFF${says('zod', '4.1.0')}`,
+      '.libraries/zod/v4/package.json': '{"type":"module"}',
+      '.libraries/@a/b/package.json': says('@a/b', '1.0.0\u202E'),
+      '.libraries/@a/b/node_modules/zod/package.json': says('zod', '3.0.0'),
+      '.libraries/broken/package.json': '{',
+      '.libraries/PyYAML-6.0.dist-info/METADATA': 'Name: PyYAML\r\nVersion: 6.0\r\n\r\nVersion: 9',
+    });
+    expect(librariesOf(files).map(({ name, version }) => `${name} ${version}`)).toEqual([
+      ...['@a/b 1.0.0<U+202E>', 'broken ', 'PyYAML 6.0', 'zod 3.0.0', 'zod 4.1.0'],
+    ]);
+  });
+});
+
+describe('a mutating format 1 Action', () => {
+  const scopes = { 'zone.read': {}, 'dns.read': { routes: [{ authorization: 'auth:password' as const }] } };
+  const gated: CatalogView = new Map([['cloudflare', { api_hosts: ['api.cloudflare.com'], scopes }]]);
+  const warnings = (change: object, view = gated) => {
+    const { files, contract } = project([{ effect: 'mutating', ...change }]);
+    const checked = admit(files, contract, view);
+    if (!checked.ok) throw new Error(JSON.stringify(checked.diagnostics));
+    return checked.value.warnings.filter(({ code }) => code === 'never_writes');
+  };
+
+  it('is warned about if none of its writes could pass', () => {
+    expect(warnings({})).toMatchObject([
+      { file: 'actions/read.py', message: expect.stringContaining('request `auth:password`') },
+    ]);
+    expect(warnings({ human_requests: ['approval'] })).toHaveLength(1);
+    expect(warnings({}, catalog)[0]!.message).toContain('no scope in the manifest opens a write');
+  });
+
+  it('is not, if it has the authorization or a key of its own', () => {
+    expect(warnings({ human_requests: ['auth:password'] })).toEqual([]);
+    expect(warnings({ stored_inputs: ['key'], human_requests: ['input:password'] })).toEqual([]);
   });
 });
