@@ -50,7 +50,7 @@ export async function compile(
     ...diagnostics.filter(({ code }) => code !== EXPLAINED),
     ...refusals.filter(({ code }) => code !== 'action_missing'),
   ];
-  return { ok: false, diagnostics: tidy(causes.length > 0 ? causes : [...diagnostics, ...refusals]) };
+  return { ok: false, diagnostics: tidy(causes.length > 0 ? causes : [...diagnostics, ...refusals], format) };
 }
 
 async function draft(

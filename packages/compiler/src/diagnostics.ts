@@ -1,4 +1,4 @@
-import type { Diagnostic } from '@tokenward/contracts';
+import type { Diagnostic, Format } from '@tokenward/contracts';
 import { MAX_DIAGNOSTICS } from '@tokenward/schemas';
 
 /** The code of a fault that follows from another. It is shown only if that other is not. */
@@ -6,13 +6,18 @@ export const EXPLAINED = 'unreadable_type';
 
 const MAX_MESSAGE_LENGTH = 1000;
 const SCHEMA_PATH = /`(?:input|output)_schema[^`]*`/g;
+/** Format 2 refuses these in types that the checker finds sound, so a type error beside one is another fault. */
+const ABOUT_DATA =
+  /^(unsupported_type|type_|default_|result_|input_|misplaced_|invalid_(annotation|pattern|schema))/;
 
 /** In reading order, each fault once, and safe for a terminal, since messages quote the Assistant's own words. */
-export function tidy(diagnostics: Diagnostic[]): Diagnostic[] {
+export function tidy(diagnostics: Diagnostic[], format: Format): Diagnostic[] {
   const distinct = new Map<string, Diagnostic>();
   // Where a rule of ours is broken, the type checker's word on the same line would say it again, less well.
   const explained = new Set(
-    diagnostics.filter(({ code }) => code !== 'type_error').map(({ file, line }) => `${file}:${line}`),
+    diagnostics
+      .filter(({ code }) => code !== 'type_error' && !(format === 2 && ABOUT_DATA.test(code)))
+      .map(({ file, line }) => `${file}:${line}`),
   );
   for (const { file, line, code, message } of diagnostics) {
     if (code === 'type_error' && explained.has(`${file}:${line}`)) continue;

@@ -66,5 +66,5 @@ test('refuses a report that names a file outside the project', () => {
 });
 
 test("keeps control characters in an Assistant's words from the terminal", () => {
-  expect(tidy([{ ...at, code: 'import_failed', message: 'a\u001b[2J\nb' }])[0]!.message).toBe('a [2J b');
+  expect(tidy([{ ...at, code: 'import_failed', message: 'a\u001b[2J\nb' }], 1)[0]!.message).toBe('a [2J b');
 });

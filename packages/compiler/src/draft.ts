@@ -43,7 +43,7 @@ export function draftContract(
     const schemas = draftSchemas(reported.definition, reported.at, drafting);
     diagnostics.push(...schemas.diagnostics);
     if (isOverBudget(drafting)) {
-      const message = `with this Action the contract passes ${limitsOf(drafting).contractBytes / 1024} KiB; use smaller types`;
+      const message = `with this Action the contract passes ${limitsOf(drafting).bytes / 1024} KiB; use smaller types`;
       diagnostics.push({ ...reported.at, code: 'contract_too_large', message });
       break;
     }

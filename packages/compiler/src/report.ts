@@ -57,6 +57,8 @@ const Form = Type.Enum([
   'context',
   'constant',
   'vast',
+  'function',
+  'no_result',
   // A finding already says why it cannot be read.
   'explained',
   'other',
@@ -106,6 +108,8 @@ const Declaration = closed({
 const Definition = closed({
   declaration: Declaration,
   parameters: Type.Array(Field),
+  /** The type of the input's other members, if it may have any. */
+  rest: Type.Optional(TypeIndex),
   result: closed({ at: Place, type: TypeIndex }),
 });
 export type Definition = Static<typeof Definition>;
@@ -169,6 +173,12 @@ const Finding = closed({
     'declaration_not_constant',
     'input_not_object',
     'input_optional',
+    'default_not_literal',
+    'default_conflict',
+    'node_module',
+    'library_not_packed',
+    'library_for_development',
+    'missing_global',
   ]),
   detail: Detail,
 });

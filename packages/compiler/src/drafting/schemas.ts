@@ -24,7 +24,7 @@ export interface DraftSchemas {
 }
 
 export function draftSchemas(
-  { parameters, result }: Definition,
+  { parameters, rest, result }: Definition,
   at: Place,
   drafting: Drafting,
 ): DraftSchemas {
@@ -38,6 +38,8 @@ export function draftSchemas(
     input_files.push(field.name);
     return withNotes(input, { ...FILE_SCHEMA }, resolved);
   });
+
+  if (rest !== undefined) input_schema.additionalProperties = draft(input, resolve(input, rest, at));
 
   const output: Walk = { ...startWalk(drafting, diagnostics), takesFiles: drafting.format === 2 };
   const output_schema = draftResult(output, result);

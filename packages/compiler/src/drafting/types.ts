@@ -124,7 +124,9 @@ function refuseForm(walk: Walk, { form, detail }: Node<'unsupported'>, at: Place
   if (form === 'explained')
     return refuse(walk, at, EXPLAINED, 'this type cannot be read; mend what it is made of');
   const code = form === 'missing' ? 'type_missing' : 'unsupported_type';
-  return refuse(walk, at, code, walk.drafting.wording.forms[form]?.(detail) ?? form);
+  const { format, wording } = walk.drafting;
+  const member = format === 2 && walk.unplaced.length > 0 ? `in \`${walk.unplaced.join('.')}\`, ` : '';
+  return refuse(walk, at, code, member + (wording.forms[form]?.(detail) ?? form));
 }
 
 function draftChoice(walk: Walk, { values }: Node<'choice'>, at: Place): DraftSchema | undefined {
@@ -173,10 +175,13 @@ export function draftObject(
 ): DraftSchema {
   const properties: [string, DraftSchema][] = [];
   const required: string[] = [];
+  const { unplaced } = walk;
   for (const field of fields) {
     spend(walk, field.name);
     if (isSpent(walk)) break;
+    walk.unplaced = field.at ? [] : [...unplaced, field.name];
     properties.push([field.name, draftField(field, field.at ?? at)]);
+    walk.unplaced = unplaced;
     if (!field.optional) required.push(field.name);
   }
   return {

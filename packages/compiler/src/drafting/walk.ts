@@ -1,4 +1,4 @@
-import { LIMITS, type Diagnostic, type Format } from '@tokenward/contracts';
+import { CONTRACT_LIMITS, LIMITS, type Diagnostic, type Format } from '@tokenward/contracts';
 import type { Note, Place, TypeNode, Wording } from '../report.js';
 
 /** Holds the bounds as the creator gave them: admission judges their values. */
@@ -31,6 +31,8 @@ export interface Walk {
   /** The types that contain themselves, by their key. A schema is absent while it is being drafted. */
   definitions: Map<string, { name: string; schema?: DraftSchema }>;
   values: number;
+  /** The members that lead here from the last one that the creator wrote, as in a library's type. */
+  unplaced: string[];
   isTooDeep?: true;
   takesFiles?: boolean;
 }
@@ -47,14 +49,14 @@ export interface Resolved {
 
 const MAX_ALIASES = 64;
 
-export const limitsOf = (_: Drafting) => LIMITS;
+export const limitsOf = ({ format }: Drafting) => CONTRACT_LIMITS[format];
 
 export function startWalk(drafting: Drafting, diagnostics: Diagnostic[]): Walk {
-  return { drafting, diagnostics, open: [], definitions: new Map(), values: 0 };
+  return { drafting, diagnostics, open: [], definitions: new Map(), values: 0, unplaced: [] };
 }
 
 export function isOverBudget(drafting: Drafting): boolean {
-  return drafting.bytes > limitsOf(drafting).contractBytes;
+  return drafting.bytes > limitsOf(drafting).bytes;
 }
 
 export function isSpent({ values, drafting }: Walk): boolean {
@@ -84,7 +86,7 @@ export function refuseRecursion(walk: Walk, at: Place): undefined {
 /** What is under the aliases, with all that they say of it. */
 export function resolve(walk: Walk, index: number, use: Place): Resolved | undefined {
   const { types, format } = walk.drafting;
-  const { schemaDepth } = limitsOf(walk.drafting);
+  const { schemaDepth } = LIMITS;
   const aliases = new Set<TypeNode>();
   const notes: Resolved['notes'] = [];
   let [at, key] = [use, ''];

@@ -1,4 +1,4 @@
-import type { Definition, Field, ReportedAction } from '../report.js';
+import type { Definition, ReportedAction, TypeNode } from '../report.js';
 import { ts } from './api.js';
 import { initializerOf } from './constants.js';
 import { linesOf, readDeclaration } from './declaration.js';
@@ -13,20 +13,25 @@ import {
   stringLiteral,
   symbolOf,
 } from './project.js';
-import { fieldsOf, isRefused, unsupported } from './shapes.js';
-import type { TypeTable } from './type-table.js';
-import { shapeOf } from './types.js';
 
-type Handler = ts.ArrowFunction | ts.FunctionExpression | ts.FunctionDeclaration;
+export type Handler = ts.ArrowFunction | ts.FunctionExpression | ts.FunctionDeclaration;
+
+/** One format's reading of the Actions' functions. */
+export interface Signatures {
+  /** Gives nothing if what is passed to `action()` cannot be read as a function. */
+  read(passed: ts.Expression): Omit<Definition, 'declaration'> | undefined;
+  /** Every type that those read so far refer to. */
+  types(): TypeNode[];
+}
 
 /** Picks the file's Action from among its calls of `action()`. */
 export function findAction(
   project: Project,
   source: ts.SourceFile,
   calls: ts.CallExpression[],
+  isActionFile: boolean,
 ): ts.CallExpression | undefined {
   const top = placeAt(source, 0);
-  const isActionFile = top.file.startsWith('actions/');
   const run = isActionFile ? exportedRun(project, source) : undefined;
   const found = isActionFile ? (calls.find((call) => call === run) ?? calls[0]) : undefined;
   for (const call of calls) if (call !== found) report(project, call, 'extra_action');
@@ -44,28 +49,24 @@ function exportedRun(project: Project, source: ts.SourceFile): ts.Expression | u
   return value && bare(value);
 }
 
-/** Without `types`, only what the file itself says: its imports are broken, and so would its types seem. */
-export function readAction(project: Project, call: ts.CallExpression, types?: TypeTable): ReportedAction {
+/** Without `signatures`, only what the file itself says: its imports are broken, and so would its types seem. */
+export function readAction(
+  project: Project,
+  call: ts.CallExpression,
+  signatures?: Signatures,
+): ReportedAction {
   const [declared, passed] = call.arguments;
   const action = {
     at: placeOf(call),
     description: readDescription(project, call),
     lines: declared ? linesOf(declared) : {},
   };
-  if (!types || !declared) return action;
+  if (!signatures || !declared) return action;
 
   const declaration = readDeclaration(project, declared);
-  const handler = passed && findHandler(project, bare(passed));
-  if (!handler) {
-    report(project, passed ?? call, 'function_not_found');
-    return action;
-  }
-  if (!(ts.getCombinedModifierFlags(handler) & ts.ModifierFlags.Async) || handler.asteriskToken) {
-    report(project, handler, 'action_not_async');
-  }
-  const parameters = readInput(project, handler, types);
-  const result = readResult(project, handler, types);
-  return declaration ? { ...action, definition: { declaration, parameters, result } } : action;
+  const signature = passed && signatures.read(bare(passed));
+  if (!signature) report(project, passed ?? call, 'function_not_found');
+  return declaration && signature ? { ...action, definition: { declaration, ...signature } } : action;
 }
 
 function readDescription(project: Project, call: ts.CallExpression): string | null {
@@ -78,31 +79,9 @@ function readDescription(project: Project, call: ts.CallExpression): string | nu
   return description;
 }
 
-function findHandler(project: Project, passed: ts.Expression): Handler | undefined {
+export function findHandler(project: Project, passed: ts.Expression): Handler | undefined {
   const written = bare(initializerOf(project, passed) ?? passed);
   if (ts.isArrowFunction(written) || ts.isFunctionExpression(written)) return written;
   const declaration = symbolOf(project, written)?.valueDeclaration;
   return declaration && ts.isFunctionDeclaration(declaration) && isOwn(declaration) ? declaration : undefined;
-}
-
-function readInput(project: Project, { parameters: [input] }: Handler, types: TypeTable): Field[] {
-  if (!input) return [];
-  const shape = input.type ? shapeOf(project, input.type) : unsupported('missing', 'the input');
-  // As the type of a field, a refused input is explained by the shared rules.
-  if (isRefused(shape))
-    return [{ name: 'input', optional: false, at: placeOf(input), type: types.indexOf(shape) }];
-  const fields = fieldsOf(shape);
-  if (!fields) report(project, input, 'input_not_object');
-  return (fields ?? []).map(({ name, type, optional, at = placeOf(input) }) => {
-    if (optional) project.findings.push({ at, code: 'input_optional', detail: '' });
-    return { name, at, optional: false, type: types.indexOf(type) };
-  });
-}
-
-function readResult(project: Project, handler: Handler, types: TypeTable): Definition['result'] {
-  const { type } = handler;
-  if (!type) return { at: placeOf(handler), type: types.indexOf(unsupported('missing', 'the result')) };
-  const isPromise = ts.isTypeReferenceNode(type) && type.typeName.getText() === 'Promise';
-  const result = (isPromise && type.typeArguments?.[0]) || type;
-  return { at: placeOf(result), type: types.indexOf(shapeOf(project, result)) };
 }

@@ -1,9 +1,10 @@
-import { json } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
+import { deserialize } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { describeSources } from './describe.js';
+import { describeJob, type Job } from './describe.js';
 
-const sources = (await json(process.stdin)) as [file: string, text: string][];
-const describe = () => describeSources(new Map(sources));
+const job = deserialize(await buffer(process.stdin)) as Job;
+const describe = () => describeJob(job);
 // The parent's timer comes first. This one ends a child whose parent was killed.
 const timeout = 2 * Number(process.argv[2]);
 process.stdout.write(JSON.stringify(runInNewContext('describe()', { describe }, { timeout })));

@@ -3,11 +3,11 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { contractOf, diagnosticsOf, expectMarked, object } from '../../test/harness.js';
+import { readInProcess } from '../../test/in-process.js';
 // From the build, since Jest cannot transform `import = require`.
 import { ts } from '../../dist/typescript/api.js';
-import { describeSources } from '../../dist/typescript/describe.js';
 import { createProgram } from '../../dist/typescript/host.js';
-import { describeTypeScript, TYPESCRIPT } from './front-end.js';
+import { describeTypeScript, jobOf } from './front-end.js';
 
 const HEAD = `import { action, integer, text, type Context, type File, type Integer } from '@tokenward/sdk';
 type Done = { done: boolean };
@@ -26,14 +26,7 @@ export const run = action({ description: 'Do it.', ${declare} }, async (${parame
 const chain = (length: number, link: (name: string, previous: string) => string) =>
   Array.from({ length }, (_, n) => link(`T${n + 1}`, `T${n}`)).join('\n');
 
-// Starting a child costs more than most of these tests, so they call what it runs. Those about its caps start one.
-beforeEach(() => {
-  jest.spyOn(TYPESCRIPT, 'describe').mockImplementation(async (files) => {
-    const sources = [...files].filter(([file]) => file.endsWith('.ts'));
-    const report = describeSources(new Map(sources.map(([file, bytes]) => [file, String(bytes)])));
-    return { ok: true, value: JSON.parse(JSON.stringify(report)) };
-  });
-});
+beforeEach(readInProcess);
 
 describe('the contract of a TypeScript Assistant', () => {
   test('is derived with no code run, for 128 Actions', async () => {
@@ -199,7 +192,7 @@ export interface Odd extends Base {
 describe('reading an upload', () => {
   const CAPS = { timeMs: 20_000, heapMiB: 512, reportBytes: 2 ** 20 };
   const read = (source: string | Buffer, caps = CAPS) =>
-    describeTypeScript(new Map([['actions/a.ts', Buffer.from(source)]]), 'actions/a.ts', caps);
+    describeTypeScript(new Map([['actions/a.ts', Buffer.from(source)]]), 'actions/a.ts', 1, caps);
   const refusal = (code: string) => ({ ok: false, diagnostics: [{ file: 'actions/a.ts', code }] });
 
   test('reads nothing outside the package, though a plain compiler would', async () => {
@@ -228,7 +221,9 @@ describe('reading an upload', () => {
         );
       }
       const sources = Object.fromEntries(ways.map((way, n) => [`lib/way${n}.ts`, way]));
-      expect(readsCanary(createProgram(new Map(Object.entries(sources))))).toBe(false);
+      const files = new Map(Object.entries(sources).map(([file, text]) => [file, Buffer.from(text)]));
+      for (const format of [1, 2] as const)
+        expect(readsCanary(createProgram(jobOf(files, format)).program)).toBe(false);
 
       const found = await diagnosticsOf({
         ...sources,

@@ -1,28 +1,44 @@
-import type { Checked, Diagnostic, ProjectFiles } from '@tokenward/contracts';
-import { decode } from '@tokenward/schemas';
+import {
+  type Checked,
+  type Diagnostic,
+  type Format,
+  isLibraryFile,
+  type ProjectFiles,
+} from '@tokenward/contracts';
+import { inspectLayout } from '@tokenward/schemas';
 import { isUtf8 } from 'node:buffer';
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { serialize } from 'node:v8';
 import type { FrontEnd } from '../report.js';
-import { wording } from './wording.js';
+import type { Job } from './describe.js';
+import { WORDING } from './wording.js';
 
 const CHILD = fileURLToPath(new URL('../../dist/typescript/child.js', import.meta.url));
 
-const CAPS = { timeMs: 20_000, heapMiB: 512, reportBytes: 32 * 1024 * 1024 };
+const MiB = 1024 * 1024;
+const CAPS = {
+  1: { timeMs: 20_000, heapMiB: 512, reportBytes: 32 * MiB },
+  2: { timeMs: 60_000, heapMiB: 1024, reportBytes: 64 * MiB },
+};
+const NOTHING = new Uint8Array();
 
 export const TYPESCRIPT: FrontEnd = {
-  wording: { 1: wording, 2: wording },
-  describe: (files, _sandbox, firstAction) => describeTypeScript(files, firstAction, CAPS),
+  wording: WORDING,
+  describe: (files, _sandbox, firstAction, format) =>
+    describeTypeScript(files, firstAction, format, CAPS[format]),
 };
 
 /** The compiler runs no Assistant code, but types alone can keep it busy without end: hence a process and caps. */
 export async function describeTypeScript(
   files: ProjectFiles,
   firstAction: string,
-  caps: typeof CAPS,
+  format: Format,
+  caps: (typeof CAPS)[Format],
 ): Promise<Checked<unknown>> {
-  const sources = [...files].filter(([file]) => file.endsWith('.ts'));
-  const garbled = sources.filter(([, bytes]) => !isUtf8(bytes));
+  const garbled = [...files].filter(
+    ([file, bytes]) => file.endsWith('.ts') && !isLibraryFile(file) && !isUtf8(bytes),
+  );
   if (garbled.length > 0) {
     const message = 'this file is not UTF-8; save it as UTF-8';
     return {
@@ -44,8 +60,17 @@ export async function describeTypeScript(
     );
     // A child that ends before it has read everything is reported by its exit.
     child.stdin?.on('error', () => undefined);
-    child.stdin?.end(JSON.stringify(sources.map(([file, bytes]) => [file, decode(bytes)])));
+    child.stdin?.end(serialize(jobOf(files, format)));
   });
+}
+
+export function jobOf(files: ProjectFiles, format: Format): Job {
+  const needed = (file: string, bytes: Uint8Array) => (/\.([cm]?ts|tsx|json)$/.test(file) ? bytes : NOTHING);
+  return {
+    format,
+    files: new Map([...files].map(([file, bytes]) => [file, needed(file, bytes)])),
+    actions: inspectLayout(files, []).actions.map(({ file }) => file),
+  };
 }
 
 /** What the child printed names paths on this host, so it is classified and never shown. */

@@ -1,22 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join, posix } from 'node:path';
-import { importedFile } from '@tokenward/sandbox/imports';
+import { dirname, join } from 'node:path';
+import { type Format, isLibraryFile, LIBRARIES } from '@tokenward/contracts';
 import { ts } from './api.js';
+import type { Job } from './describe.js';
+import { LIB, NODE_MODULES, PROJECT, SDK } from './folders.js';
+import { type Resolver, resolver, SDK_NAME } from './resolution.js';
 
-// The compiler sees three made-up folders. No name that an Assistant writes becomes a path on disk.
-export const PROJECT = '/project/';
-export const SDK = '/sdk/';
-const LIB = '/lib/';
-
-export const SDK_NAME = '@tokenward/sdk';
-
-/** The text of a package's `.ts` files, by path. */
-export type Sources = ReadonlyMap<string, string>;
-
-const OPTIONS: ts.CompilerOptions = {
+const COMMON: ts.CompilerOptions = {
   target: ts.ScriptTarget.ES2023,
-  lib: ['lib.es2023.d.ts'],
   module: ts.ModuleKind.ESNext,
   moduleResolution: ts.ModuleResolutionKind.Bundler,
   moduleDetection: ts.ModuleDetectionKind.Force,
@@ -28,32 +20,58 @@ const OPTIONS: ts.CompilerOptions = {
   noEmit: true,
 };
 
-export function createProgram(sources: Sources): ts.Program {
+const OPTIONS: Record<Format, ts.CompilerOptions> = {
+  1: { ...COMMON, lib: ['lib.es2023.d.ts'] },
+  2: { ...COMMON, lib: ['lib.es2025.d.ts'], resolveJsonModule: true },
+};
+
+/** The files that are checked even if nothing imports them. */
+const ROOTS: Record<Format, RegExp> = {
+  1: /^(actions|lib)\/.*\.ts$/s,
+  2: /^(actions|lib)\/.*(?<!\.test|\.spec)\.ts$|^(types\/.*|[^/]*)\.d\.ts$/s,
+};
+
+/** Some libraries depend on Node's types, which would promise what the sandbox lacks. */
+const NODE_TYPES = /^(\.libraries|.*\/node_modules)\/@types\/node\//;
+
+/** A program that reads the package from memory, and nothing from disk but the SDK's and the language's declarations. */
+export function createProgram(job: Job): { program: ts.Program; resolve: Resolver } {
+  const options = OPTIONS[job.format];
   const sdk = dirname(createRequire(import.meta.url).resolve(SDK_NAME));
-  const served = new Map<string, () => string>([
-    ...declarations(dirname(ts.getDefaultLibFilePath(OPTIONS)), LIB, /^lib\.(es|decorators).*\.d\.ts$/),
+  const served = new Map<string, () => Uint8Array>([
+    ...declarations(dirname(ts.getDefaultLibFilePath(options)), LIB, /^lib\.(es|decorators).*\.d\.ts$/),
     ...declarations(sdk, SDK, /\.d\.ts$/),
     ...declarations(join(sdk, 'contracts'), `${SDK}contracts/`, /\.d\.ts$/),
-    ...declarations(dirname(sdk), SDK, /^globals\.d\.ts$/),
-    ...[...sources].map(([file, text]) => [PROJECT + file, () => text] as const),
+    ...declarations(dirname(sdk), SDK, /^globals.*\.d\.ts$/),
   ]);
+  for (const [file, bytes] of job.files) {
+    if (!isLibraryFile(file)) served.set(PROJECT + file, () => bytes);
+    else if (!NODE_TYPES.test(file)) served.set(NODE_MODULES + file.slice(LIBRARIES.length), () => bytes);
+  }
+  const folders = new Set<string>();
+  for (const path of served.keys()) {
+    for (let end = path.lastIndexOf('/'); end > 0 && !folders.has(path.slice(0, end));) {
+      folders.add(path.slice(0, end));
+      end = path.lastIndexOf('/', end - 1);
+    }
+  }
+
+  const decoder = new TextDecoder();
   const host: ts.CompilerHost = {
     fileExists: (path) => served.has(path),
-    readFile: (path) => served.get(path)?.(),
+    directoryExists: (path) => path === '/' || folders.has(path.replace(/\/$/, '')),
+    readFile(path) {
+      const bytes = served.get(path)?.();
+      return bytes && decoder.decode(bytes);
+    },
     getSourceFile(path, options) {
       const text = host.readFile(path);
       return text === undefined
         ? undefined
         : ts.createSourceFile(path, text, options, path.startsWith(PROJECT));
     },
-    resolveModuleNameLiterals: (names, from) =>
-      names.map(({ text }) => {
-        const path = from.startsWith(SDK)
-          ? posix.join(posix.dirname(from), text.replace(/\.js$/, '.d.ts'))
-          : resolveImport(text, from, sources);
-        const extension = path?.endsWith('.d.ts') ? ts.Extension.Dts : ts.Extension.Ts;
-        return { resolvedModule: path === undefined ? undefined : { resolvedFileName: path, extension } };
-      }),
+    resolveModuleNameLiterals: (names, _path, _redirect, _options, from) =>
+      names.map((name) => ({ resolvedModule: resolve(name, from) })),
     getDefaultLibFileName: (options) => LIB + ts.getDefaultLibFileName(options),
     getDefaultLibLocation: () => LIB,
     getCurrentDirectory: () => PROJECT,
@@ -63,19 +81,14 @@ export function createProgram(sources: Sources): ts.Program {
     writeFile: () => undefined,
     jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
   };
-  const roots = [...sources.keys()].filter((file) => /^(actions|lib)\//.test(file)).sort();
-  return ts.createProgram([`${SDK}globals.d.ts`, ...roots.map((file) => PROJECT + file)], OPTIONS, host);
-}
-
-/** The SDK or one of the package's own files, and nothing else. */
-export function resolveImport(name: string, from: string, sources: Sources): string | undefined {
-  if (name === SDK_NAME) return `${SDK}index.d.ts`;
-  const file = importedFile(name, from.slice(PROJECT.length), sources);
-  return file && PROJECT + file;
+  const resolve = resolver(job, options, host);
+  const roots = [...job.files.keys()].filter((file) => ROOTS[job.format].test(file)).sort();
+  const paths = [`${SDK}globals.d.ts`, ...roots.map((file) => PROJECT + file)];
+  return { program: ts.createProgram(paths, options, host), resolve };
 }
 
 function declarations(folder: string, servedAs: string, wanted: RegExp) {
   return readdirSync(folder)
     .filter((name) => wanted.test(name))
-    .map((name) => [servedAs + name, () => readFileSync(join(folder, name), 'utf8')] as const);
+    .map((name) => [servedAs + name, () => readFileSync(join(folder, name))] as const);
 }

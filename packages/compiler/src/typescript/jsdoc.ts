@@ -17,20 +17,34 @@ export function notesOn(node: ts.Node): Note[] {
   return comment === undefined ? [] : parseDoc(comment);
 }
 
-/** TypeScript's own reader splits a pattern at `@` and `{`, and skips a comment that shares a line with a brace. */
+/** What follows `@default` in the comment on a node. */
+export function defaultOn(node: ts.Node): string | undefined {
+  const { tags } = splitDoc(commentOn(node) ?? '');
+  return tags.find(({ name }) => name === 'default' || name === 'defaultValue')?.written;
+}
+
 export function parseDoc(comment: string): Note[] {
+  const { description, tags } = splitDoc(comment);
+  const bounds = tags
+    .filter(({ name }) => !PROSE_TAGS.has(name))
+    .map(({ name, written }) => ({ [name]: boundOf(name, written) }));
+  return description === '' ? bounds : [description, ...bounds];
+}
+
+/** TypeScript's own reader splits a pattern at `@` and `{`, and skips a comment that shares a line with a brace. */
+function splitDoc(comment: string) {
   const text = comment.slice('/**'.length, -'*/'.length).replace(/\n[ \t]*\*/g, '\n');
   const tags = [...text.matchAll(TOKEN)].flatMap(({ 1: pattern, 2: other, index }) => {
     const name = pattern ?? other;
     return name === undefined ? [] : { name, index };
   });
-  const description = text.slice(0, tags[0]?.index).trim().replace(/\s+/g, ' ');
-  const bounds = tags.flatMap(({ name, index }, position): Note[] => {
-    if (PROSE_TAGS.has(name)) return [];
-    const [line = ''] = text.slice(index + name.length + 1, tags[position + 1]?.index).split('\n', 1);
-    return [{ [name]: boundOf(name, line.trim()) }];
-  });
-  return description === '' ? bounds : [description, ...bounds];
+  return {
+    description: text.slice(0, tags[0]?.index).trim().replace(/\s+/g, ' '),
+    tags: tags.map(({ name, index }, position) => {
+      const [line = ''] = text.slice(index + name.length + 1, tags[position + 1]?.index).split('\n', 1);
+      return { name, written: line.trim() };
+    }),
+  };
 }
 
 function boundOf(name: string, written: string): Scalar {

@@ -1,6 +1,6 @@
 import type { Finding, Place } from '../report.js';
 import { ts } from './api.js';
-import { PROJECT, SDK } from './host.js';
+import { LIB, PROJECT, SDK } from './folders.js';
 
 const DETAIL_LENGTH = 300;
 
@@ -34,6 +34,17 @@ export function isOwn(node: ts.Node): boolean {
 
 export function isInSdk(node: ts.Node): boolean {
   return node.getSourceFile().fileName.startsWith(SDK);
+}
+
+/** Part of the language, or one of the sandbox's globals. */
+export function isBuiltIn(node: ts.Node): boolean {
+  const { fileName } = node.getSourceFile();
+  return fileName.startsWith(LIB) || fileName.startsWith(`${SDK}globals`);
+}
+
+/** What is not the creator's has no place of its own, and is blamed where it is used. */
+export function ownPlace(node: ts.Node): Place | undefined {
+  return isOwn(node) ? placeOf(node) : undefined;
 }
 
 export function findAll<T extends ts.Node>(root: ts.Node, isWanted: (node: ts.Node) => node is T): T[] {

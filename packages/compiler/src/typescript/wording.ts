@@ -1,3 +1,4 @@
+import type { Format } from '@tokenward/contracts';
 import type { Wording } from '../report.js';
 
 const SUPPORTED =
@@ -6,7 +7,7 @@ const OPTIONAL = 'for a value that may be absent, use an optional field (`name?:
 const SHAPE =
   "`export const run = action({ description: '...' }, async (input: Input): Promise<Result> => ...)`";
 
-export const wording: Wording = {
+const FORMAT_1: Wording = {
   findings: {
     syntax_error: (reason) => `TypeScript cannot read this line: ${reason}`,
     type_error: (reason) => reason,
@@ -55,3 +56,58 @@ export const wording: Wording = {
   },
   objectType: 'an object type',
 };
+
+const BYTES = "use the SDK's `File`, or a string of base64";
+const INSTEAD: [name: RegExp, mend: string][] = [
+  [/^Date$/, 'take a `string` with `@format date-time`, and pass it to `new Date()`'],
+  [/^URL$/, 'take a `string` with `@format uri`, and pass it to `new URL()`'],
+  [/^(Readonly|Weak)?Map\b/, 'use a `Record<string, T>`, which `Object.fromEntries()` makes of a map'],
+  [/^(Readonly|Weak)?Set\b/, 'use an array, which `[...set]` makes of a set'],
+  [/^(bigint|-?\d+n)$/, 'use a `string` or a `number`'],
+  [/^Promise\b/, '`await` it first'],
+  [/^(\w+Array|ArrayBuffer|Buffer|Blob|File)\b/, BYTES],
+  [/^\[/, 'put the `...` of a tuple last'],
+  [/^(undefined|void|never)$/, 'use `null`, or an optional member'],
+];
+
+const FORMAT_2: Wording = {
+  findings: {
+    ...FORMAT_1.findings,
+    third_party_import: (name) =>
+      `\`${name}\` is not among the \`dependencies\` in package.json; add it with \`npm install ${name}\``,
+    library_for_development: (name) =>
+      `\`${name}\` is only among the \`devDependencies\` in package.json, which are not packed; move it to \`dependencies\``,
+    library_not_packed: (name) =>
+      `package.json lists \`${name}\`, but the package does not hold it; make the package with \`tokenward pack\``,
+    module_not_found: (name) =>
+      `there is no module \`${name}\`; check the spelling, and import your own files by a relative path, such as \`../lib/NAME.js\``,
+    node_module: (name) =>
+      `\`${name}\` is a part of Node that the sandbox lacks; use \`fetch\` for HTTP and \`import\` for data files, or a module that \`.sdk/globals.d.ts\` declares`,
+    missing_global: (name) =>
+      `the sandbox has no \`${name}\`; use \`import\` for modules and data, or a global that \`.sdk/globals.d.ts\` declares`,
+    function_not_found: () => 'the second argument of `action()` must be a function; pass an `async` one',
+    input_not_object: () =>
+      "an Action's input must be one object type; make this type a member of one, as in `{ value: T }`",
+    default_not_literal: (written) =>
+      `\`@default ${written}\` is not a value; write a literal, such as \`30\`, \`"open"\` or \`[]\`, or move these words into the description`,
+    default_conflict: (written) =>
+      `this default is never used, since the type says \`@default ${written}\`; make the two the same, or remove one`,
+  },
+  forms: {
+    ...FORMAT_1.forms,
+    missing: () =>
+      'the input has no type; the contract comes from it, so write it out, as in `async (input: Input)`',
+    function: () =>
+      'JSON cannot carry a function; leave it out of the type, with `Pick` or `Omit` if need be',
+    no_result: () =>
+      'this Action can end without a result; always return an object, such as `{ done: true }`',
+    vast: () => 'this type expands to more than a contract can hold; `Pick` the members that you need',
+    other(name) {
+      const mend = INSTEAD.find(([known]) => known.test(name))?.[1];
+      return `JSON cannot carry \`${name}\`; ${mend ?? 'use plain data: strings, numbers, booleans, `null`, arrays and objects'}`;
+    },
+  },
+  objectType: FORMAT_1.objectType,
+};
+
+export const WORDING: Record<Format, Wording> = { 1: FORMAT_1, 2: FORMAT_2 };

@@ -1,6 +1,6 @@
-import type { Form, Note, Place, TypeNode } from '../report.js';
-import type { Scalar } from './constants.js';
-import { shorten } from './project.js';
+import type { Form, Note, Place, TypeNode } from '../../report.js';
+import type { Scalar } from '../constants.js';
+import { shorten } from '../project.js';
 
 /** A type as it is written. Its parts are read on demand, so it may contain itself. */
 export type Shape =

@@ -1,7 +1,7 @@
-import type { Form, Place } from '../report.js';
-import { ts } from './api.js';
-import { notesOn } from './jsdoc.js';
-import { isInSdk, isOwn, nameOf, placeOf, type Project, report, symbolOf } from './project.js';
+import type { Form } from '../../report.js';
+import { ts } from '../api.js';
+import { notesOn } from '../jsdoc.js';
+import { isInSdk, isOwn, nameOf, ownPlace, type Project, report, symbolOf } from '../project.js';
 import {
   choice,
   endless,
@@ -82,11 +82,6 @@ function read(scope: Scope, node: ts.TypeNode): Shape {
   if (ts.isTypeQueryNode(node))
     return readConstant(scope, node, scope.project.checker.getTypeFromTypeNode(node));
   return refuse(node, FORMS[node.kind]);
-}
-
-/** A type of the SDK has no place of its own, and is blamed where it is used. */
-function ownPlace(node: ts.Node): Place | undefined {
-  return isOwn(node) ? placeOf(node) : undefined;
 }
 
 function refuse(node: ts.Node, form: Form = 'other'): Shape {

@@ -1,5 +1,5 @@
 import { LIMITS } from '@tokenward/contracts';
-import type { TypeNode } from '../report.js';
+import type { TypeNode } from '../../report.js';
 import type { Shape } from './shapes.js';
 
 /** Generic types can double at every level. No contract has room for this many, aliases included. */
