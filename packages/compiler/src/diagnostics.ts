@@ -6,9 +6,9 @@ export const EXPLAINED = 'unreadable_type';
 
 const MAX_MESSAGE_LENGTH = 1000;
 const SCHEMA_PATH = /`(?:input|output)_schema[^`]*`/g;
-/** Format 2 refuses these in types that the checker finds sound, so a type error beside one is another fault. */
-const ABOUT_DATA =
-  /^(unsupported_type|type_|default_|result_|input_|misplaced_|invalid_(annotation|pattern|schema))/;
+/** In format 2 the checker has no word of its own on these, so a type error beside one is another fault. */
+const OURS_ALONE =
+  /^(unsupported_type|type_|default_|result_|input_|misplaced_|missing_global|invalid_(annotation|pattern|schema))/;
 
 /** In reading order, each fault once, and safe for a terminal, since messages quote the Assistant's own words. */
 export function tidy(diagnostics: Diagnostic[], format: Format): Diagnostic[] {
@@ -16,7 +16,7 @@ export function tidy(diagnostics: Diagnostic[], format: Format): Diagnostic[] {
   // Where a rule of ours is broken, the type checker's word on the same line would say it again, less well.
   const explained = new Set(
     diagnostics
-      .filter(({ code }) => code !== 'type_error' && !(format === 2 && ABOUT_DATA.test(code)))
+      .filter(({ code }) => code !== 'type_error' && !(format === 2 && OURS_ALONE.test(code)))
       .map(({ file, line }) => `${file}:${line}`),
   );
   for (const { file, line, code, message } of diagnostics) {

@@ -79,3 +79,5 @@ export const object = (properties: object, required = Object.keys(properties)) =
   required,
   additionalProperties: false,
 });
+
+export const FORMAT_2 = { 'shimpz.toml': MANIFEST.replace('spec = 1', 'spec = 2') };
