@@ -5,3 +5,4 @@ export * from './contract.js';
 export * from './frames.js';
 export * from './json.js';
 export * from './limits.js';
+export * from './value-schema.js';

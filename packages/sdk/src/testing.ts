@@ -9,14 +9,16 @@ import {
   type StartFrame,
   isAuthorization,
   type Json,
-  type RequestKind,
-  type TerminalFrame,
 } from './contracts/channel.js';
-import { runAction as startAttempt } from './runtime.js';
-import { formatHere } from './testing-format.js';
-import { type Call, Player, type Request, type Script, ScriptError } from './testing-script.js';
+import { attempt } from './testing/attempt.js';
+import { withDefaults } from './testing/defaults.js';
+import { manifestHere } from './testing/manifest.js';
+import { type Plan, Planner } from './testing/plans.js';
+import { type Call, Player, type Request, type Script, ScriptError } from './testing/script.js';
+import { take, Transcript } from './testing/transcript.js';
 
-export { type Call, type Reply, type Request, type Script, ScriptError } from './testing-script.js';
+export type { Plan } from './testing/plans.js';
+export { type Call, type Reply, type Request, type Script, ScriptError } from './testing/script.js';
 
 /** The value to give to an input of type `File`. */
 export class Upload {
@@ -30,42 +32,83 @@ export class Upload {
 /** How the operation ended. */
 export interface Outcome<Result> {
   status: 'succeeded' | 'denied' | 'stored_input_rejected';
-  /** Undefined unless it succeeded. */
-  result: Result | undefined;
+  /** As JSON, in which a file is its id. Undefined unless it succeeded. */
+  result: Returned<Result> | undefined;
   calls: Call[];
   requests: Request[];
+  /** The plans that a person would approve, one after another. To find them, it runs the Action again. */
+  plans(): Promise<Plan[]>;
 }
 
-type Given<Input> = { [Name in keyof Input]: Input[Name] extends File ? Upload : Input[Name] };
+type Uploaded<Value> = Value extends File ? Upload : Value;
+type Given<Input> = { [Name in keyof Input]: Uploaded<Input[Name]> };
+type Returned<Value> = Value extends File
+  ? string
+  : Value extends string | number | boolean | null | undefined
+    ? Value
+    : Value extends object
+      ? { [Name in keyof Value]: Returned<Value[Name]> }
+      : Value;
 
-/** Runs an Action to its end: one attempt, and one more after each answer. Throws whatever the Action throws. */
+/**
+ * Runs an Action to its end: one attempt, and one more after each answer. Throws whatever the Action throws.
+ * Its calls get the script's replies, whether it makes them with `ctx.fetch`, the global `fetch` or a library.
+ */
 export async function runAction<Input, Result>(
   action: Action<Input, Result>,
   input: NoInfer<Given<Input>>,
   script: Script = {},
 ): Promise<Outcome<Result>> {
   if (typeof action?.handler !== 'function') throw new TypeError('runAction takes what action(…) returns');
+  const { declaration, handler } = action;
   const player = new Player(script);
-  const format = script.spec ?? formatHere();
+  const watched: Action = { declaration, handler: (given, ctx) => handler(given, player.watch(ctx)) };
+  const manifest = manifestHere();
+  const format = script.spec ?? manifest.format;
+  const filled = format === 2 ? withDefaults(declaration.description, input) : input;
+  const transcript = new Transcript();
   const operation_id = randomUUID();
   const stored_inputs = [...(script.storedInputs ?? [])];
   const responses: Answer[] = [];
-  const end = (status: Outcome<Result>['status'], result?: unknown): Outcome<Result> => {
+
+  function end(status: Outcome<Result>['status'], result?: unknown): Outcome<Result> {
     player.requireUsed();
-    return { status, result: result as Result, calls: player.calls, requests: player.requests };
-  };
+    const calls = transcript.exchanges.map(({ call }) => call);
+    const outcome = { status, result, calls, requests: player.requests };
+    // Not enumerable, so that an outcome compares and prints as plain data.
+    return Object.defineProperty(outcome, 'plans', { value: plans }) as Outcome<Result>;
+  }
+
+  async function plans(): Promise<Plan[]> {
+    if (format === 1) throw new ScriptError('plans() needs format 2. Set `spec = 2` in shimpz.toml.');
+    return new Planner(action, transcript, manifest.reads).plans();
+  }
 
   for (;;) {
     const authorized = format === 2 || authorizationIn(responses) !== null;
-    const owed = authorized ? undefined : action.declaration.humanRequests?.find(isAuthorization);
-    const invocation = {
-      ...inputAndFiles(input, authorized),
+    const owed = authorized ? undefined : declaration.humanRequests?.find(isAuthorization);
+    const invocation: StartFrame = {
+      ...inputAndFiles(filled, authorized),
       format,
       operation_id,
-      stored_inputs,
-      responses,
+      stored_inputs: [...stored_inputs],
+      responses: [...responses],
     };
-    const frame = await attempt(action, JSON.parse(JSON.stringify(invocation)), player, owed);
+    const earlier = [...transcript.exchanges];
+    const frame = await attempt(watched, invocation, {
+      random: transcript.random(),
+      reply(call) {
+        if (owed) throw new ScriptError(`Team refuses every call until the Action has obtained ${owed}.`);
+        const replayed = take(earlier, call);
+        if (replayed) {
+          player.noteReplayed(call);
+          return replayed.reply;
+        }
+        const reply = player.replyTo(call);
+        transcript.exchanges.push({ call, reply, invocation });
+        return reply;
+      },
+    });
     if (frame.type === 'result') return end('succeeded', frame.result);
     if (frame.type === 'stored_input_rejected') return end(frame.type);
 
@@ -81,25 +124,6 @@ export async function runAction<Input, Result>(
         value,
       });
   }
-}
-
-function attempt(
-  { declaration, handler }: Action,
-  invocation: StartFrame,
-  player: Player,
-  owedAuthorization: RequestKind | undefined,
-): Promise<Exclude<TerminalFrame, { type: 'failure' }>> {
-  const watched: Action = { declaration, handler: (input, ctx) => handler(input, player.watch(ctx)) };
-  return new Promise((resolve, reject) => {
-    startAttempt(watched, invocation, {
-      async fetch(frame) {
-        if (!owedAuthorization) return player.replyTo(frame);
-        throw new ScriptError(`Team refuses every call until the Action has obtained ${owedAuthorization}.`);
-      },
-      tell: () => undefined,
-      finish: (frame, thrown) => (frame.type === 'failure' ? reject(thrown) : resolve(frame)),
-    });
-  });
 }
 
 function inputAndFiles(given: unknown, authorized: boolean): Pick<InvocationFrame, 'input' | 'files'> {

@@ -1,4 +1,4 @@
-import type { Context } from './context.js';
+import type { Context } from '../context.js';
 import {
   answerProblem,
   type FetchErrorCode,
@@ -8,9 +8,9 @@ import {
   type HumanRequest,
   type RequestKind,
   type Wording,
-} from './contracts/channel.js';
-import { type Method, readReply, type Response } from './http.js';
-import { sha256 } from './platform.js';
+} from '../contracts/channel.js';
+import { type Method, readReply, type Response } from '../http.js';
+import { sha256 } from '../platform.js';
 
 type Answer = boolean | string | string[];
 
@@ -29,6 +29,8 @@ export interface Reply {
 /** Replies and answers are used in order, and all must be used. */
 export interface Script {
   replies?: readonly Reply[];
+  /** With false, a call takes the first reply that is for it, wherever that stands. */
+  ordered?: boolean;
   /** True approves or gives a Stored Input, false denies, and anything else is what the person enters. */
   answers?: readonly Answer[];
   /** The Stored Inputs that are already held. */
@@ -62,13 +64,16 @@ export class ScriptError extends Error {
 
 /** Plays the provider and the person. */
 export class Player {
-  readonly calls: Call[] = [];
   readonly requests: Request[] = [];
   readonly #replies: Reply[];
   readonly #answers: Answer[];
+  readonly #ordered: boolean;
+  /** A script may repeat the reply to a call that is replayed, but need not. */
+  readonly #replayed: Call[] = [];
   readonly #templates = new Map<string, string>();
 
-  constructor({ replies = [], answers = [] }: Script) {
+  constructor({ replies = [], answers = [], ordered = true }: Script) {
+    this.#ordered = ordered;
     this.#replies = [...replies];
     this.#answers = [...answers];
   }
@@ -89,15 +94,19 @@ export class Player {
     };
   }
 
-  replyTo({ method, url, headers, body: base64 = '' }: FetchFrame): FetchReply {
-    const { body, text, json } = readReply({ status: 0, headers, body: base64 });
-    this.calls.push({ method, url, headers: inLowercase(headers), body, text, json });
-    const unexpected = `Unexpected call: ${method} ${url}`;
-    const reply = this.#replies.shift();
+  replyTo(call: Call): FetchReply {
+    this.#dropRepeats(call);
+    const unexpected = `Unexpected call: ${call.method} ${call.url}`;
+    const index = this.#ordered ? 0 : this.#replies.findIndex((reply) => isFor(reply, call));
+    const [reply] = index < 0 ? [] : this.#replies.splice(index, 1);
     if (!reply) throw new ScriptError(`${unexpected}\nAdd a reply for it.`);
-    if (reply.method !== method || reply.url !== url)
+    if (!isFor(reply, call))
       throw new ScriptError(`${unexpected}\nThe next reply is for: ${reply.method} ${reply.url}`);
     return replyFrame(reply);
+  }
+
+  noteReplayed(call: Call): void {
+    this.#replayed.push(call);
   }
 
   answerTo(frame: HumanRequest): Answer {
@@ -113,10 +122,18 @@ export class Player {
   }
 
   requireUsed(): void {
+    this.#dropRepeats();
     const [reply] = this.#replies;
     if (reply) throw new ScriptError(`The Action never called ${reply.method} ${reply.url}`);
     if (this.#answers.length > 0)
       throw new ScriptError(`The Action never asked for the answer ${JSON.stringify(this.#answers[0])}.`);
+  }
+
+  #dropRepeats(next?: Call): void {
+    const replayed = this.#replayed.splice(0);
+    const repeats = replayed.every((call, index) => isFor(this.#replies[index], call));
+    if (repeats && (!next || isFor(this.#replies[replayed.length], next)))
+      this.#replies.splice(0, replayed.length);
   }
 
   #note(value: unknown): void {
@@ -146,11 +163,26 @@ export class Player {
   }
 }
 
+export function callOf({ method, url, headers, body: base64 = '' }: FetchFrame): Call {
+  const { body, text, json } = readReply({ status: 0, headers, body: base64 });
+  return { method, url, headers: inLowercase(headers), body, text, json };
+}
+
+export function isFor(target: Pick<Call, 'method' | 'url'> | undefined, { method, url }: Call): boolean {
+  return target?.method === method && target.url === url;
+}
+
 function inLowercase(headers: [string, string][]): Record<string, string> {
   return Object.fromEntries(headers.map(([name, value]) => [name.toLowerCase(), value]));
 }
 
-function replyFrame({ status = 200, headers = {}, json, body = '', error }: Reply): FetchReply {
+export function replyFrame({
+  status = 200,
+  headers = {},
+  json,
+  body = '',
+  error,
+}: Partial<Reply>): FetchReply {
   if (error) return { error };
   const isJson = json !== undefined;
   const all = {
