@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { describe } from '@jest/globals';
 
 const venv = fileURLToPath(new URL('../../../.venv/bin/python', import.meta.url));
-const python = existsSync(venv) ? venv : 'python3';
+export const python = existsSync(venv) ? venv : 'python3';
 
 /** Runs pytest as its own command would, without the current folder on the import path. */
 export function pytest(cwd: string, ...args: string[]) {
@@ -13,10 +13,10 @@ export function pytest(cwd: string, ...args: string[]) {
   return { code: status, output: `${stdout}${stderr}` };
 }
 
-const probe = 'import sys, pytest; sys.exit(sys.version_info < (3, 11))';
-const missing = spawnSync(python, ['-I', '-c', probe]).status !== 0;
-
-export function withPytest(name: string, suite: () => void): void {
-  if (missing && !process.env.CI) describe.skip(`${name} (skipped: needs Python 3.11+ with pytest)`, suite);
-  else describe(name, suite);
+/** Skips where Python lacks pytest or one of `modules`, except in CI. */
+export function withPytest(name: string, suite: () => void, modules: string[] = []): void {
+  const needed = ['pytest', ...modules].join(', ');
+  const probe = `import sys, ${needed}; sys.exit(sys.version_info < (3, 11))`;
+  if (process.env.CI || spawnSync(python, ['-I', '-c', probe]).status === 0) describe(name, suite);
+  else describe.skip(`${name} (skipped: needs Python 3.11+ with ${needed})`, suite);
 }

@@ -5,6 +5,19 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 VerificationOutcome = Literal["occurred", "not_occurred", "inconclusive"]
+RequestKind = Literal[
+    "approval",
+    "auth:password",
+    "auth:totp",
+    "auth:passkey",
+    "input:text",
+    "input:textarea",
+    "input:password",
+    "input:phone",
+    "input:select",
+    "input:choice",
+    "input:choices",
+]
 
 _Run = TypeVar("_Run", bound=Callable[..., Any])
 
@@ -81,7 +94,7 @@ def action(
     description: str,
     integrations: Sequence[str] = (),
     stored_inputs: Sequence[str] = (),
-    human_requests: Sequence[str] = (),
+    human_requests: Sequence[RequestKind] = (),
     effect: Literal["read_only", "mutating"] | Mutating = "mutating",
     limits: Limits | None = None,
 ) -> Callable[[_Run], _Run]:

@@ -1,6 +1,6 @@
 """What a test gives to `run_action`, and what it gets back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
@@ -47,6 +47,9 @@ class Call:
     headers: dict[str, str]
     body: bytes
 
+    def __str__(self) -> str:
+        return f"{self.method} {self.url}"
+
     def text(self) -> str:
         return self.body.decode()
 
@@ -67,10 +70,26 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Plan:
+    """The writes that a person is asked to approve at one time, in their order."""
+
+    writes: list[Call]
+    #: What the Action gave to `ctx.describe_plan`.
+    notes: list[str]
+    #: False if the card says that more may follow.
+    complete: bool
+
+
+@dataclass(frozen=True)
 class Outcome:
-    """How the operation ended. `result` is None unless it succeeded."""
+    """How the operation ended. `result` is JSON, in which a file is its id, or None unless it succeeded."""
 
     status: Status
     result: Any
     calls: list[Call]
     requests: list[Request]
+    _plans: Callable[[], list[Plan]] = field(repr=False, compare=False)
+
+    def plans(self) -> list[Plan]:
+        """The plans that a person would approve, in turn. To find them, it runs the Action again."""
+        return self._plans()
