@@ -2,7 +2,7 @@ import type { Diagnostic } from '@tokenward/contracts';
 import { FILE_SCHEMA } from '@tokenward/schemas';
 import type { Definition, Field, Place } from '../report.js';
 import { withNotes } from './notes.js';
-import { DEFINITIONS, draft, draftMember, draftObject } from './types.js';
+import { DEFINITIONS, draft, draftMember, draftObject, draftShared } from './types.js';
 import { mergeObjects } from './unions.js';
 import {
   type Drafting,
@@ -23,49 +23,57 @@ export interface DraftSchemas {
   diagnostics: Diagnostic[];
 }
 
-export function draftSchemas(
-  { parameters, rest, result }: Definition,
-  at: Place,
-  drafting: Drafting,
-): DraftSchemas {
-  const diagnostics: Diagnostic[] = [];
-  const input_files: string[] = [];
+/** Past this many values, a schema names a library's objects instead of writing each out at every use. */
+const MOST_WRITTEN_OUT = 4096;
 
-  const input = startWalk(drafting, diagnostics);
-  const input_schema = draftObject(input, parameters, at, (field, place) => {
-    const resolved = resolve(input, field.type, place);
-    if (!resolved || !isFile(input, field, resolved)) return draftMember(input, field, resolved, place);
-    input_files.push(field.name);
-    return withNotes(input, { ...FILE_SCHEMA }, resolved);
-  });
-
-  if (rest !== undefined) input_schema.additionalProperties = draft(input, resolve(input, rest, at));
-
-  const output: Walk = { ...startWalk(drafting, diagnostics), takesFiles: drafting.format === 2 };
-  const output_schema = draftResult(output, result);
-
+export function draftSchemas(definition: Definition, at: Place, drafting: Drafting): DraftSchemas {
+  const { result } = definition;
+  const [input, { schema, files }] = draftRoot(drafting, (walk) => draftInput(walk, definition, at));
+  const [output, returned] = draftRoot(drafting, (walk) => draftResult(walk, result));
   return {
-    input_schema: settle(input, input_schema, at, 'input'),
-    output_schema: settle(output, output_schema, result.at, 'result'),
-    input_files,
-    diagnostics,
+    input_schema: settle(input, schema, at, 'input'),
+    output_schema: settle(output, returned, result.at, 'result'),
+    input_files: files,
+    diagnostics: [...input.diagnostics, ...output.diagnostics],
   };
+}
+
+function draftRoot<T>(drafting: Drafting, draftWith: (walk: Walk) => T): [Walk, T] {
+  const first: Walk = { ...startWalk(drafting), mostValues: MOST_WRITTEN_OUT };
+  const drafted = draftWith(first);
+  if (drafting.format === 1 || first.values <= MOST_WRITTEN_OUT) return [first, drafted];
+  const second: Walk = { ...startWalk(drafting), shared: [] };
+  return [second, draftWith(second)];
+}
+
+function draftInput(walk: Walk, { parameters, rest }: Definition, at: Place) {
+  const files: string[] = [];
+  const schema = draftObject(walk, parameters, at, (field, place) => {
+    const resolved = resolve(walk, field.type, place);
+    if (!resolved || !isFile(walk, field, resolved)) return draftMember(walk, field, resolved, place);
+    files.push(field.name);
+    return withNotes(walk, { ...FILE_SCHEMA }, resolved);
+  });
+  if (rest !== undefined) schema.additionalProperties = draft(walk, resolve(walk, rest, at));
+  draftShared(walk);
+  return { schema, files };
 }
 
 /** A file that may be absent is often written as a file or null. It is then left out, and never null. */
 function isFile(walk: Walk, { optional }: Field, { node, at }: Resolved): boolean {
   if (node.kind !== 'union' || !optional || node.options.length !== 2) return node.kind === 'file';
-  const aside = startWalk(walk.drafting, []);
+  const aside = startWalk(walk.drafting);
   const kinds = node.options.map((option) => resolve(aside, option, at)?.node.kind);
   return kinds.includes('file') && kinds.includes('null');
 }
 
 function draftResult(walk: Walk, { type, at }: Definition['result']): DraftSchema | undefined {
-  const faults = walk.diagnostics.length;
+  walk.takesFiles = walk.drafting.format === 2;
   const resolved = resolve(walk, type, at);
   const schema = draft(walk, resolved);
+  draftShared(walk);
   if (!resolved || resolved.node.kind === 'unsupported' || isSpent(walk)) return schema;
-  if (resolved.node.kind === 'union' && walk.diagnostics.length > faults) return undefined;
+  if (resolved.node.kind === 'union' && walk.diagnostics.length > 0) return undefined;
   const root = asObject(walk, schema);
   if (root) walk.drafting.places.set(root, walk.drafting.places.get(schema) ?? at);
   else {

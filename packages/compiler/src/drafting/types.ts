@@ -24,9 +24,29 @@ export const DEFINITIONS = '#/$defs/';
 
 /** A refused type is drafted as a plain string, so that admission can still judge its neighbours. */
 export function draft(walk: Walk, resolved: Resolved | undefined): DraftSchema {
+  if (resolved && walk.shared && isLibraryObject(resolved)) return share(walk, resolved);
   if (resolved && CONTAINERS.has(resolved.node.kind)) return draftContainer(walk, resolved);
   const schema = resolved && draftNode(walk, resolved);
   return schema ? withNotes(walk, schema, resolved) : { type: 'string' };
+}
+
+const isLibraryObject = ({ node }: Resolved): boolean =>
+  node.kind === 'object' && node.fields.length > 0 && node.fields.every(({ at }) => !at);
+
+function share(walk: Walk, resolved: Resolved): DraftSchema {
+  let definition = walk.definitions.get(resolved.key);
+  if (!definition) {
+    definition = { name: freeName(walk, resolved.name) };
+    walk.definitions.set(resolved.key, definition);
+    walk.shared?.push(resolved);
+  }
+  spend(walk, definition.name);
+  return withDescription(walk, { $ref: DEFINITIONS + definition.name }, resolved);
+}
+
+/** Drafts the shared objects, and those that they refer to in turn. */
+export function draftShared(walk: Walk): void {
+  for (const resolved of walk.shared ?? []) draftContainer(walk, resolved);
 }
 
 /** Written out, unless it turns out to contain itself: then it goes into `$defs`. */
@@ -65,12 +85,11 @@ function isOptionAt(open: Resolved[], index: number): boolean {
   return open[index]?.node.kind === 'union' && open[index - 1]?.node.kind === 'union';
 }
 
-function freeName({ definitions }: Walk, written = ''): string {
-  const name = /[A-Za-z]\w*/.exec(written.slice(0, MAX_NAME_LENGTH))?.[0] ?? 'Recursive';
-  const taken = new Set([...definitions.values()].map((definition) => definition.name));
-  let free = name;
-  for (let count = 2; taken.has(free); count++) free = `${name}${count}`;
-  return free;
+function freeName({ names }: Walk, written = ''): string {
+  const name = /[A-Za-z]\w*/.exec(written.slice(0, MAX_NAME_LENGTH))?.[0] ?? 'Type';
+  const count = (names.get(name) ?? 0) + 1;
+  names.set(name, count);
+  return count === 1 ? name : `${name}-${count}`;
 }
 
 function draftNode(walk: Walk, { node, at }: Resolved): DraftSchema | undefined {

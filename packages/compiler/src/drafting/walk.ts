@@ -30,7 +30,12 @@ export interface Walk {
   open: Resolved[];
   /** The types that contain themselves, by their key. A schema is absent while it is being drafted. */
   definitions: Map<string, { name: string; schema?: DraftSchema }>;
+  /** How often each name has been given to a definition. */
+  names: Map<string, number>;
+  /** Present if each of a library's objects goes into `$defs`: those that have been referred to, in order. */
+  shared?: Resolved[];
   values: number;
+  mostValues: number;
   /** The members that lead here from the last one that the creator wrote, as in a library's type. */
   unplaced: string[];
   isTooDeep?: true;
@@ -51,16 +56,25 @@ const MAX_ALIASES = 64;
 
 export const limitsOf = ({ format }: Drafting) => CONTRACT_LIMITS[format];
 
-export function startWalk(drafting: Drafting, diagnostics: Diagnostic[]): Walk {
-  return { drafting, diagnostics, open: [], definitions: new Map(), values: 0, unplaced: [] };
+export function startWalk(drafting: Drafting): Walk {
+  return {
+    drafting,
+    diagnostics: [],
+    open: [],
+    definitions: new Map(),
+    names: new Map(),
+    values: 0,
+    mostValues: limitsOf(drafting).schemaValues,
+    unplaced: [],
+  };
 }
 
 export function isOverBudget(drafting: Drafting): boolean {
   return drafting.bytes > limitsOf(drafting).bytes;
 }
 
-export function isSpent({ values, drafting }: Walk): boolean {
-  return values > limitsOf(drafting).schemaValues || isOverBudget(drafting);
+export function isSpent({ values, mostValues, drafting }: Walk): boolean {
+  return values > mostValues || isOverBudget(drafting);
 }
 
 /** Counts one JSON value of the schema. Admission counts exactly; this only stops the expansion early. */
