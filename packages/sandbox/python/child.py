@@ -1,46 +1,37 @@
 """The life of one child: connect, wait for a job, lock itself, do the job, exit."""
 
-import _socket
 import contextlib
 import importlib
-import io
 import os
-import resource
 import signal
 import sys
-from typing import Any, NoReturn, TypedDict
+from typing import Any, NoReturn
 
 import jobs
+import keeper
 import kernel
+import process
 from confinement import CHANNEL, Confinement
 from shimpz._channel import EXIT_OUT_OF_MEMORY, Channel
 
-_OPEN_FILES = 64
-# The kernel counts all threads of the user against this, and does not apply it to root.
-_THREADS = 4096
+_NICEST = 19
 
 
-class Settings(TypedDict):
-    folder: str
-    socket: str
-    libraries: list[str]
-    confined: bool
-    memory_bytes: int
-
-
-def live(name: bytes, server: int, settings: Settings, jail: Confinement | None) -> NoReturn:
+def live(name: bytes, server: int, settings: process.Settings, jail: Confinement | None) -> NoReturn:
     """Never returns into the fork server's loop, whatever happens."""
     try:
         _detach(server)
         _connect(settings["socket"], name, CHANNEL)
         channel = Channel(CHANNEL)
         job = channel.receive()
+        if jail and job["job"] == "keep":
+            keeper.keep(job, settings, jail)
         if job.get("prints"):
             _connect(settings["socket"], name + b" prints", 1, 2)
-            sys.stdout = sys.stderr = io.TextIOWrapper(
-                io.FileIO(1, "w"), encoding="utf-8", errors="backslashreplace", write_through=True
-            )
-        _limit(settings["memory_bytes"], job["cpu_seconds"])
+            jobs.print_to_descriptor(channel)
+        if job.get("background"):
+            os.nice(_NICEST)
+        process.limit(settings["memory_bytes"], job["cpu_seconds"])
         os.chdir(job["root"])
         if jail:
             jail.enter(job["root"])
@@ -70,34 +61,14 @@ def _detach(server: int) -> None:
 
 
 def _connect(path: str, greeting: bytes, *descriptors: int) -> None:
-    connection = _socket.socket(_socket.AF_UNIX)
-    connection.connect(path)
-    connection.sendall(greeting + b"\n")
+    connection = process.connect(path, greeting)
     for descriptor in descriptors:
         os.dup2(connection.fileno(), descriptor)
     connection.close()
 
 
-def _limit(memory_bytes: int, cpu_seconds: int) -> None:
-    # SIGXCPU first, which tells the cause, and SIGKILL a second later.
-    resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds + 1))
-    limits = {
-        resource.RLIMIT_NOFILE: _OPEN_FILES,
-        resource.RLIMIT_NPROC: _THREADS,
-        resource.RLIMIT_CORE: 0,
-    }
-    # macOS refuses a limit on the address space.
-    if sys.platform == "linux":
-        limits[resource.RLIMIT_AS] = memory_bytes
-    for kind, wanted in limits.items():
-        ceiling = resource.getrlimit(kind)[1]
-        limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
-        resource.setrlimit(kind, (limit, limit))
-
-
 def _work(channel: Channel, job: dict[str, Any]) -> NoReturn:
-    # Last, so that no file of a project hides a standard module.
-    sys.path += [job["root"], job["root"] + "/.libraries"]
+    jobs.enter_project(job["root"])
     try:
         jobs.JOBS[job["job"]](channel, job)
     except BaseException as error:

@@ -6,6 +6,7 @@ second: a handful of rules that name the runtime roughly, and its own project.
 """
 
 import os
+import socket
 import sys
 import zoneinfo
 
@@ -49,13 +50,29 @@ class Confinement:
         os.closerange(CHANNEL + 1, _MOST_DESCRIPTORS)
 
         self._runtime = _rules([*standard, *{os.path.dirname(path) for path in libraries}, *support])
-        self._filter = seccomp.Filter(os.uname().machine)
+        self._filter = seccomp.Filter(seccomp.allowlist())
 
     def enter(self, project: str) -> None:
         """Locks the calling child for good. It must have one thread."""
-        landlock.restrict(landlock.EVERYTHING, [*self._runtime, landlock.rule(project)])
+        self._limit_files(project)
         os.closerange(CHANNEL + 1, _MOST_DESCRIPTORS)
         self._filter.install()
+
+    def enter_overseen(self, project: str, keeper: socket.socket) -> None:
+        """The same for a warm parent, which has no channel, and forks when its keeper lets it."""
+        os.dup2(0, CHANNEL)
+        self._limit_files(project)
+        line = keeper.fileno()
+        os.closerange(CHANNEL + 1, line)
+        os.closerange(line + 1, _MOST_DESCRIPTORS)
+        listener = seccomp.Filter(seccomp.oversight()).install_with_listener()
+        socket.send_fds(keeper, [b"."], [listener])
+        os.close(listener)
+        keeper.close()
+        seccomp.Filter(seccomp.allowlist(overseen=True)).install()
+
+    def _limit_files(self, project: str) -> None:
+        landlock.restrict(landlock.EVERYTHING, [*self._runtime, landlock.rule(project)])
 
 
 def _rules(paths: list[str]) -> list[bytes]:

@@ -15,6 +15,7 @@ import sys
 
 import child
 import confinement
+import process
 
 # Imported once here, so that no attempt pays for them.
 _COMMON_MODULES = """
@@ -26,7 +27,7 @@ _COMMON_MODULES = """
 _EXIT_CANNOT_CONFINE = 3
 
 
-def prepare(settings: child.Settings) -> confinement.Confinement | None:
+def prepare(settings: process.Settings) -> confinement.Confinement | None:
     for name in _COMMON_MODULES.split():
         importlib.import_module(name)
     # The first two are this folder and the SDK's. The rest is the standard library.
@@ -42,7 +43,9 @@ def prepare(settings: child.Settings) -> confinement.Confinement | None:
     return confinement.Confinement(settings["folder"], settings["libraries"])
 
 
-def serve(settings: child.Settings, jail: confinement.Confinement | None, children: dict[bytes, int]) -> None:
+def serve(
+    settings: process.Settings, jail: confinement.Confinement | None, children: dict[bytes, int]
+) -> None:
     server = os.getpid()
     os.write(1, b"ready\n")
     with open(0, "rb", closefd=False) as commands:
@@ -62,12 +65,14 @@ def serve(settings: child.Settings, jail: confinement.Confinement | None, childr
 
 
 def end(pid: int) -> int:
-    os.kill(pid, signal.SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    # A keeper leads a group, which must not outlive it.
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+    return process.end(pid)
 
 
 def main() -> None:
-    settings: child.Settings = json.loads(sys.argv.pop())
+    settings: process.Settings = json.loads(sys.argv.pop())
     jail = prepare(settings)
     child.rehearse()
     # A collection in a child would otherwise copy every page that it shares with this process.

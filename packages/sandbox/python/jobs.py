@@ -4,43 +4,85 @@ import base64
 import contextlib
 import importlib
 import importlib.util
+import io
 import marshal
 import os
 import socket
 import struct
+import sys
+import warnings
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 import repeatable
+import surroundings
+import threads
 from shimpz._attempt import run_attempt
 from shimpz._channel import Channel
+from shimpz._clients import Routing
+from shimpz._failure import redact
 
 # PEP 552: a bytecode file that is used without a look at its source.
 _UNCHECKED_HEADER = importlib.util.MAGIC_NUMBER + struct.pack("<I8x", 1)
 
 
-def attempt(channel: Channel, job: dict[str, Any]) -> NoReturn:
+def enter_project(root: str) -> None:
+    # Last, so that no file of a project hides a standard module. No `.pth` file is read.
+    sys.path += [root, f"{root}/.libraries"]
+
+
+def print_to_descriptor(channel: Channel) -> None:
+    class Output(io.TextIOWrapper):
+        def write(self, text: str) -> int:
+            super().write(redact(text, channel.secrets))
+            return len(text)
+
+    output = io.FileIO(1, "w")
+    sys.stdout = sys.stderr = Output(output, encoding="utf-8", errors="backslashreplace", write_through=True)
+
+
+def set_up_format_2(channel: Channel, root: str) -> repeatable.Sources:
+    """Comes before any library is imported, as those keep what they find."""
+    surroundings.install(root)
+    threads.install(channel)
+    Routing(channel)
+    return repeatable.Sources(channel)
+
+
+def attempt(channel: Channel, job: dict[str, Any], sources: repeatable.Sources | None = None) -> NoReturn:
+    """A warm parent's child is set up already, and brings its `sources`."""
     channel.traceback_root = job["root"] if job["traceback"] else None
     invocation = channel.receive()
+    if invocation["format"] > 1:
+        sources = sources or set_up_format_2(channel, job["root"])
     if start := invocation.get("repeatable"):
-        channel.now = start["now"]
-        repeatable.install(channel, start["seed"])
+        (sources or repeatable.Sources(channel)).begin(start["seed"], start["now"])
     run_attempt(channel, invocation, job["module"], event_loop=job["event_loop"])
+
+
+class _NoCalls(Channel):
+    async def exchange(self, frame: dict[str, Any]) -> Any:
+        return {"error": "refused", "reason": "No call can be made while a file is imported."}
 
 
 def describe(channel: Channel, job: dict[str, Any]) -> NoReturn:
     def progress(file: str) -> None:
         channel.send({"type": "progress", "file": file})
 
-    report = importlib.import_module("shimpz._describe").describe(job["root"], progress, job["format"])
+    describer = importlib.import_module("shimpz._describe")
+    if job["format"] > 1:
+        surroundings.install(job["root"])
+        Routing(_NoCalls(-1))
+    report = describer.describe(job["root"], progress, job["format"])
     channel.end({"type": "report", "report": report})
 
 
 def compile_sources(channel: Channel, job: dict[str, Any]) -> NoReturn:
     """Reports the bytecode of each source. One that does not compile is left for its import to explain."""
     bytecode = {}
+    warnings.simplefilter("ignore")
     for path in job["sources"]:
-        with contextlib.suppress(SyntaxError, ValueError), open(path, "rb") as source:
+        with contextlib.suppress(SyntaxError, ValueError, RecursionError), open(path, "rb") as source:
             code = compile(source.read(), f"{job['root']}/{path}", "exec", dont_inherit=True)
             bytecode[path] = base64.b64encode(_UNCHECKED_HEADER + marshal.dumps(code)).decode()
     channel.end({"type": "report", "report": bytecode})

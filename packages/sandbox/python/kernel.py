@@ -11,12 +11,13 @@ PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION_3 = 0x20080522
 
 _libc = ctypes.CDLL(None, use_errno=True)
+_libc_with_gil = ctypes.PyDLL(None, use_errno=True)
 
 
-def call(function: str, *arguments: int | bytes | None) -> int:
+def call(function: str, *arguments: int | bytes | None, holding_gil: bool = False) -> int:
     """Calls a function of the C library. Integers go as whole words, since the kernel reads them so."""
     words = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
-    result: int = getattr(_libc, function)(*words)
+    result: int = getattr(_libc_with_gil if holding_gil else _libc, function)(*words)
     if result < 0:
         raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
     return result

@@ -3,25 +3,35 @@
 import ctypes
 import errno
 import os
+import signal
 import socket
 import struct
 
 import kernel
-from syscalls import ALLOWED, CONDITIONAL
+from syscalls import ALLOWED, CONDITIONAL, SECCOMP
 
 # For each machine: its column in the tables, and its AUDIT_ARCH value.
 MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
+_COLUMN, _ARCHITECTURE = MACHINES.get(os.uname().machine, (0, 0))
+
+CLONE = CONDITIONAL["clone"][_COLUMN] or 0
+CLOSE_RANGE = 436
+CLONE_THREAD = 0x10000
+# With CLONE_PARENT.
+FORK_SIBLING = 0x8000 | signal.SIGCHLD
 
 _LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
 _NUMBER_AT, _ARCHITECTURE_AT, _ARGUMENTS_AT = 0, 4, 16
-_KILL, _ERRNO, _ALLOW = 0x80000000, 0x00050000, 0x7FFF0000
+_KILL, _ERRNO, _NOTIFY, _ALLOW = 0x80000000, 0x00050000, 0x7FC00000, 0x7FFF0000
 _MODE_FILTER = 2
+_SET_MODE_FILTER, _NEW_LISTENER = 1, 8
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _MAP_SHARED = 0x1
 # With a table of descriptors of its own, each thread could open the limit again.
 _CLONE_THREAD_AND_FILES = 0x00010400
 _CLONE_NAMESPACES = 0x7E020000
+_FUTEX_WAITS, _FUTEX_PRIVATE, _FUTEX_COMMAND = (0, 9), range(0x80, 0x8E), 0xFF
 _SOCKET_TYPE = 0xF
 _F_GETFD, _F_SETFD, _F_GETFL, _F_SETFL, _F_DUPFD_CLOEXEC = 1, 2, 3, 4, 1030
 _FIONBIO, _FIONCLEX, _FIOCLEX = 0x5421, 0x5450, 0x5451
@@ -48,6 +58,8 @@ _CONDITIONS = {
     # A shared mapping keeps all its pages while one is mapped, which the limit on the address space misses.
     "mmap": _require(3, 0, mask=_MAP_SHARED),
     "clone": _require(0, _CLONE_THREAD_AND_FILES, mask=_CLONE_THREAD_AND_FILES | _CLONE_NAMESPACES),
+    # Two processes could signal each other through a shared futex in any file that both have mapped.
+    "futex": _require(1, *_FUTEX_WAITS, *_FUTEX_PRIVATE, mask=_FUTEX_COMMAND),
     # Its flags are out of a filter's reach. ENOSYS makes the C library use clone.
     "clone3": [_op(_RETURN, _ERRNO | errno.ENOSYS)],
     # Unlike a stream, a datagram socket can send to any address.
@@ -57,28 +69,52 @@ _CONDITIONS = {
 }
 
 
-def assemble(machine: str) -> bytes:
-    column, architecture = MACHINES[machine]
+def allowlist(*, overseen: bool = False) -> bytes:
+    """`overseen` adds what a warm parent needs. It is safe only on top of `oversight`."""
     program = [
         _op(_LOAD, _ARCHITECTURE_AT),
-        _op(_JUMP_IF_EQUAL, architecture, if_true=1),
+        _op(_JUMP_IF_EQUAL, _ARCHITECTURE, if_true=1),
         _op(_RETURN, _KILL),
         _op(_LOAD, _NUMBER_AT),
     ]
+    if overseen:
+        program += [
+            _op(_JUMP_IF_EQUAL, CLOSE_RANGE, if_true=3),
+            _op(_JUMP_IF_EQUAL, CLONE, if_false=3),
+            _op(_LOAD, _ARGUMENTS_AT),
+            _op(_JUMP_IF_EQUAL, FORK_SIBLING, if_false=1),
+            _op(_RETURN, _ALLOW),
+            _op(_LOAD, _NUMBER_AT),
+        ]
     for name, numbers in CONDITIONAL.items():
-        if (number := numbers[column]) is not None:
+        if (number := numbers[_COLUMN]) is not None:
             block = [*_CONDITIONS[name], _op(_RETURN, _ALLOW)]
             program += [_op(_JUMP_IF_EQUAL, number, if_false=len(block)), *block]
-    allowed = [number for numbers in ALLOWED.values() if (number := numbers[column]) is not None]
+    allowed = [number for numbers in ALLOWED.values() if (number := numbers[_COLUMN]) is not None]
     program += [_op(_JUMP_IF_EQUAL, number, if_true=len(allowed) - at) for at, number in enumerate(allowed)]
     return b"".join([*program, _op(_RETURN, _ERRNO | errno.EPERM), _op(_RETURN, _ALLOW)])
 
 
+def oversight() -> bytes:
+    """Holds two calls for a listener. What the allowlist denies never reaches that."""
+    return b"".join(
+        [
+            _op(_LOAD, _NUMBER_AT),
+            _op(_JUMP_IF_EQUAL, CLONE, if_true=1),
+            _op(_JUMP_IF_EQUAL, CLOSE_RANGE, if_false=1),
+            _op(_RETURN, _NOTIFY),
+            _op(_RETURN, _ALLOW),
+        ]
+    )
+
+
 class Filter:
-    def __init__(self, machine: str) -> None:
-        program = assemble(machine)
+    def __init__(self, program: bytes) -> None:
         self._instructions = ctypes.create_string_buffer(program)
         self._header = struct.pack("HP", len(program) // 8, ctypes.addressof(self._instructions))
 
     def install(self) -> None:
         kernel.prctl(kernel.PR_SET_SECCOMP, _MODE_FILTER, self._header)
+
+    def install_with_listener(self) -> int:
+        return kernel.call("syscall", SECCOMP[_COLUMN], _SET_MODE_FILTER, _NEW_LISTENER, self._header)

@@ -2,6 +2,8 @@
 
 Numbers = tuple[int, int | None]
 
+SECCOMP = (317, 277)
+
 ALLOWED: dict[str, Numbers] = {
     # Descriptors that are already open
     "read": (0, 63),
@@ -29,7 +31,6 @@ ALLOWED: dict[str, Numbers] = {
     "mprotect": (10, 226),
     "madvise": (28, 233),
     # Threads
-    "futex": (202, 98),
     "set_robust_list": (273, 99),
     "rseq": (334, 293),
     "sched_yield": (24, 124),
@@ -79,6 +80,7 @@ CONDITIONAL: dict[str, Numbers] = {
     "openat": (257, 56),
     "mmap": (9, 222),
     "clone": (56, 220),
+    "futex": (202, 98),
     "clone3": (435, 435),
     "socketpair": (53, 199),
     "fcntl": (72, 25),

@@ -1,13 +1,10 @@
 import { LIMITS } from '@tokenward/contracts';
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { createRequire } from 'node:module';
-import type { Socket } from 'node:net';
-import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { GuestError, outOfMemory, RuntimeUnavailableError } from '../errors.js';
-import type { Guest } from '../runtime.js';
+import { RuntimeUnavailableError } from '../errors.js';
+import { type Child, Forker, serverLost, START_TIMEOUT_MS } from './forker.js';
 import { type Interpreter, lastLine, script } from './interpreter.js';
 import type { Switchboard } from './switchboard.js';
 
@@ -21,14 +18,7 @@ export interface ForkServerOptions {
   spares: number;
 }
 
-export interface Child extends Guest {
-  /** The second connection, which a child makes when its job asks for prints. */
-  prints(): Promise<Socket>;
-}
-
 const EXIT_CANNOT_CONFINE = 3;
-const EXIT_OUT_OF_MEMORY = 12;
-const START_TIMEOUT_MS = 30_000;
 
 const SDK = join(
   dirname(createRequire(import.meta.url).resolve('@tokenward/sdk-python/package.json')),
@@ -46,23 +36,25 @@ export class ForkServer {
   /** Rejects with the reason if the server ends before it is ready. */
   readonly ready: Promise<void>;
   readonly #closed: Promise<void>;
-  #alive = true;
   readonly #process: ChildProcessWithoutNullStreams;
   readonly #spares: Promise<Child>[] = [];
-  readonly #onGone = new Map<string, (error: GuestError) => void>();
+  readonly #forker: Forker;
 
   constructor(readonly options: ForkServerOptions) {
     this.#process = launch(options);
     const { stdin, stdout, stderr } = this.#process;
+    this.#forker = new Forker(options.switchboard, (text) => stdin.write(text));
     let complaint = '';
     stderr.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-1024)));
     this.#process.on('error', (error) => (complaint = error.message));
     // A failed write means that the server has ended, and 'close' deals with that.
     stdin.on('error', () => undefined);
 
-    this.#closed = new Promise((resolve) => this.#process.once('close', () => resolve(this.#bury())));
+    this.#closed = new Promise((resolve) => this.#process.once('close', () => resolve(this.#forker.bury())));
     this.ready = new Promise((resolve, reject) => {
-      createInterface(stdout).on('line', (line) => (line === 'ready' ? resolve() : this.#reaped(line)));
+      createInterface(stdout).on('line', (line) =>
+        line === 'ready' ? resolve() : this.#forker.reaped(line),
+      );
       this.#process.once('close', (status) => {
         const reason = lastLine(complaint) || 'it ended without a word';
         const broken = new RuntimeUnavailableError(
@@ -76,14 +68,14 @@ export class ForkServer {
   }
 
   get alive(): boolean {
-    return this.#alive;
+    return this.#forker.alive;
   }
 
   /** A child that has run no job. */
   async take(): Promise<Child> {
     for (;;) {
-      if (!this.#alive) throw serverLost();
-      while (this.#spares.length <= this.options.spares) this.#spares.push(this.#fork());
+      if (!this.#forker.alive) throw serverLost();
+      while (this.#spares.length <= this.options.spares) this.#spares.push(this.#forker.fork());
       const child = await (this.#spares.shift() as Promise<Child>);
       if (!child.channel.destroyed) return child;
       void child.stop();
@@ -92,7 +84,7 @@ export class ForkServer {
 
   /** Ends the children and removes the folder. */
   close(): Promise<void> {
-    this.#alive = false;
+    this.#forker.alive = false;
     this.#process.stdin.end();
     return this.#closed;
   }
@@ -101,49 +93,6 @@ export class ForkServer {
   kill(): Promise<void> {
     this.#process.kill('SIGKILL');
     return this.#closed;
-  }
-
-  #fork(): Promise<Child> {
-    const name = randomUUID();
-    const gone = new Promise<GuestError>((resolve) => this.#onGone.set(name, resolve));
-    const stop = () => {
-      if (this.#onGone.has(name)) this.#command(`end ${name}`);
-      return gone;
-    };
-    const call = async (greeting: string): Promise<Socket> => {
-      const timer = setTimeout(() => void stop(), START_TIMEOUT_MS);
-      const first = await Promise.race([this.options.switchboard.expect(greeting), gone]);
-      clearTimeout(timer);
-      if (!(first instanceof GuestError)) return first;
-      this.options.switchboard.forget(greeting);
-      throw new GuestError('attempt_lost', 'The sandbox could not start a process.');
-    };
-
-    const child = call(name).then((channel) => {
-      // Outside Linux, nothing else ends the attempts of a server that has died.
-      void gone.then(() => this.#alive || channel.destroy());
-      return { channel, stop, prints: () => call(`${name} prints`) };
-    });
-    this.#command(`fork ${name}`);
-    // A spare may fail while nobody waits for it.
-    child.catch(() => undefined);
-    return child;
-  }
-
-  #command(line: string): void {
-    if (this.#alive) this.#process.stdin.write(`${line}\n`);
-  }
-
-  #reaped(line: string): void {
-    const [name = '', status] = line.split(' ');
-    this.#onGone.get(name)?.(causeOfDeath(Number(status)));
-    this.#onGone.delete(name);
-  }
-
-  #bury(): void {
-    this.#alive = false;
-    for (const resolve of this.#onGone.values()) resolve(serverLost());
-    this.#onGone.clear();
   }
 }
 
@@ -175,18 +124,4 @@ function launch({
     // Out of reach of the terminal's Ctrl-C, so that it stays to clean up.
     detached: true,
   });
-}
-
-function serverLost(): GuestError {
-  return new GuestError('attempt_lost', 'The Python runtime ended during the attempt.');
-}
-
-/** `status` is an exit status, or a signal's number negated. */
-function causeOfDeath(status: number): GuestError {
-  const { SIGKILL, SIGXCPU } = constants.signals;
-  if (status === EXIT_OUT_OF_MEMORY) return outOfMemory();
-  if (status === -SIGXCPU) return new GuestError('timed_out', 'The Action used up its processor time.');
-  const how =
-    status >= 0 ? ` with exit status ${status}` : status === -SIGKILL ? '' : ` on signal ${-status}`;
-  return new GuestError('action_crashed', `The Action ended${how} before it gave a result.`);
 }

@@ -5,15 +5,16 @@ import { GuestError } from '../errors.js';
 import { failureError, frameParser, parseFailure, readFrame } from '../frames.js';
 import type { Guest } from '../runtime.js';
 
-/** What a child is told before it locks itself into `root`. `python/jobs.py` has one function for each. */
+/** What a child is told before it locks itself into `root`. `python/jobs.py` has a function for each but `keep`. */
 export type Job = { root: string } & (
   | { job: 'attempt'; module: string; event_loop: boolean; prints: boolean; traceback: boolean }
   | { job: 'describe'; format: Format }
-  | { job: 'compile'; sources: string[] }
+  | { job: 'compile'; sources: string[]; background: boolean }
+  | { job: 'keep' }
   | { job: 'self_test'; canary: string }
 );
 
-const MAX_REPORT_BYTES = 8 * 2 ** 20;
+const MAX_REPORT_BYTES = 32 * 2 ** 20;
 
 const REPORT_FRAMES = {
   progress: frameParser('progress', { file: Type.String({ maxLength: 4096 }) }),
@@ -25,9 +26,11 @@ type ReportFrame = Extract<
   { ok: true }
 >['value'];
 
+/** The kernel's limit is for threads that spin while the clock stands still. */
+export const cpuSecondsFor = (ownTimeMs: number): number => Math.ceil(ownTimeMs / 1000) + 1;
+
 export function assign(child: Guest, job: Job, ownTimeMs: number): void {
-  // The kernel's limit is for threads that spin while the clock stands still.
-  send(child, { ...job, cpu_seconds: Math.ceil(ownTimeMs / 1000) + 1 });
+  send(child, { ...job, cpu_seconds: cpuSecondsFor(ownTimeMs) });
 }
 
 interface ReportOptions {

@@ -1,39 +1,45 @@
-import type { RunOutcome, ProjectFiles } from '@tokenward/contracts';
-import { inspectLayout, parser } from '@tokenward/schemas';
+import { isLibraryFile, type ProjectFiles, type RunOutcome } from '@tokenward/contracts';
+import { inspectLayout } from '@tokenward/schemas';
 import { posix } from 'node:path';
-import Type from 'typebox';
 import { runAttempt } from '../attempt.js';
 import { GuestError } from '../errors.js';
 import { forwardPrints } from '../prints.js';
 import type { Attempt, Program } from '../runtime.js';
 import { track } from '../track.js';
-import type { Child } from './fork-server.js';
-import { assign, report } from './jobs.js';
-import { remove, writeFiles } from './project-folder.js';
+import { type Bytecode, isOwnModule } from './bytecode.js';
+import type { Child } from './forker.js';
+import { assign } from './jobs.js';
+import { remove } from './project-folder.js';
+import type { WarmParents } from './warm-parents.js';
 
-const IMPORTABLE = /^(actions|lib)\/.*\.py$/;
-
-const MAX_NAME_BYTES = 255;
-
-const parseBytecode = parser(Type.Record(Type.String(), Type.String()));
+/** Where a program's attempts get their processes. Only confined code has warm parents. */
+export interface Processes {
+  takeChild(): Promise<Child>;
+  warm: WarmParents | undefined;
+}
 
 /** A project in its folder. Its files are not kept in memory. */
 export class PythonProgram implements Program {
   readonly #modules = new Map<string, string>();
   readonly #needsEventLoop: boolean;
   readonly #running = new Set<Promise<unknown>>();
-  #disposed = false;
+  readonly #warm: WarmParents | undefined;
+  readonly #disposed = new AbortController();
+  #compiling: Promise<void> | undefined;
 
   constructor(
     private readonly root: string,
     files: ProjectFiles,
-    private readonly takeChild: () => Promise<Child>,
+    private readonly bytecode: Bytecode,
+    private readonly processes: Processes,
   ) {
     for (const { id, file } of inspectLayout(files, []).actions)
       this.#modules.set(id, `actions.${posix.parse(file).name}`);
-    this.#needsEventLoop = [...files].some(
-      ([path, source]) => IMPORTABLE.test(path) && Buffer.from(source).includes('asyncio'),
-    );
+    const hasLibraries = [...files.keys()].some(isLibraryFile);
+    this.#warm = hasLibraries ? processes.warm : undefined;
+    this.#needsEventLoop =
+      hasLibraries ||
+      [...files].some(([path, source]) => isOwnModule(path) && Buffer.from(source).includes('asyncio'));
   }
 
   run(attempt: Attempt): Promise<RunOutcome> {
@@ -41,21 +47,23 @@ export class PythonProgram implements Program {
   }
 
   async dispose(): Promise<void> {
-    this.#disposed = true;
+    this.#disposed.abort();
     await Promise.all(this.#running);
+    await Promise.all([this.#compiling, this.#warm?.forget(this.root)]);
     await remove(this.root);
   }
 
   async #run(attempt: Attempt): Promise<RunOutcome> {
     let printed: Promise<void> | undefined;
     const outcome = await runAttempt(attempt, async () => {
-      if (this.#disposed)
+      if (this.#disposed.signal.aborted)
         throw new GuestError('attempt_lost', 'The Assistant was unloaded before the attempt.');
       const module = this.#modules.get(attempt.action);
       if (!module) throw new GuestError('action_failed', `The Assistant has no Action ${attempt.action}.`);
 
-      const child = await this.takeChild();
-      const prints = attempt.onPrint && child.prints();
+      const warm = await this.#warm?.take(this.root, attempt.ownTimeMs);
+      const child = warm ?? (await this.processes.takeChild());
+      const prints = (warm ?? attempt.onPrint) && child.prints();
       const wanted = { prints: Boolean(prints), traceback: Boolean(attempt.onTraceback) };
       assign(
         child,
@@ -66,33 +74,7 @@ export class PythonProgram implements Program {
       return child;
     });
     await printed;
+    this.#compiling ??= this.bytecode.compileLibraries(this.#disposed.signal);
     return outcome;
   }
-}
-
-/**
- * Has a confined child compile the sources, which runs none of them, and writes the bytecode beside them. No attempt
- * can write there. A project that defeats the compiler just goes without.
- */
-export async function cacheBytecode(
-  child: Child,
-  root: string,
-  files: ProjectFiles,
-  version: string,
-): Promise<void> {
-  const sources = [...files.keys()].filter((path) => IMPORTABLE.test(path));
-  const bytecode = parseBytecode(
-    await report(child, { job: 'compile', root, sources }).catch(() => undefined),
-  );
-  if (!bytecode.ok) return;
-  const tag = `cpython-${version.split('.', 2).join('')}`;
-  const cache = new Map<string, Uint8Array>();
-  for (const source of sources) {
-    const { dir, name } = posix.parse(source);
-    const code = bytecode.value[source];
-    const cached = `${name}.${tag}.pyc`;
-    if (code && Buffer.byteLength(cached) <= MAX_NAME_BYTES)
-      cache.set(`${dir}/__pycache__/${cached}`, Buffer.from(code, 'base64'));
-  }
-  await writeFiles(root, cache);
 }

@@ -1,7 +1,9 @@
 import { isLibraryFile, type ProjectFiles } from '@tokenward/contracts';
 import { randomUUID } from 'node:crypto';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+
+const WRITERS = 8;
 
 /** Compiled code could differ from the source that was reviewed. Only a library's native modules have no source. */
 const isKept = (path: string): boolean => !(isLibraryFile(path) ? /\.pyc$/ : /\.(pyc|so)$/).test(path);
@@ -19,14 +21,34 @@ export async function writeProject(parent: string, files: ProjectFiles): Promise
   return root;
 }
 
-export async function writeFiles(root: string, files: ProjectFiles): Promise<void> {
-  for (const [path, content] of files) {
+/** For a project that is in use: no attempt sees a part of a file. */
+export function addFiles(root: string, files: ProjectFiles): Promise<void> {
+  return writeFiles(root, files, async (path, content) => {
+    const draft = join(dirname(path), randomUUID());
+    await writeFile(draft, content);
+    await rename(draft, path);
+  });
+}
+
+async function writeFiles(
+  root: string,
+  files: ProjectFiles,
+  write: (path: string, content: Uint8Array) => Promise<void> = writeFile,
+): Promise<void> {
+  for (const path of files.keys()) {
     if (path.split('/').some((part) => ['', '.', '..'].includes(part))) {
       throw new RangeError(`${JSON.stringify(path)} is not a path inside the project.`);
     }
-    await mkdir(dirname(join(root, path)), { recursive: true });
-    await writeFile(join(root, path), content);
   }
+  for (const folder of new Set([...files.keys()].map(dirname)))
+    await mkdir(join(root, folder), { recursive: true });
+  const rest = files.entries();
+  const writers = Array.from({ length: WRITERS }, async () => {
+    for (const [path, content] of rest) await write(join(root, path), content);
+  });
+  // The caller may remove the folder, so all must have finished before one's failure is told.
+  await Promise.allSettled(writers);
+  await Promise.all(writers);
 }
 
 export function remove(folder: string): Promise<void> {

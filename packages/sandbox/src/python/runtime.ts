@@ -1,16 +1,23 @@
-import type { Format, OperationError, ProjectFiles } from '@tokenward/contracts';
+import { type Format, isLibraryFile, type OperationError, type ProjectFiles } from '@tokenward/contracts';
 import { mkdtemp, realpath, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { RuntimeUnavailableError, toOperationError } from '../errors.js';
 import type { Program, Runtime, Started } from '../runtime.js';
 import { track } from '../track.js';
-import { cannotConfine, type Child, ForkServer, type ForkServerOptions } from './fork-server.js';
+import { Bytecode } from './bytecode.js';
+import { cannotConfine, ForkServer, type ForkServerOptions } from './fork-server.js';
+import type { Child } from './forker.js';
 import { findInterpreter, targetOf } from './interpreter.js';
 import { report } from './jobs.js';
-import { cacheBytecode, PythonProgram } from './program.js';
+import { PythonProgram } from './program.js';
 import { remove, writeProject } from './project-folder.js';
 import { Switchboard } from './switchboard.js';
+import { WarmParents } from './warm-parents.js';
+import { requireFittingWheels } from './wheels.js';
+
+/** A large library takes seconds to import from its source. */
+const DESCRIBE_LIBRARIES_MS = 30_000;
 
 export interface PythonOptions {
   command: string;
@@ -27,6 +34,7 @@ export type Description =
 export class PythonRuntime implements Runtime {
   /** Outlives a fork server, so that loaded programs do too. */
   #home: ForkServerOptions | undefined;
+  #warm: WarmParents | undefined;
   #server: ForkServer | undefined;
   #starting: Promise<ForkServer> | undefined;
   /** Work that writes into the folder, which `close` must see finished before it removes that. */
@@ -45,26 +53,34 @@ export class PythonRuntime implements Runtime {
   }
 
   describe(files: ProjectFiles, format: Format, ownTimeMs?: number): Promise<Description> {
-    return track(this.#writers, this.#describe(files, format, ownTimeMs));
+    const usual = [...files.keys()].some(isLibraryFile) ? DESCRIBE_LIBRARIES_MS : undefined;
+    return track(this.#writers, this.#describe(files, format, ownTimeMs ?? usual));
   }
 
   async #load(files: ProjectFiles): Promise<Program> {
-    const { folder, interpreter } = (await this.#running()).options;
-    const root = await writeProject(folder, files);
+    const { version } = (await this.#running()).options.interpreter;
+    const root = await this.#write(files);
+    const bytecode = new Bytecode(root, files, version, this.#takeChild);
     try {
-      await cacheBytecode(await this.#takeChild(), root, files, interpreter.version);
+      await bytecode.compileOwn();
     } catch (error) {
       await remove(root);
       throw error;
     }
-    return new PythonProgram(root, files, this.#takeChild);
+    return new PythonProgram(root, files, bytecode, { takeChild: this.#takeChild, warm: this.#warm });
+  }
+
+  async #write(files: ProjectFiles): Promise<string> {
+    const { folder, interpreter } = (await this.#running()).options;
+    requireFittingWheels(files, targetOf(interpreter));
+    return writeProject(folder, files);
   }
 
   async #describe(files: ProjectFiles, format: Format, ownTimeMs?: number): Promise<Description> {
     let root: string | undefined;
     let at: string | undefined;
     try {
-      root = await writeProject((await this.#running()).options.folder, files);
+      root = await this.#write(files);
       const onProgress = (file: string) => (at = file);
       const found = await report(
         await this.#takeChild(),
@@ -116,6 +132,7 @@ export class PythonRuntime implements Runtime {
     const folder = await mkdtemp(join(await realpath(tmpdir()), 'tokenward-python-'));
     const socket = join(folder, 'socket');
     this.#home = { interpreter, folder, socket, switchboard: new Switchboard(), confined, spares };
+    if (confined) this.#warm = new WarmParents(this.#home.switchboard, this.#takeChild);
     await this.#home.switchboard.listen(socket);
     return this.#home;
   }

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 from shimpz._failure import creator_traceback, failure_frame
@@ -47,6 +47,10 @@ class Channel:
         # By the call's number, until whoever made it takes it.
         self.replies: dict[int, Any] = {}
         self._calls = 0
+        self.unanswered = 0
+        self.was_used = False
+        # Set where threads take turns. It lets the others run until a test comes true, or for so many ms.
+        self.block: Callable[[Callable[[], bool], int | None], bool] | None = None
         # No thread may send while another waits.
         self._turn = threading.RLock()
 
@@ -63,6 +67,7 @@ class Channel:
         return json.loads(line)
 
     def send(self, frame: dict[str, Any]) -> None:
+        self.was_used = True
         with self._turn:
             self._write(encode(frame))
 
@@ -71,6 +76,7 @@ class Channel:
         with self._turn:
             self.send(frame)
             call, self._calls = self._calls, self._calls + 1
+            self.unanswered += 1
         if reply_to := getattr(asyncio._get_running_loop(), "reply_to", None):
             return await reply_to(call)
         while call not in self.replies:
@@ -79,14 +85,25 @@ class Channel:
 
     def wait(self, ms: int | None, calls: Iterable[int] = ()) -> None:
         """Takes Team's next delivery, unless another thread has meanwhile taken a reply to one of `calls`."""
+
+        def is_answered() -> bool:
+            return bool(self.replies) and any(call in self.replies for call in calls)
+
+        if self.block:
+            self.block(is_answered, ms)
+            return
         with self._turn:
-            if self.replies and any(call in self.replies for call in calls):
-                return
+            if not is_answered():
+                self.take_delivery(ms)
+
+    def take_delivery(self, ms: int | None) -> None:
+        with self._turn:
             self.send({"type": "wait"} if ms is None else {"type": "wait", "ms": ms})
             delivery = self.receive()
             self.now, self.elapsed = delivery["now"], delivery["elapsed"]
             if "reply" in delivery:
                 self.replies[delivery["call"]] = delivery["reply"]
+                self.unanswered -= 1
 
     def sleep(self, ms: int) -> None:
         due = self.elapsed + ms

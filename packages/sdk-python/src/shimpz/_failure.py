@@ -9,7 +9,7 @@ _MAX_FRAMES = 32
 
 def failure_frame(error: BaseException, secrets: set[str]) -> dict[str, Any]:
     written = _message(error)
-    message = _redact(written, secrets)
+    message = redact(written, secrets)
     failure = {
         "error_type": type(error).__name__[:128],
         "message": _well_formed(message)[:_MAX_MESSAGE_LENGTH],
@@ -23,17 +23,19 @@ def failure_frame(error: BaseException, secrets: set[str]) -> dict[str, Any]:
 
 
 def creator_traceback(error: BaseException, root: str, secrets: set[str]) -> str:
-    """The frames that are in the project, with paths from its root."""
+    """The creator's own frames, with paths from the project's root, through every cause and group."""
     prefix = root + "/"
-    frames = [
-        frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(prefix)
-    ]
-    lines = [
-        "Traceback (most recent call last):\n",
-        *traceback.format_list(frames[-_MAX_FRAMES:]),
-        *traceback.format_exception_only(error),
-    ]
-    return _well_formed(_redact("".join(lines), secrets)).replace(prefix, "")[:_MAX_MESSAGE_LENGTH]
+    own = (prefix + "actions/", prefix + "lib/")
+    told = traceback.TracebackException.from_exception(error, lookup_lines=False)
+    parts = [told]
+    for part in parts:
+        part.stack[:] = [frame for frame in part.stack if frame.filename.startswith(own)][-_MAX_FRAMES:]
+        parts += filter(None, [part.__cause__, part.__context__, *(part.exceptions or ())])
+    # A cause inside a library has no frame of the creator's, and would bury the one that has.
+    for part in parts:
+        part.__cause__ = part.__cause__ if part.__cause__ and part.__cause__.stack else None
+        part.__context__ = part.__context__ if part.__context__ and part.__context__.stack else None
+    return _well_formed(redact("".join(told.format()), secrets)).replace(prefix, "")[:_MAX_MESSAGE_LENGTH]
 
 
 def _message(error: BaseException) -> str:
@@ -45,7 +47,7 @@ def _message(error: BaseException) -> str:
         return ""
 
 
-def _redact(text: str, secrets: set[str]) -> str:
+def redact(text: str, secrets: set[str]) -> str:
     # Longest first, in case one holds another. Exceptions such as KeyError show a value as its repr.
     forms = {form for secret in secrets for form in (secret, repr(secret)[1:-1])}
     for form in sorted(forms, key=len, reverse=True):

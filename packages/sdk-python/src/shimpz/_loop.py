@@ -34,6 +34,9 @@ class _Selector(selectors.SelectSelector):
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
         return super().select(self._idle(timeout))
 
+    def is_ready(self) -> bool:
+        return bool(super().select(0))
+
 
 class EventLoop(asyncio.SelectorEventLoop):
     def __init__(self, channel: Channel) -> None:
@@ -41,7 +44,8 @@ class EventLoop(asyncio.SelectorEventLoop):
         self._awaited: dict[int, asyncio.Future[Any]] = {}
         self._threads = 0
         self._beside_threads = 0.0
-        super().__init__(_Selector(self._idle))
+        self._descriptors = _Selector(self._idle)
+        super().__init__(self._descriptors)
         self.set_task_factory(lambda loop, coroutine, **options: _Task(coroutine, loop=loop, **options))
 
     def time(self) -> float:
@@ -66,15 +70,23 @@ class EventLoop(asyncio.SelectorEventLoop):
         """Has the next reply or timer delivered. Or gives how long to wait for the Action's threads."""
         if self._hand_out() or timeout == 0:
             return 0
+        ms = None if timeout is None else math.ceil(timeout * 1000)
+        if self._channel.block:
+            self._channel.block(self._has_news, ms)
+            self._hand_out()
+            return 0
         if self._threads and timeout is not None and not self._awaited:
             step = min(timeout, 0.01)
             self._beside_threads += step
             return step
         if timeout is None and not self._awaited:
             return None
-        self._channel.wait(None if timeout is None else math.ceil(timeout * 1000), self._awaited)
+        self._channel.wait(ms, self._awaited)
         self._hand_out()
         return 0
+
+    def _has_news(self) -> bool:
+        return any(call in self._awaited for call in self._channel.replies) or self._descriptors.is_ready()
 
     def _hand_out(self) -> bool:
         arrived = [call for call in list(self._channel.replies) if call in self._awaited]
