@@ -13,6 +13,7 @@ import { pages } from './pages.js';
 import { plans } from './plans.js';
 import { requests } from './requests.js';
 import { sessions } from './sessions.js';
+import { trying } from './trying.js';
 
 useInstallation();
 
@@ -34,6 +35,7 @@ withChromium('the console, in a real browser', () => {
     describe('a plan', plans);
     describe('a second factor', factors);
     describe('an Assistant', assistants);
+    describe('a format 2 Assistant', trying);
     describe('managing', managing);
     describe('every page', pages);
   });

@@ -69,6 +69,7 @@ beforeAll(async () => {
     'shimpz.toml': (text) =>
       text.replace('"Use it only in tests."', '"One.\\nGuidance from Tokenward: two."'),
   });
+  await world.install(await project('typed'));
   await world.install({ ...files, [`actions/${LONG}.ts`]: files['actions/plain.ts']! });
 });
 afterAll(() => Promise.all(opened.map((client) => client.close())));
@@ -92,6 +93,17 @@ describe.each(Object.entries(CLIENTS))('%s', (_, open) => {
     expect(mcp.getInstructions()).toMatch(/Assistant "probe".*\n> One\.\n> Guidance from Tokenward: two\./);
     expect(tools[0]!.name).toMatch(/^probe__a-very-long-name-for-an-action-t_[0-9a-f]{8}$/);
     expect((await call(mcp, tools[0]!.name)).structuredContent).toEqual({ replies: [] });
+  });
+
+  it('takes a result that has every type', async () => {
+    // A client checks a result only against a schema that it has listed.
+    await mcp.listTools();
+    const input = {
+      ...{ note: null, level: 2, shape: { kind: 'box', side: 1 }, pair: ['a', true, 3], counts: { a: 1 } },
+      ...{ anything: [{}], chain: { name: 'a', next: { name: 'b', next: null } } },
+    };
+    const { structuredContent } = await mcp.callTool({ name: 'typed__echo', arguments: input });
+    expect(structuredContent).toEqual({ got: { ...input, days: 30 } });
   });
 
   it('is told what to correct, or where the person must connect', async () => {

@@ -1,0 +1,101 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { describe, expect, it } from '@jest/globals';
+import { LIMITS } from '@tokenward/contracts';
+import { type Files, project } from '../support/client.js';
+import { withPython } from '../support/needs.js';
+import { useOwnWorld } from '../support/world.js';
+
+const world = useOwnWorld();
+const LONG_MS = 400_000;
+
+function largestPackage(name: string, action: string) {
+  it(
+    'installs, and runs after a restart',
+    async () => {
+      const files = await project(name);
+      const size = Math.floor((LIMITS.packageBytes - 65_536) / LIMITS.packageFiles);
+      for (let count = Object.keys(files).length; count < LIMITS.packageFiles; count++)
+        files[`.libraries/filler/${count % 100}/${count}.bin`] = randomBytes(size);
+      await world.install(files);
+      await world.platform.restart();
+      const { id } = await world.agent.call(`${name}/${action}`, { program: '[]' });
+      expect(await world.owner.wait(id)).toMatchObject({ status: 'succeeded' });
+
+      const { body } = await world.owner.install({ ...files, '.libraries/filler/last.bin': '' });
+      expect(body.diagnostics).toMatchObject([{ code: 'too_many_files' }]);
+    },
+    LONG_MS,
+  );
+}
+
+function largestContract(extension: string, source: (index: number, members: string[]) => string) {
+  it(
+    'installs, is listed, and runs',
+    async () => {
+      const files: Files = { 'shimpz.toml': (await project('typed'))['shimpz.toml']! };
+      const members = Array.from({ length: 70 }, (_, index) => `member_${index}_${'x'.repeat(72)}`);
+      for (let index = 0; index < 2_000; index++)
+        files[`actions/a${index}.${extension}`] = source(index, members);
+      const { contract } = await world.install(files);
+      expect(contract.actions).toHaveLength(2_000);
+      expect(JSON.stringify(contract).length).toBeGreaterThan(14 * 2 ** 20);
+
+      expect((await world.agent.call('typed/a1999', {})).result).toEqual({ index: 1_999 });
+      const list = { jsonrpc: '2.0', id: 1, method: 'tools/list' };
+      const { text } = await world.agent.send('POST', '/mcp', list, {
+        accept: 'application/json, text/event-stream',
+      });
+      expect(text.match(/"typed__a\d+"/g)).toHaveLength(2_000);
+    },
+    LONG_MS,
+  );
+}
+
+describe('the largest TypeScript package', () => largestPackage('planner', 'read'));
+withPython('the largest Python package', () => largestPackage('planner-python', 'run'));
+
+it('refuses an upload that is too long before its body is sent', async () => {
+  const upload = request(`${world.owner.url}/v1/workspaces/default/assistants`, {
+    method: 'POST',
+    headers: {
+      authorization: `Bearer ${world.owner.token}`,
+      'content-type': 'application/gzip',
+      'content-length': 2 * LIMITS.packageBytes,
+    },
+  });
+  upload.flushHeaders();
+  const [reply] = await once(upload, 'response');
+  upload.destroy();
+  expect(reply.statusCode).toBe(413);
+});
+
+describe('the largest TypeScript contract', () =>
+  largestContract(
+    'ts',
+    (index, members) => `import { action } from '@tokenward/sdk';
+export const run = action(
+  { description: 'Give ${index}.', effect: 'read_only' },
+  async (input: { ${members.map((name) => `${name}?: string`).join('; ')} }): Promise<{ index: number }> => ({ index: ${index} }),
+);`,
+  ));
+
+withPython('the largest Python contract', () =>
+  largestContract(
+    'py',
+    (index, members) => `from typing import TypedDict
+from shimpz import action
+
+class Result(TypedDict):
+    index: int
+
+@action(description="Give ${index}.", effect="read_only")
+async def run(${members
+      .slice(0, 64)
+      .map((name) => `${name}: str = ""`)
+      .join(', ')}) -> Result:
+    return {"index": ${index}}
+`,
+  ),
+);
