@@ -46,6 +46,8 @@ export function trying() {
     for (const problem of ['This key is already used', 'Enter JSON', 'Enter a number'])
       await sees(dialog(), problem);
     await expectAccessible(page);
+    await field('ratio').fill('1');
+    // Nothing is sent while the other two are wrong.
     await press(page, 'Run');
 
     await field('Key 2').fill('b');

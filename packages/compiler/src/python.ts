@@ -81,6 +81,9 @@ const FORMAT_2: Wording = {
   objectType: `an object (a \`dict\`, ${CLASSES})`,
 };
 
+/** For large libraries, or 2,000 Actions. */
+const FORMAT_2_TIME_MS = 60_000;
+
 export const PYTHON: FrontEnd = { wording: { 1: FORMAT_1, 2: FORMAT_2 }, describe };
 
 async function describe(
@@ -89,7 +92,7 @@ async function describe(
   firstAction: string,
   format: Format,
 ): Promise<Checked<unknown>> {
-  const described = await sandbox.describePython(files, format);
+  const described = await sandbox.describePython(files, format, format === 2 ? FORMAT_2_TIME_MS : undefined);
   if (described.ok) return { ok: true, value: described.report };
   const file = described.at && files.has(described.at) ? described.at : firstAction;
   return { ok: false, diagnostics: [{ file, line: 1, ...faultOf(described.error) }] };
