@@ -58,6 +58,8 @@ const CLASSES = 'a dataclass, a `TypedDict` or a pydantic 2 model';
 const FORMAT_2: Wording = {
   findings: {
     ...FINDINGS,
+    library_unusable: (need) =>
+      `${need}, which an Action cannot have; call the service's HTTPS API, with \`httpx\` or an SDK that is built on it`,
     third_party_import: (name) =>
       `\`${name}\` is not among the Assistant's libraries; add the package that provides it to \`dependencies\` in pyproject.toml`,
     action_replaced: (name) =>

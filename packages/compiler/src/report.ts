@@ -150,6 +150,7 @@ const Finding = closed({
     'syntax_error',
     'newer_runtime_needed',
     'third_party_import',
+    'library_unusable',
     'module_not_found',
     'import_failed',
     'import_exited',

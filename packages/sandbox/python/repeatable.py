@@ -61,7 +61,7 @@ class Sources:
         return self._channel.now / 1000
 
     def _bytes(self, size: int, stream: str | None = None) -> bytes:
-        """Each module's import has a stream of its own, so it is all one whether a warm parent has done it."""
+        """Each module's import has a stream of its own, so a warm parent makes no difference."""
         stream = stream or _importing()
         if self._seed is None:
             self._used |= stream not in _HARMLESS

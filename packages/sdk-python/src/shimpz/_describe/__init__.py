@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .actions import describe_action, find_action
 from .imports import check_imports
+from .libraries import check_library_calls
 from .loader import Loader
 from .project import Project
 from .report import Json
@@ -28,6 +29,8 @@ def describe(root: str, progress: Callable[[str], None], format: int) -> dict[st
     keep_choice_order()
     loader = Loader(project, progress)
     modules = [loader.load(action.source) for action in found]
+    if (project.root / ".libraries").is_dir():
+        check_library_calls(project)
     types = TypeTable(project) if format == 1 else ShapeTable(project)
     actions = []
     for action, module in zip(found, modules, strict=True):

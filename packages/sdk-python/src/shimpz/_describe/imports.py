@@ -4,6 +4,7 @@ import ast
 import sys
 from importlib.machinery import PathFinder
 
+from .libraries import known_refusal
 from .project import PACKAGES, Project, Source
 from .report import Place, literal
 from .versions import newer_import
@@ -45,6 +46,8 @@ def _check(project: Project, at: Place, module: str, members: list[str]) -> None
     names = [module, *(f"{module}.{member}" for member in members)]
     if needed := next(filter(None, map(newer_import, names)), None):
         project.report(at, "newer_runtime_needed", needed)
+    elif project.format > 1 and (refusal := known_refusal(names)):
+        project.report(at, "library_unusable", refusal)
     elif top in PACKAGES:
         if module not in project.files and not (project.root / module.replace(".", "/")).is_dir():
             project.report(at, "module_not_found", module)

@@ -16,6 +16,7 @@ from typing import Any
 
 import shimpz
 
+from .libraries import import_refusal
 from .project import Project, Source
 from .report import Place, explain
 from .versions import needs
@@ -115,7 +116,9 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         is_known = any(found["at"] == at for found in self._project.findings)
         if is_known and isinstance(error, ImportError | TypeError):
             return
-        if isinstance(error, NameError) and (needed := _forward_reference(source, line, error.name)):
+        if refusal := import_refusal(self._project, error):
+            self._project.report(at, "library_unusable", refusal)
+        elif isinstance(error, NameError) and (needed := _forward_reference(source, line, error.name)):
             self._project.report(at, "newer_runtime_needed", needed)
         else:
             code = "import_exited" if isinstance(error, SystemExit) else "import_failed"
