@@ -44,11 +44,18 @@ type Uploaded<Value> = Value extends File ? Upload : Value;
 type Given<Input> = { [Name in keyof Input]: Uploaded<Input[Name]> };
 type Returned<Value> = Value extends File
   ? string
-  : Value extends string | number | boolean | null | undefined
-    ? Value
-    : Value extends object
-      ? { [Name in keyof Value]: Returned<Value[Name]> }
-      : Value;
+  : Value extends { toJSON(): infer Written }
+    ? Written
+    : Value extends string | number | boolean | null | undefined
+      ? Value
+      : Value extends readonly (infer Item)[]
+        ? // Mapping over a list that contains itself would never end.
+          Item[] extends Value
+          ? Returned<Item>[]
+          : { [Index in keyof Value]: Returned<Value[Index]> }
+        : Value extends object
+          ? { [Name in keyof Value]: Returned<Value[Name]> }
+          : Value;
 
 /**
  * Runs an Action to its end: one attempt, and one more after each answer. Throws whatever the Action throws.

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
 
 from shimpz._types.dump import dump
-from shimpz._types.fitting import as_tuple, literal
+from shimpz._types.fitting import literal
 from shimpz._types.load import INTEGER_KEY
 from shimpz._types.models import Model
 from shimpz._types.reader import Reader
@@ -118,11 +117,7 @@ class ShapeTable:
     def _fields(self, record: Record, side: Side) -> Iterator[Json]:
         places = field_places(self._project, record.owner)
         for field in record.fields[side]:
-            # An instance has every field.
-            is_whole = side == "result" and record.cls
-            yield self.field(
-                replace(field, optional=False) if is_whole else field, side, places.get(field.name)
-            )
+            yield self.field(field, side, places.get(field.name))
 
 
 def _plain(shape: Shape, side: Side) -> Shape:
@@ -138,9 +133,6 @@ def _plain(shape: Shape, side: Side) -> Shape:
         case Choice(members) if any(literal(each) is None for each in members):
             others = tuple(each for each in members if literal(each) is not None)
             return Union((Choice(others), NULL)) if others else NULL
-        case Record(positional=True):
-            fixed = as_tuple(shape)
-            return fixed if side == "input" else replace(fixed, required=len(fixed.items))
     return shape
 
 

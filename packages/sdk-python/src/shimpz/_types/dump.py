@@ -5,7 +5,7 @@ import dataclasses
 import enum
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
@@ -118,44 +118,20 @@ def _key(shape: Shape, key: object) -> str:
 
 def _record(shape: Record, value: Any) -> Json:
     fields = shape.fields["result"]
-    is_own = shape.cls and isinstance(value, shape.cls)
-    if shape.positional and not isinstance(value, Mapping):
-        return dump(fitting.as_tuple(shape), value)
-    if is_own:
+    if shape.cls and isinstance(value, shape.cls):
         members: Mapping[str, object] = {each.key: getattr(value, each.name) for each in fields}
     else:
-        members = _members(value, f"`{shape.name}`", {each.key for each in fields})
-    if shape.cls and not is_own:
-        members = _defaults(shape) | dict(members)
-    dumped = {field.key: each for field, each in fitting.each_member(shape, "result", members, dump)}
-    return list(dumped.values()) if shape.positional else dumped
+        members = _members(value, f"`{shape.name}`")
+    return {field.key: each for field, each in fitting.each_member(shape, "result", members, dump)}
 
 
-def _defaults(shape: Record) -> dict[str, object]:
-    """What an instance would have, for a dict that stands in for one."""
-    if not dataclasses.is_dataclass(shape.cls):
-        return dict(getattr(shape.cls, "_field_defaults", {}))
-    defaults = {}
-    for each in dataclasses.fields(shape.cls):
-        if each.default_factory is not dataclasses.MISSING:
-            defaults[each.name] = each.default_factory()
-        elif each.default is not dataclasses.MISSING:
-            defaults[each.name] = each.default
-    return defaults
-
-
-def _members(value: Any, wanted: str, keys: Set[str] = frozenset()) -> Mapping[Any, object]:
+def _members(value: Any, wanted: str) -> Mapping[Any, object]:
     if isinstance(value, Mapping):
         return value
     if is_model(type(value)) and isinstance(members := _plain(value), dict):
-        if keys and not members.keys() <= keys:
-            by_name: dict[str, object] = Model(type(value)).to_json(value, by_alias=False)
-            return by_name
         return members
     if _is_dataclass(value):
         return {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return dict(zip(value._fields, value, strict=True))
     raise expected(wanted, value)
 
 

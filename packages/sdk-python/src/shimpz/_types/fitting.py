@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, TypeVar
 
 from .misfit import MisfitError, expected, within
-from .shapes import Choice, Field, Record, Scalar, Shape, Side, Tuple, Unsupported, Written
+from .shapes import Choice, Field, Record, Scalar, Shape, Side, Tuple, Unsupported, Written, bare
 
 _Value = TypeVar("_Value")
 _SHOWN_CHOICES = 20
@@ -69,11 +69,6 @@ def each_item(shape: Tuple, value: object, convert: Callable[[Shape, Any], _Valu
     return [within(index, convert, shapes[index], item) for index, item in enumerate(given)]
 
 
-def as_tuple(shape: Record) -> Tuple:
-    fields = shape.fields["input"]
-    return Tuple(tuple(each.shape for each in fields), sum(not each.optional for each in fields))
-
-
 def each_member(
     shape: Record, side: Side, members: Mapping[str, Any], convert: Callable[[Shape, Any], _Value]
 ) -> Iterator[tuple[Field, _Value]]:
@@ -87,6 +82,10 @@ def each_member(
         (key for key, each in fields.items() if not each.optional and key not in members), None
     ):
         raise MisfitError(f"lacks `{absent}`, which `{shape.name}` requires")
+    # Tags first. Or each option of a recursive union would convert all that is below it before it failed.
+    for key, each in fields.items():
+        if key in members and isinstance(bare(each.shape), Choice):
+            within(key, convert, each.shape, members[key])
     return (
         (each, within(key, convert, each.shape, members[key]))
         for key, each in fields.items()

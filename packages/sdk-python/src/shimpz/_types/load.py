@@ -1,6 +1,5 @@
 """Turns an input's JSON into the Action's own types. A test may also give their instances."""
 
-import collections
 import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
@@ -79,8 +78,6 @@ def _map(shape: Map, value: object) -> object:
         within(key, _key, shape.keys, key): within(key, load, shape.values, each)
         for key, each in value.items()
     }
-    if shape.cls is collections.defaultdict:
-        return collections.defaultdict(bare(shape.values).cls, members)
     return shape.cls(members)
 
 
@@ -95,8 +92,6 @@ def _key(shape: Shape, key: object) -> object:
 
 def _record(shape: Record, value: object) -> object:
     make: Any = shape.cls or dict
-    if shape.positional:
-        return make(*load(fitting.as_tuple(shape), value))
     if not isinstance(value, Mapping):
         raise expected(f"a dict for `{shape.name}`", value)
     return make(**{field.name: each for field, each in fitting.each_member(shape, "input", value, load)})

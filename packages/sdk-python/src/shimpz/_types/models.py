@@ -61,9 +61,9 @@ class Model(Shape):
             return value
         return self._validate(self._core[0].validate_python, value, from_attributes=True)
 
-    def to_json(self, value: object, *, by_alias: bool = True) -> Json:
+    def to_json(self, value: object) -> Json:
         try:
-            return self._core[1].to_python(value, mode="json", by_alias=by_alias, warnings=False)
+            return self._core[1].to_python(value, mode="json", by_alias=True, warnings=False)
         except ValueError as error:
             raise MisfitError(f"cannot be written as JSON ({error})") from error
 

@@ -51,12 +51,12 @@ _SIMPLE: dict[object, Shape] = {
 }
 # By the declared class, the one that an input becomes.
 _ARRAYS: dict[object, type] = {
-    **{cls: cls for cls in (list, tuple, set, frozenset, collections.deque)},
+    **{cls: cls for cls in (list, tuple, set, frozenset)},
     **dict.fromkeys((abc.Sequence, abc.MutableSequence, abc.Collection, abc.Iterable), list),
     **dict.fromkeys((abc.Set, abc.MutableSet), set),
 }
 _MAPS: dict[object, type] = {
-    **{cls: cls for cls in (dict, collections.Counter, collections.OrderedDict, collections.defaultdict)},
+    **{cls: cls for cls in (dict, collections.Counter, collections.OrderedDict)},
     **dict.fromkeys((abc.Mapping, abc.MutableMapping), dict),
 }
 # By name, as `typing_extensions` has its own.
@@ -132,7 +132,7 @@ class Reader:
             return Unsupported("other", str(getattr(cls, "__name__", f"{type(cls).__name__}(...)")))
         inner = self._within(hint, scope)
         made = None if _is_typed_dict(cls) else cls
-        record = Record(cls.__name__, lambda: list(self._fields(cls, inner)), cls, made, is_tuple)
+        record = Record(cls.__name__, lambda: list(self._fields(cls, inner)), cls, made)
         return self._named.setdefault((cls, *inner.variables.values()), record)
 
     def _within(self, hint: Any, scope: Scope) -> Scope:
@@ -170,20 +170,18 @@ class Reader:
                 )
 
     def _dataclass_fields(self, cls: Any, written: Mapping[str, tuple[object, Scope]]) -> Iterator[Field]:
-        kept = dataclasses.fields(cls)
-        for name, each in cls.__dataclass_fields__.items():
-            shape, qualifiers = self.member(*written[name])
-            if each not in kept and "InitVar" not in qualifiers:
-                continue
+        for name, (hint, scope) in written.items():
+            if "InitVar" in self.member(hint, scope)[1]:
+                yield Field(name, name, Unsupported("other", "InitVar"))
+        for each in dataclasses.fields(cls):
             default = NO_DEFAULT if each.default is dataclasses.MISSING else each.default
             # Any other factory may give another value each time.
             if each.default_factory in (list, dict, set, tuple, frozenset):
                 default = each.default_factory()
             optional = default is not NO_DEFAULT or each.default_factory is not dataclasses.MISSING
-            field = Field(name, name, shape, optional, default)
-            if each not in kept:
-                field = dataclasses.replace(field, only="input")
-            yield field if each.init else dataclasses.replace(field, only="result")
+            yield Field(
+                each.name, each.name, self.member(*written[each.name])[0], optional, default, each.init
+            )
 
     def member(self, hint: Any, scope: Scope, *notes: object) -> tuple[Shape, list[str]]:
         """A field's shape, and the names of `NotRequired` and its kin, also from inside `Annotated`."""

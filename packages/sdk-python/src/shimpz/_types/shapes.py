@@ -1,7 +1,7 @@
 """What a type means in JSON."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import NoneType
 from typing import Any, Literal
@@ -130,8 +130,7 @@ class Field:
     shape: Shape
     optional: bool = False
     default: object = NO_DEFAULT
-    #: Set if only an input has it, or only a result.
-    only: Side | None = None
+    is_input: bool = True
 
 
 @dataclass(eq=False)
@@ -143,16 +142,15 @@ class Record(Shape):
     #: Where the fields are written.
     owner: type | None = None
     cls: type | None = None
-    #: A NamedTuple is an array in JSON.
-    positional: bool = False
     #: The shape of the members that it does not name, if it takes any.
     others: Shape | None = None
 
     @cached_property
     def fields(self) -> dict[Side, list[Field]]:
         found = self.read()
-        sides: tuple[Side, ...] = ("input", "result")
-        return {side: [each for each in found if each.only in (None, side)] for side in sides}
+        # An instance has every field.
+        whole = [replace(each, optional=False) for each in found] if self.cls else found
+        return {"input": [each for each in found if each.is_input], "result": whole}
 
     def parts(self, side: Side) -> list[Shape]:
         return [*(each.shape for each in self.fields[side]), *super().parts(side)]

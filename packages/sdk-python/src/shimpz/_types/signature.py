@@ -3,7 +3,6 @@
 import inspect
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any, get_args
 
 from shimpz._file import File
@@ -14,7 +13,7 @@ from .misfit import MisfitError
 from .models import is_field
 from .reader import CONTEXT, Reader
 from .scope import Scope
-from .shapes import ANY, FILE, NO_DEFAULT, Field, Json, Record, Shape, Side, bare, options
+from .shapes import ANY, FILE, NO_DEFAULT, Field, Json, Record, Shape, Side, options
 
 
 class InvalidInputError(Exception):
@@ -42,9 +41,6 @@ class Signature:
                 self._add(parameter)
         self.has_result = signature.return_annotation is not signature.empty
         self.result = self._shape(signature.return_annotation)
-        if isinstance(record := bare(self.result), Record) and record.positional:
-            # A result is an object, and a NamedTuple has the names for one.
-            self.result = replace(record, positional=False)
 
     def prepare(self) -> None:
         """Does now what the first conversion would do."""

@@ -3,7 +3,6 @@
 import re
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
-from ipaddress import IPv4Address, IPv6Address
 from uuid import UUID
 
 from .shapes import Written
@@ -92,7 +91,5 @@ WRITTEN = {
             lambda text: Decimal(_matching(DECIMAL, text)[0]),
             _show_decimal,
         ),
-        Written(IPv4Address, "192.0.2.1", (("format", "ipv4"),), IPv4Address),
-        Written(IPv6Address, "2001:db8::1", (("format", "ipv6"),), IPv6Address),
     )
 }
