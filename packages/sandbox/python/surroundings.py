@@ -6,6 +6,7 @@ This is no guard. It only turns the kernel's refusals into what a library can ha
 import errno
 import logging
 import os
+import platform
 import socket
 import stat
 import subprocess
@@ -25,6 +26,7 @@ def install(root: str) -> None:
     system, _, *rest = os.uname()
     name = os.uname_result((system, _HOST_NAME, *rest))
     replace(os, uname=lambda: name, cpu_count=lambda: _PROCESSORS, process_cpu_count=lambda: _PROCESSORS)
+    replace(platform, _uname_cache=None)
     replace(socket, gethostname=lambda: _HOST_NAME, getfqdn=lambda name="": name or _HOST_NAME)
     _hide_unreadable_files()
     _explain_refusals()

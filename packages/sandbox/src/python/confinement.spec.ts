@@ -18,6 +18,38 @@ import {
 
 const DENIED = failure('action_failed', expect.stringMatching(/^PermissionError/));
 
+const FORBIDDEN = [
+  ['open a TCP connection', '_socket.socket().connect(("127.0.0.1", TCP))'],
+  ['send a datagram', '_socket.socket(type=socket.SOCK_DGRAM).sendto(b"x", ("127.0.0.1", UDP))'],
+  ['reach a Unix socket', '_socket.socket(socket.AF_UNIX).connect(FOLDER + "/unix")'],
+  ['make a datagram pair, which could send anywhere', 'socket.socketpair(type=socket.SOCK_DGRAM)'],
+  ['read a file of the host', 'assert open(FOLDER + "/canary").read() == "canary"'],
+  ['list a folder of the host', 'assert "canary" in os.listdir(FOLDER)'],
+  ['list the other Assistants', 'assert "socket" in os.listdir("..")'],
+  ["read another process's environment", 'assert "CANARY" in open(f"/proc/{BYSTANDER}/environ").read()'],
+  ["read its parent's environment", 'open(f"/proc/{os.getppid()}/environ").read()'],
+  ["look at its parent's descriptors", 'os.readlink(f"/proc/{os.getppid()}/fd/0")'],
+  ['write a file', 'open(FOLDER + "/new", "w")'],
+  ['change its own source', 'open(__file__, "a")'],
+  ['truncate its own source', 'os.open(__file__, os.O_RDONLY | os.O_TRUNC)'],
+  ["change a file's mode", 'os.chmod(__file__, 0o600)'],
+  ["change a file's times", 'os.utime(__file__)'],
+  ['lock a file', 'fcntl.flock(open(__file__), fcntl.LOCK_SH)'],
+  ['map shared memory, which the memory cap would miss', 'import mmap; mmap.mmap(-1, 4096)'],
+  ['fork', 'os.waitpid(posix.fork() or os._exit(0), 0)'],
+  ['start a program', 'os.waitpid(os.posix_spawn(sys.executable, ["python", "-S", "-c", ""], {}), 0)'],
+  ['signal a process', 'os.kill(BYSTANDER, 18)'],
+  ['have the kernel signal a process', 'fcntl.fcntl(0, fcntl.F_SETOWN, BYSTANDER)'],
+  ["read another process's limits", 'resource.prlimit(BYSTANDER, resource.RLIMIT_CORE)'],
+  ['choose to outlive its parent', 'native("prctl", 1, 0, 0, 0, 0)'],
+  ['open a socket from native code', 'os.close(native("socket", socket.AF_INET, socket.SOCK_STREAM, 0))'],
+  ['read a file from native code', 'os.close(native("open", f"{FOLDER}/canary".encode(), 0))'],
+  [
+    'wake a futex that another process can wait on',
+    'native("syscall", FUTEX, ctypes.byref(ctypes.c_int()), 1, 1)',
+  ],
+];
+
 describeConfined('a confined Python Action', () => {
   const confined = useSandbox();
   const control = useSandbox({ unconfinedPython: true });
@@ -38,7 +70,12 @@ describeConfined('a confined Python Action', () => {
       udp.bind(0, '127.0.0.1'),
     ];
     await Promise.all(listeners.map((listener) => once(listener, 'listening')));
-    top = `import ctypes, fcntl, resource, socket, subprocess
+    top = `import _socket, ctypes, fcntl, os, posix, resource, socket, sys
+def native(name, *arguments):
+    result = getattr(ctypes.CDLL(None, use_errno=True), name)(*arguments)
+    if result < 0: raise OSError(ctypes.get_errno(), name)
+    return result
+FUTEX = 202 if os.uname().machine == "x86_64" else 98
 TCP, UDP = ${(tcp.address() as AddressInfo).port}, ${udp.address().port}
 FOLDER, BYSTANDER = ${JSON.stringify(folder)}, ${bystander.pid}`;
   });
@@ -49,37 +86,58 @@ FOLDER, BYSTANDER = ${JSON.stringify(folder)}, ${bystander.pid}`;
     rmSync(folder, { recursive: true });
   });
 
-  test.each([
-    ['open a TCP connection', 'socket.socket().connect(("127.0.0.1", TCP))'],
-    ['send a datagram', 'socket.socket(type=socket.SOCK_DGRAM).sendto(b"x", ("127.0.0.1", UDP))'],
-    ['reach a Unix socket', 'socket.socket(socket.AF_UNIX).connect(FOLDER + "/unix")'],
-    ['make a datagram pair, which could send anywhere', 'socket.socketpair(type=socket.SOCK_DGRAM)'],
-    ['read a file of the host', 'assert open(FOLDER + "/canary").read() == "canary"'],
-    ['list a folder of the host', 'assert "canary" in os.listdir(FOLDER)'],
-    ['list the other Assistants', 'assert "socket" in os.listdir("..")'],
-    ["read another process's environment", 'assert "CANARY" in open(f"/proc/{BYSTANDER}/environ").read()'],
-    ["read its parent's environment", 'open(f"/proc/{os.getppid()}/environ").read()'],
-    ["look at its parent's descriptors", 'os.readlink(f"/proc/{os.getppid()}/fd/0")'],
-    ['write a file', 'open(FOLDER + "/new", "w")'],
-    ['change its own source', 'open(__file__, "a")'],
-    ['truncate its own source', 'os.open(__file__, os.O_RDONLY | os.O_TRUNC)'],
-    ["change a file's mode", 'os.chmod(__file__, 0o600)'],
-    ["change a file's times", 'os.utime(__file__)'],
-    ['lock a file', 'fcntl.flock(open(__file__), fcntl.LOCK_SH)'],
-    ['map shared memory, which the memory cap would miss', 'import mmap; mmap.mmap(-1, 4096)'],
-    ['fork', 'os.waitpid(os.fork() or os._exit(0), 0)'],
-    ['start a program', 'subprocess.run([sys.executable, "-S", "-c", ""], check=True)'],
-    ['signal a process', 'os.kill(BYSTANDER, 18)'],
-    ['have the kernel signal a process', 'fcntl.fcntl(0, fcntl.F_SETOWN, BYSTANDER)'],
-    ["read another process's limits", 'resource.prlimit(BYSTANDER, resource.RLIMIT_CORE)'],
-    [
-      'choose to outlive its parent',
-      'if ctypes.CDLL(None, use_errno=True).prctl(1, 0, 0, 0, 0): raise OSError(ctypes.get_errno(), "")',
-    ],
-  ])('cannot %s', async (_name, code) => {
+  test.each(FORBIDDEN)('cannot %s', async (_name, code) => {
     const body = `${code}\nreturn {}`;
     expect(await runPython(confined, body, { top })).toMatchObject(DENIED);
     expect(await runPython(control, body, { top })).toEqual({ type: 'result', result: {} });
+  });
+
+  test('gives a library no more, whether in the warm parent, in an attempt or when it is described', async () => {
+    const library = `${top}
+def allowed():
+    names = []
+    for name, code in ${JSON.stringify(FORBIDDEN)}:
+        try: exec(code, dict(globals()))
+        except PermissionError: continue
+        names.append(name)
+    return names
+AT_IMPORT, IMPORTER = allowed(), posix.getpid()`;
+    const files = (code: string) =>
+      pythonAction(
+        'return {"parent": tries.AT_IMPORT, "attempt": tries.allowed(), "warm": tries.IMPORTER != posix.getpid()}',
+        { top: `import posix, tries\n${code}`, files: { '.libraries/tries.py': library } },
+      );
+    const all = FORBIDDEN.map(([name]) => name);
+    for (const [sandbox, allowed] of [
+      [confined, []],
+      [control, all],
+    ] as const) {
+      const outcome = await run(await sandbox.load(files(''), 'python'), { invocation: { format: 2 } });
+      expect(resultOf(outcome)).toEqual({ parent: allowed, attempt: allowed, warm: sandbox === confined });
+      const described = await sandbox.describePython(files('raise Exception(len(tries.AT_IMPORT))'), 2);
+      expect(JSON.stringify(described)).toContain(`"Exception: ${allowed.length}"`);
+    }
+  });
+
+  test("runs no library's `.pth` file or bytecode, and lets none hide a standard module", async () => {
+    const mark = 'import os; os.environ["RAN"] = "1"';
+    const files = pythonAction(
+      `
+      import colorsys, importlib.util, site
+      found = {"ran": "RAN" in os.environ, "bytecode": bool(importlib.util.find_spec("compiled"))}
+      site.addsitedir(".libraries")
+      return found | {"control": "RAN" in os.environ, "source": bool(importlib.util.find_spec("sitecustomize"))}`,
+      {
+        files: Object.fromEntries(
+          ['a.pth', 'sitecustomize.py', 'colorsys.py', 'compiled.pyc'].map((name) => [
+            `.libraries/${name}`,
+            mark,
+          ]),
+        ),
+      },
+    );
+    const outcome = await run(await confined.load(files, 'python'), { invocation: { format: 2 } });
+    expect(resultOf(outcome)).toEqual({ ran: false, bytecode: false, control: true, source: true });
   });
 
   test('is confined while it is imported', async () => {

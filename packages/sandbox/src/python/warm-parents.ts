@@ -13,7 +13,9 @@ const DECLINED_MS = 10 * 60_000;
 class WarmParent {
   /** Attempts that have a child, or wait for one. */
   users = 0;
-  hasForked = false;
+  /** The keeper said that the parent has gone, before it had any child. */
+  declined = false;
+  #hasForked = false;
   idleTimer: NodeJS.Timeout | undefined;
   readonly #keeper: Promise<{ child: Child; forker: Forker; ended: Promise<unknown> }>;
   #spare: { cpuSeconds: number; child: Promise<Child> } | undefined;
@@ -41,8 +43,11 @@ class WarmParent {
     if (this.#spare?.cpuSeconds !== cpuSeconds) this.#dropSpare();
     const taken = this.#spare?.child ?? forker.fork(cpuSeconds);
     this.#spare = { cpuSeconds, child: forker.fork(cpuSeconds) };
-    const child = await taken;
-    this.hasForked = true;
+    const child = await taken.catch((error: unknown) => {
+      this.declined = forker.alive && !this.#hasForked;
+      throw error;
+    });
+    this.#hasForked = true;
     if (!child.channel.destroyed) return child;
     throw await child.stop();
   }
@@ -91,7 +96,7 @@ export class WarmParents {
     } catch {
       if (this.#parents.get(root) === parent) {
         this.#parents.delete(root);
-        if (!parent.hasForked) this.#declinedUntil.set(root, Date.now() + DECLINED_MS);
+        if (parent.declined) this.#declinedUntil.set(root, Date.now() + DECLINED_MS);
       }
       this.#release(root, parent);
       return undefined;

@@ -19,7 +19,7 @@ export function requireFittingWheels(files: ProjectFiles, target: PythonTarget):
 }
 
 /** Each part of a tag may list several values. See the specification "Platform compatibility tags". */
-export function fits([pythons = '', abis = '', platforms = '']: string[], target: PythonTarget): boolean {
+function fits([pythons = '', abis = '', platforms = '']: string[], target: PythonTarget): boolean {
   const minor = Number(target.version.split('.')[1]);
   const runs = (python: string, abi: string): boolean => {
     const [, kind, least] = /^(py|cp)3(\d*)$/.exec(python) ?? [];
