@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { visible } from '@tokenward/schemas';
+import { visible } from '@tokenward/schemas/text';
 
 /** An early end, a refusal that has been explained already, or wrong usage: the command ends with this status and no more words. */
 export class Exit extends Error {

@@ -11,7 +11,7 @@ import {
 import { EXPLAINED, tidy } from './diagnostics.js';
 import { type Draft, draftContract } from './draft.js';
 import { PYTHON } from './python.js';
-import { type FrontEnd, parseReport } from './report.js';
+import { type FrontEnd, parseReport, type Report } from './report.js';
 import { TYPESCRIPT } from './typescript/front-end.js';
 
 export interface CompileContext {
@@ -69,7 +69,9 @@ async function draft(
   const frontEnd = FRONT_ENDS[language];
   const described = await frontEnd.describe(files, sandbox, first, format);
   if (!described.ok) return described;
-  const report = parseReport(described.value, files);
+  const report = frontEnd.isTrusted
+    ? ({ ok: true, value: described.value as Report } as const)
+    : parseReport(described.value, files);
   if (!report.ok) {
     const message = `the source could not be described (${report.problem}); remove any code that alters the SDK`;
     return { ok: false, diagnostics: [{ file: first, line: 1, code: 'invalid_report', message }] };

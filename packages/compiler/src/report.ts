@@ -229,4 +229,6 @@ export interface FrontEnd {
     format: Format,
   ): Promise<Checked<unknown>>;
   wording: Record<Format, Wording>;
+  /** None of the Assistant's code runs where the report is made, so the report needs no checking. */
+  isTrusted?: true;
 }

@@ -3,7 +3,14 @@ import Type, { type Static, type TObject, type TProperties, type TSchema } from 
 
 export type Parsed<T> = { ok: true; value: T } | { ok: false; problem: string };
 
-const ajv = new Ajv({ strict: false, ownProperties: true });
+// Checking our own schemas, and tidying the code made from them, would take longer than most commands use them for.
+const ajv = new Ajv({
+  strict: false,
+  ownProperties: true,
+  meta: false,
+  validateSchema: false,
+  code: { optimize: false },
+});
 
 /** An object schema that refuses unknown members. */
 export function closed<P extends TProperties>(properties: P, options: { title?: string } = {}): TObject<P> {

@@ -11,6 +11,7 @@ const ajv = withLinearUniqueItems(
     strict: false,
     meta: false,
     validateSchema: false,
+    code: { optimize: false },
     ownProperties: true,
     allErrors: true,
     verbose: true,

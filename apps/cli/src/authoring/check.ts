@@ -4,8 +4,8 @@ import { printDiagnostics } from './diagnostics.js';
 import { type ProjectOptions, withProject } from './project.js';
 
 export function check(dir: string, options: ProjectOptions): Promise<void> {
-  return withProject(dir, options, async ({ manifest, contract, warnings }) => {
-    printDiagnostics(warnings, 'warning', { dir });
+  return withProject(dir, options, async ({ manifest, contract, warnings, files }) => {
+    printDiagnostics(warnings, 'warning', { dir, files });
     if (options.json)
       return process.stdout.isTTY ? printJson(contract) : console.log(canonicalJson(contract));
     const width = Math.max(...contract.actions.map(({ id }) => id.length));

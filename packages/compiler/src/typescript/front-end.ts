@@ -16,17 +16,21 @@ import { WORDING } from './wording.js';
 
 const CHILD = fileURLToPath(new URL('../../dist/typescript/child.js', import.meta.url));
 
-const MiB = 1024 * 1024;
-const CAPS = {
-  1: { timeMs: 20_000, heapMiB: 512, reportBytes: 32 * MiB },
-  2: { timeMs: 60_000, heapMiB: 1024, reportBytes: 64 * MiB },
-};
+const CAPS = { timeMs: 20_000, heapMiB: 768, reportBytes: 64 * 1024 * 1024 };
+/** For libraries' types, and 2,000 Actions. */
+const FORMAT_2_TIME_MS = 60_000;
 const NOTHING = new Uint8Array();
 
 export const TYPESCRIPT: FrontEnd = {
   wording: WORDING,
+  isTrusted: true,
   describe: (files, _sandbox, firstAction, format) =>
-    describeTypeScript(files, firstAction, format, CAPS[format]),
+    describeTypeScript(
+      files,
+      firstAction,
+      format,
+      format === 1 ? CAPS : { ...CAPS, timeMs: FORMAT_2_TIME_MS },
+    ),
 };
 
 /** The compiler runs no Assistant code, but types alone can keep it busy without end: hence a process and caps. */
@@ -34,7 +38,7 @@ export async function describeTypeScript(
   files: ProjectFiles,
   firstAction: string,
   format: Format,
-  caps: (typeof CAPS)[Format],
+  caps: typeof CAPS,
 ): Promise<Checked<unknown>> {
   const garbled = [...files].filter(
     ([file, bytes]) => file.endsWith('.ts') && !isLibraryFile(file) && !isUtf8(bytes),
@@ -50,7 +54,7 @@ export async function describeTypeScript(
   return new Promise((resolve) => {
     const child = execFile(
       process.execPath,
-      [`--max-old-space-size=${caps.heapMiB}`, CHILD, String(caps.timeMs)],
+      childArguments(caps),
       { env: {}, timeout: caps.timeMs, killSignal: 'SIGKILL', maxBuffer: caps.reportBytes },
       (error, report, errors) => {
         if (!error) return resolve({ ok: true, value: JSON.parse(report) });
@@ -62,6 +66,17 @@ export async function describeTypeScript(
     child.stdin?.on('error', () => undefined);
     child.stdin?.end(serialize(jobOf(files, format)));
   });
+}
+
+export function childArguments({ heapMiB, timeMs } = CAPS): string[] {
+  // Nearly all that the compiler allocates stays alive, so a small young generation is only copied over and over.
+  return [
+    `--max-old-space-size=${heapMiB}`,
+    '--min-semi-space-size=32',
+    '--max-semi-space-size=32',
+    CHILD,
+    String(timeMs),
+  ];
 }
 
 export function jobOf(files: ProjectFiles, format: Format): Job {
