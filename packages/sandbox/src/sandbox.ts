@@ -1,4 +1,4 @@
-import type { Format, ProjectFiles, SourceLanguage } from '@tokenward/contracts';
+import type { Diagnostic, Format, ProjectFiles, SourceLanguage } from '@tokenward/contracts';
 import { type Description, PythonRuntime } from './python/runtime.js';
 import type { Program, Runtime, RuntimeStatus } from './runtime.js';
 import { TypeScriptRuntime } from './typescript/runtime.js';
@@ -39,6 +39,11 @@ export class Sandbox {
   /** Imports a project in a confined child, and gives what `shimpz._describe` finds. Never rejects. */
   describePython(files: ProjectFiles, format: Format, ownTimeMs?: number): Promise<Description> {
     return this.#python.describe(files, format, ownTimeMs);
+  }
+
+  /** Links a project with its libraries and imports it in the sandbox. Throws `RuntimeUnavailableError`. */
+  checkTypeScript(files: ProjectFiles): Promise<Diagnostic[]> {
+    return this.#typescript.check(files);
   }
 
   /** Ends every process, with any attempt in flight, and removes every temporary file. */

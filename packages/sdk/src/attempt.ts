@@ -99,7 +99,12 @@ export function beginAttempt(
     requestStoredInputs,
 
     async fetch(method, url, options) {
-      const frame = fetchFrame(method, url, limits.requestBodyBytes, options);
+      const frame = fetchFrame(
+        method,
+        typeof url === 'object' ? url?.href : url,
+        limits.requestBodyBytes,
+        options,
+      );
       if (format === 1) {
         if (fetches === limits.calls)
           throw new Error(`an attempt makes at most ${limits.calls} provider calls`);

@@ -27,7 +27,7 @@ export interface Context {
    *
    * @throws `FetchError` if there was no response. Any status, 500 included, is a response.
    */
-  fetch(method: Method, url: string, options?: FetchOptions): Promise<Response>;
+  fetch(method: Method, url: string | { readonly href: string }, options?: FetchOptions): Promise<Response>;
 
   /** Adds a line to the plan that a person reads, marked as the Action's own words. */
   describePlan(text: string): void;

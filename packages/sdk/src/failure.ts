@@ -33,7 +33,7 @@ function describe(error: unknown): [type: string, message: string] {
   }
 }
 
-function redact(text: string, secrets: ReadonlySet<string>): string {
+export function redact(text: string, secrets: ReadonlySet<string>): string {
   const forms = [...secrets].flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
   // Longest first, in case one holds another.
   const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from './contracts/channel.js';
+import type { Format, Json, JsonObject } from './contracts/channel.js';
 import { isFile } from './file.js';
 
 const ALL_BUT_COLONS = /(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^":]+)/g;
@@ -43,22 +43,27 @@ export function canonicalJson(value: unknown): string {
   return `{${members.map(([name, inner]) => `${JSON.stringify(name)}:${canonicalJson(inner)}`).join(',')}}`;
 }
 
-/** Copies a result, and refuses what `JSON.stringify` would quietly change. An undefined member is left out. */
-export function toResult(value: unknown): JsonObject {
+/**
+ * Copies a result, and refuses what `JSON.stringify` would quietly change. An undefined member is left out. In format 2,
+ * a date or a URL becomes its text.
+ */
+export function toResult(value: unknown, format: Format): JsonObject {
   if (kindOf(value) !== 'Object') throw new InvalidResultError('the result must be an object');
-  return toJson(value, 0) as JsonObject;
+  return toJson(value, format, 0) as JsonObject;
 }
 
-function toJson(value: unknown, depth: number): Json {
+function toJson(value: unknown, format: Format, depth: number): Json {
   if (typeof value === 'string' || typeof value === 'boolean' || value === null) return value;
   if (typeof value === 'number') return Number.isFinite(value) ? value : refuse(String(value));
   if (depth === MAX_DEPTH) return refuse(`a cycle, or more than ${MAX_DEPTH} levels of nesting`);
-  if (Array.isArray(value)) return Array.from(value, (item) => toJson(item, depth + 1));
+  if (Array.isArray(value)) return Array.from(value, (item) => toJson(item, format, depth + 1));
+  if (format === 2 && /^(Date|URL)$/.test(kindOf(value)))
+    return (value as { toJSON(): string | null }).toJSON() ?? refuse('a date that is not valid');
   if (kindOf(value) !== 'Object') return refuse(`a value of type ${kindOf(value)}`);
   if (isFile(value as object)) return (value as { id: string }).id;
   if (typeof (value as { toJSON?: unknown }).toJSON === 'function') return refuse('an object with toJSON()');
   const members = Object.entries(value as object).filter((member) => member[1] !== undefined);
-  for (const member of members) member[1] = toJson(member[1], depth + 1);
+  for (const member of members) member[1] = toJson(member[1], format, depth + 1);
   return Object.fromEntries(members) as JsonObject;
 }
 

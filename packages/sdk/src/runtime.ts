@@ -2,6 +2,7 @@
 import type { Action } from './action.js';
 import { beginAttempt } from './attempt.js';
 import { Channel, type Transport } from './channel.js';
+import { redact } from './failure.js';
 import { inputWithFiles } from './file.js';
 import type { StartFrame } from './contracts/channel.js';
 import { toResult } from './json.js';
@@ -14,6 +15,8 @@ export type * from './contracts/channel.js';
 export interface RunningAttempt {
   /** Fails it, unless it has ended: for an error that is thrown outside the handler, such as in a timer. */
   fail(error: unknown): void;
+  /** Takes the secrets that it has registered out of a text. */
+  redact(text: string): string;
 }
 
 /** Starts one attempt. Its outcome, a failure included, goes to `transport.finish`. Never throws. */
@@ -26,9 +29,9 @@ export function runAction(action: Action, invocation: StartFrame, transport: Tra
     const { ctx, requireAnswersUsed } = beginAttempt(channel, invocation, action.declaration);
     const result = await action.handler(inputWithFiles(invocation) as never, ctx);
     requireAnswersUsed();
-    void channel.end({ type: 'result', result: toResult(result) });
+    void channel.end({ type: 'result', result: toResult(result, invocation.format) });
   }
 
   run().catch(fail);
-  return { fail };
+  return { fail, redact: (text) => redact(text, channel.secrets) };
 }

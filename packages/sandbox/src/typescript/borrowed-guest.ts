@@ -11,6 +11,7 @@ const CRASHED = new GuestError('action_crashed', 'The Action crashed its JavaScr
 interface Listeners {
   onPrint(text: string): void;
   onStack(text: string): void;
+  onSaved(bytes: number): void;
 }
 
 /** Gives one attempt a process and a channel of its own. The process is killed if the guest must be stopped while it runs. */
@@ -36,6 +37,7 @@ export async function borrowGuest(runners: Pool, job: AttemptJob, listeners: Lis
   function onMessage(message: FromRunner): void {
     if ('ending' in message) end(message.ending);
     else if ('print' in message) listeners.onPrint(message.print);
+    else if ('savedBytes' in message) listeners.onSaved(message.savedBytes);
     else {
       waits = message.waits ?? false;
       channel.push(`${message.line}\n`);

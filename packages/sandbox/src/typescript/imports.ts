@@ -15,3 +15,8 @@ export function importedFile(
   const path = posix.join(posix.dirname(from), name);
   return [`${path.replace(/\.[jt]s$/, '')}.ts`, posix.join(path, 'index.ts')].find((file) => files.has(file));
 }
+
+/** The name of the package that a file under `.libraries/` belongs to. */
+export function packageOf(file: string): string {
+  return /.*(?:^\.libraries|\/node_modules)\/((?:@[^/]+\/)?[^/]+)/s.exec(file)?.[1] ?? file;
+}

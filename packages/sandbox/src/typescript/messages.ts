@@ -1,37 +1,48 @@
 // What the runtime and its child processes say to each other. The children are ours; only what they relay is hostile.
+import type { Diagnostic, Format, ProjectFiles, StartFrame } from '@tokenward/contracts';
 
-/** Globals that cost time to set up, so that an attempt gets only those that its code names. */
-export type Feature = 'url' | 'encoding' | 'crypto' | 'structured-clone';
+/** The files that a compiler writes into its folder. The first is bytecode, and goes by the same name in a stack. */
+export const BUNDLE = 'bundle';
+export const SOURCE_MAP = 'map.json';
 
-export interface CompiledModule {
-  /** Evaluates to a `ModuleDefinition`. */
-  bytecode: Uint8Array;
-  /** The paths of the project's modules that it imports. */
-  imports: string[];
-  features: Feature[];
-  source: string;
-  /** Of its source map. */
-  mappings: string;
+/** Stands for an Action that imports all the others, and whose result lists those that threw. */
+export const EVERY_ACTION = '*';
+
+export interface ImportFailure {
+  action: string;
+  message: string;
+  stack: string;
 }
 
-/** A project's `.ts` files, and the paths of those that are Actions. */
+export interface SourceMap {
+  mappings: string;
+  /** Only the creator's own files have their text. */
+  sources: (readonly [file: string, text?: string])[];
+}
+
 export interface CompileJob {
-  sources: Map<string, Uint8Array>;
-  entries: string[];
+  files: ProjectFiles;
+  /** Paths by id. */
+  actions: ReadonlyMap<string, string>;
+  folder: string;
 }
 
 export interface CompileReport {
-  modules: Map<string, CompiledModule>;
+  /** Of bytecode. */
+  bytes: number;
+  diagnostics: Diagnostic[];
 }
 
-export interface AttemptJob {
-  entry: string;
-  modules: Uint8Array[];
-  features: Feature[];
+export interface AttemptJob extends Pick<StartFrame, 'repeatable'> {
+  action: string;
+  format: Format;
+  /** The bytecode's path. */
+  bundle: string;
+  /** Where the memory is kept as it stands after the Action's import, before any attempt's input has entered it. */
+  snapshot?: string;
   ownTimeMs: number;
   /** How many characters of prints to pass on. */
   printRoom: number;
-  traceback: boolean;
 }
 
 /** A line of the channel. The first one, the invocation, brings the job. With no line, the attempt is abandoned. */
@@ -49,9 +60,16 @@ export type Ending = ({ line: string; stack?: string } | { death: Death }) & {
 };
 
 /** After a line that `waits`, the guest does not run until it gets one. */
-export type FromRunner = { line: string; waits?: true } | { print: string } | { ending: Ending };
+export type FromRunner =
+  { line: string; waits?: true } | { print: string } | { savedBytes: number } | { ending: Ending };
 
 /** The first message of every child. */
 export interface Greeting {
   version: string;
+}
+
+/** What the reaper clears away. */
+export interface Remains {
+  pids: number[];
+  folder?: string;
 }

@@ -1,4 +1,6 @@
 import type { RunOutcome } from '@tokenward/contracts';
+import { readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { runAttempt } from '../attempt.js';
 import { GuestError, toOperationError } from '../errors.js';
@@ -6,20 +8,23 @@ import { forwardPrints, MAX_PRINTED_CHARACTERS } from '../prints.js';
 import type { Attempt, Program } from '../runtime.js';
 import { track } from '../track.js';
 import { borrowGuest } from './borrowed-guest.js';
-import type { CompiledModule } from './messages.js';
+import { type AttemptJob, BUNDLE, SOURCE_MAP, type SourceMap } from './messages.js';
 import type { Pool } from './pool.js';
-import { creatorTraceback } from './traceback.js';
+import type { Snapshots } from './snapshots.js';
+import { creatorFrames, type Frame, traceback } from './traceback.js';
 
-/** A project as bytecode. Each attempt is sent what it needs, so that a process keeps nothing of any Assistant. */
+/** With less bytecode, importing anew takes no longer than putting back a snapshot. */
+const SNAPSHOT_FROM_BYTES = 32 * 1024;
+
+/** A project as bytecode in a folder of its own, so that an idle one takes next to no memory. */
 export class TypeScriptProgram implements Program {
   readonly #running = new Set<Promise<unknown>>();
   #disposed = false;
 
   constructor(
-    /** Paths by Action id. */
-    private readonly actions: ReadonlyMap<string, string>,
-    private readonly modules: ReadonlyMap<string, CompiledModule>,
+    private readonly compiled: { folder: string; bytes: number; actions: string[] },
     private readonly runners: Pool,
+    private readonly snapshots: Snapshots,
   ) {}
 
   run(attempt: Attempt): Promise<RunOutcome> {
@@ -29,48 +34,53 @@ export class TypeScriptProgram implements Program {
   async dispose(): Promise<void> {
     this.#disposed = true;
     await Promise.all(this.#running);
+    await rm(this.compiled.folder, { recursive: true, force: true });
+  }
+
+  async framesOf(stack: string): Promise<Frame[]> {
+    const map = await readFile(join(this.compiled.folder, SOURCE_MAP), 'utf8');
+    return creatorFrames(stack, JSON.parse(map) as SourceMap);
   }
 
   async #run(attempt: Attempt): Promise<RunOutcome> {
-    const prints = attempt.onPrint && new PassThrough();
-    const printed = prints && forwardPrints(prints, (text) => attempt.onPrint?.(text));
+    let prints: PassThrough | undefined;
+    let printed: Promise<void> | undefined;
     let stack: string | undefined;
     const outcome = await runAttempt(attempt, async () => {
-      if (this.#disposed)
-        throw new GuestError('attempt_lost', 'The Assistant was unloaded before the attempt.');
-      const entry = this.actions.get(attempt.action);
-      if (!entry) throw new GuestError('action_failed', `The Assistant has no Action ${attempt.action}.`);
-
-      const modules = this.#reachableFrom(entry);
-      const job = {
-        entry,
-        modules: modules.map(({ bytecode }) => bytecode),
-        features: [...new Set(modules.flatMap(({ features }) => features))],
-        ownTimeMs: attempt.ownTimeMs,
-        // One more than is shown, so that the cut is noticed.
-        printRoom: prints ? MAX_PRINTED_CHARACTERS + 1 : 0,
-        traceback: Boolean(attempt.onTraceback),
-      };
+      const job = this.#job(attempt);
+      if (job.snapshot) this.snapshots.get(job.snapshot);
       return borrowGuest(this.runners, job, {
-        onPrint: (text) => prints?.write(text),
+        onPrint(text) {
+          printed ??= forwardPrints((prints = new PassThrough()), (kept) => attempt.onPrint?.(kept));
+          prints?.write(text);
+        },
         onStack: (text) => (stack = text),
+        onSaved: (size) => job.snapshot && this.snapshots.set(job.snapshot, true, { size }),
       });
     });
     prints?.end();
     await printed;
-    if (stack !== undefined && outcome.type === 'failure') {
-      try {
-        attempt.onTraceback?.(creatorTraceback(outcome.error.message, stack, this.modules));
-      } catch (error) {
-        return { type: 'failure', error: toOperationError(error) };
-      }
+    try {
+      if (stack !== undefined && outcome.type === 'failure')
+        attempt.onTraceback?.(traceback(outcome.error.message, await this.framesOf(stack)));
+    } catch (error) {
+      return { type: 'failure', error: toOperationError(error) };
     }
     return outcome;
   }
 
-  #reachableFrom(entry: string): CompiledModule[] {
-    const paths = new Set([entry]);
-    for (const path of paths) for (const next of this.modules.get(path)?.imports ?? []) paths.add(next);
-    return [...paths].flatMap((path) => this.modules.get(path) ?? []);
+  #job({ action, invocation: { format, repeatable }, ownTimeMs, onPrint }: Attempt): AttemptJob {
+    if (this.#disposed)
+      throw new GuestError('attempt_lost', 'The Assistant was unloaded before the attempt.');
+    const { folder, bytes, actions } = this.compiled;
+    const number = actions.indexOf(action);
+    if (number < 0) throw new GuestError('action_failed', `The Assistant has no Action ${action}.`);
+    return {
+      ...{ action, format, repeatable, ownTimeMs },
+      bundle: join(folder, BUNDLE),
+      snapshot: bytes >= SNAPSHOT_FROM_BYTES ? join(folder, `${number}-${format}.snapshot`) : undefined,
+      // One more than is shown, so that the cut is noticed.
+      printRoom: onPrint ? MAX_PRINTED_CHARACTERS + 1 : 0,
+    };
   }
 }

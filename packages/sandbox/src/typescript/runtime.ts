@@ -1,18 +1,23 @@
-import type { ProjectFiles } from '@tokenward/contracts';
+import type { Diagnostic, ProjectFiles } from '@tokenward/contracts';
 import { inspectLayout } from '@tokenward/schemas';
+import { rm } from 'node:fs/promises';
 import { RuntimeUnavailableError } from '../errors.js';
 import type { Program, Runtime } from '../runtime.js';
-import type { CompileJob, CompileReport } from './messages.js';
+import { checkImports } from './check.js';
+import { type CompileJob, type CompileReport, EVERY_ACTION } from './messages.js';
 import { Pool } from './pool.js';
 import { TypeScriptProgram } from './program.js';
 import { Reaper } from './reaper.js';
+import { trackSnapshots } from './snapshots.js';
 
-const COMPILE_TIME_MS = 20_000;
+const COMPILE_TIME_MS = 60_000;
 const COMPILE_HEAP_MIB = 512;
+const SOURCE = /(?<!\.d)\.[cm]?ts$|\.([cm]?js|json)$/;
 
 /** Runs each attempt in a clean QuickJS instance, in a child process that has no other attempt at the time. */
 export class TypeScriptRuntime implements Runtime {
   readonly #reaper = new Reaper();
+  readonly #snapshots = trackSnapshots();
   readonly #runners: Pool;
   readonly #compilers = new Pool(
     {
@@ -28,7 +33,12 @@ export class TypeScriptRuntime implements Runtime {
 
   constructor(spares: number) {
     // On so small a heap, helper threads only add to the cost of collecting garbage.
-    const flags = ['--max-old-space-size=128', '--max-semi-space-size=1', '--single-threaded-gc'];
+    const flags = [
+      '--max-old-space-size=128',
+      '--max-semi-space-size=1',
+      '--single-threaded-gc',
+      '--expose-gc',
+    ];
     this.#runners = new Pool(
       { script: 'runner', flags, keep: spares, most: Infinity, idleMs: 30_000 },
       this.#reaper,
@@ -41,19 +51,44 @@ export class TypeScriptRuntime implements Runtime {
   }
 
   async load(files: ProjectFiles): Promise<Program> {
-    const sources = new Map([...files].filter(([path]) => path.endsWith('.ts')));
-    const actions = new Map(inspectLayout(sources, []).actions.map(({ id, file }) => [id, file]));
-    const [{ modules }] = await Promise.all([
-      this.#compile({ sources, entries: [...actions.values()] }),
-      this.start(),
-    ]);
-    return new TypeScriptProgram(actions, modules, this.#runners);
+    return (await this.#load(files)).program;
+  }
+
+  async check(files: ProjectFiles): Promise<Diagnostic[]> {
+    const { program, actions, diagnostics } = await this.#load(files);
+    try {
+      return diagnostics.length > 0 ? diagnostics : await checkImports(program, actions);
+    } finally {
+      await program.dispose();
+    }
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all([this.#runners.close(), this.#compilers.close()]);
     await this.#reaper.close();
+  }
+
+  async #load(project: ProjectFiles) {
+    const files = new Map([...project].filter(([path]) => SOURCE.test(path)));
+    const actions = new Map(inspectLayout(files, []).actions.map(({ id, file }) => [id, file]));
+    if (this.#closed) await this.start();
+    const folder = this.#reaper.makeFolder();
+    try {
+      const [{ bytes, diagnostics }] = await Promise.all([
+        this.#compile({ files, actions, folder }),
+        this.start(),
+      ]);
+      const compiled = { folder, bytes, actions: [...actions.keys(), EVERY_ACTION] };
+      return {
+        program: new TypeScriptProgram(compiled, this.#runners, this.#snapshots),
+        actions,
+        diagnostics,
+      };
+    } catch (error) {
+      await rm(folder, { recursive: true, force: true });
+      throw error;
+    }
   }
 
   async #compile(job: CompileJob): Promise<CompileReport> {

@@ -1,28 +1,37 @@
 import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
-import type { CompiledModule } from './messages.js';
+import { BUNDLE, type SourceMap } from './messages.js';
 
-const FRAME = /^ {4}at (?:.* \()?([^():]+):([1-9]\d{0,8}):([1-9]\d{0,8})\)?$/;
+/** One of QuickJS's, or the place of an `await`. */
+const FRAME = /^ {4}at (?:.* \()?([^():]+):([1-9]\d{0,8})(?::([1-9]\d{0,8}))?\)?$/;
 const MAX_FRAMES = 32;
 const MAX_SOURCE_LENGTH = 200;
 
-/** A failure's message, then each frame of QuickJS's stack that is in the project, at its `.ts` line. */
-export function creatorTraceback(
-  message: string,
-  stack: string,
-  modules: ReadonlyMap<string, CompiledModule>,
-): string {
-  const frames: string[] = [];
+export interface Frame {
+  file: string;
+  line: number;
+  source: string;
+}
+
+/** The frames of a guest's stack that are in the creator's own files, innermost first. */
+export function creatorFrames(stack: string, { mappings, sources }: SourceMap): Frame[] {
+  const map = new TraceMap({ version: 3, names: [], sources: sources.map((_, n) => String(n)), mappings });
+  const frames = new Map<string, Frame>();
   for (const frame of stack.split('\n')) {
-    const [, path = '', line, column] = FRAME.exec(frame) ?? [];
-    const module = modules.get(path);
-    if (!module || frames.length === MAX_FRAMES) continue;
-    const map = new TraceMap({ version: 3, names: [], sources: [path], mappings: module.mappings });
-    const at = originalPositionFor(map, { line: Number(line), column: Number(column) - 1 });
-    if (at.line === null) continue;
-    const source = module.source.split(/\r\n?|[\n\u2028\u2029]/)[at.line - 1] ?? '';
-    frames.push(
-      `    at ${path}:${at.line}:${at.column + 1}\n      ${source.trim().slice(0, MAX_SOURCE_LENGTH)}\n`,
-    );
+    const [, path, row, column = 1] = FRAME.exec(frame) ?? [];
+    if (!path || frames.size === MAX_FRAMES) continue;
+    const { source, line } =
+      path === BUNDLE
+        ? originalPositionFor(map, { line: Number(row), column: Number(column) - 1 })
+        : { source: sources.findIndex(([file]) => file === path), line: Number(row) };
+    const [file, text] = sources[Number(source ?? -1)] ?? [];
+    if (!file || !text || !line) continue;
+    const written = text.split(/\r\n?|[\n\u2028\u2029]/, line)[line - 1] ?? '';
+    frames.set(`${file}:${line}`, { file, line, source: written.trim().slice(0, MAX_SOURCE_LENGTH) });
   }
-  return `${message}\n${frames.join('')}`.toWellFormed();
+  return [...frames.values()];
+}
+
+export function traceback(message: string, frames: Frame[]): string {
+  const lines = frames.map(({ file, line, source }) => `    at ${file}:${line}\n      ${source}\n`);
+  return `${message}\n${lines.join('')}`.toWellFormed();
 }

@@ -1,15 +1,16 @@
-import { type JSValueHandle, MAX_STACK_SIZE, QuickJS, type Snapshot } from 'quickjs-wasi';
+import { readFileSync } from 'node:fs';
+import { type JSValueHandle, QuickJS, type Snapshot } from 'quickjs-wasi';
 import type { Entry } from '../guest/main.js';
-import type { Feature } from '../messages.js';
-import { compilePrelude, moduleName } from './prelude.js';
-import { binary } from './quickjs.js';
+import { engine, GUEST_SNAPSHOT, reserve } from './quickjs.js';
 import { Surroundings } from './surroundings.js';
 
 /** Above the largest reply in base64. It bounds what a guest can have copied out of its capped memory. */
 const MAX_ARGUMENT_LENGTH = 24 * 2 ** 20;
-/** What an attempt can allocate before the memory grows. */
-const ROOM_BYTES = 2 ** 20;
 const HEADROOM_BYTES = 4 * 2 ** 20;
+/** Of a snapshot with libraries, so that a usual attempt neither grows the memory nor walks them for garbage. */
+const LIBRARY_ROOM_BYTES = 2 * 2 ** 20;
+
+const guest = QuickJS.deserializeSnapshot(readFileSync(GUEST_SNAPSHOT));
 
 /** All that the code in an instance can reach. */
 export interface Host {
@@ -17,7 +18,7 @@ export interface Host {
   shouldStop(): boolean;
 }
 
-/** A WebAssembly instance of QuickJS that holds the SDK. Each attempt finds it as it was before any Assistant's code ran. */
+/** A WebAssembly instance of QuickJS. Each attempt finds it as it was when it was made. */
 export class Instance {
   host: Host | undefined;
   readonly surroundings = new Surroundings();
@@ -25,27 +26,26 @@ export class Instance {
   #memory!: WebAssembly.Memory;
   #entries!: JSValueHandle;
   #answer: JSValueHandle | undefined;
-  #booted: Snapshot | undefined;
+  #clean!: Snapshot;
 
-  static async boot(extensions: Feature[]): Promise<Instance> {
+  /** From what `save` gave, or else with the SDK alone. */
+  static async restore(memory = guest.memory): Promise<Instance> {
     const instance = new Instance();
-    const vm = (instance.vm = await QuickJS.create({
-      ...instance.#options(),
-      wasm: binary('quickjs.wasm'),
-      extensions: extensions.map((name) => ({ name, wasm: binary(`${name}.so`) })),
-    }));
-    vm.global.setProp('host', vm.newFunction('host', instance.#onCall));
-    for (const module of prelude.always) vm.evalBytecode(module);
-    vm.executePendingJobs();
-    instance.#entries = vm.global.getProp('entries');
-    // One with extensions serves a single attempt, since `crypto` may keep a seed.
-    if (extensions.length === 0) {
-      // The library makes these handles at their first use and keeps them, so they must point into the snapshot.
-      void [vm.undefined, vm.null, vm.true, vm.false];
-      instance.#reserve(ROOM_BYTES);
-      instance.#booted = vm.snapshot();
-    }
+    const vm = (instance.vm = await QuickJS.restore({ ...guest, memory }, instance.#options()));
+    vm.registerHostCallback('host', instance.#onCall);
+    instance.#entries = vm.global.getProp('tokenwardEntries');
+    // The library makes these handles at their first use and keeps them, so they must point into the snapshot.
+    void [vm.undefined, vm.null, vm.true, vm.false];
+    instance.#clean = vm.snapshot();
     return instance;
+  }
+
+  /** Its memory, between turns. Valid until it runs again. */
+  save(): Uint8Array {
+    this.vm.runGC();
+    this.vm.gcThreshold = this.vm.getAllocatedSize() + LIBRARY_ROOM_BYTES;
+    reserve(this.vm, LIBRARY_ROOM_BYTES);
+    return new Uint8Array(this.#memory.buffer);
   }
 
   /**
@@ -53,11 +53,11 @@ export class Instance {
    * far less than a new instance. False if it cannot be done: a memory that has grown does not shrink.
    */
   reset(): boolean {
-    if (this.#booted?.memory.byteLength !== this.memoryBytes) return false;
-    new Uint8Array(this.#memory.buffer).set(this.#booted.memory);
-    this.vm._getExports().__stack_pointer.value = this.#booted.stackPointer;
+    if (this.#clean.memory.byteLength !== this.memoryBytes) return false;
+    new Uint8Array(this.#memory.buffer).set(this.#clean.memory);
+    this.vm._getExports().__stack_pointer.value = this.#clean.stackPointer;
     this.host = this.#answer = undefined;
-    this.surroundings.reset();
+    this.surroundings.begin();
     return true;
   }
 
@@ -74,20 +74,14 @@ export class Instance {
 
   /** Left alone, the memory grows 64 KiB at a time, and V8 collects its own garbage at each step. */
   #keepHeadroom(): void {
-    if (this.memoryBytes >= HEADROOM_BYTES) this.#reserve(HEADROOM_BYTES);
-  }
-
-  #reserve(bytes: number): void {
-    const { wasm_malloc, wasm_free } = this.vm._getExports();
-    wasm_free(wasm_malloc(bytes));
+    if (this.memoryBytes > this.#clean.memory.byteLength + HEADROOM_BYTES) reserve(this.vm, HEADROOM_BYTES);
   }
 
   #options() {
     return {
-      maxStackSize: MAX_STACK_SIZE,
-      timezoneOffset: 0,
-      interruptHandler: () => (this.#keepHeadroom(), this.host?.shouldStop() ?? false),
-      moduleLoader: { normalize: moduleName, load: refuseModule },
+      ...engine(),
+      interruptHandler: () => this.host !== undefined && (this.#keepHeadroom(), this.host.shouldStop()),
+      moduleLoader: { load: refuseModule },
       wasi: (memory: WebAssembly.Memory) => this.surroundings.wasi((this.#memory = memory)),
     };
   }
@@ -108,5 +102,3 @@ function read(text: JSValueHandle | undefined): string {
   if (text.length > MAX_ARGUMENT_LENGTH) throw new RangeError('the text is too long');
   return text.toString();
 }
-
-export const prelude = await compilePrelude();

@@ -1,13 +1,11 @@
-// Each line lists the processes to kill. The input ends when the parent does.
+// Each line lists what to clear away. The input ends when the parent does.
+import { rmSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import type { Remains } from '../messages.js';
+import { killGroup } from './kill-group.js';
 
-let pids: number[] = [];
-for await (const line of createInterface({ input: process.stdin })) pids = JSON.parse(line) as number[];
+let remains: Remains = { pids: [] };
+for await (const line of createInterface({ input: process.stdin })) remains = JSON.parse(line) as Remains;
 
-for (const pid of pids) {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch {
-    // An idle child leaves by itself.
-  }
-}
+remains.pids.forEach(killGroup);
+if (remains.folder) rmSync(remains.folder, { recursive: true, force: true, maxRetries: 3 });

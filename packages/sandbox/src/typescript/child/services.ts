@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, createHmac } from 'node:crypto';
 
 const URL_PARTS = [
   'href',
@@ -20,17 +20,26 @@ export interface UrlQuestion {
   change?: [UrlPart, string];
 }
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
+/** `data` and `key` are base64. */
+export interface DigestQuestion {
+  hash: string;
+  data: string;
+  key?: string;
+}
+
+const HASHES = ['md5', 'sha1', 'sha256', 'sha384', 'sha512'];
 
 /**
  * What Node does for a guest, from text to text. Nothing is kept. QuickJS's URL extension has no
  * `searchParams` and drops an object given to `URLSearchParams`; Node's parser also matches what creators test with.
  */
 export const SERVICES = {
-  sha256: (text: string) => createHash('sha256').update(text).digest('hex'),
-  sha256OfBase64: (base64: string) => createHash('sha256').update(base64, 'base64').digest('hex'),
-  toUtf8: (text: string) => Buffer.from(text).toString('base64'),
-  fromUtf8: (base64: string) => utf8.decode(Buffer.from(base64, 'base64')),
+  digest(json: string) {
+    const { hash, data, key } = JSON.parse(json) as DigestQuestion;
+    if (!HASHES.includes(hash)) throw new Error(`the sandbox has only these digests: ${HASHES.join(', ')}`);
+    const sum = key === undefined ? createHash(hash) : createHmac(hash, Buffer.from(key, 'base64'));
+    return sum.update(data, 'base64').digest('base64');
+  },
   readQuery: (query: string) => JSON.stringify([...new URLSearchParams(query)]),
   writeQuery: (json: string) => new URLSearchParams(JSON.parse(json) as [string, string][]).toString(),
   url(json: string) {

@@ -1,13 +1,16 @@
 import { LIMITS } from '@tokenward/contracts';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { JSException } from 'quickjs-wasi';
 import type { AttemptJob, Death, FromRunner } from '../messages.js';
-import { type Host, type Instance, prelude } from './instance.js';
+import type { Host, Instance } from './instance.js';
+import { IntlService } from './intl.js';
 import { SERVICES } from './services.js';
 
 export type HostCall =
   | keyof typeof SERVICES
   | 'randomBytes'
-  | 'seed'
+  | 'intl'
+  | 'again'
   | 'clock'
   | 'send'
   | 'wait'
@@ -20,8 +23,7 @@ export type HostCall =
 /** This close to the cap, QuickJS may be unable to build even the error that says so. */
 const EXHAUSTED_BYTES = 0.95 * LIMITS.memoryBytes;
 const REUSABLE_BYTES = 64 * 2 ** 20;
-const MAX_STACK_LENGTH = 8192;
-const MAX_SEED_LENGTH = 64;
+const MAX_STACK_LENGTH = 16_384;
 
 /** One attempt in one instance: gives the guest its turns, and relays what it says. */
 export class Session implements Host {
@@ -31,6 +33,11 @@ export class Session implements Host {
   #stack: string | undefined;
   /** The frame that ends this turn. It is sent only once the guest has stopped running. */
   #wait: string | undefined;
+  /** Whether the guest has more to do before it waits. */
+  #again = false;
+  /** Whether the guest has said anything, which a snapshot would not say again. */
+  #spoke = false;
+  readonly #intl = new IntlService();
   #printRoom: number;
   #timeLeft: number;
   #turnBegan = 0;
@@ -41,18 +48,15 @@ export class Session implements Host {
     private readonly send: (message: FromRunner) => void,
   ) {
     instance.host = this;
+    instance.surroundings.begin(job.repeatable);
     this.#printRoom = job.printRoom;
     this.#timeLeft = job.ownTimeMs;
   }
 
-  start(invocation: string): void {
-    const { entry, modules, features, printRoom, traceback } = this.job;
-    const { vm } = this.instance;
+  start(invocation: string, isImported: boolean): void {
     this.#turn(() => {
-      if (features.includes('url')) vm.evalBytecode(prelude.url);
-      for (const module of modules) this.instance.enter('define', vm.evalBytecode(module));
-      const settings = JSON.stringify({ entry, prints: printRoom > 0, traceback });
-      this.instance.enter('start', `[${settings},${invocation}]`);
+      if (!isImported) this.#import();
+      this.instance.enter('start', invocation);
     });
   }
 
@@ -61,7 +65,8 @@ export class Session implements Host {
   }
 
   end(): void {
-    this.send({ ending: { ...this.#die(), reusable: this.instance.memoryBytes <= REUSABLE_BYTES } });
+    const reusable = this.instance.memoryBytes <= REUSABLE_BYTES && !IntlService.isFull;
+    this.send({ ending: { ...this.#die(), reusable } });
   }
 
   /** A guest that stops here leaves its process for the next attempt, which one that is killed does not. */
@@ -72,9 +77,35 @@ export class Session implements Host {
 
   call(name: string, argument: string): string {
     if (Object.hasOwn(SERVICES, name)) return SERVICES[name as keyof typeof SERVICES](argument);
+    if (name === 'intl') return this.#intl.answer(argument);
     if (name === 'randomBytes') return this.instance.surroundings.random(4096).toString('base64');
+    this.#spoke = true;
     if (!this.#outcome) this.#act(name as HostCall, argument);
     return '';
+  }
+
+  #import(): void {
+    const { action, format, bundle, snapshot } = this.job;
+    const { instance } = this;
+    instance.enter('choose', JSON.stringify([action, format]));
+    instance.enter('load', instance.vm.evalBytecode(readFileSync(bundle)));
+    instance.vm.executePendingJobs();
+    // An import that saw the time or drew a random number would give every later attempt the same.
+    const isPure = !this.#spoke && !instance.surroundings.wereSeen;
+    if (snapshot && isPure && instance.memoryBytes <= REUSABLE_BYTES) this.#save(snapshot);
+  }
+
+  #save(path: string): void {
+    const memory = this.instance.save();
+    const partial = `${path}.${process.pid}`;
+    try {
+      writeFileSync(partial, memory);
+      renameSync(partial, path);
+      this.send({ savedBytes: memory.length });
+    } catch {
+      // With a full disk, attempts are only slower.
+      rmSync(partial, { force: true });
+    }
   }
 
   #act(name: HostCall, argument: string): void {
@@ -84,8 +115,8 @@ export class Session implements Host {
       this.#wait = argument;
     } else if (name === 'clock') {
       this.instance.surroundings.setClock(Number(argument));
-    } else if (name === 'seed') {
-      this.instance.surroundings.setSeed(argument.slice(0, MAX_SEED_LENGTH));
+    } else if (name === 'again') {
+      this.#again = true;
     } else if (name === 'print') {
       if (this.#printRoom > 0 && argument) this.send({ print: argument.slice(0, this.#printRoom) });
       this.#printRoom -= argument.length;
@@ -102,7 +133,10 @@ export class Session implements Host {
     this.#turnBegan = performance.now();
     this.#wait = undefined;
     this.#run(begin);
-    if (!this.#outcome && !this.#exhausted()) this.#run(() => this.instance.enter('idle', ''));
+    for (this.#again = true; this.#again && !this.shouldStop() && !this.#exhausted();) {
+      this.#again = false;
+      this.#run(() => this.instance.enter('idle', ''));
+    }
     this.#timeLeft -= performance.now() - this.#turnBegan;
     if (!this.#outcome && this.#wait !== undefined) this.send({ line: this.#wait, waits: true });
     else this.end();

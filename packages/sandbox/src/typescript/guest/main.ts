@@ -4,27 +4,31 @@ import {
   type Delivery,
   type FetchFrame,
   type FetchReply,
+  type Format,
   runAction,
   type RunningAttempt,
   type StartFrame,
   type TerminalFrame,
   toFailure,
 } from '@tokenward/sdk/runtime';
+import { createConsole } from './console.js';
+import './crypto.js';
 import { host } from './host.js';
-import { define, load } from './modules.js';
+import './intl.js';
+import { type Bundle, load } from './modules.js';
+import { addNodeGlobals } from './node/index.js';
+import { stackOf } from './places.js';
 import './random.js';
-import { advanceTo, fireTimer, nextTimerMs, timeElapsed } from './timers.js';
-
-interface Settings {
-  entry: string;
-  prints: boolean;
-  traceback: boolean;
-}
+import { advanceTo, fireTimer, nextTimerMs, startClock } from './timers.js';
+import './url.js';
+import { connect } from './web/fetch.js';
+import { addWebGlobals } from './web/index.js';
 
 /** Enough for the host to refuse a frame as too large, or to cut a print, without taking all of it. */
 const MAX_SENT_LENGTH = 2 ** 20;
 
-let settings: Settings;
+let loaded: Promise<Action>;
+let chosen: [action: string, format: Format];
 let attempt: RunningAttempt | undefined;
 let invocation: StartFrame;
 let calls = 0;
@@ -43,18 +47,11 @@ function fetch(frame: FetchFrame): Promise<FetchReply> {
   return new Promise((resolve) => awaited.set(calls++, resolve));
 }
 
-function makeRepeatable({ seed, now }: NonNullable<StartFrame['repeatable']>): void {
-  host('seed', seed);
-  host('clock', String(now));
-  // QuickJS's own counts from the instance's boot.
-  Object.assign(globalThis, { performance: { now: timeElapsed, timeOrigin: now } });
-}
-
 function finish(frame: TerminalFrame, thrown?: unknown): void {
   if (frame.type !== 'failure') return void host('end', line(frame));
   const { error_type, message } = frame.failure;
   if (error_type === 'InternalError' && message.startsWith('out of memory')) host('outOfMemory', '');
-  if (settings.traceback) host('stack', thrown instanceof Error ? String(thrown.stack) : '');
+  host('stack', stackOf(thrown));
   host('fail', line(frame));
 }
 
@@ -63,36 +60,36 @@ function fail(error: unknown): void {
   else finish({ type: 'failure', failure: toFailure(error, new Set()) }, error);
 }
 
-/** QuickJS's stacks stop at an `await`, so a failed call is given the stack of the place that made it. */
-function withCallSites(action: Action): Action {
-  function handler(input: never, ctx: Context) {
-    const { fetch } = ctx;
-    ctx.fetch = (...args) => {
-      const { stack } = new Error();
-      return fetch(...args).catch((error: Error) => Promise.reject(Object.assign(error, { stack })));
-    };
+function run(action: Action): void {
+  async function handler(input: never, ctx: Context) {
+    // Until `attempt` is set, a print could not be redacted.
+    connect(await ctx);
     return action.handler(input, ctx);
   }
-  return action?.declaration ? { ...action, handler } : action;
+  attempt = runAction(action?.declaration ? { ...action, handler } : action, invocation, {
+    fetch,
+    tell,
+    finish,
+  });
 }
 
-function show(value: unknown): string {
-  if (typeof value !== 'object' || value === null || value instanceof Error) return String(value);
-  try {
-    return JSON.stringify(value instanceof Map || value instanceof Set ? [...value] : value);
-  } catch {
-    return Object.prototype.toString.call(value);
-  }
-}
-
-function print(...values: unknown[]): void {
-  if (settings.prints) host('print', `${values.map(show).join(' ').slice(0, MAX_SENT_LENGTH)}\n`);
-}
-
-/** What the host calls. */
+/** What the host calls: `choose`, `load` and `start`, and then the others by turns. */
 const entries = {
-  define,
-  fail,
+  choose(json: string) {
+    chosen = JSON.parse(json) as typeof chosen;
+    if (chosen[1] === 1) return;
+    addWebGlobals();
+    addNodeGlobals();
+  },
+  load(bundle: Bundle) {
+    loaded = load(bundle, ...chosen);
+  },
+  start(json: string) {
+    Reflect.deleteProperty(globalThis, 'tokenwardEntries');
+    invocation = JSON.parse(json) as StartFrame;
+    startClock(invocation.repeatable !== undefined);
+    loaded.then(run, fail);
+  },
   deliver(json: string) {
     const { now, elapsed, call = -1, reply } = JSON.parse(json) as Delivery;
     if (invocation.repeatable) host('clock', String(now));
@@ -103,25 +100,22 @@ const entries = {
   },
   idle() {
     const ms = nextTimerMs();
-    if (ms === undefined && awaited.size === 0)
+    if (ms === 0 && awaited.size === 0) {
+      host('again', '');
+      fireTimer();
+    } else if (ms === undefined && awaited.size === 0) {
       fail(new Error('the Action awaits a promise that nothing will settle'));
-    else host('wait', line({ type: 'wait', ms }));
+    } else {
+      host('wait', line({ type: 'wait', ms }));
+    }
   },
-  start(json: string) {
-    Reflect.deleteProperty(globalThis, 'entries');
-    [settings, invocation] = JSON.parse(json) as [Settings, StartFrame];
-    if (invocation.repeatable) makeRepeatable(invocation.repeatable);
-    const action = load(settings.entry).run as Action;
-    attempt = runAction(settings.traceback ? withCallSites(action) : action, invocation, {
-      fetch,
-      tell,
-      finish,
-    });
-  },
+  fail,
 };
 export type Entry = keyof typeof entries;
 
+// A library's frames come before the creator's.
+Error.stackTraceLimit = 64;
 Object.assign(globalThis, {
-  entries,
-  console: { log: print, info: print, warn: print, error: print, debug: print },
+  tokenwardEntries: entries,
+  console: createConsole((text) => host('print', (attempt?.redact(text) ?? text).slice(0, MAX_SENT_LENGTH))),
 });

@@ -6,6 +6,8 @@ const LONGEST_MS = 2 ** 31 - 1;
 const timers = new Map<number, { due: number; run(): void }>();
 let lastId = 0;
 let elapsed = 0;
+let origin: number | undefined;
+let isRepeatable = true;
 
 function earliest() {
   let first;
@@ -13,16 +15,25 @@ function earliest() {
   return first;
 }
 
-function schedule(id: number, ms: unknown, run: () => void): number {
-  timers.set(id, { due: elapsed + Math.min(Math.max(1, Math.ceil(Number(ms)) || 0), LONGEST_MS), run });
+function schedule(id: number, ms: number, run: () => void): number {
+  timers.set(id, { due: elapsed + ms, run });
   return id;
 }
+
+const delay = (ms: unknown): number => Math.min(Math.max(1, Math.ceil(Number(ms)) || 0), LONGEST_MS);
 
 function clear(id: number): void {
   timers.delete(id);
 }
 
-export const timeElapsed = (): number => elapsed;
+export function startClock(repeatable: boolean): void {
+  [origin, isRepeatable] = [Date.now(), repeatable];
+}
+
+export function setImmediate(callback: Callback, ...args: unknown[]): number {
+  const id = ++lastId;
+  return schedule(id, 0, () => (clear(id), callback(...args)));
+}
 
 export function advanceTo(ms: number): void {
   elapsed = ms;
@@ -41,15 +52,22 @@ export function fireTimer(): void {
 }
 
 Object.assign(globalThis, {
+  // QuickJS's own counts from the day that the guest was built.
+  performance: {
+    now: (): number => (isRepeatable ? elapsed : Date.now() - (origin ?? 0)),
+    get timeOrigin(): number {
+      return origin ?? Date.now();
+    },
+  },
   clearTimeout: clear,
   clearInterval: clear,
   setTimeout(callback: Callback, ms?: number, ...args: unknown[]) {
     const id = ++lastId;
-    return schedule(id, ms, () => (clear(id), callback(...args)));
+    return schedule(id, delay(ms), () => (clear(id), callback(...args)));
   },
   setInterval(callback: Callback, ms?: number, ...args: unknown[]) {
     const id = ++lastId;
-    const tick = (): void => (schedule(id, ms, tick), callback(...args));
-    return schedule(id, ms, tick);
+    const tick = (): void => (schedule(id, delay(ms), tick), callback(...args));
+    return schedule(id, delay(ms), tick);
   },
 });

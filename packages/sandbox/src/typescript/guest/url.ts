@@ -1,6 +1,7 @@
 // URL and URLSearchParams as thin objects. The host does all the parsing and encoding.
 import type { UrlPart, UrlQuestion } from '../child/services.js';
 import { host } from './host.js';
+import { tagged } from './tagged.js';
 
 type Pair = [name: string, value: string];
 type Parts = Record<UrlPart | 'origin', string>;
@@ -32,7 +33,7 @@ class URLSearchParams {
   }
 
   constructor(init: string | Record<string, string> | Iterable<Pair> = []) {
-    if (typeof init !== 'object') {
+    if (typeof init !== 'object' || init === null) {
       this.#pairs = readQuery(String(init));
     } else {
       const pairs = Symbol.iterator in init ? [...init] : Object.entries(init);
@@ -151,6 +152,10 @@ class URL {
     }
   }
 
+  static parse(url: string, base?: string): URL | null {
+    return URL.canParse(url, base) ? new URL(url, base) : null;
+  }
+
   constructor(url: string | URL, base?: string | URL) {
     this.#parts = parse({ url: String(url), base: base?.toString() });
   }
@@ -181,4 +186,4 @@ class URL {
   }
 }
 
-Object.assign(globalThis, { URL, URLSearchParams });
+Object.assign(globalThis, tagged({ URL, URLSearchParams }));
