@@ -131,6 +131,11 @@ def run(
     expect(messages).toContain('JSON cannot carry `bytes`; use a `File`, or a `str` of base64');
   });
 
+  it('say what to return in place of None', async () => {
+    const found = await diagnosticsOf({ ...FORMAT_2, 'actions/a.py': action('() -> None:') });
+    expect(found).toMatchObject([{ message: expect.stringContaining('return `{}`') }]);
+  });
+
   it('are refused if they grow without end', async () => {
     const growing = 'T = TypeVar("T")\n@dataclass\nclass Grow(Generic[T]):\n    more: "Grow[list[T]] | None"';
     const found = await diagnosticsOf({

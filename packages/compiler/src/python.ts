@@ -55,6 +55,13 @@ const FORMAT_1: Wording = { findings: FINDINGS, forms: FORMS, objectType: 'a `Ty
 
 const CLASSES = 'a dataclass, a `TypedDict` or a pydantic 2 model';
 
+const INSTEAD = new Map([
+  ['bytes', 'use a `File`, or a `str` of base64'],
+  ['Path', 'use a `File` for its content, or a `str` for its name'],
+  ['Self', "write the class's name, in quotes"],
+  ['InitVar', 'make it an ordinary field'],
+]);
+
 const FORMAT_2: Wording = {
   findings: {
     ...FINDINGS,
@@ -75,10 +82,10 @@ const FORMAT_2: Wording = {
       'JSON cannot carry these keys; use `str`, a plain `int`, an `Enum`, a `Literal`, a date or a `UUID`',
     context: () => "`Context` is not data; take it as one of `run`'s own parameters",
     vast: () => 'this type grows without end; give its type parameters the same arguments at each level',
+    no_result: () =>
+      'an Action must return an object; annotate the result with `dict`, and return `{}` if it has nothing to say',
     other: (name) =>
-      name === 'bytes'
-        ? 'JSON cannot carry `bytes`; use a `File`, or a `str` of base64'
-        : `JSON cannot carry \`${name}\`; use a string, a number, a list, a dict, an \`Enum\`, ${CLASSES}`,
+      `JSON cannot carry \`${name}\`; ${INSTEAD.get(name) ?? `use a string, a number, a list, a dict, an \`Enum\`, ${CLASSES}`}`,
   },
   objectType: `an object (a \`dict\`, ${CLASSES})`,
 };

@@ -22,6 +22,7 @@ function enterProject(name: string, files: Record<string, string>): void {
 }
 
 const source = (description: string, input: string) => `import { action, type File } from '@tokenward/sdk';
+import { z } from 'zod';
 import type { Page, Tree } from '../lib/types.js';
 const made = action({ description: '${description}' }, async (input: ${input}) => ({}));
 export { made as run };`;
@@ -63,6 +64,8 @@ it('applies each @default as Team does', async () => {
       `{ one: { kind: 'a'; /** @default 1 */ n?: number } | { kind: 'b'; /** @default "x" */ s?: string } | null }`,
     ),
     'actions/tree.ts': source('Tree.', 'Tree'),
+    'actions/zod.ts': `${source('Zod.', 'z.infer<typeof Input>')}
+const Input = z.object({ /** @default 2 */ tries: z.number().optional() });`,
     'actions/twin.ts': source('Twin.', 'Page'),
     'actions/twin-too.ts': source('Twin.', 'Tree'),
   });
@@ -81,6 +84,7 @@ it('applies each @default as Team does', async () => {
   expect(await given('Pick.', { one: { kind: 'b' } })).toEqual({ one: { kind: 'b', s: 'x' } });
   expect(await given('Pick.', { one: null })).toEqual({ one: null });
   expect(await given('Tree.', {})).toEqual({ child: {} });
+  expect(await given('Zod.', {})).toEqual({ tries: 2 });
   expect(await given('List.', {}, 1)).toEqual({});
   await expect(given('Twin.', {})).rejects.toThrow('two have "Twin."');
 });

@@ -2,7 +2,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { runInNewContext } from 'node:vm';
 import type TypeScript from 'typescript';
 import { kindOf } from '../json.js';
@@ -10,7 +9,6 @@ import { ScriptError } from './script.js';
 
 type Type = TypeScript.Type;
 
-const SDK_TYPES = fileURLToPath(new URL('../index.js', import.meta.url));
 const DEFAULT_TAG =
   /\/\*\*(?:(?!\*\/)[^])*?(?<![^\s*])@default(?:Value)?[ \t]+(.*?)\s*(?:\s@[A-Za-z]|\*\/|$)/m;
 
@@ -48,55 +46,65 @@ function loadCompiler(root: string): typeof TypeScript {
   );
 }
 
+/** Most libraries are left unread, as some have megabytes of types. Only through a generic can one pass on a `@default`. */
+function createProgram(ts: typeof TypeScript, files: string[]): TypeScript.Program {
+  const options = { lib: ['lib.es5.d.ts'], module: ts.ModuleKind.Preserve, strict: true, types: [] };
+  const isNeeded = (
+    { text, parent }: TypeScript.StringLiteralLike,
+    source: TypeScript.SourceFile,
+  ): boolean => {
+    if (text.startsWith('.') || isLibrary(source) || !ts.isImportDeclaration(parent)) return true;
+    const names = parent.importClause?.getText(source).match(/\w+/g) ?? [];
+    return names.some((name) => new RegExp(`\\b${name}[.\\w]*<`).test(source.text));
+  };
+  const host = ts.createCompilerHost(options, true);
+  host.resolveModuleNameLiterals = (names, from, _, __, source) =>
+    names.map((name) =>
+      isNeeded(name, source)
+        ? ts.resolveModuleName(name.text, from, options, host)
+        : { resolvedModule: undefined },
+    );
+  return ts.createProgram(files, options, host);
+}
+
 class Project {
   readonly #checker: TypeScript.TypeChecker;
-  readonly #actions: { description?: string; input: Type }[] = [];
+  readonly #handlers: { description: string; handler: TypeScript.Expression }[] = [];
 
   constructor(
     private readonly ts: typeof TypeScript,
     files: string[],
   ) {
-    const program = ts.createProgram(files, {
-      lib: ['lib.es2023.d.ts'],
-      module: ts.ModuleKind.Preserve,
-      strict: true,
-      types: [],
-      paths: { '@tokenward/sdk': [SDK_TYPES] },
-    });
-    const checker = (this.#checker = program.getTypeChecker());
-    for (const source of files.flatMap((file) => program.getSourceFile(file) ?? [])) {
-      const module = checker.getSymbolAtLocation(source);
-      const run = module && checker.tryGetMemberInModuleExports('run', module);
-      const handler = run && this.#typeAt(checker.getTypeOfSymbol(run), 'handler');
-      const input = handler?.getCallSignatures()[0]?.parameters[0];
-      if (input)
-        this.#actions.push({
-          description: this.#descriptionIn(source),
-          input: checker.getTypeOfSymbol(input),
-        });
-    }
+    const program = createProgram(ts, files);
+    this.#checker = program.getTypeChecker();
+    for (const file of files) program.getSourceFile(file)?.forEachChild((node) => this.#findHandler(node));
   }
 
   fill(description: string, input: unknown): unknown {
-    const [found, other] = this.#actions.filter((action) => action.description === description);
+    const [found, other] = this.#handlers.filter((each) => each.description === description);
     if (other)
       throw new ScriptError(
         `The kit finds an Action's defaults by its description, and two have "${description}"`,
       );
-    return found ? this.#fill(found.input, input, []) : input;
+    const parameter =
+      found && this.#checker.getTypeAtLocation(found.handler).getCallSignatures()[0]?.parameters[0];
+    return parameter ? this.#fill(this.#checker.getTypeOfSymbol(parameter), input, []) : input;
   }
 
-  /** `check` requires it to be a literal within the call of `action`. */
+  /** `check` requires the description to be a literal within the call of `action`, which is in no function. */
+  #findHandler(node: TypeScript.Node): void {
+    const { ts } = this;
+    const [declared, handler] = ts.isCallExpression(node) ? node.arguments : [];
+    const description = declared && this.#descriptionIn(declared);
+    if (description && handler) this.#handlers.push({ description, handler });
+    else if (!ts.isFunctionLike(node)) node.forEachChild((child) => this.#findHandler(child));
+  }
+
   #descriptionIn(node: TypeScript.Node): string | undefined {
     const { ts } = this;
-    if (!ts.isCallExpression(node) || !this.#checker.getTypeAtLocation(node).getProperty('handler'))
-      return node.forEachChild((child) => this.#descriptionIn(child));
-    const written = this.#checker
-      .getTypeAtLocation(node.arguments[0] ?? node)
-      .getProperty('description')?.valueDeclaration;
-    return written && ts.isPropertyAssignment(written) && ts.isStringLiteralLike(written.initializer)
-      ? written.initializer.text
-      : undefined;
+    if (!ts.isPropertyAssignment(node)) return node.forEachChild((child) => this.#descriptionIn(child));
+    const isDescription = /^\W?description\W?$/.test(node.name.getText());
+    return isDescription && ts.isStringLiteralLike(node.initializer) ? node.initializer.text : undefined;
   }
 
   /** `within` holds the members whose defaults are being filled in: a recursive one would otherwise never end. */
@@ -171,7 +179,7 @@ class Project {
   /** On a member, or else on the alias that names its type. */
   #tagOn({ declarations = [] }: TypeScript.Symbol): string | undefined {
     const { ts } = this;
-    for (const node of declarations) {
+    for (const node of declarations.filter((each) => !isLibrary(each.getSourceFile()))) {
       // TypeScript's own reader skips a comment that shares a line with a brace.
       const tag = DEFAULT_TAG.exec(node.getFullText().slice(0, node.getLeadingTriviaWidth()))?.[1];
       if (tag) return tag;
@@ -185,6 +193,8 @@ class Project {
     return undefined;
   }
 }
+
+const isLibrary = ({ fileName }: TypeScript.SourceFile) => fileName.includes('/node_modules/');
 
 const optionsOf = (type: Type): Type[] => (type.isUnion() ? type.types : [type]);
 

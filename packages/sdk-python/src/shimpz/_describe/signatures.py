@@ -4,7 +4,7 @@ import ast
 from dataclasses import replace
 from typing import Any
 
-from shimpz._types.shapes import NO_DEFAULT, Field, Unsupported
+from shimpz._types.shapes import NO_DEFAULT, NULL, Field, Unsupported, bare
 from shimpz._types.signature import Signature
 
 from .project import Source
@@ -36,7 +36,8 @@ def describe_signature(
             types.field(_as_written(field, arg, arguments), "input", source.place(arg.annotation or arg))
         )
     at = source.place(function.returns or function)
-    result = {"at": at, "type": types.index(signature.result if function.returns else _MISSING, "result")}
+    returned = Unsupported("no_result") if bare(signature.result) == NULL else signature.result
+    result = {"at": at, "type": types.index(returned if function.returns else _MISSING, "result")}
     types.complete(len(types.nodes) + _MAX_NODES)
     return {"parameters": parameters, "result": result}
 
