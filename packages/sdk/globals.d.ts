@@ -1,5 +1,5 @@
 // What an Action finds in the sandbox besides the language itself. Use it in place of the DOM's and Node's types.
-// There is no `fetch` (use `ctx.fetch`), `process`, `Buffer` or `Intl`, and `toLocaleString` ignores its locale.
+// The locale is en-US and the time zone is UTC, unless a call names others. `globals-2.d.ts` has what format 2 adds.
 
 declare class URL {
   constructor(url: string | URL, base?: string | URL);
@@ -84,8 +84,11 @@ declare const crypto: {
   };
 };
 
-/** `tokenward run` shows what is printed. Elsewhere it is dropped. */
-declare const console: Record<'log' | 'info' | 'warn' | 'error' | 'debug', (...values: unknown[]) => void>;
+/** `tokenward run` shows what is printed, and in format 2 so does the operation's page. */
+declare const console: Record<
+  'log' | 'info' | 'warn' | 'error' | 'debug' | 'dir' | 'table',
+  (...values: unknown[]) => void
+>;
 
 /** In format 1, a wait counts towards the Action's own 8 seconds. */
 declare function setTimeout<Args extends unknown[]>(
@@ -93,6 +96,7 @@ declare function setTimeout<Args extends unknown[]>(
   ms?: number,
   ...args: Args
 ): number;
+declare function setTimeout(callback: (value: undefined) => void, ms?: number): number;
 declare function setInterval<Args extends unknown[]>(
   callback: (...args: Args) => void,
   ms?: number,

@@ -1,10 +1,19 @@
-import type { Checked, Format, Manifest, ProjectFiles, SourceLanguage } from '@tokenward/contracts';
+import {
+  type Checked,
+  type Diagnostic,
+  type Format,
+  isLibraryFile,
+  type Manifest,
+  type ProjectFiles,
+  type SourceLanguage,
+} from '@tokenward/contracts';
 import type { Sandbox } from '@tokenward/sandbox';
 import {
   admit,
   type Admitted,
   buildMessages,
   type CatalogView,
+  inspectLayout,
   inspectManifest,
   readLayout,
 } from '@tokenward/schemas';
@@ -28,8 +37,15 @@ export async function compile(
 ): Promise<Checked<Admitted>> {
   // Admission names the manifest's faults. They do not change the format that the source is read in.
   const { manifest, format } = inspectManifest(files, catalog, []);
-  const drafted = await draft(files, { manifest, format }, sandbox);
-  const { contract, locator, diagnostics } = drafted.ok
+  const [drafted, unfit] = await Promise.all([
+    draft(files, { manifest, format }, sandbox),
+    format === 2 ? checkLibraries(files, sandbox) : [],
+  ]);
+  const {
+    contract,
+    locator,
+    diagnostics: found,
+  } = drafted.ok
     ? drafted.value
     : {
         ...drafted,
@@ -41,6 +57,11 @@ export async function compile(
         locator: undefined,
       };
 
+  // A fault that the type checker has found may also keep the code from being linked or imported.
+  const diagnostics = [
+    ...found,
+    ...unfit.filter(({ code }) => code === 'library_refused' || found.length === 0),
+  ];
   const admitted = admit(files, contract, catalog, locator);
   if (admitted.ok && diagnostics.length === 0) return admitted;
 
@@ -51,6 +72,16 @@ export async function compile(
     ...refusals.filter(({ code }) => code !== 'action_missing'),
   ];
   return { ok: false, diagnostics: tidy(causes.length > 0 ? causes : [...diagnostics, ...refusals], format) };
+}
+
+/** Python's front end imports the libraries by itself. */
+async function checkLibraries(files: ProjectFiles, sandbox: Sandbox): Promise<Diagnostic[]> {
+  const { language, actions } = inspectLayout(files, []);
+  const file = actions[0]?.file;
+  if (language !== 'typescript' || !file || ![...files.keys()].some(isLibraryFile)) return [];
+  return sandbox
+    .checkTypeScript(files)
+    .catch(({ message }: Error) => [{ file, line: 1, code: 'runtime_unavailable', message }]);
 }
 
 async function draft(

@@ -1,4 +1,4 @@
-import { afterAll, describe, test } from '@jest/globals';
+import { afterAll, describe, expect, test } from '@jest/globals';
 import type { Answer, ProjectFiles, RunOutcome } from '@tokenward/contracts';
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
@@ -77,6 +77,18 @@ export async function runPython(sandbox: Sandbox, body: string, options: Shape &
 export async function runTypeScript(sandbox: Sandbox, body: string, options: Shape & Overrides = {}) {
   const program = await sandbox.load(typescriptAction(body, options), 'typescript');
   return run(program, options).finally(() => program.dispose());
+}
+
+/** Gives a check that plain JavaScript has the same result in the sandbox as in Node, which is the reference. */
+export async function likeNode(sandbox: Sandbox, body: string) {
+  const program = await sandbox.load(typescriptAction(body), 'typescript');
+  const inNode = new Function('input', `return (async () => { ${body} })()`) as (
+    input: object,
+  ) => Promise<object>;
+  return async (input = {}) => {
+    const result = resultOf(await run(program, { invocation: { format: 2, input } }));
+    expect(JSON.stringify(result, null, 1)).toBe(JSON.stringify(await inNode(input), null, 1));
+  };
 }
 
 export function answer(outcome: RunOutcome, value: Answer['value']): Answer {

@@ -24,7 +24,9 @@ export async function install(dir: string, options: InstallOptions): Promise<voi
   const isArchive = statSync(dir, { throwIfNoEntry: false })?.isFile();
   if (process.env.TOKENWARD_TRANSLATE_URL && !isArchive)
     await (await import('../translate/translate.js')).translateBeforeInstall(dir);
-  const files = isArchive ? undefined : await readPackage(dir, { json: options.json });
+  const target = async () =>
+    (await dataOf(api.GET('/v1/workspaces/{workspace}/runtime', { params: { path } }))).python ?? undefined;
+  const files = isArchive ? undefined : await readPackage(dir, { json: options.json, target });
   const archive = bytesOf(files ? await packProject(files) : readFileSync(dir));
   const upload = dataOf(api.POST(ASSISTANTS, { params: { path }, ...archive })).catch((error: unknown) => {
     if (error instanceof ApiError && error.problem.diagnostics)

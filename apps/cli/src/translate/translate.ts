@@ -1,6 +1,6 @@
-import { readProject } from '@tokenward/archive';
 import { loadCatalog } from '@tokenward/catalog';
 import { compile } from '@tokenward/compiler';
+import { readPackage } from '../pack/read.js';
 import { localSandbox, type ProjectOptions, withProject } from '../authoring/project.js';
 import { Exit, inert, inProgress, printJson, style, tell } from '../terminal.js';
 import { configuredEndpoint } from './endpoint.js';
@@ -20,13 +20,12 @@ export async function translate(dir: string, options: ProjectOptions): Promise<v
 export async function translateBeforeInstall(dir: string): Promise<void> {
   const warn = (reason: string) =>
     tell(`${style.yellow('warning')}: ${inert(reason)} What is not translated shows in English.`);
-  const read = await readProject(dir);
-  if (!read.ok) return;
+  const files = await readPackage(dir, {});
   const sandbox = localSandbox({});
   try {
     const endpoint = configuredEndpoint();
     const catalog = loadCatalog(process.env.TOKENWARD_PROVIDERS_DIR);
-    const admitted = await inProgress('Checking', compile(read.value, { sandbox, catalog }));
+    const admitted = await inProgress('Checking', compile(files, { sandbox, catalog }));
     if (!admitted.ok) return warn('Translating needs `tokenward check` to pass on this machine.');
     const outcome = await fillLocales(dir, admitted.value, endpoint);
     if (outcome.missing.length > 0) warn(shortfall(outcome));

@@ -25,6 +25,8 @@ const OPTIONS: Record<Format, ts.CompilerOptions> = {
   2: { ...COMMON, lib: ['lib.es2025.d.ts'], resolveJsonModule: true },
 };
 
+const GLOBALS: Record<Format, string[]> = { 1: ['globals.d.ts'], 2: ['globals.d.ts', 'globals-2.d.ts'] };
+
 /** The files that are checked even if nothing imports them. */
 const ROOTS: Record<Format, RegExp> = {
   1: /^(actions|lib)\/.*\.ts$/s,
@@ -83,7 +85,7 @@ export function createProgram(job: Job): { program: ts.Program; resolve: Resolve
   };
   const resolve = resolver(job, options, host);
   const roots = [...job.files.keys()].filter((file) => ROOTS[job.format].test(file)).sort();
-  const paths = [`${SDK}globals.d.ts`, ...roots.map((file) => PROJECT + file)];
+  const paths = [...GLOBALS[job.format].map((file) => SDK + file), ...roots.map((file) => PROJECT + file)];
   return { program: ts.createProgram(paths, options, host), resolve };
 }
 

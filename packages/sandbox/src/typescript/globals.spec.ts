@@ -2,33 +2,35 @@ import { expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import fc from 'fast-check';
-import { resultOf, run, runTypeScript, typescriptAction, useSandbox } from '../../test/harness.js';
+import { likeNode as compared, resultOf, runTypeScript, useSandbox } from '../../test/harness.js';
 
 const sandbox = useSandbox();
+const likeNode = (body: string) => compared(sandbox, body);
 
-/** Runs plain JavaScript in the sandbox and in Node, which is the reference. */
-async function likeNode(body: string) {
-  const program = await sandbox.load(typescriptAction(body), 'typescript');
-  const inNode = new Function('input', `return (async () => { ${body} })()`) as (
-    input: object,
-  ) => Promise<object>;
-  return async (input = {}) => {
-    expect(JSON.stringify(resultOf(await run(program, { invocation: { input } })))).toBe(
-      JSON.stringify(await inNode(input)),
-    );
-  };
+function declaredIn(name: string): string[] {
+  const file = createRequire(import.meta.url).resolve('@tokenward/sdk/package.json');
+  const text = readFileSync(file.replace('package.json', name), 'utf8');
+  return [...new Set(text.match(/(?<=^declare (class|const|function) )\w+/gm))];
 }
 
-test('offers every global that the SDK declares, and no way out', async () => {
-  const file = createRequire(import.meta.url)
-    .resolve('@tokenward/sdk/package.json')
-    .replace('package.json', 'globals.d.ts');
-  const declared = readFileSync(file, 'utf8').match(/(?<=^declare \w+ )\w+/gm)!;
-  const absent = ['process', 'Buffer', 'fetch', 'WebAssembly', 'Intl', 'std', 'os', 'host', 'entries'];
-  const body = `return { found: ${JSON.stringify([...declared, ...absent])}.filter((name) => name in globalThis) };`;
-  expect(declared).toContain('URL');
-  expect(resultOf(await runTypeScript(sandbox, body))).toEqual({ found: declared });
-});
+test.each([1, 2] as const)(
+  'offers the globals that the SDK declares for format %i, and no way out',
+  async (format) => {
+    const [both, second] = [declaredIn('globals.d.ts'), declaredIn('globals-2.d.ts')];
+    const absent = ['WebAssembly', 'WebSocket', 'require', 'std', 'os', 'host', 'tokenwardEntries'];
+    const names = JSON.stringify([...both, ...second, ...absent]);
+    const outcome = await runTypeScript(
+      sandbox,
+      `return { found: ${names}.filter((name) => name in globalThis) };`,
+      {
+        invocation: { format },
+      },
+    );
+    const inEngine = ['DOMException', 'performance'];
+    expect([both, second]).toEqual([expect.arrayContaining(['URL']), expect.arrayContaining(['fetch'])]);
+    expect(resultOf(outcome).found).toEqual([...both, ...(format === 2 ? second : inEngine)]);
+  },
+);
 
 test('builds URLs and queries as Node does', async () => {
   const check = await likeNode(`
@@ -69,4 +71,49 @@ test('gives each attempt its own random values, and the time in UTC', async () =
   ];
   expect(first).toMatchObject({ draws: 2000, hour: 0 });
   expect(second.id).not.toBe(first.id);
+});
+
+test('formats and compares by locale and time zone as Node does', async () => {
+  const check = await likeNode(`
+    const [date, { locale, timeZone, n }] = [new Date(input.at), input];
+    const format = Intl.DateTimeFormat(locale, { timeZone, dateStyle: 'full', timeStyle: 'long' });
+    const words = ['z', 'ä', 'a10', 'a9', 'Z', 'ı'];
+    return { dates: [date.toLocaleString(locale, { timeZone }), date.toLocaleDateString(locale, { timeZone, month: 'long' }),
+        date.toLocaleTimeString([locale], { timeZone }), [date].map(format.format), format.formatToParts(date), format.resolvedOptions()],
+      numbers: [n.toLocaleString(locale), (10n ** 20n).toLocaleString(locale), [n, -0, NaN].toLocaleString(locale),
+        new Intl.NumberFormat(new Intl.Locale(locale), { style: 'currency', currency: 'EUR' }).format(n)],
+      sorted: [words.toSorted((a, b) => a.localeCompare(b, locale)), words.toSorted(new Intl.Collator(locale, { numeric: true }).compare)],
+      words: ['Iİ'.toLocaleLowerCase(locale), new Intl.PluralRules(locale).select(n), new Intl.ListFormat(locale).format(new Set(words)),
+        new Intl.RelativeTimeFormat(locale).format(-2, 'day'), new Intl.DisplayNames(locale, { type: 'region' }).of('BR'),
+        Array.from(new Intl.Segmenter(locale).segment('e\\u0301👩‍👩‍👧'), ({ segment }) => segment), String(new Intl.Locale(locale).maximize())] };`);
+  const input = fc.record({
+    locale: fc.constantFrom('en-US', 'de', 'sv', 'tr', 'ar-EG', 'ja', 'en-IN'),
+    timeZone: fc.constantFrom('UTC', 'Asia/Kathmandu', 'America/New_York', 'Australia/Lord_Howe'),
+    at: fc.integer({ min: -1e12, max: 4e12 }),
+    n: fc.double({ min: -1e9, max: 1e9, noNaN: true }).map((n) => n + 0),
+  });
+  await fc.assert(fc.asyncProperty(input, check), { seed: 1, numRuns: 20 });
+});
+
+test("takes the attempt's own time, UTC and en-US where a call names none", async () => {
+  const body = `return { said: [new Intl.DateTimeFormat().format(), new Date().toLocaleTimeString('xx'), Intl.DateTimeFormat().resolvedOptions().timeZone] };`;
+  const { said } = resultOf(
+    await runTypeScript(sandbox, body, { invocation: { repeatable: { seed: 'aa', now: 0 } } }),
+  );
+  expect(said).toEqual(['1/1/1970', expect.stringMatching(/^12:00:00\sAM$/), 'UTC']);
+});
+
+test.each([
+  ['new Date().toLocaleString("en", { timeZone: "Mars/Base" })', /^RangeError: Invalid time zone/],
+  ['"a".localeCompare("b".repeat(2 ** 18))', /^RangeError: the text is too long/],
+  [
+    'for (let n = 0; n <= 1000; n++) new Intl.Collator("en", { n })',
+    /^RangeError: an attempt uses at most 1000/,
+  ],
+  ['await crypto.subtle.digest("MD4", new Uint8Array())', /^NotSupportedError: .* not MD4/],
+  ['await crypto.subtle.generateKey()', /^NotSupportedError/],
+])('throws, and gives no wrong answer, for %s', async (body, message) => {
+  expect(await runTypeScript(sandbox, `${body}; return {};`)).toMatchObject({
+    error: { message: expect.stringMatching(message) },
+  });
 });

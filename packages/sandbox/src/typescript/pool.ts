@@ -130,6 +130,6 @@ export class Pool {
   }
 }
 
-function closedError(): RuntimeUnavailableError {
+export function closedError(): RuntimeUnavailableError {
   return new RuntimeUnavailableError('The sandbox has been closed.');
 }

@@ -74,22 +74,29 @@ test('imports nothing from outside the package', async () => {
 
 test.each([
   ['a syntax error', 'const = 1;', /^SyntaxError: lib\/x.ts: line 1/],
-  ['a top-level await', 'await 1;', /^SyntaxError: lib\/x.ts/],
   [
-    'nesting that overflows the compiler',
+    'deep nesting',
     `${'['.repeat(50_000)}${']'.repeat(50_000)}`,
-    /^SyntaxError: lib\/x.ts/,
+    /^SyntaxError: .*lib\/x.ts is nested too deeply/,
   ],
-  ['an error at import', 'throw new TypeError("early");', /^TypeError: early$/],
-])('names %s, and fails only the Actions that import it', async (_name, source, message) => {
-  const files = typescriptAction('return {};', {
+])('names %s', async (_name, source, message) => {
+  const outcome = await attempt('return {};', {
     top: "import '../lib/x.js';",
     files: { 'lib/x.ts': source },
   });
-  const other = typescriptAction('return {};').get('actions/try-it.ts')!;
+  expect(outcome).toMatchObject(failed(message));
+});
+
+test('fails only the Actions that import a module which throws, and waits for one that awaits', async () => {
+  const files = typescriptAction('return {};', {
+    top: "import '../lib/x.js';",
+    files: { 'lib/x.ts': 'throw new TypeError("early");' },
+  });
+  const top = 'const late = await new Promise((resolve) => setTimeout(resolve, 1, "late"));';
+  const other = typescriptAction('return { late };', { top }).get('actions/try-it.ts')!;
   const program = await sandbox.load(new Map([...files, ['actions/the_other.ts', other]]), 'typescript');
-  expect(await run(program)).toMatchObject(failed(message));
-  expect(resultOf(await run(program, { action: 'the-other' }))).toEqual({});
+  expect(await run(program)).toMatchObject(failed(/^TypeError: early$/));
+  expect(resultOf(await run(program, { action: 'the-other' }))).toEqual({ late: 'late' });
 });
 
 test("traces a failure to the creator's own lines, without registered secrets", async () => {
@@ -103,7 +110,7 @@ test("traces a failure to the creator's own lines, without registered secrets", 
     onTraceback: (text) => (traceback = text),
   });
   expect(traceback).toMatch(/^Error: bad \[redacted\]\n/);
-  expect(traceback.match(/(?<=at )\S+:\d+(?=:)/g)).toEqual(['lib/check.ts:5', 'actions/try-it.ts:5']);
+  expect(traceback.match(/(?<=at )\S+:\d+/g)).toEqual(['lib/check.ts:5', 'actions/try-it.ts:5']);
   expect(traceback).toContain('throw new Error(`bad ${word}`);');
 });
 
@@ -113,7 +120,40 @@ test('traces a failed call to the line that made it', async () => {
     onFetch: async () => ({ error: 'refused' }),
     onTraceback: (text) => (traceback = text),
   });
-  expect(traceback).toMatch(/^FetchError: refused\n {4}at actions\/try-it.ts:5:/);
+  expect(traceback).toMatch(/^FetchError: refused\n {4}at actions\/try-it.ts:5\n/);
+});
+
+test('traces a failure through each await, whichever way it is written', async () => {
+  let traceback = '';
+  const lib = [
+    'const deep = async () => { await 1; return JSON.parse("{"); };',
+    'export const middle = async () => deep();',
+    'export async function outer() {',
+    '  await(0); return middle();',
+    '}',
+  ];
+  await attempt('await Promise.all([\nouter()]);', {
+    top: "import { outer } from '../lib/x.js';",
+    files: { 'lib/x.ts': lib.join('\r\n') },
+    onTraceback: (text) => (traceback = text),
+  });
+  expect(traceback.match(/(?<=at )\S+:\d+$/gm)).toEqual([
+    'lib/x.ts:1',
+    'lib/x.ts:2',
+    'lib/x.ts:4',
+    'actions/try-it.ts:4',
+  ]);
+});
+
+test('keeps a registered secret out of what is printed', async () => {
+  let printed = '';
+  await attempt(
+    'ctx.registerSecret("hunter2"); console.log("is %s:", "hunter2", { a: "hunter2", n: 1n }); return {};',
+    {
+      onPrint: (text) => (printed += text),
+    },
+  );
+  expect(printed).toBe('is [redacted]: {"a":"[redacted]","n":"1"}\n');
 });
 
 test('suspends past any handler', async () => {

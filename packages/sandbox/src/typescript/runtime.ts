@@ -5,7 +5,7 @@ import { RuntimeUnavailableError } from '../errors.js';
 import type { Program, Runtime } from '../runtime.js';
 import { checkImports } from './check.js';
 import { type CompileJob, type CompileReport, EVERY_ACTION } from './messages.js';
-import { Pool } from './pool.js';
+import { closedError, Pool } from './pool.js';
 import { TypeScriptProgram } from './program.js';
 import { Reaper } from './reaper.js';
 import { trackSnapshots } from './snapshots.js';
@@ -72,7 +72,7 @@ export class TypeScriptRuntime implements Runtime {
   async #load(project: ProjectFiles) {
     const files = new Map([...project].filter(([path]) => SOURCE.test(path)));
     const actions = new Map(inspectLayout(files, []).actions.map(({ id, file }) => [id, file]));
-    if (this.#closed) await this.start();
+    if (this.#closed) throw closedError();
     const folder = this.#reaper.makeFolder();
     try {
       const [{ bytes, diagnostics }] = await Promise.all([
