@@ -1,6 +1,6 @@
 import { expect } from '@jest/globals';
 import { loadCatalog } from '@tokenward/catalog';
-import type { JsonObject } from '@tokenward/contracts';
+import type { ActionContract, JsonObject } from '@tokenward/contracts';
 import { validateValue } from '@tokenward/schemas';
 import fc from 'fast-check';
 import { compile } from '../src/index.js';
@@ -32,7 +32,7 @@ export async function install(source: string, libraries: [string, Buffer][] = []
   const files = filesOf(source, libraries);
   const compiled = await compile(files, { sandbox, catalog: loadCatalog() });
   if (!compiled.ok) throw new Error(JSON.stringify(compiled.diagnostics, null, 2));
-  const { input_schema, output_schema } = compiled.value.contract.actions[0]!;
+  const { input_schema, output_schema } = compiled.value.contract.actions[0] as ActionContract;
   async function run(input: JsonObject) {
     expect(validateValue(input_schema, input, 'input')).toMatchObject({ ok: true });
     const program = await sandbox.load(files, 'python');

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it, jest } from '@jest/globals';
 import { ACCESS_CASES, callIn, ORIGIN, PLAN_CASES, READS, summary } from '../../test/cases.js';
 import { action, type Declaration } from '../index.js';
 import { runAction, type Script } from '../testing.js';
@@ -77,6 +77,19 @@ describe("an outcome's plans", () => {
       { replies: Array(20).fill(POST) },
     );
     expect(plans.map(({ writes }) => writes.length)).toEqual([20]);
+  });
+
+  it("are found under Jest's fake timers", async () => {
+    jest.useFakeTimers({ advanceTimers: true });
+    const plans = await plansOf(
+      async (_, ctx) => {
+        await ctx.fetch('POST', POST.url);
+        await new Promise((resolve) => setTimeout(resolve, 1));
+        return { status: (await ctx.fetch('POST', POST.url)).status };
+      },
+      { replies: [POST, POST] },
+    ).finally(() => jest.useRealTimers());
+    expect(plans.map(({ complete }) => complete)).toEqual([false, true]);
   });
 
   it('are refused where the platform would make none, or the Action is not repeatable', async () => {
