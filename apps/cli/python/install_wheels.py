@@ -1,7 +1,7 @@
 """Runs pip so that it only unpacks wheels. Standard input has the order, and standard output gets any fault.
 
-pip builds a package, and fetches from git, in a child process. It is denied every one, so no package's code runs
-here, whatever a wheel's own requirements name.
+pip builds a package, and fetches from git, in a child process. It is denied every one, so no package's code
+runs here, whatever a wheel's own requirements name.
 """
 
 import contextlib
@@ -60,7 +60,7 @@ def platform_tags(newest: str) -> "list[str]":
 
 
 def aim_at(version: str, platform: str) -> "list[str]":
-    """Gives pip's options for the target. pip would still judge markers by this machine, so those are replaced."""
+    """Gives pip's options for the target. pip would still judge markers by this machine, so they change."""
     markers = vendored("packaging.markers")
     system, name = ("Darwin", "darwin") if platform.startswith("macosx") else ("Linux", "linux")
     # A release late in its series: `python_full_version < "3.11.3"` is meant for those that lack a fix.

@@ -14,7 +14,8 @@ import process
 from confinement import CHANNEL, Confinement
 from shimpz._channel import EXIT_OUT_OF_MEMORY, Channel
 
-_NICEST = 19
+# At the lowest priority of all, a busy machine would be slow even to end the process.
+_BACKGROUND_NICENESS = 10
 
 
 def live(name: bytes, server: int, settings: process.Settings, jail: Confinement | None) -> NoReturn:
@@ -30,7 +31,7 @@ def live(name: bytes, server: int, settings: process.Settings, jail: Confinement
             _connect(settings["socket"], name + b" prints", 1, 2)
             jobs.print_to_descriptor(channel)
         if job.get("background"):
-            os.nice(_NICEST)
+            os.nice(_BACKGROUND_NICENESS)
         process.limit(settings["memory_bytes"], job["cpu_seconds"])
         os.chdir(job["root"])
         if jail:

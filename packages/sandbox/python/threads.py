@@ -121,21 +121,19 @@ def _replace_locks(scheduler: _Scheduler) -> None:
 
     class Lock:
         def __init__(self) -> None:
-            self._lock = _thread.allocate_lock()
-            self.release, self.locked = self._lock.release, self._lock.locked
+            real: Any = _thread.allocate_lock()
+            self._try = functools.partial(real.acquire, False)
+            self.release, self.locked, self._at_fork_reinit = real.release, real.locked, real._at_fork_reinit
 
         def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
-            take = functools.partial(self._lock.acquire, False)
             ms = _milliseconds(None if timeout == -1 else timeout)
-            return take() or (bool(blocking) and scheduler.block(take, ms))
+            return self._try() or (bool(blocking) and scheduler.block(self._try, ms))
 
         def __enter__(self) -> bool:
             return self.acquire()
 
         def __exit__(self, *_: object) -> None:
             self.release()
-
-        _at_fork_reinit = __init__
 
     replace(threading, Lock=Lock, _allocate_lock=Lock, _CRLock=None)
     replace(functools, RLock=threading.RLock)

@@ -8,6 +8,7 @@ import ast
 import contextlib
 import ctypes
 import gc
+import importlib
 import os
 import re
 import sys
@@ -48,9 +49,11 @@ def live(root: str) -> NoReturn:
     jobs.enter_project(root)
     jobs.print_to_descriptor(channel)
     sources = jobs.set_up_format_2(channel, root)
-    for statement in _imports(Path(root)):
+    modules = list(_own_modules(Path(root)))
+    for statement in _imports(modules):
         exec(statement, {})
-    if sources.were_used() or channel.was_used or any(map(_is_open, range(CHANNEL + 1, process.OPEN_FILES))):
+    _import_resources(modules, Path(root, ".libraries"))
+    if sources.were_used() or any(map(_is_open, range(CHANNEL + 1, process.OPEN_FILES))):
         os._exit(0)
     _rehearse()
     gc.collect()
@@ -76,13 +79,27 @@ def _rehearse() -> None:
                 exec(code, {"__name__": __name__})
 
 
-def _imports(root: Path) -> Iterator[str]:
-    """The import statements at the top level of the creator's files, but for those of each other."""
+def _own_modules(root: Path) -> Iterator[ast.Module]:
     for path in sorted([*root.glob("actions/*.py"), *root.glob("lib/**/*.py")]):
         source = path.read_bytes()
         if _SETS_ENVIRONMENT.search(source):
             os._exit(0)
-        for node in ast.parse(source).body:
+        yield ast.parse(source)
+
+
+def _import_resources(modules: list[ast.Module], libraries: Path) -> None:
+    """A generated SDK such as Cloudflare's imports `resources.dns` at the first `client.dns`."""
+    named = {node.attr for module in modules for node in ast.walk(module) if isinstance(node, ast.Attribute)}
+    for path in sorted(libraries.glob("*/resources/*")):
+        sdk = path.parent.parent.name
+        if path.stem in named and f"{sdk}._base_client" in sys.modules:
+            importlib.import_module(f"{sdk}.resources.{path.stem}")
+
+
+def _imports(modules: list[ast.Module]) -> Iterator[str]:
+    """The import statements at the top level of the creator's files, but for those of each other."""
+    for module in modules:
+        for node in module.body:
             if isinstance(node, ast.Import):
                 yield from (f"import {each.name}" for each in node.names if not _is_own(each.name))
             elif isinstance(node, ast.ImportFrom) and not node.level and not _is_own(node.module or ""):

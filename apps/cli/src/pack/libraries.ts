@@ -3,7 +3,7 @@ import type { Checked, ProjectFiles, PythonTarget, SourceLanguage } from '@token
 import envPaths from 'env-paths';
 import { join } from 'node:path';
 import { installPackages } from './npm.js';
-import { installWheels } from './pip.js';
+import { installWheels, unneededBy } from './pip.js';
 
 /** The project in `dir` with its dependencies. With no `target`, wheels are for this machine's Python. */
 export async function addLibraries(
@@ -21,7 +21,6 @@ export async function addLibraries(
 async function wheels(...parameters: Parameters<typeof installWheels>): Promise<Checked<LibraryFolder[]>> {
   const site = await installWheels(...parameters);
   if (!site.ok) return site;
-  // pip's scripts name this machine's Python.
-  const isLeftOut = (path: string) => path === 'bin';
+  const isLeftOut = unneededBy(parameters[0]);
   return { ok: true, value: site.value ? [{ dir: site.value, place: '', isLeftOut }] : [] };
 }

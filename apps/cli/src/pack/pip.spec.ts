@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { installWheels } from './pip.js';
+import { installWheels, unneededBy } from './pip.js';
 import { readDependencies } from './pyproject.js';
 
 const python = process.env.TOKENWARD_PYTHON || 'python3';
@@ -140,6 +140,14 @@ test.each([
   'plain @ file:pyproject.toml',
 ])('refuses the dependency %j on its line', (text) => {
   expect(readDependencies(projectOf(['own', text]), home)).toEqual(refusal(4, /keep a wheel in the project/));
+});
+
+test("leaves out the descriptions of Google's APIs that the source does not name", () => {
+  const isUnneeded = unneededBy(new Map([['lib/google.py', Buffer.from('build("calendar", "v3")')]]));
+  const names = ['calendar.v3.json', 'compute.v1.json', 'index.json'];
+  expect(names.filter((name) => isUnneeded(`googleapiclient/discovery_cache/documents/${name}`))).toEqual([
+    'compute.v1.json',
+  ]);
 });
 
 test('never takes from the index a name that uv takes from elsewhere', () => {

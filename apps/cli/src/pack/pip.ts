@@ -11,6 +11,9 @@ const INSTALLER = fileURLToPath(new URL('../../python/install_wheels.py', import
 const TIMEOUT_MS = 15 * 60_000;
 const MAX_OUTPUT_BYTES = 16 * 2 ** 20;
 
+/** Google's client describes hundreds of APIs, which nearly fill a package. `build()` takes the name of one. */
+const GOOGLE_API = /^googleapiclient\/discovery_cache\/documents\/(\w+)\..+\.json$/;
+
 const VERSION = /^3\.\d{1,2}$/;
 const PLATFORM = /^(?:(?:manylinux|musllinux|macosx)_\d{1,2}_\d{1,2}|manylinux(?:1|2010|2014))_[a-z0-9_]+$/;
 
@@ -59,6 +62,16 @@ export async function installWheels(
   } finally {
     await rm(staging, { recursive: true, force: true });
   }
+}
+
+/** Tells which installed files the project can do without. */
+export function unneededBy(files: ProjectFiles): (path: string) => boolean {
+  const sources = [...files].filter(([path]) => path.endsWith('.py'));
+  const source = Buffer.concat(sources.map(([, content]) => content));
+  return (path) => {
+    const api = GOOGLE_API.exec(path)?.[1];
+    return api !== undefined && !source.includes(`"${api}"`) && !source.includes(`'${api}'`);
+  };
 }
 
 function locate(command: string): string {

@@ -22,7 +22,10 @@ const parseBytecode = parser(Type.Record(Type.String(), Type.String()));
 export class Bytecode {
   readonly #own: string[];
   readonly #libraryBatches: string[][] = [];
+  /** How many more bytes may be written. */
   #room: number = LIMITS.packageBytes;
+  #child: Child | undefined;
+  #batch: Promise<void> | undefined;
 
   constructor(
     private readonly root: string,
@@ -34,7 +37,10 @@ export class Bytecode {
     let bytes = Infinity;
     for (const [path, { length }] of files) {
       if (!isLibraryFile(path) || !path.endsWith('.py') || path.includes('/tests/')) continue;
-      if (bytes + length > BATCH_BYTES) [bytes] = [0, this.#libraryBatches.push([])];
+      if (bytes + length > BATCH_BYTES) {
+        this.#libraryBatches.push([]);
+        bytes = 0;
+      }
       bytes += length;
       this.#libraryBatches.at(-1)?.push(path);
     }
@@ -44,20 +50,29 @@ export class Bytecode {
     await this.#compile(await this.takeChild(), this.#own, false);
   }
 
-  /** Takes seconds, so attempts do not wait for it. Never rejects. */
-  async compileLibraries(unwanted: AbortSignal): Promise<void> {
-    let child: Child | undefined;
-    unwanted.addEventListener('abort', () => void child?.stop());
+  /** Takes seconds, so attempts do not wait for it. Each batch is given to `enqueue`. It starts only once. */
+  async compileLibraries(enqueue: (work: () => Promise<void>) => Promise<void>): Promise<void> {
     try {
-      for (const batch of this.#libraryBatches.splice(0)) {
-        if (unwanted.aborted || this.#room <= 0) return;
-        child = await this.takeChild();
-        if (unwanted.aborted) return void child.stop();
-        await this.#compile(child, batch, true);
-      }
+      for (const batch of this.#libraryBatches.splice(0))
+        await enqueue(() => (this.#batch = this.#compileBatch(batch)));
     } catch {
       // The rest is compiled as it is imported.
     }
+  }
+
+  /** Nothing is written after this has resolved. */
+  async stop(): Promise<void> {
+    this.#room = 0;
+    void this.#child?.stop();
+    await this.#batch?.catch(() => undefined);
+  }
+
+  async #compileBatch(sources: string[]): Promise<void> {
+    if (this.#room <= 0) return;
+    const child = (this.#child = await this.takeChild());
+    if (this.#room > 0) return this.#compile(child, sources, true);
+    child.channel.destroy();
+    await child.stop();
   }
 
   async #compile(child: Child, sources: string[], background: boolean): Promise<void> {

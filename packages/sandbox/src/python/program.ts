@@ -16,6 +16,8 @@ import type { WarmParents } from './warm-parents.js';
 export interface Processes {
   takeChild(): Promise<Child>;
   warm: WarmParents | undefined;
+  /** Runs one piece of work at a time, for all programs. */
+  inBackground: (work: () => Promise<void>) => Promise<void>;
 }
 
 /** A project in its folder. Its files are not kept in memory. */
@@ -24,8 +26,7 @@ export class PythonProgram implements Program {
   readonly #needsEventLoop: boolean;
   readonly #running = new Set<Promise<unknown>>();
   readonly #warm: WarmParents | undefined;
-  readonly #disposed = new AbortController();
-  #compiling: Promise<void> | undefined;
+  #disposed = false;
 
   constructor(
     private readonly root: string,
@@ -47,16 +48,16 @@ export class PythonProgram implements Program {
   }
 
   async dispose(): Promise<void> {
-    this.#disposed.abort();
+    this.#disposed = true;
     await Promise.all(this.#running);
-    await Promise.all([this.#compiling, this.#warm?.forget(this.root)]);
+    await Promise.all([this.bytecode.stop(), this.#warm?.forget(this.root)]);
     await remove(this.root);
   }
 
   async #run(attempt: Attempt): Promise<RunOutcome> {
     let printed: Promise<void> | undefined;
     const outcome = await runAttempt(attempt, async () => {
-      if (this.#disposed.signal.aborted)
+      if (this.#disposed)
         throw new GuestError('attempt_lost', 'The Assistant was unloaded before the attempt.');
       const module = this.#modules.get(attempt.action);
       if (!module) throw new GuestError('action_failed', `The Assistant has no Action ${attempt.action}.`);
@@ -74,7 +75,7 @@ export class PythonProgram implements Program {
       return child;
     });
     await printed;
-    this.#compiling ??= this.bytecode.compileLibraries(this.#disposed.signal);
+    void this.bytecode.compileLibraries(this.processes.inBackground);
     return outcome;
   }
 }

@@ -39,6 +39,7 @@ export class PythonRuntime implements Runtime {
   #starting: Promise<ForkServer> | undefined;
   /** Work that writes into the folder, which `close` must see finished before it removes that. */
   readonly #writers = new Set<Promise<unknown>>();
+  #background: Promise<unknown> = Promise.resolve();
   #closed = false;
 
   constructor(private readonly options: PythonOptions) {}
@@ -67,7 +68,11 @@ export class PythonRuntime implements Runtime {
       await remove(root);
       throw error;
     }
-    return new PythonProgram(root, files, bytecode, { takeChild: this.#takeChild, warm: this.#warm });
+    return new PythonProgram(root, files, bytecode, {
+      takeChild: this.#takeChild,
+      warm: this.#warm,
+      inBackground: this.#inBackground,
+    });
   }
 
   async #write(files: ProjectFiles): Promise<string> {
@@ -102,6 +107,12 @@ export class PythonRuntime implements Runtime {
     await Promise.allSettled(this.#writers);
     await this.#leaveHome();
   }
+
+  readonly #inBackground = (work: () => Promise<void>): Promise<void> => {
+    const done = track(this.#writers, this.#background.then(work));
+    this.#background = done.catch(() => undefined);
+    return done;
+  };
 
   readonly #takeChild = async (): Promise<Child> => (await this.#running()).take();
 

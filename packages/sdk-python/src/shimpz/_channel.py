@@ -48,7 +48,6 @@ class Channel:
         self.replies: dict[int, Any] = {}
         self._calls = 0
         self.unanswered = 0
-        self.was_used = False
         # Set where threads take turns. It lets the others run until a test comes true, or for so many ms.
         self.block: Callable[[Callable[[], bool], int | None], bool] | None = None
         # No thread may send while another waits.
@@ -67,7 +66,6 @@ class Channel:
         return json.loads(line)
 
     def send(self, frame: dict[str, Any]) -> None:
-        self.was_used = True
         with self._turn:
             self._write(encode(frame))
 

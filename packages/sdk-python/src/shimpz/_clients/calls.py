@@ -37,7 +37,9 @@ class Caller:
         seconds = min(timeout, _MAX_TIMEOUT_SECONDS) if isinstance(timeout, int | float) else None
         timeout_ms = None if seconds is None else max(1, math.ceil(seconds * 1000))
         headers = [pair for pair in request.headers if pair[0].lower() not in _HOP_HEADERS]
-        body = request.body or None
+        # Resend's SDK, for one, sends `{}` with a GET. It says nothing, and Team refuses any body there.
+        is_blank = request.method in ("GET", "HEAD") and request.body in (b"{}", b"null")
+        body = None if is_blank else request.body or None
         frame = fetch_frame(request.method, request.url, headers, body, timeout_ms, MAX_BODY_BYTES)
         return _whole(read_reply(await self._channel.exchange(frame)), request.method)
 
