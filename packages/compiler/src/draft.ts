@@ -2,7 +2,7 @@ import { type Diagnostic, type Format, type Manifest } from '@tokenward/contract
 import { buildMessages, type Layout, type Locator } from '@tokenward/schemas';
 import { type DraftSchemas, draftSchemas } from './drafting/schemas.js';
 import { type Drafting, isOverBudget, limitsOf } from './drafting/walk.js';
-import type { Definition, Place, Report, ReportedAction, Wording } from './report.js';
+import type { Declaration, Definition, Place, Report, ReportedAction, Wording } from './report.js';
 import { readTemplate, type Template } from './templates.js';
 
 /** As much of a contract as a report gives. It is whole only if there are no diagnostics. */
@@ -16,6 +16,7 @@ interface DraftAction {
   id: string;
   reported: ReportedAction;
   definition: Definition;
+  declaration: Declaration;
   schemas: DraftSchemas;
 }
 
@@ -47,7 +48,9 @@ export function draftContract(
       diagnostics.push({ ...reported.at, code: 'contract_too_large', message });
       break;
     }
-    drafts.set(id, { id, reported, definition: reported.definition, schemas });
+    const { definition } = reported;
+    const { declaration } = definition;
+    if (declaration) drafts.set(id, { id, reported, definition, declaration, schemas });
   }
 
   const entries = [...drafts.values()].map((draft) => entryOf(draft, drafts));
@@ -64,8 +67,8 @@ export function draftContract(
   };
 }
 
-function entryOf({ id, reported, definition, schemas }: DraftAction, drafts: Map<string, DraftAction>) {
-  const { verifier, stored_inputs, human_requests, ...declared } = definition.declaration;
+function entryOf({ id, reported, declaration, schemas }: DraftAction, drafts: Map<string, DraftAction>) {
+  const { verifier, stored_inputs, human_requests, ...declared } = declaration;
   const { diagnostics, ...derived } = schemas;
   // A verifier compares types, which says nothing new while one of them is refused.
   const target = typeof verifier?.action === 'string' ? drafts.get(verifier.action) : undefined;

@@ -104,9 +104,11 @@ const Declaration = closed({
   idempotency: Type.Optional(Members),
   limits: Type.Optional(Members),
 });
+export type Declaration = Static<typeof Declaration>;
 
 const Definition = closed({
-  declaration: Declaration,
+  /** Absent when a finding says why it could not be read. The types are still judged. */
+  declaration: Type.Optional(Declaration),
   parameters: Type.Array(Field),
   /** The type of the input's other members, if it may have any. */
   rest: Type.Optional(TypeIndex),

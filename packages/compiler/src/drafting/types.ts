@@ -18,6 +18,13 @@ type Node<Kind> = Extract<TypeNode, { kind: Kind }>;
 
 const FORMAT_2_KINDS = new Set<TypeNode['kind']>(['null', 'any', 'map', 'tuple', 'union']);
 const CONTAINERS = new Set<TypeNode['kind']>(['object', 'map', 'array', 'tuple', 'union']);
+/** What every schema of a kind holds. Counting it ends a hostile report's expansion several times sooner. */
+const LEAST_TEXT: Partial<Record<TypeNode['kind'], string>> = {
+  object: '"type":"object","properties":{},"required":[],"additionalProperties":false',
+  map: '"type":"object","additionalProperties":',
+  array: '"type":"array","items":',
+  tuple: '"type":"array","items":',
+};
 const MAX_NAME_LENGTH = 48;
 
 export const DEFINITIONS = '#/$defs/';
@@ -93,7 +100,7 @@ function freeName({ names }: Walk, written = ''): string {
 }
 
 function draftNode(walk: Walk, { node, at }: Resolved): DraftSchema | undefined {
-  spend(walk, node.kind);
+  spend(walk, (walk.drafting.format === 2 && LEAST_TEXT[node.kind]) || node.kind);
   if (isSpent(walk)) return undefined;
   if (walk.drafting.format === 1 && FORMAT_2_KINDS.has(node.kind))
     return refuse(

@@ -66,7 +66,7 @@ export function readAction(
   const declaration = readDeclaration(project, declared);
   const signature = passed && signatures.read(bare(passed));
   if (!signature) report(project, passed ?? call, 'function_not_found');
-  return declaration && signature ? { ...action, definition: { declaration, ...signature } } : action;
+  return signature ? { ...action, definition: { declaration, ...signature } } : action;
 }
 
 function readDescription(project: Project, call: ts.CallExpression): string | null {

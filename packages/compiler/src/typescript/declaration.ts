@@ -1,9 +1,7 @@
-import type { Definition, ReportedAction } from '../report.js';
+import type { Declaration, ReportedAction } from '../report.js';
 import { ts } from './api.js';
 import { type Constant, evaluate, isKnown, scalar } from './constants.js';
 import { findAll, nameOf, placeOf, type Project, report } from './project.js';
-
-type Declaration = Definition['declaration'];
 
 /** Under the contract's names. Absent, with a finding, if only running the code would tell it. */
 export function readDeclaration(project: Project, node: ts.Expression): Declaration | undefined {

@@ -2,7 +2,15 @@ import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { contractOf, diagnosticsOf, expectMarked, object } from '../../test/harness.js';
+import {
+  build,
+  contractOf,
+  diagnosticsOf,
+  expectMarked,
+  INTEGRATION,
+  MANIFEST,
+  object,
+} from '../../test/harness.js';
 import { readInProcess } from '../../test/in-process.js';
 // From the build, since Jest cannot transform `import = require`.
 import { ts } from '../../dist/typescript/api.js';
@@ -46,6 +54,16 @@ const later = async () => await Promise.resolve(one);`,
       'lib/early.ts': `for await (const n of [1]) void n; //! top_level_await
 export const named = { async [await Promise.resolve('a')]() {} }; //! top_level_await`,
     }));
+
+  test('comes with a warning, on its line, for an Action that can never write', async () => {
+    const compiled = await build({
+      'shimpz.toml': MANIFEST + INTEGRATION,
+      'actions/a.ts': action({ declare: "integrations: ['cloudflare'],\neffect: 'mutating'" }),
+    });
+    expect(compiled.ok && compiled.value.warnings).toContainEqual(
+      expect.objectContaining({ file: 'actions/a.ts', line: 5, code: 'never_writes' }),
+    );
+  });
 
   test('takes the forms that only TypeScript has', async () => {
     const { actions } = await contractOf({

@@ -19,11 +19,24 @@ export function optionsOf(checker: ts.TypeChecker, type: ts.Type): ts.Type[] {
   return (type.isUnion() ? type.types : [type]).filter((option) => !isEmpty(option));
 }
 
+/** The first test spares most types the second, which is slow. */
+export const isList = (checker: ts.TypeChecker, type: ts.Type): boolean =>
+  type.getNumberIndexType() !== undefined && checker.isArrayLikeType(type);
+
+export function isInferredEmpty(checker: ts.TypeChecker, type: ts.Type): boolean {
+  const symbol = type.getSymbol();
+  return (
+    (type.flags & TypeFlags.Object) !== 0 &&
+    (!symbol || (symbol.flags & ts.SymbolFlags.ObjectLiteral) !== 0) &&
+    type.getProperties().length + checker.getIndexInfosOfType(type).length === 0
+  );
+}
+
 /** A brand exists only for the checker: of `string & Brand`, the value is the string. */
 export function unbranded(checker: ts.TypeChecker, type: ts.Type): ts.Type {
   if (!type.isIntersection()) return type;
   const isValue = (part: ts.Type) =>
-    !(part.flags & (TypeFlags.Object | TypeFlags.NonPrimitive)) || checker.isArrayLikeType(part);
+    !(part.flags & (TypeFlags.Object | TypeFlags.NonPrimitive)) || isList(checker, part);
   return type.types.find(isValue) ?? type;
 }
 
@@ -37,7 +50,7 @@ export function areAlike(checker: ts.TypeChecker, written: ts.Type, options: ts.
   const kindOf = (type: ts.Type) =>
     [TypeFlags.StringLike, TypeFlags.NumberLike, TypeFlags.BooleanLike, TypeFlags.Null].find(
       (flags) => unbranded(checker, type).flags & flags,
-    ) ?? (checker.isArrayLikeType(type) ? 'array' : 'object');
+    ) ?? (isList(checker, type) ? 'array' : 'object');
   const kinds = new Set(options.map(kindOf));
   return optionsOf(checker, written).some((type) => isGeneric(type) || kinds.has(kindOf(type)));
 }

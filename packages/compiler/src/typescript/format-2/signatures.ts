@@ -3,7 +3,7 @@ import type { Signatures } from '../actions.js';
 import { ts } from '../api.js';
 import { isOwn, placeOf, type Project, report } from '../project.js';
 import { Hints } from './hints.js';
-import { isAbsent, isAny, optionsOf } from './kinds.js';
+import { isAbsent, isAny, isInferredEmpty, isList, optionsOf } from './kinds.js';
 import { TypeTable } from './type-table.js';
 import { TypeReader, unsupported } from './types.js';
 
@@ -34,7 +34,8 @@ export function resolvedSignatures(project: Project): Signatures {
     const options = inputs.present(signature.getTypeParameterAtPosition(0));
     const [type] = options;
     if (!type) return NO_INPUT;
-    if (isAny(type) && !parameter?.type)
+    const [expected] = checker.getContextualType(passed)?.getCallSignatures() ?? [];
+    if (!parameter?.type && isAny(expected?.getTypeParameterAtPosition(0) ?? type))
       return symbol.name.startsWith('_') && !symbol.name.startsWith('__')
         ? NO_INPUT
         : refused(unsupported('missing'), placeOf(blamed));
@@ -43,7 +44,7 @@ export function resolvedSignatures(project: Project): Signatures {
 
     const isObject = options.length === 1 && checker.isTypeAssignableTo(type, checker.getNonPrimitiveType());
     const { hint } = hints.open({ ...hints.within(parameter?.type), pattern: parameter?.name });
-    const node = isObject && !checker.isArrayLikeType(type) ? inputs.readObject(type, hint) : undefined;
+    const node = isObject && !isList(checker, type) ? inputs.readObject(type, hint) : undefined;
     if (node?.kind === 'unsupported') return refused(node, placeOf(blamed));
     if (node?.kind !== 'object' && node?.kind !== 'map') {
       report(project, blamed, 'input_not_object');
@@ -64,8 +65,9 @@ export function resolvedSignatures(project: Project): Signatures {
     const options = optionsOf(checker, awaited);
     const at = placeOf(written ?? handler ?? passed);
     if (options.some(isAbsent)) return { at, type: indexOf(unsupported('no_result')) };
-    // A function that only throws.
-    if (options.length === 0) return { at, type: indexOf({ kind: 'object', fields: [] }) };
+    // A function that only throws, or returns `{}`.
+    if (options.every((option) => isInferredEmpty(checker, option)))
+      return { at, type: indexOf({ kind: 'object', fields: [] }) };
     return { at, type: results.indexOf(options, hints.within(written)) };
   }
 

@@ -2,8 +2,8 @@ import { CONTRACT_LIMITS, LIMITS } from '@tokenward/contracts';
 import type { TypeNode } from '../../report.js';
 
 /** For one input or result, and for all. Generic types can double at every level, or never end. */
-const MAX_NEW_TYPES = 2 * CONTRACT_LIMITS[2].schemaValues;
-const MAX_TYPES = 4 * MAX_NEW_TYPES;
+const MAX_NEW_TYPES = CONTRACT_LIMITS[2].schemaValues / 2;
+const MAX_TYPES = 12 * MAX_NEW_TYPES;
 const MAX_DEPTH = 4 * LIMITS.schemaDepth;
 
 const VAST: TypeNode = { kind: 'unsupported', form: 'vast', detail: '' };

@@ -181,6 +181,11 @@ const RESULTS: [string, object][] = [
     'async (): Promise<Shape> => ({ kind: "dot" })',
     object({ kind: choice('dot', 'line'), length: number }, ['kind']),
   ],
+  [
+    'async () => ({ byName: TAGS.reduce((all, tag) => ({ ...all, [tag]: 1 }), {}), data: [1 as unknown][0] ?? 0 })',
+    object({ byName: map({}), data: {} }),
+  ],
+  ['async () => ({})', object({})],
   ['async () => JSON.parse("{}")', map({})],
   ['async () => { throw new Error(); }', object({})],
   ['(<F,>(wrapped: F) => wrapped)(() => Promise.resolve({ n: 1 as Integer }))', object({ n: integer })],
@@ -265,6 +270,11 @@ describe('the diagnostics of a format 2 Assistant', () => {
         'async (_: { a: 1 } | { b: 1 }) => [1] //! input_not_object //! result_not_object\n',
       ),
       'actions/e.ts': action('async (_: string[]) => ({}) //! input_not_object\n'),
+      'actions/g.ts': `${HEAD}export const run = action(
+  { description: 'G', integrations: ['a'].map(String) }, //! declaration_not_constant
+  async (_: { a: bigint }) => ({}), //! unsupported_type
+);`,
+      'actions/h.ts': action('async ({ days = 30 }) => ({ days }) //! type_error //! type_missing\n'),
       'actions/f.ts': action('async (ctx: Context) => ({}) //! unsupported_type\n'),
     }));
 

@@ -10,6 +10,8 @@ import {
   isAbsent,
   isAny,
   isGeneric,
+  isInferredEmpty,
+  isList,
   literalOf,
   NUMBER_PATTERN,
   optionsOf,
@@ -46,10 +48,7 @@ export class TypeReader {
     const [only] = options;
     // However an object type was reached, its members are written in the same place.
     const isObject =
-      options.length === 1 &&
-      only?.getSymbol()?.members &&
-      !this.#checker.isArrayLikeType(only) &&
-      !isUnion(hint);
+      options.length === 1 && only?.getSymbol()?.members && !isList(this.#checker, only) && !isUnion(hint);
     const used = isObject && !isMapped(only) ? { ...this.hints.forMembers(hint) } : hint;
     const key = `${this.role} ${options.map(idOf).join()} ${keyOf(used)}`;
     return this.#under(
@@ -136,11 +135,13 @@ export class TypeReader {
       return this.#text({ pattern: patternOf(type as ts.TemplateLiteralType) });
     const plain = PLAIN.find(([flags]) => type.flags & flags);
     if (plain) return plain[1];
-    if (type.flags & TypeFlags.NonPrimitive)
-      return { kind: 'map', values: this.indexOf([checker.getUnknownType()]) };
+    if (type.flags & TypeFlags.NonPrimitive) return this.#anyObject();
     if (!(type.flags & TypeFlags.StructuredType)) return this.#refuse(type);
     if (checker.isTupleType(type)) return this.#readTuple(type as ts.TupleTypeReference, hint);
-    const items = checker.isArrayLikeType(type) && type.getNumberIndexType();
+    const items = isList(checker, type) && type.getNumberIndexType();
+    // An inferred `{}` says nothing of the value: it is a table that the code fills, or `unknown` less null.
+    if (this.role === 'result' && isInferredEmpty(checker, type))
+      return type.getSymbol() ? this.#anyObject() : { kind: 'any' };
     if (!items) return this.readObject(type, hint);
     if (items.flags & TypeFlags.Never) return { kind: 'tuple', items: [] };
     return { kind: 'array', items: this.#item(items, this.hints.itemsOf(hint)) };
@@ -288,6 +289,10 @@ export class TypeReader {
       ...(given !== undefined && { default: JSON.stringify(given) }),
       at: all.map(ownPlace).find((place) => place !== undefined),
     };
+  }
+
+  #anyObject(): TypeNode {
+    return { kind: 'map', values: this.indexOf([this.#checker.getUnknownType()]) };
   }
 
   #text(bound: Note): TypeNode {
