@@ -30,19 +30,23 @@ function largestPackage(name: string, action: string) {
   );
 }
 
-function largestContract(extension: string, source: (index: number, members: string[]) => string) {
+function largestContract(
+  extension: string,
+  wide: (members: string[]) => string,
+  source: (index: number) => string,
+) {
   it(
     'installs, is listed, and runs',
     async () => {
       const files: Files = { 'shimpz.toml': (await project('typed'))['shimpz.toml']! };
       const members = Array.from({ length: 70 }, (_, index) => `member_${index}_${'x'.repeat(72)}`);
-      for (let index = 0; index < 2_000; index++)
-        files[`actions/a${index}.${extension}`] = source(index, members);
+      for (let index = 0; index < 2_000; index++) files[`actions/a${index}.${extension}`] = source(index);
+      files[`lib/wide.${extension}`] = wide(members);
       const { contract } = await world.install(files);
       expect(contract.actions).toHaveLength(2_000);
       expect(JSON.stringify(contract).length).toBeGreaterThan(14 * 2 ** 20);
 
-      expect((await world.agent.call('typed/a1999', {})).result).toEqual({ index: 1_999 });
+      expect(await world.agent.call('typed/a1999', {})).toMatchObject({ result: { index: 1_999 } });
       const list = { jsonrpc: '2.0', id: 1, method: 'tools/list' };
       const { text } = await world.agent.send('POST', '/mcp', list, {
         accept: 'application/json, text/event-stream',
@@ -74,27 +78,27 @@ it('refuses an upload that is too long before its body is sent', async () => {
 describe('the largest TypeScript contract', () =>
   largestContract(
     'ts',
-    (index, members) => `import { action } from '@tokenward/sdk';
+    (members) => `export interface Wide { ${members.map((name) => `${name}?: string`).join('; ')} }`,
+    (index) => `import { action } from '@tokenward/sdk';
+import type { Wide } from '../lib/wide.js';
 export const run = action(
   { description: 'Give ${index}.', effect: 'read_only' },
-  async (input: { ${members.map((name) => `${name}?: string`).join('; ')} }): Promise<{ index: number }> => ({ index: ${index} }),
+  async (input: Wide): Promise<{ index: number }> => ({ index: ${index} }),
 );`,
   ));
 
 withPython('the largest Python contract', () =>
   largestContract(
     'py',
-    (index, members) => `from typing import TypedDict
-from shimpz import action
-
-class Result(TypedDict):
-    index: int
+    (members) => `from typing import TypedDict
+class Wide(TypedDict, total=False):
+    ${['index: int', ...members.map((name) => `${name}: str`)].join('\n    ')}
+`,
+    (index) => `from shimpz import action
+from lib.wide import Wide
 
 @action(description="Give ${index}.", effect="read_only")
-async def run(${members
-      .slice(0, 64)
-      .map((name) => `${name}: str = ""`)
-      .join(', ')}) -> Result:
+async def run() -> Wide:
     return {"index": ${index}}
 `,
   ),

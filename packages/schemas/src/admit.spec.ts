@@ -458,6 +458,12 @@ describe('format 2', () => {
     expect([layout(BARE), layout(TOML), layout(TOML, more.slice(1))]).toEqual([[], [code], []]);
   });
 
+  it('leaves room for other faults when all of many Actions are missing', () => {
+    const files = withFiles(BARE, numbered(600, 'actions'));
+    const found = codes(admit(files, { version: 2, actions: [], messages: [] }, catalog));
+    expect(new Set(found)).toEqual(new Set(['action_missing', 'message_missing']));
+  });
+
   it('lists libraries as their own files name them', () => {
     const says = (name: string, version: string) => JSON.stringify({ name, version });
     const files = filesOf({

@@ -47,6 +47,9 @@ const WHOLE_CONTRACT: Place = { file: ACTIONS_FOLDER, line: 1 };
 /** Depth and numbers are held loosely here, so that the schema rules can refuse them at the creator's own line. */
 const JSON_LIMITS = { depth: 8 * LIMITS.schemaDepth, number: Number.MAX_VALUE };
 
+/** Where the source could not be read, every Action is missing, which would crowd out all other faults. */
+const MOST_MISSING = 128;
+
 const envelope = (format: Format) =>
   closed({
     version: Type.Enum([1, 2]),
@@ -155,10 +158,8 @@ function checkActions(
   const ids = entries.map((entry) => (isTable(entry) && typeof entry.id === 'string' ? entry.id : ''));
   const byId = new Map<string, ActionContract | undefined>(layout.actions.map(({ id }) => [id, undefined]));
   const listed = new Set(ids);
-  for (const id of byId.keys()) {
-    if (!listed.has(id))
-      reportFor(id)([], 'action_missing', `the contract lacks the Action ${quote(id)}; derive it again`);
-  }
+  for (const id of [...byId.keys()].filter((id) => !listed.has(id)).slice(0, MOST_MISSING))
+    reportFor(id)([], 'action_missing', `the contract lacks the Action ${quote(id)}; derive it again`);
   if (!isAscending(ids)) reportFor('')([], 'not_canonical', 'list each Action once, sorted by id');
 
   for (const [index, id] of ids.entries()) {
