@@ -97,11 +97,8 @@ describe("nothing outside a library's package", () => {
       `return { lib };${comment}`,
     );
     expect(resultOf(await attempt(program))).toEqual({ lib: 1 });
-    expect(
-      JSON.parse(readFileSync(join(folderOf(program), 'map.json'), 'utf8')).sources.map(
-        ([file]: string[]) => file,
-      ),
-    ).not.toContain('canary');
+    const { sources } = JSON.parse(readFileSync(join(folderOf(program), 'map.json'), 'utf8'));
+    expect(sources.map(([file]: string[]) => file).join()).not.toContain('canary');
   });
 });
 
