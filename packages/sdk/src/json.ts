@@ -45,7 +45,7 @@ export function canonicalJson(value: unknown): string {
 
 /**
  * Copies a result, and refuses what `JSON.stringify` would quietly change. An undefined member is left out. In format 2,
- * a date or a URL becomes its text.
+ * a date, a URL or another value with `toJSON` becomes what that gives.
  */
 export function toResult(value: unknown, format: Format): JsonObject {
   if (kindOf(value) !== 'Object') throw new InvalidResultError('the result must be an object');
@@ -57,11 +57,12 @@ function toJson(value: unknown, format: Format, depth: number): Json {
   if (typeof value === 'number') return Number.isFinite(value) ? value : refuse(String(value));
   if (depth === MAX_DEPTH) return refuse(`a cycle, or more than ${MAX_DEPTH} levels of nesting`);
   if (Array.isArray(value)) return Array.from(value, (item) => toJson(item, format, depth + 1));
-  if (format === 2 && /^(Date|URL)$/.test(kindOf(value)))
-    return (value as { toJSON(): string | null }).toJSON() ?? refuse('a date that is not valid');
+  const { toJSON } = Object(value) as { toJSON?: unknown };
+  if (format === 2 && typeof toJSON === 'function')
+    return toJson(toJSON.call(value) ?? refuse('a date that is not valid'), format, depth + 1);
   if (kindOf(value) !== 'Object') return refuse(`a value of type ${kindOf(value)}`);
   if (isFile(value as object)) return (value as { id: string }).id;
-  if (typeof (value as { toJSON?: unknown }).toJSON === 'function') return refuse('an object with toJSON()');
+  if (typeof toJSON === 'function') return refuse('an object with toJSON()');
   const members = Object.entries(value as object).filter((member) => member[1] !== undefined);
   for (const member of members) member[1] = toJson(member[1], format, depth + 1);
   return Object.fromEntries(members) as JsonObject;
