@@ -30,6 +30,8 @@ from notifications import Call
 
 _PIDFD_OPEN = 434
 _NOT_STARTED = 1
+# For a child to show itself.
+_FORK_TIMEOUT_MS = 5000
 
 
 def keep(job: dict[str, Any], settings: process.Settings, jail: Confinement) -> NoReturn:
@@ -75,7 +77,10 @@ class _Keeper:
             sources.register(source, select.POLLIN)
         unread = b""
         while True:
-            for source, events in sources.poll():
+            ready = sources.poll(_FORK_TIMEOUT_MS if self._forking and not self._retired else None)
+            if not ready:
+                self._retire()
+            for source, events in ready:
                 if source == CHANNEL:
                     if not (chunk := os.read(CHANNEL, 4096)):
                         return self._reap_all()

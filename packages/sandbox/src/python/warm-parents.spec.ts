@@ -23,7 +23,8 @@ const TOP = 'import ctypes, os, posix, random, signal, socket, sys, threading, t
 /** What a hostile library finds in the parent: `then` takes the place of its next step. */
 const hijack = (then: string) => `
 parent, seccomp = sys.modules["warm_parent"], sys.modules["seccomp"]
-real_fork, syscall = parent._fork, ctypes.CDLL(None, use_errno=True).syscall
+libc = ctypes.PyDLL(None, use_errno=True)
+real_fork, syscall = parent._fork, libc.syscall
 parent._is_open = lambda descriptor: False
 def fork():
 ${then.replace(/^/gm, '    ')}
@@ -122,9 +123,13 @@ def heard():
     [
       'has its child start a thread first',
       false,
-      'return real_fork() or __import__("_thread").start_new_thread(int, ()) and 0',
+      'return real_fork() or libc.pthread_create(ctypes.byref(ctypes.c_long()), None, libc.getpid, None) and 0',
     ],
-    ['has its child fork first', false, 'return real_fork() or real_fork() and 0'],
+    [
+      'has its child fork first',
+      false,
+      'return real_fork() or syscall(seccomp.CLONE, seccomp.FORK_SIBLING, 0, 0, 0, 0) and 0',
+    ],
     ['forks a child of its own', false, 'return posix.fork()'],
   ])('that %s is used: %s', async (_name, warm, then) => {
     const program = await load(
