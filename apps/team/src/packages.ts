@@ -9,7 +9,6 @@ import {
   type Contract,
   type DeriveGrant,
   type DeriveReport,
-  isLibraryFile,
   type Manifest,
   type ProjectFiles,
   type SourceLanguage,
@@ -95,8 +94,8 @@ export class Packages {
     const files = await this.#download(digest, token, await this.#countParts(token));
     const compiled = await compile(files, { sandbox: this.sandbox, catalog: this.catalog });
     if (!compiled.ok) return compiled;
-    // Libraries take long to prepare, which the first call should not wait for. If this fails, that call tries again.
-    if ([...files.keys()].some(isLibraryFile))
+    // It may take long to prepare, which the first call should not wait for. If this fails, that call tries again.
+    if (compiled.value.contract.version === 2)
       await this.#prepared.fetch(digest, { context: () => this.#prepare(files) }).catch(() => undefined);
     return { ok: true, value: compiled.value.contract };
   }
