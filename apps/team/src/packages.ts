@@ -111,8 +111,8 @@ export class Packages {
     const { language } = valueOf(readLayout(files));
     const bytes = [...files.values()].reduce((sum, { length }) => sum + length + BLOCK_BYTES, 0);
     const program = await this.sandbox.load(files, language);
-    // Python's bytecode lies beside its source.
-    return { manifest, language, program, bytes: language === 'python' ? 2 * bytes : bytes };
+    // Each file may have its bytecode beside it.
+    return { manifest, language, program, bytes: BLOCK_BYTES + (program.diskBytes ?? 2 * bytes) };
   }
 
   async #countParts(grant: string): Promise<number> {

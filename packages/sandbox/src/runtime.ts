@@ -29,6 +29,8 @@ export interface Attempt {
 
 /** One Assistant, ready to run any number of attempts at once. */
 export interface Program {
+  /** About how much it keeps in the temporary folder, if that is not the project's own files. */
+  readonly diskBytes?: number;
   /** Never rejects. */
   run(attempt: Attempt): Promise<RunOutcome>;
   /** Refuses new runs, and cleans up after the last one in flight. */

@@ -139,6 +139,9 @@ class SchemaCheck {
         if ((schema.minItems ?? 0) > (schema.prefixItems?.length ?? 0))
           this.#refuse(at, 'needs more items than it gives types for; lower `minItems`');
         return;
+      case 'boolean':
+      case 'null':
+        return;
       case 'object':
         return this.#checkMembers(schema, at, level);
       case undefined:

@@ -27,6 +27,11 @@ export class TypeScriptProgram implements Program {
     private readonly snapshots: Snapshots,
   ) {}
 
+  /** Its bytecode, with room for its source map. */
+  get diskBytes(): number {
+    return 3 * this.compiled.bytes;
+  }
+
   run(attempt: Attempt): Promise<RunOutcome> {
     return track(this.#running, this.#run(attempt));
   }
