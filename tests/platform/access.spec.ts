@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import { MAX_ARCHIVE_BYTES } from '@tokenward/archive';
 import { type Client, project } from '../support/client.js';
 import { useWorld } from '../support/world.js';
 
@@ -46,7 +47,9 @@ describe('two workspaces', () => {
     expect(await world.owner.refusal('POST', 'W/assistants', Buffer.from('not an archive'))).toBe(
       '422 invalid_assistant',
     );
-    expect(await world.owner.refusal('POST', 'W/assistants', Buffer.alloc(20 << 20))).toBe('413 too_large');
+    expect(await world.owner.refusal('POST', 'W/assistants', Buffer.alloc(MAX_ARCHIVE_BYTES + 1))).toBe(
+      '413 too_large',
+    );
     expect(await world.owner.ok('GET', 'W/assistants/probe')).toMatchObject({ digest });
   });
 
