@@ -1,8 +1,10 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { type StandIn, startStandIn } from '@tokenward/stand-in';
 import { project } from '../support/client.js';
 import { withPython } from '../support/needs.js';
-import { CLI, runToEnd } from '../support/processes.js';
+import { CLI, runToEnd, start, until } from '../support/processes.js';
 import { useFolders } from '../support/terminal.js';
 import { ZONES } from '../support/world.js';
 
@@ -124,4 +126,26 @@ it('tokenward doctor says how to mend what does not work', async () => {
     { subject: 'Python Actions', ok: false, detail: expect.stringContaining('TOKENWARD_PYTHON') },
     { subject: 'Server', ok: false, detail: expect.stringContaining('tokenward up') },
   ]);
+});
+
+describe('tokenward run --watch', () => {
+  it('runs again at each save, after a fault too, and sends no write unasked', async () => {
+    const source = (body: string) => `import { action } from '@tokenward/sdk';
+      export const run = action({ description: 'Count.' }, async (): Promise<{ n: number }> => { ${body} });`;
+    const { 'shimpz.toml': manifest = '' } = await project('typed');
+    const dir = folderOf({
+      'shimpz.toml': manifest,
+      'actions/count.ts': source('throw new Error("Not yet.");'),
+    });
+    const watching = start([CLI, 'run', 'count', '--dir', dir, '--watch'], {});
+    try {
+      await watching.said('Waiting for a change');
+      expect(watching.stderr).toContain('at actions/count.ts:2');
+      writeFileSync(join(dir, 'actions/count.ts'), source('return { n: 2 };'));
+      expect(JSON.parse(await until(() => watching.stdout))).toEqual({ n: 2 });
+    } finally {
+      await watching.stop();
+    }
+    expect(await cli(['run', 'count', '--dir', dir, '--watch', '--yes'])).toMatchObject({ code: 2 });
+  });
 });

@@ -81,4 +81,3 @@ export async function operate(files: ProjectFiles, reply: Json) {
     await program.dispose();
   }
 }
-

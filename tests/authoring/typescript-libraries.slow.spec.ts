@@ -40,7 +40,10 @@ test(
     expect(await check(await pack(Object.keys(REFUSED), imports, `return [${names}];`))).toEqual({
       ok: false,
       diagnostics: Object.values(REFUSED).map((reason, index) =>
-        expect.objectContaining({ line: index + 1, message: expect.stringMatching(`^\`${names[index]}\`.* needs ${reason}`) }),
+        expect.objectContaining({
+          line: index + 1,
+          message: expect.stringMatching(`^\`${names[index]}\`.* needs ${reason}`),
+        }),
       ),
     });
   },

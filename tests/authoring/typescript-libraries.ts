@@ -28,7 +28,8 @@ export const CASES: Case[] = [
   {
     needs: ['octokit@5.0.7'],
     imports: "import { Octokit } from 'octokit';",
-    body: `const { rest } = new Octokit({ baseUrl: API });
+    // Its throttle sleeps between writes, and a plan ends at a sleep.
+    body: `const { rest } = new Octokit({ baseUrl: API, throttle: { enabled: false } });
       const { data } = await rest.repos.get({ owner: 'a', repo: 'b' });
       for (const title of 'ab') await rest.issues.create({ owner: 'a', repo: 'b', title });
       return data.name;`,
@@ -41,7 +42,11 @@ export const CASES: Case[] = [
       const zone = await client.zones.get({ zone_id: 'z' });
       for (const name of 'ab') await client.dns.records.create({ zone_id: zone.id, type: 'TXT', name, content: 'x', ttl: 1 });
       return zone.id;`,
-    ...{ reply: { result: { id: 'z' } }, result: 'z', seen: writes('GET /zones/z', 'POST /zones/z/dns_records') },
+    ...{
+      reply: { result: { id: 'z' } },
+      result: 'z',
+      seen: writes('GET /zones/z', 'POST /zones/z/dns_records'),
+    },
   },
   {
     needs: ['stripe@23.4.0'],
@@ -67,7 +72,11 @@ export const CASES: Case[] = [
     body: `const slack = new WebClient('none', { slackApiUrl: API });
       await Promise.all(['a', 'b'].map((text) => slack.chat.postMessage({ channel: 'c', text })));
       return true;`,
-    ...{ reply: { ok: true }, result: true, seen: ['plan of 2', 'POST /chat.postMessage', 'POST /chat.postMessage'] },
+    ...{
+      reply: { ok: true },
+      result: true,
+      seen: ['plan of 2', 'POST /chat.postMessage', 'POST /chat.postMessage'],
+    },
   },
   {
     needs: ['@notionhq/client@5.26.0'],
@@ -76,13 +85,29 @@ export const CASES: Case[] = [
       const { id } = await notion.pages.retrieve({ page_id: 'p' });
       for (const in_trash of [true, false]) await notion.pages.update({ page_id: id, in_trash });
       return id;`,
-    ...{ reply: { id: 'p' }, result: 'p', seen: ['GET /v1/pages/p', 'plan of 2', 'PATCH /v1/pages/p', 'PATCH /v1/pages/p'] },
+    // Team reads the page's present value for the plan, and again before it writes.
+    ...{
+      reply: { id: 'p' },
+      result: 'p',
+      seen: [
+        'GET /v1/pages/p',
+        'GET /v1/pages/p',
+        'plan of 2',
+        'GET /v1/pages/p',
+        'PATCH /v1/pages/p',
+        'PATCH /v1/pages/p',
+      ],
+    },
   },
   {
     needs: ['@linear/sdk@104.2.0'],
     imports: "import { LinearClient } from '@linear/sdk';",
     body: `return (await new LinearClient({ apiKey: 'none', apiUrl: API + '/graphql' }).deleteIssue('i')).success;`,
-    ...{ reply: { data: { issueDelete: { success: true } } }, result: true, seen: ['plan of 1', 'POST /graphql'] },
+    ...{
+      reply: { data: { issueDelete: { success: true } } },
+      result: true,
+      seen: ['plan of 1', 'POST /graphql'],
+    },
   },
   {
     needs: ['openai@6.49.0'],
@@ -100,7 +125,11 @@ export const CASES: Case[] = [
       const { data } = await messages.get({ userId: 'me', id: 'm' });
       for (const text of 'ab') await messages.send({ userId: 'me', requestBody: { raw: Buffer.from(text).toString('base64url') } });
       return data.id;`,
-    ...{ reply: { id: 'm' }, result: 'm', seen: writes('GET /gmail/v1/users/me/messages/m', 'POST /gmail/v1/users/me/messages/send') },
+    ...{
+      reply: { id: 'm' },
+      result: 'm',
+      seen: writes('GET /gmail/v1/users/me/messages/m', 'POST /gmail/v1/users/me/messages/send'),
+    },
   },
   {
     needs: ['@microsoft/microsoft-graph-client@3.0.7'],
@@ -118,7 +147,14 @@ export const CASES: Case[] = [
       const { sid } = await messages('m').fetch();
       for (const body of 'ab') await messages.create({ to: '+15005550006', from: '+15005550006', body });
       return sid;`,
-    ...{ reply: { sid: 'm' }, result: 'm', seen: writes('GET /2010-04-01/Accounts/AC1/Messages/m.json', 'POST /2010-04-01/Accounts/AC1/Messages.json') },
+    ...{
+      reply: { sid: 'm' },
+      result: 'm',
+      seen: writes(
+        'GET /2010-04-01/Accounts/AC1/Messages/m.json',
+        'POST /2010-04-01/Accounts/AC1/Messages.json',
+      ),
+    },
   },
   {
     needs: ['axios@1.23.0'],
@@ -177,7 +213,8 @@ export const CASES: Case[] = [
   },
   {
     needs: ['dayjs@1.11.23'],
-    imports: "import dayjs from 'dayjs'; import utc from 'dayjs/plugin/utc'; import timezone from 'dayjs/plugin/timezone';",
+    imports:
+      "import dayjs from 'dayjs'; import utc from 'dayjs/plugin/utc'; import timezone from 'dayjs/plugin/timezone';",
     body: `dayjs.extend(utc); dayjs.extend(timezone); return dayjs.tz('2020-06-01 12:00', 'America/New_York');`,
     result: '2020-06-01T16:00:00.000Z',
   },

@@ -341,6 +341,31 @@ describe("an Integration's bearer", () => {
   });
 });
 
+describe("a library's own headers", () => {
+  const second = setUp({}, { shimpz: { spec: 2 } } as Partial<Manifest>);
+
+  it.each(['Authorization', 'Accept-Encoding', 'Content-Length', 'Host', 'Connection'])(
+    'drops %s in format 2, where format 1 refuses it',
+    (name) => {
+      const headers: FetchFrame['headers'] = [
+        [name, 'own'],
+        ['X-Kept', 'yes'],
+      ];
+      expect(place({ headers }, second).headers).toEqual([
+        ['x-kept', 'yes'],
+        ['authorization', 'Bearer the-bearer'],
+      ]);
+      expect(outcome({ headers })).not.toBe('allowed');
+    },
+  );
+
+  it('keeps Authorization for a host where Team places none', () => {
+    expect(place({ url: OTHER, headers: [['Authorization', 'own']] }, second).headers).toEqual([
+      ['authorization', 'own'],
+    ]);
+  });
+});
+
 describe('writes', () => {
   const create = { method: 'POST', url: RECORDS };
 

@@ -116,11 +116,17 @@ async function confirm(
   return inPerson(api, options, (present) => dataOf(present.PUT(ASSISTANT, request)));
 }
 
+const libraryNames = ({ libraries }: Pick<Review['assistant'], 'libraries'>): string[] =>
+  libraries.map(({ name, version }) => visible(`${name} ${version}`, 200));
+
 function describe({ assistant, installed, asks, allow_rules }: Review): string[] {
   const lists = {
     Hosts: asks.hosts,
     Scopes: asks.scopes.map(({ provider, scope }) => `${provider} ${scope}`),
     'Stored Inputs': asks.stored_inputs,
+    'New libraries': libraryNames(assistant).filter(
+      (name) => !installed || !libraryNames(installed).includes(name),
+    ),
     "POSTs that need no approval, as they only read by its creator's word": asks.reads,
     'Mutating Actions': asks.mutating_actions,
     'Actions with another credential or authorization': asks.loosened_actions,

@@ -15,7 +15,7 @@ const LANGUAGES = {
   typescript: {
     test: 'npm install && npm test',
     sdk: '@tokenward/sdk',
-    parts: { dist: '.', 'globals.d.ts': 'globals.d.ts' },
+    parts: { dist: '.', 'globals.d.ts': 'globals.d.ts', 'globals-2.d.ts': 'globals-2.d.ts' },
   },
   python: { test: 'pytest', sdk: '@tokenward/sdk-python', parts: { 'src/shimpz': 'shimpz' } },
 } satisfies Record<SourceLanguage, unknown>;
@@ -28,7 +28,12 @@ export async function newProject(
   const { test, sdk, parts } = LANGUAGES[language];
   const commands = ['tokenward check', `tokenward run greet --input '{"name":"world"}'`, test];
   // Escaped, so that the manifest's own rule judges whatever was typed.
-  const values = { name: JSON.stringify(name).slice(1, -1), spec, commands: commands.join('\n') };
+  const values = {
+    name: JSON.stringify(name).slice(1, -1),
+    spec,
+    lib: spec === '1' ? 'es2023' : 'es2025',
+    commands: commands.join('\n'),
+  };
   const files = new Map([...(await render('common', values)), ...(await render(language, values))]);
   requireValidName(files);
   await makeEmptyFolder(name);
@@ -37,9 +42,10 @@ export async function newProject(
     await mkdir(dirname(join(name, path)), { recursive: true });
     await writeFile(join(name, path), content, { flag: 'wx' });
   }
+  const leftOut = spec === '1' ? ['globals-2.d.ts'] : [];
   const sdkRoot = dirname(createRequire(import.meta.url).resolve(`${sdk}/package.json`));
   for (const [from, to] of Object.entries(parts)) {
-    const filter = (path: string): boolean => !NOT_COPIED.includes(basename(path));
+    const filter = (path: string): boolean => ![...NOT_COPIED, ...leftOut].includes(basename(path));
     await cp(join(sdkRoot, from), join(name, SDK_FOLDER, to), { recursive: true, filter });
   }
   tell(`Made the Assistant ${name}. Next:`, '', ...[`cd ${name}`, ...commands].map((line) => `  ${line}`));
@@ -47,7 +53,7 @@ export async function newProject(
 
 async function render(
   template: string,
-  values: { name: string; spec: string; commands: string },
+  values: { name: string; spec: string; lib: string; commands: string },
 ): Promise<Map<string, Buffer>> {
   const root = join(TEMPLATES, template);
   const files = new Map<string, Buffer>();
@@ -57,7 +63,7 @@ async function render(
     if (!entry.isFile() || /(^|[/\\])(\.|__pycache__)/.test(path)) continue;
     const text = await readFile(source, 'utf8');
     const filled = text.replace(
-      /\{\{(name|spec|commands)\}\}/g,
+      /\{\{(name|spec|lib|commands)\}\}/g,
       (_, key: keyof typeof values) => values[key],
     );
     // npm leaves a .gitignore out of a package.
