@@ -7,7 +7,7 @@ import {
 } from '@tokenward/contracts';
 import { inspectLayout } from '@tokenward/schemas';
 import { isUtf8 } from 'node:buffer';
-import { execFile } from 'node:child_process';
+import { execFile, type ExecFileException } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { serialize } from 'node:v8';
 import type { FrontEnd } from '../report.js';
@@ -15,6 +15,11 @@ import type { Job } from './describe.js';
 import { WORDING } from './wording.js';
 
 const CHILD = fileURLToPath(new URL('../../dist/typescript/child.js', import.meta.url));
+export const SNAPSHOT = fileURLToPath(
+  new URL(`../../dist/typescript/child-${process.version}.snapshot`, import.meta.url),
+);
+/** Node's own code for a snapshot that is missing, or was saved on another kind of machine or with other flags. */
+const EXIT_SNAPSHOT_UNUSABLE = 14;
 
 const CAPS = { timeMs: 20_000, heapMiB: 768, reportBytes: 64 * 1024 * 1024 };
 /** For libraries' types, and 2,000 Actions. */
@@ -51,32 +56,32 @@ export async function describeTypeScript(
     };
   }
 
-  return new Promise((resolve) => {
+  const job = serialize(jobOf(files, format));
+  let ending = await runChild(['--snapshot-blob', SNAPSHOT], job, caps);
+  if (ending.error?.code === EXIT_SNAPSHOT_UNUSABLE) ending = await runChild([CHILD], job, caps);
+  const { error, report, errors } = ending;
+  if (!error) return { ok: true, value: JSON.parse(report) };
+  const fault = faultOf(error.killed === true, `${error.code} ${errors}`);
+  return { ok: false, diagnostics: [{ file: firstAction, line: 1, ...fault }] };
+}
+
+function runChild(start: string[], job: Buffer, caps: typeof CAPS) {
+  return new Promise<{ error: ExecFileException | null; report: string; errors: string }>((resolve) => {
     const child = execFile(
       process.execPath,
-      childArguments(caps),
+      [...heapFlags(caps), ...start, String(caps.timeMs)],
       { env: {}, timeout: caps.timeMs, killSignal: 'SIGKILL', maxBuffer: caps.reportBytes },
-      (error, report, errors) => {
-        if (!error) return resolve({ ok: true, value: JSON.parse(report) });
-        const fault = faultOf(error.killed === true, `${error.code} ${errors}`);
-        resolve({ ok: false, diagnostics: [{ file: firstAction, line: 1, ...fault }] });
-      },
+      (error, report, errors) => resolve({ error, report, errors }),
     );
     // A child that ends before it has read everything is reported by its exit.
     child.stdin?.on('error', () => undefined);
-    child.stdin?.end(serialize(jobOf(files, format)));
+    child.stdin?.end(job);
   });
 }
 
-export function childArguments({ heapMiB, timeMs } = CAPS): string[] {
-  // Nearly all that the compiler allocates stays alive, so a small young generation is only copied over and over.
-  return [
-    `--max-old-space-size=${heapMiB}`,
-    '--min-semi-space-size=32',
-    '--max-semi-space-size=32',
-    CHILD,
-    String(timeMs),
-  ];
+/** Nearly all that the compiler allocates stays alive, so a small young generation is only copied over and over. */
+export function heapFlags({ heapMiB } = CAPS): string[] {
+  return [`--max-old-space-size=${heapMiB}`, '--min-semi-space-size=32', '--max-semi-space-size=32'];
 }
 
 export function jobOf(files: ProjectFiles, format: Format): Job {

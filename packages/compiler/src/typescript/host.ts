@@ -36,19 +36,24 @@ const ROOTS: Record<Format, RegExp> = {
 /** Some libraries depend on Node's types, which would promise what the sandbox lacks. */
 const NODE_TYPES = /^(\.libraries|.*\/node_modules)\/@types\/node\//;
 
-/** A program that reads the package from memory, and nothing from disk but the SDK's and the language's declarations. */
+const sdk = dirname(createRequire(import.meta.url).resolve(SDK_NAME));
+
+/** The language's and the SDK's declarations: all that is ever read from disk. */
+const OURS = new Map<string, Uint8Array>([
+  ...declarations(dirname(ts.getDefaultLibFilePath(COMMON)), LIB, /^lib\.(es|decorators).*\.d\.ts$/),
+  ...declarations(sdk, SDK, /\.d\.ts$/),
+  ...declarations(join(sdk, 'contracts'), `${SDK}contracts/`, /\.d\.ts$/),
+  ...declarations(dirname(sdk), SDK, /^globals.*\.d\.ts$/),
+]);
+const parsed = new Map<string, ts.SourceFile>();
+
+/** A program that reads the package from memory. */
 export function createProgram(job: Job): { program: ts.Program; resolve: Resolver } {
   const options = OPTIONS[job.format];
-  const sdk = dirname(createRequire(import.meta.url).resolve(SDK_NAME));
-  const served = new Map<string, () => Uint8Array>([
-    ...declarations(dirname(ts.getDefaultLibFilePath(options)), LIB, /^lib\.(es|decorators).*\.d\.ts$/),
-    ...declarations(sdk, SDK, /\.d\.ts$/),
-    ...declarations(join(sdk, 'contracts'), `${SDK}contracts/`, /\.d\.ts$/),
-    ...declarations(dirname(sdk), SDK, /^globals.*\.d\.ts$/),
-  ]);
+  const served = new Map(OURS);
   for (const [file, bytes] of job.files) {
-    if (!isLibraryFile(file)) served.set(PROJECT + file, () => bytes);
-    else if (!NODE_TYPES.test(file)) served.set(NODE_MODULES + file.slice(LIBRARIES.length), () => bytes);
+    if (!isLibraryFile(file)) served.set(PROJECT + file, bytes);
+    else if (!NODE_TYPES.test(file)) served.set(NODE_MODULES + file.slice(LIBRARIES.length), bytes);
   }
   const folders = new Set<string>();
   for (const path of served.keys()) {
@@ -63,14 +68,15 @@ export function createProgram(job: Job): { program: ts.Program; resolve: Resolve
     fileExists: (path) => served.has(path),
     directoryExists: (path) => path === '/' || folders.has(path.replace(/\/$/, '')),
     readFile(path) {
-      const bytes = served.get(path)?.();
+      const bytes = served.get(path);
       return bytes && decoder.decode(bytes);
     },
     getSourceFile(path, options) {
-      const text = host.readFile(path);
-      return text === undefined
-        ? undefined
-        : ts.createSourceFile(path, text, options, path.startsWith(PROJECT));
+      const text = parsed.has(path) ? undefined : host.readFile(path);
+      if (text === undefined) return parsed.get(path);
+      const source = ts.createSourceFile(path, text, options, path.startsWith(PROJECT));
+      if (OURS.has(path)) parsed.set(path, source);
+      return source;
     },
     resolveModuleNameLiterals: (names, _path, _redirect, _options, from) =>
       names.map((name) => ({ resolvedModule: resolve(name, from) })),
@@ -92,5 +98,5 @@ export function createProgram(job: Job): { program: ts.Program; resolve: Resolve
 function declarations(folder: string, servedAs: string, wanted: RegExp) {
   return readdirSync(folder)
     .filter((name) => wanted.test(name))
-    .map((name) => [servedAs + name, () => readFileSync(join(folder, name))] as const);
+    .map((name) => [servedAs + name, readFileSync(join(folder, name))] as const);
 }

@@ -1,6 +1,6 @@
 import { isBuiltin } from 'node:module';
 import { LIBRARIES } from '@tokenward/contracts';
-import { isRelative } from '@tokenward/sandbox/imports';
+import { importedFile, isRelative } from '@tokenward/sandbox/imports';
 import type { Finding } from '../report.js';
 import { ts } from './api.js';
 import type { Job } from './describe.js';
@@ -22,7 +22,14 @@ export function importChecker(project: Project, job: Job, resolve: Resolver) {
 
   function faultOf(name: ts.StringLiteralLike, path: string | undefined): Fault | undefined {
     const { text } = name;
-    if (text === SDK_NAME || path?.startsWith(PROJECT)) return undefined;
+    if (text === SDK_NAME) return undefined;
+    if (path?.startsWith(PROJECT)) {
+      // The checker finds more kinds of source, in more ways, than the sandbox does.
+      const file = path.slice(PROJECT.length);
+      const from = name.getSourceFile().fileName.slice(PROJECT.length);
+      const runs = /\.(json|[cm]?js|d\.ts)$/.test(file) || importedFile(text, from, job.files) === file;
+      return runs ? undefined : ['module_not_found', text];
+    }
     const isPath = isRelative(text) || /^(\/|lib\/|actions\/)/.test(text);
     if (job.format === 1) return [isPath ? 'module_not_found' : 'third_party_import', text];
     if (project.checker.getSymbolAtLocation(name)?.declarations?.some(isBuiltIn)) return undefined;

@@ -89,6 +89,7 @@ test('says why each import cannot work', () =>
     ...library('listed', { 'index.d.ts': `/// <reference types="node" />\n${says('listed')}` }),
     ...library('@types/node', { 'index.d.ts': 'declare var onlyInNode: 1;' }),
     ...library('hoisted', { 'index.d.ts': says('hoisted') }),
+    'lib/view.tsx': '',
     'lib/claims.d.ts': "declare module 'node:net';",
     'lib/broken.json': '{\n"a": } //! syntax_error',
     'lib/uses.ts': "export { default } from './broken.json';",
@@ -101,6 +102,7 @@ import { other } from 'listed'; //! type_error
 import '../../node_modules/listed'; //! module_not_found
 import '/node_modules/listed'; //! module_not_found
 import '@/lib/uses'; //! module_not_found
+import '../lib/view.jsx'; //! module_not_found
 import '../lib/absent.json'; //! module_not_found
 import { connect } from 'node:net'; //! node_module
 import { spawn } from 'child_process'; //! node_module

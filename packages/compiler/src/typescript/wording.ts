@@ -82,9 +82,9 @@ const FORMAT_2: Wording = {
     module_not_found: (name) =>
       `there is no module \`${name}\`; check the spelling, and import your own files by a relative path, such as \`../lib/NAME.js\``,
     node_module: (name) =>
-      `\`${name}\` is a part of Node that the sandbox lacks; use \`fetch\` for HTTP and \`import\` for data files, or a module that \`.sdk/globals.d.ts\` declares`,
+      `\`${name}\` is a part of Node that the sandbox lacks; use \`fetch\` for HTTP and \`import\` for data files, or a module by a name that \`.sdk/globals-2.d.ts\` declares`,
     missing_global: (name) =>
-      `the sandbox has no \`${name}\`; use \`import\` for modules and data, or a global that \`.sdk/globals.d.ts\` declares`,
+      `the sandbox has no \`${name}\`; use \`import\` for modules and data, or a global that \`.sdk/globals*.d.ts\` declare`,
     function_not_found: () => 'the second argument of `action()` must be a function; pass an `async` one',
     input_not_object: () =>
       "an Action's input must be one object type; make this type a member of one, as in `{ value: T }`",

@@ -168,10 +168,7 @@ const RESULTS: [string, object][] = [
   ],
   [
     'async () => ({ data: JSON.parse("1"), none: [], first: [[1].at(0)] })',
-    object({ data: {}, none: { ...list({}), maxItems: 0 }, first: list(anyOf(number, none)) }, [
-      'none',
-      'first',
-    ]),
+    object({ data: {}, none: { ...list({}), maxItems: 0 }, first: list(number) }, ['none', 'first']),
   ],
   [
     'async () => { if (DAYS) return { n: 1 + 1 }; return { n: 1 + 1, why: String(1) }; }',

@@ -20,7 +20,7 @@ import {
 } from './kinds.js';
 import type { TypeTable } from './type-table.js';
 
-const { TypeFlags, SymbolFlags, ElementFlags } = ts;
+const { TypeFlags, SymbolFlags } = ts;
 
 const PLAIN: [ts.TypeFlags, TypeNode][] = [
   [TypeFlags.Any | TypeFlags.Unknown, { kind: 'any' }],
@@ -29,7 +29,7 @@ const PLAIN: [ts.TypeFlags, TypeNode][] = [
   [TypeFlags.Null, { kind: 'null' }],
 ];
 
-/** Turns the checker's types into the report's. An input is plain JSON; a result is what `JSON.stringify` makes of it. */
+/** Turns the checker's types into the report's. An input is plain JSON; a result may also hold instances and what has `toJSON`. */
 export class TypeReader {
   readonly #checker: ts.TypeChecker;
 
@@ -144,15 +144,7 @@ export class TypeReader {
       return type.getSymbol() ? this.#anyObject() : { kind: 'any' };
     if (!items) return this.readObject(type, hint);
     if (items.flags & TypeFlags.Never) return { kind: 'tuple', items: [] };
-    return { kind: 'array', items: this.#item(items, this.hints.itemsOf(hint)) };
-  }
-
-  /** An item cannot be left out, so an undefined one is written as null. */
-  #item(type: ts.Type, hint: Hint | undefined, isOptional = false): number {
-    const options = new Set(this.present(type));
-    if (this.role === 'result' && !isOptional && optionsOf(this.#checker, type).some(isAbsent))
-      options.add(this.#checker.getNullType());
-    return this.indexOf([...options], hint);
+    return { kind: 'array', items: this.indexOf(this.present(items), this.hints.itemsOf(hint)) };
   }
 
   #readTuple(type: ts.TupleTypeReference, hint: Hint): TypeNode {
@@ -166,7 +158,7 @@ export class TypeReader {
         node = node.type;
       const written = this.hints.within(node, hint);
       const inner = index < fixedLength ? written : this.hints.itemsOf(this.hints.open(written).hint);
-      return this.#item(item, inner, elementFlags[index] === ElementFlags.Optional);
+      return this.indexOf(this.present(item), inner);
     });
     return {
       kind: 'tuple',

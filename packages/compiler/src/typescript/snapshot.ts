@@ -1,8 +1,7 @@
-// The build's last step: checks a typical Action, so that the code cache holds what checking one needs.
-import { execFileSync } from 'node:child_process';
-import { serialize } from 'node:v8';
-import type { Job } from './describe.js';
-import { childArguments } from './front-end.js';
+// What runs before the child's heap is saved: a typical check, so that all that one needs is loaded and compiled.
+import { startupSnapshot } from 'node:v8';
+import { describeJob } from './describe.js';
+import { serve } from './serve.js';
 
 const SOURCE = `
 import { action, type Context, type Integer } from '@tokenward/sdk';
@@ -20,6 +19,6 @@ export const run = action(
 );`;
 
 const file = 'actions/count.ts';
-const job: Job = { format: 2, files: new Map([[file, Buffer.from(SOURCE)]]), actions: [file] };
-// V8 takes bytecode only from a process with the same flags.
-execFileSync(process.execPath, [...childArguments(), 'warm-up'], { env: {}, input: serialize(job) });
+for (const format of [1, 2] as const)
+  describeJob({ format, files: new Map([[file, Buffer.from(SOURCE)]]), actions: [file] });
+startupSnapshot.setDeserializeMainFunction(() => void serve());
