@@ -280,7 +280,7 @@ describe('the diagnostics of a format 2 Assistant', () => {
       'shimpz.toml': FORMAT_2['shimpz.toml'].replace('"1.0.0"', '"one"'),
       'actions/a.ts': `${HEAD}
 import { z } from 'zod';
-const here = absent + require('x');
+const here = absent + require;
 export const run = action(
   { description: 'Do it.', integrations: ['github'] },
   async (input: { when: Date }) => ({ n: input.absent, m: z.any((x) => x) }),
