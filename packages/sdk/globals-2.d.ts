@@ -231,6 +231,12 @@ declare module 'node:stream';
 declare module 'node:stream/promises';
 declare module 'node:url';
 declare module 'node:util';
+declare module 'events';
+declare module 'querystring';
+declare module 'stream';
+declare module 'stream/promises';
+declare module 'url';
+declare module 'util';
 
 declare module 'buffer' {
   export * from 'node:buffer';

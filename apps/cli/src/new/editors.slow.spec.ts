@@ -1,6 +1,6 @@
 // A creator's own tools, on a project from `tokenward new`. Each wrong use is marked, and an unneeded mark is an error too.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
@@ -24,45 +24,15 @@ function create(language: string, files: Record<string, string>): void {
   for (const [path, text] of Object.entries(files)) writeFileSync(join(scratch, language, path), text);
 }
 
-const TYPESCRIPT = {
-  'actions/close-stale.ts': `import { Octokit } from '@octokit/core';
-import { action } from '@tokenward/sdk';
-
-interface Input {
-  owner: string;
-  repo: string;
-  /** @default "stale" */
-  label?: string;
+/** The block that the page on libraries gives for this file. */
+function fromDocs(path: string): Record<string, string> {
+  const [, block = ''] = readFileSync('docs/libraries.md', 'utf8').split(`\`${path}\`:`);
+  return { [path]: /```\w+\n([^]*?)```/.exec(block)![1]! };
 }
 
-export const run = action({ description: 'Close the stale issues.' }, async ({ owner, repo, label }: Input) => {
-  const octokit = new Octokit();
-  const { data } = await octokit.request('GET /repos/{owner}/{repo}/issues', { owner, repo, labels: label });
-  for (const { number } of data)
-    await octokit.request('PATCH /repos/{owner}/{repo}/issues/{issue_number}', { owner, repo, issue_number: number, state: 'closed' });
-  return { closed: data.length };
-});
-`,
-  'tests/close-stale.test.ts': `import { expect, test } from '@jest/globals';
-import { runAction } from '@tokenward/sdk/testing';
-import { run } from '../actions/close-stale.js';
-
-const ISSUES = 'https://api.github.com/repos/acme/site/issues';
-
-test('closes the stale issues in one plan', async () => {
-  const outcome = await runAction(run, { owner: 'acme', repo: 'site' }, {
-    replies: [
-      { method: 'GET', url: \`\${ISSUES}?labels=stale\`, json: [{ number: 1 }, { number: 2 }] },
-      { method: 'PATCH', url: \`\${ISSUES}/1\`, json: {} },
-      { method: 'PATCH', url: \`\${ISSUES}/2\`, json: {} },
-    ],
-  });
-  expect(outcome.result).toEqual({ closed: 2 });
-  expect(await outcome.plans()).toMatchObject([
-    { writes: [{ url: \`\${ISSUES}/1\` }, { url: \`\${ISSUES}/2\` }], complete: true },
-  ]);
-});
-`,
+const TYPESCRIPT = {
+  ...fromDocs('actions/close-stale.ts'),
+  ...fromDocs('tests/close-stale.test.ts'),
   'actions/kinds.ts': `import { action, type File, type Integer } from '@tokenward/sdk';
 import { z } from 'zod';
 
@@ -133,23 +103,7 @@ test('answers a client that uses node:https', async () => {
 };
 
 const PYTHON = {
-  'actions/close_stale.py': `import httpx
-from pydantic import BaseModel
-from shimpz import action
-
-
-class Closed(BaseModel):
-    closed: int
-
-
-@action(description="Close the stale issues.")
-def run(repo: str, label: str = "stale") -> Closed:
-    issues = f"https://api.github.com/repos/{repo}/issues"
-    found = httpx.get(issues, params={"labels": label}).json()
-    for issue in found:
-        httpx.patch(f"{issues}/{issue['number']}", json={"state": "closed"})
-    return Closed(closed=len(found))
-`,
+  ...fromDocs('actions/close_stale.py'),
   'tests/test_close_stale.py': `from actions.close_stale import run
 from shimpz.testing import Reply, run_action
 

@@ -37,7 +37,7 @@ test('links packages as a bundler for workers does', async () => {
     'a/late.js': 'export default "late";',
     'a/node_modules/b/package.json': { main: 'main', browser: { fs: false, './main.js': './web.js' } },
     'a/node_modules/b/web.js': `exports.__esModule = true; exports.default = Object.keys(require('fs'));
-      try { require('absent'); } catch (error) { exports.code = error.code; }`,
+      try { require("absent"); } catch (error) { exports.code = error.code; }`,
     'b/index.js': 'module.exports = "the outer b";',
     'c/package.json': {},
     'c/part/index.js': "module.exports = require('util').format('%s', require('node:path').join('a', 'b'));",
