@@ -17,6 +17,7 @@ import {
   inspectManifest,
   readLayout,
 } from '@tokenward/schemas';
+import { setImmediate } from 'node:timers/promises';
 import { EXPLAINED, tidy } from './diagnostics.js';
 import { type Draft, draftContract } from './draft.js';
 import { PYTHON } from './python.js';
@@ -98,7 +99,11 @@ async function draft(
 
   const { language, actions } = layout.value;
   const frontEnd = FRONT_ENDS[language];
-  const described = await frontEnd.describe(files, sandbox, first, format);
+  const [described] = await Promise.all([
+    frontEnd.describe(files, sandbox, first, format),
+    // The report's parser is compiled at its first use, which can be while we wait.
+    frontEnd.isTrusted || setImmediate().then(() => parseReport(null, files)),
+  ]);
   if (!described.ok) return described;
   const report = frontEnd.isTrusted
     ? ({ ok: true, value: described.value as Report } as const)

@@ -32,6 +32,8 @@ def prepare(settings: process.Settings) -> confinement.Confinement | None:
         importlib.import_module(name)
     # The first two are this folder and the SDK's. The rest is the standard library.
     del sys.path[:2]
+    # Our own modules' bytecode has been kept for the next start, where that can be written. A child's never is.
+    sys.dont_write_bytecode = True
     os.chdir("/")
     # Keeps the number free for each child's channel.
     os.dup2(os.open(os.devnull, os.O_RDONLY), confinement.CHANNEL)
@@ -84,6 +86,8 @@ def main() -> None:
     for pid in children.values():
         end(pid)
     importlib.import_module("shutil").rmtree(settings["folder"], ignore_errors=True)
+    # Tidying the interpreter's objects would only keep the parent waiting.
+    os._exit(0)
 
 
 if __name__ == "__main__":

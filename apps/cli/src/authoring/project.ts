@@ -3,6 +3,8 @@ import { compile } from '@tokenward/compiler';
 import type { ProjectFiles } from '@tokenward/contracts';
 import { Sandbox } from '@tokenward/sandbox';
 import type { Admitted } from '@tokenward/schemas';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { readPackage } from '../pack/read.js';
 import { inProgress } from '../terminal.js';
 import { refuse } from './diagnostics.js';
@@ -32,10 +34,13 @@ export async function withProject<T>(
   options: ProjectOptions,
   use: (project: Project) => Promise<T>,
 ): Promise<T> {
-  const files = await readPackage(dir, options);
-  const catalog = loadCatalog(process.env.TOKENWARD_PROVIDERS_DIR);
   const sandbox = localSandbox(options);
   try {
+    // Python starts while the rest is read.
+    if ((await readdir(join(dir, 'actions')).catch(() => [])).some((name) => name.endsWith('.py')))
+      void sandbox.status('python');
+    const files = await readPackage(dir, options);
+    const catalog = loadCatalog(process.env.TOKENWARD_PROVIDERS_DIR);
     const admitted = await inProgress('Checking', compile(files, { sandbox, catalog }));
     if (!admitted.ok) refuse(admitted.diagnostics, { dir, files }, options.json);
     return await use({ ...admitted.value, files, catalog, sandbox });

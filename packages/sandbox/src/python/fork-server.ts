@@ -109,7 +109,7 @@ function launch({
     libraries: interpreter.libraries,
     memory_bytes: LIMITS.memoryBytes,
   };
-  const flags = ['-S', '-s', '-B', '-X', 'utf8'];
+  const flags = ['-S', '-s', '-X', 'utf8'];
   return spawn(interpreter.executable, [...flags, script('fork_server.py'), JSON.stringify(settings)], {
     env: {
       PYTHONPATH: SDK,
