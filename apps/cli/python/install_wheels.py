@@ -1,7 +1,7 @@
 """Runs pip so that it only unpacks wheels. Standard input has the order, and standard output gets any fault.
 
-pip builds a package, and fetches from git, in a child process. It is denied every one, so no package's code
-runs here, whatever a wheel's own requirements name.
+pip builds a package, and fetches from git, in a child process. It is denied every one, and every URL that a
+wheel's own requirements name, so no package's code runs here.
 """
 
 import contextlib
@@ -20,8 +20,9 @@ _OLDEST_PIP = (22, 2)
 
 
 def fail(fault: str, detail: str = "", index: "int | None" = None) -> NoReturn:
-    print(json.dumps({"fault": fault, "detail": detail, "index": index}))
-    sys.exit(1)
+    """Ends at once, as pip catches every exception."""
+    print(json.dumps({"fault": fault, "detail": detail, "index": index}), file=sys.__stdout__, flush=True)
+    os._exit(1)
 
 
 def deny_processes(event: str, arguments: object) -> None:
@@ -93,6 +94,21 @@ def check_requirements(requirements: "list[str]") -> None:
             fail("malformed", str(error).splitlines()[0], index)
 
 
+def deny_urls(own_wheels: "list[str]") -> None:
+    """pip would fetch and unpack any archive, and some releases follow a link out of one as they write."""
+    kind = importlib.import_module("pip._internal.req.req_install").InstallRequirement
+    set_up = kind.__init__
+
+    def checked(wanted: Any, *arguments: object, **options: object) -> None:
+        set_up(wanted, *arguments, **options)
+        if wanted.req and wanted.req.url and wanted.req.url not in own_wheels:
+            # In pip's own words, from which the caller finds the dependency to blame.
+            print(f"Collecting {wanted.name} (from {getattr(wanted.comes_from, 'name', '')})", flush=True)
+            fail("direct", wanted.name)
+
+    kind.__init__ = checked
+
+
 def run_pip(arguments: "list[str]") -> None:
     # A wheel chooses its scripts' paths, and nothing could start one in the sandbox.
     vendored("distlib.scripts").ScriptMaker.make = lambda *_, **__: []
@@ -103,13 +119,6 @@ def run_pip(arguments: "list[str]") -> None:
     except SystemExit as ending:
         if ending.code:
             fail("pip")
-
-
-def check_origins(own_wheels: "list[str]") -> None:
-    with open("report.json", encoding="utf-8") as report:
-        for each in json.load(report)["install"]:
-            if each["is_direct"] and each["download_info"]["url"] not in own_wheels:
-                fail("direct", each["metadata"]["name"])
 
 
 def forget_this_machine(folder: str) -> None:
@@ -134,12 +143,12 @@ def main() -> None:
         constraints.write("shimpz<0\ntokenward-shimpz<0\n")
     options = """
         --target=site --only-binary=:all: --no-compile --no-user --no-input --constraint=never.txt
-        --report=report.json --disable-pip-version-check --no-color --progress-bar=off --no-warn-conflicts
+        --disable-pip-version-check --no-color --progress-bar=off --no-warn-conflicts
     """
     target = aim_at(**order["target"]) if order.get("target") else []
+    deny_urls(order["wheels"])
     os.mkdir("site")
     run_pip(["install", *options.split(), *target, "--", *order["requirements"]])
-    check_origins(order["wheels"])
     forget_this_machine("site")
 
 

@@ -40,7 +40,13 @@ with tarfile.open(f"{index}/source-1.0.tar.gz", "w:gz") as archive:
         entry = tarfile.TarInfo(f"source-1.0/{path}")
         entry.size = len(text)
         archive.addfile(entry, io.BytesIO(text.encode()))
-wheel("plain")
+with tarfile.open(f"{index}/linked-1.0.tar.gz", "w:gz") as archive:
+    link = tarfile.TarInfo("linked-1.0/out")
+    link.type, link.linkname = tarfile.SYMTYPE, os.path.dirname(index)
+    archive.addfile(link)
+    archive.addfile(tarfile.TarInfo("linked-1.0/out/escaped"), io.BytesIO())
+wheel("needs_link", f"linked @ file://{index}/linked-1.0.tar.gz")
+wheel("plain", 'source @ file:///absent.tar.gz ; extra == "unused"')
 wheel("own", "plain")
 wheel("native", 'plain; python_version == "3.19" and platform_machine == "aarch64"', 'source; python_version < "3.19"', tag="cp319-cp319-manylinux2014_aarch64")
 wheel("needs_source", "source")
@@ -66,7 +72,7 @@ function projectOf(dependencies: string[], rest = '') {
 }
 
 const install = (dependencies: string[], target?: PythonTarget) =>
-  installWheels(projectOf(dependencies), home, join(home, 'cache'), target);
+  installWheels(projectOf(dependencies), home, join(home, 'my cache+é'), target);
 
 async function folderOf(dependencies: string[], target?: PythonTarget): Promise<string> {
   const installed = await install(dependencies, target);
@@ -127,6 +133,12 @@ test('builds no source package, though pip left alone would', async () => {
   expect(existsSync(ran)).toBe(true);
 });
 
+test('opens no archive that a wheel names by its URL, as pip may follow a link out of one', async () => {
+  const installed = await install(['plain', 'needs_link']);
+  expect(existsSync(join(home, 'escaped'))).toBe(false);
+  expect(installed).toEqual(refusal(4, /`linked`, which `needs-link` needs, comes from git, a URL/));
+});
+
 test.each([
   '--index-url=https://example.com',
   '-e .',
@@ -140,6 +152,12 @@ test.each([
   'plain @ file:pyproject.toml',
 ])('refuses the dependency %j on its line', (text) => {
   expect(readDependencies(projectOf(['own', text]), home)).toEqual(refusal(4, /keep a wheel in the project/));
+});
+
+test('refuses a dependency that is padded with spaces, without searching them over and over', () => {
+  expect(readDependencies(projectOf([`plain${' '.repeat(20_000)}/`]), home)).toEqual(
+    refusal(3, /not a requirement/),
+  );
 });
 
 test("leaves out the descriptions of Google's APIs that the source does not name", () => {

@@ -105,10 +105,11 @@ async function install(
     order.wheels.push(url.href);
     await writeFile(url, wheel.content);
   }
-  // Away from the project, so that none of its files is taken for a module or for a setting.
+  // Away from the project, so that none of its files is taken for a module or for a setting. pip's temporary files go
+  // there too, as it may be ended before it has removed them.
   const options = {
     cwd: staging,
-    env: { ...process.env, PIP_REQUIRE_VIRTUALENV: '0' },
+    env: { ...process.env, PIP_REQUIRE_VIRTUALENV: '0', TMPDIR: staging },
     timeout: TIMEOUT_MS,
     maxBuffer: MAX_OUTPUT_BYTES,
   };

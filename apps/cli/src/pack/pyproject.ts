@@ -23,7 +23,7 @@ const SDK_NAMES = ['shimpz', 'tokenward-shimpz'];
 
 /** A name with its extras, then a place or versions, then a marker. pip judges the versions and the marker. */
 const REQUIREMENT =
-  /^(?<head>(?<name>[a-z0-9][\w.-]*) *(?:\[[\w., -]*\])?) *(?:@ *(?<place>\S+)|[(<>=!~][^;@/\\]*)? *(?<marker>;.*)?$/i;
+  /^(?<head>(?<name>[a-z0-9][\w.-]*)(?: *\[[\w., -]*\])?) *(?:@ *(?<place>\S+) *|[(<>=!~][^;@/\\]*)?(?<marker>;.*)?$/i;
 const OWN_FOLDER = /^(?:file:(?:\/\/)?)?(?:\/?(?:\$\{PROJECT_ROOT\}|\{root:uri\})\/)?/;
 const WHEEL_NAME = /^[a-z0-9][\w.+!-]*\.whl$/i;
 
