@@ -4,13 +4,11 @@ import asyncio
 import enum
 import re
 import sys
-import types
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 from typing import Annotated, Any, Generic, Literal, NotRequired, TypedDict, TypeVar
-from unittest.mock import patch
 from uuid import UUID
 
 import pydantic
@@ -18,8 +16,6 @@ import pytest
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, RootModel
 from pydantic.alias_generators import to_camel
 from shimpz import Context, File, action
-from shimpz._attempt import prepare
-from shimpz._types.reader import Reader
 from shimpz._types.signature import InvalidInputError, InvalidResultError
 from shimpz.testing import Upload, run_action
 
@@ -227,19 +223,6 @@ def test_a_plain_function_may_take_files_and_start_its_own_loop():
     assert re.fullmatch(
         "[0-9a-f]{32}", run_action(run, {"source": Upload("a", "a")}, spec=2).result["copy_of"]
     )
-
-
-def test_an_attempt_reads_no_type_once_the_action_is_prepared(monkeypatch):
-    @action(description="Echo.")
-    def run(pets: list[Cat | Dog], model: Short | Long, url: HttpUrl) -> Row:
-        return {"at": NOON}
-
-    monkeypatch.setitem(sys.modules, "prepared", types.SimpleNamespace(run=run, __spec__=None))
-    prepare("prepared")
-    given = {"pets": [{"name": "a"}], "model": {"id": 1}, "url": "https://example.com"}
-    with patch.object(Reader, "read") as read, patch.object(pydantic.TypeAdapter, "__init__") as adapt:
-        assert run_action(run, given, spec=2).status == "succeeded"
-    assert not (read.called or adapt.called)
 
 
 @pytest.mark.skipif(sys.version_info < (3, 12), reason="needs the type statement")

@@ -10,12 +10,8 @@ from shimpz._channel import Channel
 from shimpz._context import Context
 from shimpz._file import File
 from shimpz._loop import EventLoop
-from shimpz._types.signature import InvalidResultError, signature_of
-
-
-def prepare(module: str) -> None:
-    """Imports a format 2 Action and reads its types, once for all the attempts that are forked afterwards."""
-    signature_of(importlib.import_module(module).run).prepare()
+from shimpz._types.reader import Reader
+from shimpz._types.signature import InvalidResultError, Signature
 
 
 def run_attempt(channel: Channel, invocation: dict[str, Any], module: str, *, event_loop: bool) -> NoReturn:
@@ -36,7 +32,7 @@ def is_asynchronous(run: Any, format: int) -> bool:
 async def call_action(channel: Channel, run: Any, invocation: dict[str, Any]) -> NoReturn:
     context = Context(channel, invocation, run.__shimpz_action__)
     files = {file_id: _file(file_id, file) for file_id, file in invocation["files"].items()}
-    signature = signature_of(run) if invocation["format"] > 1 else None
+    signature = Signature(run, Reader()) if invocation["format"] > 1 else None
     if signature:
         result = run(**signature.arguments(invocation["input"], files, context))
     else:

@@ -41,11 +41,6 @@ class Model(Shape):
             self._schemas[side] = importlib.import_module("shimpz._types.model_schema").read(self.hint, side)
         return self._schemas[side]
 
-    def parts(self, side: Side) -> list[Shape]:
-        schema = self.schema(side)
-        _ = self._core
-        return [schema]
-
     def from_json(self, value: Json) -> object:
         try:
             # A strict model takes a date as a string only in JSON text.

@@ -21,15 +21,6 @@ class Shape:
     #: The class of its values in Python, if they have one.
     cls: Any
 
-    def parts(self, side: Side) -> list["Shape"]:
-        """The shapes that it is made of."""
-        members = (each for value in vars(self).values() for each in _spread(value))
-        return [each for each in members if isinstance(each, Shape)]
-
-
-def _spread(value: object) -> tuple[object, ...]:
-    return value if isinstance(value, tuple) else (value,)
-
 
 @dataclass(frozen=True)
 class Scalar(Shape):
@@ -151,9 +142,6 @@ class Record(Shape):
         # An instance has every field.
         whole = [replace(each, optional=False) for each in found] if self.cls else found
         return {"input": [each for each in found if each.is_input], "result": whole}
-
-    def parts(self, side: Side) -> list[Shape]:
-        return [*(each.shape for each in self.fields[side]), *super().parts(side)]
 
 
 def bare(shape: Shape) -> Shape:

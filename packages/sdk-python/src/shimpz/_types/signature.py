@@ -13,7 +13,7 @@ from .misfit import MisfitError
 from .models import is_field
 from .reader import CONTEXT, Reader
 from .scope import Scope
-from .shapes import ANY, FILE, NO_DEFAULT, Field, Json, Record, Shape, Side, options
+from .shapes import ANY, FILE, NO_DEFAULT, Field, Json, Record, Shape, options
 
 
 class InvalidInputError(Exception):
@@ -41,20 +41,6 @@ class Signature:
                 self._add(parameter)
         self.has_result = signature.return_annotation is not signature.empty
         self.result = self._shape(signature.return_annotation)
-
-    def prepare(self) -> None:
-        """Does now what the first conversion would do."""
-        sides: dict[Side, list[Shape]] = {
-            "input": [each.shape for each in self.parameters],
-            "result": [self.result],
-        }
-        for side, shapes in sides.items():
-            # A list's iteration reaches what is added on the way.
-            seen = set(map(id, shapes))
-            for shape in shapes:
-                new = [part for part in shape.parts(side) if id(part) not in seen]
-                seen.update(map(id, new))
-                shapes += new
 
     def arguments(
         self, given: Mapping[str, Any], files: Mapping[str, File], context: object
@@ -106,14 +92,6 @@ class Signature:
         except Exception:
             # The parameter's shape has the error.
             return ()
-
-
-def signature_of(run: Any) -> Signature:
-    """Read once, so that a process that forks attempts can do it for all of them."""
-    if "__shimpz_signature__" not in vars(run):
-        run.__shimpz_signature__ = Signature(run, Reader())
-    signature: Signature = run.__shimpz_signature__
-    return signature
 
 
 def _signature(run: Callable[..., object]) -> inspect.Signature:
