@@ -48,6 +48,8 @@ class _Scheduler:
         self._waiters: list[_Waiter] = []
         self._running: _Waiter | None = _Waiter(bool, None, _thread.get_ident())
         self._since = 0.0
+        # The threads that outlasted their turn, and have not blocked since.
+        self._strays: set[int | None] = set()
 
     def block(self, is_ready: Callable[[], bool], ms: int | None) -> bool:
         """Whether `is_ready` came true within `ms`. It is called from any thread, until it first does."""
@@ -74,11 +76,15 @@ class _Scheduler:
         waiter.thread = _thread.get_ident()
         while not waiter.gate.acquire(timeout=_LONGEST_TURN_SECONDS / 4):
             with self._state:
-                if not self._running or _real_clock() - self._since > _LONGEST_TURN_SECONDS:
+                if not self._running:
+                    self._pass_turn()
+                elif _real_clock() - self._since > _LONGEST_TURN_SECONDS:
+                    self._strays.add(self._running.thread)
                     self._pass_turn()
 
     def leave(self) -> None:
         with self._state:
+            self._strays.discard(_thread.get_ident())
             if not self._running or self._running.thread == _thread.get_ident():
                 self._pass_turn()
 
@@ -86,12 +92,17 @@ class _Scheduler:
         channel, self._running = self._channel, None
         while not (waiter := next(filter(self._may_run, self._waiters), None)):
             due = min((each.due for each in self._waiters if each.due is not None), default=None)
-            if due is None and not channel.unanswered:
+            ms = None if due is None else due - channel.elapsed
+            if not channel.unanswered and (ms is None or self._is_early(ms)):
                 return
-            channel.take_delivery(None if due is None else due - channel.elapsed)
+            channel.take_delivery(ms)
         self._waiters.remove(waiter)
         self._running, self._since = waiter, _real_clock()
         waiter.gate.release()
+
+    def _is_early(self, ms: int) -> bool:
+        """A wait for Team's timer would keep a stray off the channel, so strays first get as long."""
+        return bool(self._strays) and _real_clock() - self._since < ms / 1000
 
     def _may_run(self, waiter: _Waiter) -> bool:
         waiter.was_ready = waiter.is_ready()

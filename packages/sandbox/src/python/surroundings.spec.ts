@@ -84,6 +84,10 @@ describeConfined('Python in format 2', () => {
       'c = http.client.HTTPSConnection("proxy")\nc.set_tunnel("a")\nc.request("GET", "/")',
       'cannot choose a proxy',
     ],
+    [
+      'urlopen(Request("https://a/b", b"whole", {"Content-Length": "2"}))',
+      'the body is longer than its Content-Length',
+    ],
     ['import socket\nsocket.socket()', 'an Action cannot open a socket'],
     ['import subprocess\nsubprocess.run(["true"])', 'an Action cannot start a child process'],
     ['os.system("true")', 'an Action cannot start a child process'],
@@ -132,9 +136,20 @@ describeConfined('Python in format 2', () => {
       def spin():
           while not stop: pass
       threading.Thread(target=spin).start()
+      time.sleep(0.01)
       stop.append(1)
       return {"seen": seen}`;
     expect(resultOf(await attempt(body))).toEqual({ seen: [true, false, 'late', 0.03] });
+  });
+
+  test('lets no timeout run out early while a thread is busy past its turn', async () => {
+    const body = `
+      import select
+      def work():
+          select.select([], [], [], 1.5)
+          return get("b")
+      return {"got": ThreadPoolExecutor().submit(work).result(timeout=10)}`;
+    expect(resultOf(await attempt(body))).toEqual({ got: 'https://a/b' });
   });
 
   test('gives libraries a machine that they can ask about', async () => {

@@ -41,7 +41,7 @@ class _Socket:
         self._reply = b""
 
     def sendall(self, data: bytes) -> None:
-        self._request = self._request or self._reader.feed(data)
+        self._request = self._reader.feed(data) or self._request
         if not self._late:
             self._call()
 

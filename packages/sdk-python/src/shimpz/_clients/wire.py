@@ -25,6 +25,8 @@ class RequestReader:
         try:
             next(self._steps)
         except StopIteration as end:
+            if self._unread:
+                raise ValueError("the body is longer than its Content-Length") from None
             request: Request | None = end.value
             return request
         return None
