@@ -3,13 +3,10 @@
 import contextlib
 import importlib
 import os
-import signal
-import sys
 from typing import Any, NoReturn
 
 import jobs
 import keeper
-import kernel
 import process
 from confinement import CHANNEL, Confinement
 from shimpz._channel import EXIT_OUT_OF_MEMORY, Channel
@@ -21,7 +18,8 @@ _BACKGROUND_NICENESS = 10
 def live(name: bytes, server: int, settings: process.Settings, jail: Confinement | None) -> NoReturn:
     """Never returns into the fork server's loop, whatever happens."""
     try:
-        _detach(server)
+        _detach()
+        process.die_with(server)
         _connect(settings["socket"], name, CHANNEL)
         channel = Channel(CHANNEL)
         job = channel.receive()
@@ -49,16 +47,12 @@ def rehearse() -> None:
         importlib.import_module("actions")
 
 
-def _detach(server: int) -> None:
+def _detach() -> None:
     # Opened anew, because the flags of an inherited description would be shared between attempts.
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nothing, stream)
     os.close(nothing)
-    if sys.platform == "linux":
-        kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != server:
-        os._exit(1)
 
 
 def _connect(path: str, greeting: bytes, *descriptors: int) -> None:

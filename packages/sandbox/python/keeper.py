@@ -39,7 +39,9 @@ def keep(job: dict[str, Any], settings: process.Settings, jail: Confinement) -> 
     os.setpgid(0, 0)
     os.write(CHANNEL, b"ready\n")
     ours, theirs = socket.socketpair()
+    keeper = os.getpid()
     if (parent := os.fork()) == 0:
+        process.die_with(keeper)
         ours.close()
         process.limit(settings["memory_bytes"], job["cpu_seconds"])
         os.chdir(job["root"])

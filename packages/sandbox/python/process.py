@@ -7,6 +7,8 @@ import signal
 import sys
 from typing import TypedDict
 
+import kernel
+
 OPEN_FILES = 64
 # The kernel counts all threads of the user against this, and does not apply it to root.
 _THREADS = 4096
@@ -25,6 +27,13 @@ def connect(path: str, greeting: bytes) -> _socket.socket:
     connection.connect(path)
     connection.sendall(greeting + b"\n")
     return connection
+
+
+def die_with(parent: int) -> None:
+    if sys.platform == "linux":
+        kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:
+        os._exit(1)
 
 
 def limit(memory_bytes: int, cpu_seconds: int) -> None:

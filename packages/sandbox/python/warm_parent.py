@@ -26,7 +26,7 @@ from shimpz._channel import Channel
 EVERY_DESCRIPTOR = (0, 0xFFFFFFFF, 0)
 
 # A library may read the environment as it is imported.
-_SETS_ENVIRONMENT = re.compile(rb"environ(\[.*\]\s*=[^=]|\.(setdefault|update)|\s*\|=)|putenv|load_dotenv")
+_SETS_ENVIRONMENT = re.compile(rb"\benvironb?\b(?!\.get\()|putenv|load_dotenv")
 
 # Libraries put off much of their importing until their first use.
 _REHEARSALS = {

@@ -30,6 +30,9 @@ def fork():
 ${then.replace(/^/gm, '    ')}
 parent._fork = fork`;
 
+const parentOf = (pid: number) =>
+  Number(/PPid:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
+
 describeConfined('a warm parent', () => {
   const sandbox = useSandbox();
   const cold = useSandbox({ unconfinedPython: true });
@@ -85,11 +88,26 @@ describeConfined('a warm parent', () => {
     expect(await result(program)).toMatchObject({ warm: false, value });
   });
 
-  test('is not used where the Action sets the environment for a library', async () => {
-    const files = { '.libraries/library.py': 'import os\nKEY = os.environ.get("KEY")' };
-    const top = 'os.environ["KEY"] = "set"\nimport library';
-    const program = await sandbox.load(pythonAction('return {"key": library.KEY}', { top, files }), 'python');
-    expect(await result(program)).toEqual({ key: 'set' });
+  test.each(['os.environ["KEY"] = "set"', 'env = os.environ\nenv["KEY"] = "set"'])(
+    'is not used where the Action sets the environment for a library with %j',
+    async (code) => {
+      const files = { '.libraries/library.py': 'import os\nKEY = os.environ.get("KEY")' };
+      const top = `${code}\nimport library`;
+      const program = await sandbox.load(
+        pythonAction('return {"key": library.KEY}', { top, files }),
+        'python',
+      );
+      expect(await result(program)).toEqual({ key: 'set' });
+    },
+  );
+
+  test('is closed to its attempts, though Landlock sees no difference between them', async () => {
+    const body = `
+def can_look(pid):
+    try: return bool(os.readlink(f"/proc/{pid}/fd/0"))
+    except PermissionError: return False`;
+    const program = await load('', '[can_look(library.IMPORTER), can_look(posix.getpid())]', { body });
+    expect(await result(program)).toMatchObject({ warm: true, value: [false, true] });
   });
 
   test('cannot hear from an attempt through a descriptor, as it could after a plain fork', async () => {
@@ -188,7 +206,7 @@ errors = [library.syscall(*map(ctypes.c_long, each)) < 0 and ctypes.get_errno() 
     const outcome = await attempt(program, 'aa', {
       async onFetch({ url }) {
         const keeper = Number(url);
-        const server = Number(/PPid:\s*(\d+)/.exec(readFileSync(`/proc/${keeper}/status`, 'utf8'))?.[1]);
+        const server = parentOf(keeper);
         const family = [keeper, ...descendants(keeper)];
         process.kill(victim === 'keeper' ? keeper : server, 'SIGKILL');
         await (ended = eventually(() => !family.some(isRunning)));
@@ -199,6 +217,17 @@ errors = [library.syscall(*map(ctypes.c_long, each)) < 0 and ctypes.get_errno() 
     // It may find out that they have gone.
     await attempt(program);
     expect(await result(program)).toMatchObject({ warm: true });
+  });
+
+  test('ends with its keeper, even if the fork server cannot see to that', async () => {
+    const lingers = 'try: return real_fork()\nexcept OSError: libc.sleep(30)';
+    const { importer, value } = await result(await load(hijack(lingers), 'os.getppid()'));
+    const server = parentOf(Number(value));
+    process.kill(server, 'SIGSTOP');
+    process.kill(Number(value), 'SIGKILL');
+    const ended = await eventually(() => !isRunning(Number(importer)));
+    process.kill(server, 'SIGCONT');
+    expect(ended).toBe(true);
   });
 
   test("has its libraries' bytecode after the first attempt", async () => {
