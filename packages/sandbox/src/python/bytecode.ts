@@ -88,7 +88,7 @@ export class Bytecode {
       const code = Buffer.from(bytecode.value[source] ?? '', 'base64');
       const cached = `${name}.${tag}.pyc`;
       this.#room -= code.length;
-      if (code.length > 0 && Buffer.byteLength(cached) <= MAX_NAME_BYTES)
+      if (code.length > 0 && this.#room >= 0 && Buffer.byteLength(cached) <= MAX_NAME_BYTES)
         cache.set(`${dir}/__pycache__/${cached}`, code);
     }
     await addFiles(this.root, cache);

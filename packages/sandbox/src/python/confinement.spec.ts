@@ -200,6 +200,21 @@ AT_IMPORT, IMPORTER = allowed(), posix.getpid()`;
     }
   });
 
+  test("cannot leave a mark in its files' access times", async () => {
+    const body = `
+      paths = [".libraries/bits", ".libraries/bits/deep", ".libraries/bits/deep/one", __spec__.cached]
+      times = [str(os.stat(path).st_atime_ns) for path in paths]
+      time.sleep(0.02)
+      for path in paths: os.listdir(path) if os.path.isdir(path) else open(path, "rb").read()
+      return {"times": times}`;
+    const program = await confined.load(
+      pythonAction(body, { files: { '.libraries/bits/deep/one': '1' } }),
+      'python',
+    );
+    const attempt = async () => resultOf(await run(program, { invocation: { format: 2 } }));
+    expect(await attempt()).toEqual(await attempt());
+  });
+
   test('has the standard library, with its extension modules, threads and time zones', async () => {
     const body = `
       import bz2, csv, datetime, email.message, secrets, sqlite3, threading, uuid, xml.etree.ElementTree, zlib, zoneinfo

@@ -1,9 +1,10 @@
 import { isLibraryFile, type ProjectFiles } from '@tokenward/contracts';
 import { randomUUID } from 'node:crypto';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
 const WRITERS = 8;
+const YEAR_MS = 365 * 24 * 3_600_000;
 
 /** Compiled code could differ from the source that was reviewed. Only a library's native modules have no source. */
 const isKept = (path: string): boolean => !(isLibraryFile(path) ? /\.pyc$/ : /\.(pyc|so)$/).test(path);
@@ -25,7 +26,7 @@ export async function writeProject(parent: string, files: ProjectFiles): Promise
 export function addFiles(root: string, files: ProjectFiles): Promise<void> {
   return writeFiles(root, files, async (path, content) => {
     const draft = join(dirname(path), randomUUID());
-    await writeFile(draft, content);
+    await writeFrozen(draft, content);
     await rename(draft, path);
   });
 }
@@ -33,15 +34,20 @@ export function addFiles(root: string, files: ProjectFiles): Promise<void> {
 async function writeFiles(
   root: string,
   files: ProjectFiles,
-  write: (path: string, content: Uint8Array) => Promise<void> = writeFile,
+  write: (path: string, content: Uint8Array) => Promise<void> = writeFrozen,
 ): Promise<void> {
   for (const path of files.keys()) {
     if (path.split('/').some((part) => ['', '.', '..'].includes(part))) {
       throw new RangeError(`${JSON.stringify(path)} is not a path inside the project.`);
     }
   }
-  for (const folder of new Set([...files.keys()].map(dirname)))
+  const folders = new Set([...files.keys()].map(dirname));
+  // A set's iteration reaches what is added on the way.
+  for (const folder of folders) {
+    folders.add(dirname(folder));
     await mkdir(join(root, folder), { recursive: true });
+    await freezeAccessTime(join(root, folder));
+  }
   const rest = files.entries();
   const writers = Array.from({ length: WRITERS }, async () => {
     for (const [path, content] of rest) await write(join(root, path), content);
@@ -49,6 +55,16 @@ async function writeFiles(
   // The caller may remove the folder, so all must have finished before one's failure is told.
   await Promise.allSettled(writers);
   await Promise.all(writers);
+}
+
+async function writeFrozen(path: string, content: Uint8Array): Promise<void> {
+  await writeFile(path, content);
+  await freezeAccessTime(path);
+}
+
+/** A later attempt could tell what an earlier one has read. Under `relatime`, no read moves a time that lies ahead. */
+function freezeAccessTime(path: string): Promise<void> {
+  return utimes(path, new Date(Date.now() + YEAR_MS), new Date());
 }
 
 export function remove(folder: string): Promise<void> {

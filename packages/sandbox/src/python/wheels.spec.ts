@@ -38,3 +38,9 @@ test("takes an older macOS's wheel for both processors", () => {
   const mac = { version: '3.12', platform: 'macosx_14_0_arm64' };
   expect(check(['cp312-cp312-macosx_10_13_universal2'], mac)).not.toThrow();
 });
+
+test('does not work through more tags than any real package has', () => {
+  const costly = `${'a.'.repeat(50)}-${'a.'.repeat(50)}-any`;
+  expect(check([costly])).toThrow();
+  expect(check(Array<string>(1000).fill(costly))).not.toThrow();
+});

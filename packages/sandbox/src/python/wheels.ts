@@ -4,13 +4,19 @@ import { RuntimeUnavailableError } from '../errors.js';
 const WHEEL_FILE = /^\.libraries\/([^/-]{1,100})-[^/]*\.dist-info\/WHEEL$/;
 const TAG = /^Tag: *([\w.]{1,100})-([\w.]{1,100})-([\w.]{1,300})\s*$/gm;
 const PLATFORM = /^(manylinux|musllinux|macosx)_(\d+)_(\d+)_(\w+)$/;
+/** Of all WHEEL files together. A real one has about 150 bytes, and made-up ones must not hold up the server. */
+const MOST_BYTES = 128 * 1024;
 const OLD_NAMES = { manylinux1: 5, manylinux2010: 12, manylinux2014: 17 };
 
 /** Throws `RuntimeUnavailableError` if a library was packed for another Python or platform. */
 export function requireFittingWheels(files: ProjectFiles, target: PythonTarget): void {
+  let room = MOST_BYTES;
   for (const [path, content] of files) {
     const name = WHEEL_FILE.exec(path)?.[1];
-    const tags = name ? [...new TextDecoder().decode(content).matchAll(TAG)].map((tag) => tag.slice(1)) : [];
+    if (!name) continue;
+    // The rest is left for its import to refuse.
+    if ((room -= content.length) < 0) return;
+    const tags = [...new TextDecoder().decode(content).matchAll(TAG)].map((tag) => tag.slice(1));
     if (tags.length === 0 || tags.some((tag) => fits(tag, target))) continue;
     throw new RuntimeUnavailableError(
       `\`${name}\` was packed for ${tags[0]?.join('-')}, which this Python cannot load; run \`tokenward pack --python-version ${target.version} --platform ${target.platform}\`, or let \`tokenward install\` pack the folder`,
