@@ -32,7 +32,7 @@ def prepare(settings: process.Settings) -> confinement.Confinement | None:
         importlib.import_module(name)
     # The first two are this folder and the SDK's. The rest is the standard library.
     del sys.path[:2]
-    # Our own modules' bytecode has been kept for the next start, where that can be written. A child's never is.
+    # Our own modules' bytecode is kept for the next start, where it can be written. A child's never is.
     sys.dont_write_bytecode = True
     os.chdir("/")
     # Keeps the number free for each child's channel.
