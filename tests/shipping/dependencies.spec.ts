@@ -5,7 +5,8 @@ import { describe, expect, it } from '@jest/globals';
 import ts from 'typescript';
 import { manifestOf, ROOT, workspaces } from '../../scripts/workspaces.js';
 
-const NOT_SOURCE = /(^|\/)(\..*|node_modules|dist)$|^apps\/cli\/(templates|examples)$|^(tests|bench)\/assistants$/;
+const NOT_SOURCE =
+  /(^|\/)(\..*|node_modules|dist)$|^apps\/cli\/(templates|examples)$|^(tests|bench)\/assistants$/;
 const FOR_TESTS = /\.spec\.ts$|(^|\/)tests?\//;
 const LOOKED_UP = /(?:import\.meta\.url\)|require|import\.meta)(?:\.resolve)?\('([^']+)'\)/g;
 

@@ -17,7 +17,9 @@ export const BASE_ENV = {
 
 /** How this machine reaches the package registries, for a child that packs libraries. */
 export const REGISTRY_ENV = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => /^(npm_config_|pip_|ssl_cert_|requests_ca_|node_extra_ca_)|_proxy$/i.test(name)),
+  Object.entries(process.env).filter(([name]) =>
+    /^(npm_config_|pip_|ssl_cert_|requests_ca_|node_extra_ca_)|_proxy$/i.test(name),
+  ),
 );
 
 /** Optimizing the database's WebAssembly takes more of a start's CPU than a test gets back. The benchmark keeps it. */
