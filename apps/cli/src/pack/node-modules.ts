@@ -1,6 +1,6 @@
 import type { LibraryFolder } from '@tokenward/archive';
 import { type Checked, LIMITS } from '@tokenward/contracts';
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import validRange from 'semver/ranges/valid.js';
@@ -62,7 +62,10 @@ export function collectPackages(dir: string, dependencies: Dependency[]): Checke
 
     const manifest = readManifest(folder);
     if (!manifest)
-      return refuse('dependencies_invalid', 'has a package.json that is not JSON; install it again');
+      return refuse(
+        'dependencies_invalid',
+        'has a package.json that is not a file of JSON; install it again',
+      );
     if (range && !satisfies(String(manifest.version), range, { includePrerelease: true }))
       return refuse(MISSING, `is installed in another version than ${range}`);
     for (const [next, spec] of requiredBy(manifest)) {
@@ -88,8 +91,11 @@ function locate(name: string, from: string, root: string): string | undefined {
 }
 
 function readManifest(folder: string): Manifest | undefined {
+  const path = join(folder, 'package.json');
   try {
-    return JSON.parse(new TextDecoder().decode(readFileSync(join(folder, 'package.json')))) as Manifest;
+    // A link could lead out of the project, or to a device that never ends.
+    if (!lstatSync(path).isFile()) return undefined;
+    return JSON.parse(new TextDecoder().decode(readFileSync(path))) as Manifest;
   } catch {
     return undefined;
   }
@@ -97,14 +103,11 @@ function readManifest(folder: string): Manifest | undefined {
 
 /** An optional dependency is most often a native addon. Whoever wants one lists it. */
 function requiredBy(manifest: Manifest): [name: string, spec: string][] {
-  const {
-    dependencies,
-    optionalDependencies = {},
-    peerDependencies = {},
-    peerDependenciesMeta = {},
-  } = manifest;
-  const peers = Object.entries(peerDependencies).filter(([name]) => !peerDependenciesMeta[name]?.optional);
+  const { dependencies, optionalDependencies, peerDependencies, peerDependenciesMeta } = manifest;
+  const peers = Object.entries(peerDependencies ?? {}).filter(
+    ([name]) => !peerDependenciesMeta?.[name]?.optional,
+  );
   return Object.entries({ ...Object.fromEntries(peers), ...dependencies }).filter(
-    ([name]) => !Object.hasOwn(optionalDependencies, name) && !NOT_PACKED.includes(name),
+    ([name]) => !Object.hasOwn(optionalDependencies ?? {}, name) && !NOT_PACKED.includes(name),
   );
 }

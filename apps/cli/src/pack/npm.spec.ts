@@ -128,6 +128,29 @@ describe('from a registry', () => {
     expect([existsSync(marker), asked.some((path) => path.includes('from-the'))]).toEqual([true, true]);
   });
 
+  test('takes nothing from outside the project that a lock file or a folder of its own names', async () => {
+    const outside = join(folderOf({}), 'outside.tgz');
+    const manifest = Buffer.from('{ "name": "b", "version": "1.9.9" }');
+    writeFileSync(outside, await packProject(new Map([['package/package.json', manifest]])));
+    const packed = (dependencies: object, packages: object) =>
+      pack({ 'package.json': { dependencies }, 'package-lock.json': { lockfileVersion: 3, packages } }).then(
+        versionsIn,
+      );
+    const b = `file:${outside}`;
+    expect([
+      await packed({ b: '*' }, { 'node_modules/b': { version: b } }),
+      await packed({ a: '1.0.0' }, { 'node_modules/a': { version: '1.0.0', dependencies: { b } } }),
+    ]).toEqual([{ b: '1.0.0' }, { a: '1.0.0', b: '1.0.0' }]);
+
+    const tree = {
+      'package.json': { dependencies: { own: 'file:own' } },
+      'own/package.json': { version: '1.0.0', dependencies: { a: '1' }, devDependencies: { b } },
+    };
+    expect(await pack(tree)).toEqual(
+      refused('dependency_unavailable', /outside\.tgz, which is outside the project/),
+    );
+  });
+
   test('runs no git for a dependency of a dependency', async () => {
     const tree = { 'package.json': { dependencies: { 'on-git': '1' } } };
     expect([await pack(tree), existsSync(marker)]).toEqual([
@@ -180,6 +203,16 @@ describe("from the project's node_modules", () => {
       'node_modules/a/package.json': { version: '1.0.0', dependencies: { '../../x': '1' } },
     };
     expect(await pack({ ...NEEDS_A, ...climbing })).toEqual(refused('dependency_refused', /\.\.\/x/));
+  });
+
+  test("reads a package's package.json only if it is a file, and takes null for no dependencies", async () => {
+    const outside = folderOf({ 'package.json': { version: '1.0.0', dependencies: { '../seen': '1' } } });
+    expect(await pack({ ...NEEDS_A, 'node_modules/a/package.json': `->${outside}/package.json` })).toEqual(
+      refused('dependencies_invalid', /^`a` has a package.json that is not/),
+    );
+    const nulls = { dependencies: { a: '1' }, optionalDependencies: null, peerDependencies: null };
+    const tree = { ...NEEDS_A, 'node_modules/a/package.json': { version: '1.0.0', ...nulls } };
+    expect(versionsIn(await pack(tree))).toEqual({ a: '1.0.0' });
   });
 
   test('takes what is needed, with its types and its licence', async () => {

@@ -3,11 +3,19 @@ import type { Checked, Diagnostic, ProjectFiles } from '@tokenward/contracts';
 import { sha256 } from '@tokenward/schemas';
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import valid from 'semver/functions/valid.js';
 import { collectPackages, MISSING } from './node-modules.js';
-import { type Dependency, dependencyFault, readPackageJson, type Wanted } from './package-json.js';
+import {
+  type Dependency,
+  dependencyFault,
+  isPackageName,
+  readPackageJson,
+  versionsOf,
+  type Wanted,
+} from './package-json.js';
 
 const NO_CHILDREN = fileURLToPath(new URL('../../dist/pack/no-children.cjs', import.meta.url));
 const TIMEOUT_MS = 15 * 60_000;
@@ -70,13 +78,45 @@ function stage(files: ProjectFiles, { dependencies, overrides }: Wanted): Map<st
   return staged;
 }
 
+interface Locked {
+  name?: string;
+  version?: string;
+  resolved?: string;
+  dependencies?: object;
+  optionalDependencies?: object;
+  peerDependencies?: object;
+}
+
+/** npm would take a path or a URL in any of these places. */
+function isFromRegistry({ name = 'a', version, resolved = 'https:', ...entry }: Locked): boolean {
+  const specs = [entry.dependencies, entry.optionalDependencies, entry.peerDependencies].flatMap((needs) =>
+    Object.values(needs ?? {}),
+  );
+  return (
+    /^https?:/.test(resolved) &&
+    isPackageName(name) &&
+    valid(version) !== null &&
+    specs.every((spec) => versionsOf(String(spec)) !== undefined)
+  );
+}
+
+/** A package's own lock file, or what a folder of the project needs for its development, may name any file. */
+async function takenFromOutside(cwd: string): Promise<string | undefined> {
+  const lock = await readFile(join(cwd, 'node_modules', `.${LOCK}`), 'utf8');
+  const { packages } = JSON.parse(lock) as { packages: Record<string, Locked> };
+  const outside = Object.values(packages).find(({ resolved = '' }) =>
+    /^file:(?!project\/|node_modules\/)/.test(resolved),
+  );
+  return outside && `it needs ${outside.resolved}, which is outside the project`;
+}
+
 /** Like npm, this goes on without a lock file that cannot be read. */
 function versionsOnly(lock: string): string | undefined {
   try {
-    const { packages } = JSON.parse(lock) as { packages: Record<string, { resolved?: string }> };
+    const { packages } = JSON.parse(lock) as { packages: Record<string, Locked> };
     const kept = Object.entries(packages)
       .filter(([place]) => place.startsWith('node_modules/') && !place.split(/[/\\]/).includes('..'))
-      .filter(([, { resolved = 'https:' }]) => /^https?:/.test(resolved))
+      .filter(([, entry]) => isFromRegistry(entry))
       .map(([place, entry]) => [place, { ...entry, resolved: undefined, link: undefined }]);
     return JSON.stringify({ lockfileVersion: 3, packages: { '': {}, ...Object.fromEntries(kept) } });
   } catch {
@@ -101,7 +141,8 @@ async function install(
     const log = await new Promise<string | undefined>((done) =>
       execFile('npm', INSTALL, options, (error, _, said) => done(error ? said || error.message : undefined)),
     );
-    if (log !== undefined) return log;
+    const fault = log ?? (await takenFromOutside(cwd));
+    if (fault !== undefined) return fault;
     await rename(cwd, folder).catch((error: unknown) => {
       // Another pack may have finished first.
       if (!existsSync(folder)) throw error;
