@@ -1,6 +1,7 @@
 import { afterAll, describe, expect, test } from '@jest/globals';
 import type { Answer, ProjectFiles, RunOutcome } from '@tokenward/contracts';
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { setTimeout } from 'node:timers/promises';
 import { type Program, Sandbox, type SandboxOptions } from '../src/index.js';
 import { attemptWith, type Overrides } from './team.js';
@@ -82,12 +83,15 @@ export async function runTypeScript(sandbox: Sandbox, body: string, options: Sha
 /** Gives a check that plain JavaScript has the same result in the sandbox as in Node, which is the reference. */
 export async function likeNode(sandbox: Sandbox, body: string) {
   const program = await sandbox.load(typescriptAction(body), 'typescript');
-  const inNode = new Function('input', `return (async () => { ${body} })()`) as (
+  const inNode = new Function('input', 'require', `return (async () => { ${body} })()`) as (
     input: object,
+    require: unknown,
   ) => Promise<object>;
   return async (input = {}) => {
     const result = resultOf(await run(program, { invocation: { format: 2, input } }));
-    expect(JSON.stringify(result, null, 1)).toBe(JSON.stringify(await inNode(input), null, 1));
+    expect(JSON.stringify(result, null, 1)).toBe(
+      JSON.stringify(await inNode(input, createRequire(import.meta.url)), null, 1),
+    );
   };
 }
 

@@ -24,7 +24,6 @@ const { outputFiles, metafile } = await build({
   entryPoints: [here('guest/main.js')],
   alias: {
     path: 'path-browserify',
-    querystring: 'querystring-es3',
     stream: 'readable-stream',
     'stream/web': 'web-streams-polyfill',
   },

@@ -180,3 +180,18 @@ test("makes node:https's request one call, and gives a Date and a URL as text", 
     `${A}/`,
   ]);
 });
+
+test("keeps each cookie of a reply to node:https, and sends a URL's name and password", async () => {
+  const headers: HeaderPairs = [
+    ['Set-Cookie', 'a=1'],
+    ['Set-Cookie', 'b=2'],
+  ];
+  const { calls, outcome } = await calling(
+    `const { headers } = await new Promise((resolve) => https.get('https://u:p%40@a.example/', resolve));
+     try { https.get('${A}', { headers: { a: undefined } }); } catch ({ name }) { return { headers, name }; }`,
+    [{ status: 200, headers, body: '' }],
+    "import https from 'node:https';",
+  );
+  expect(calls).toMatchObject([{ url: `${A}/`, headers: [['authorization', `Basic ${btoa('u:p@')}`]] }]);
+  expect(resultOf(outcome)).toEqual({ headers: { 'set-cookie': ['a=1', 'b=2'] }, name: 'TypeError' });
+});

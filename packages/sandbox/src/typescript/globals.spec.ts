@@ -98,7 +98,7 @@ test('formats and compares by locale and time zone as Node does', async () => {
 test("takes the attempt's own time, UTC and en-US where a call names none", async () => {
   const body = `return { said: [new Intl.DateTimeFormat().format(), new Date().toLocaleTimeString('xx'), Intl.DateTimeFormat().resolvedOptions().timeZone] };`;
   const { said } = resultOf(
-    await runTypeScript(sandbox, body, { invocation: { repeatable: { seed: 'aa', now: 0 } } }),
+    await runTypeScript(sandbox, body, { invocation: { format: 2, repeatable: { seed: 'aa', now: 0 } } }),
   );
   expect(said).toEqual(['1/1/1970', expect.stringMatching(/^12:00:00\sAM$/), 'UTC']);
 });
@@ -112,8 +112,52 @@ test.each([
   ],
   ['await crypto.subtle.digest("MD4", new Uint8Array())', /^NotSupportedError: .* not MD4/],
   ['await crypto.subtle.generateKey()', /^NotSupportedError/],
+  ['new Request("https://a.example", { integrity: "sha256-a" })', /^TypeError: .*integrity/],
+  ['require("url").format(new URL("https://a.example"), { auth: false })', /^TypeError: .*no options/],
 ])('throws, and gives no wrong answer, for %s', async (body, message) => {
-  expect(await runTypeScript(sandbox, `${body}; return {};`)).toMatchObject({
+  expect(await runTypeScript(sandbox, `${body}; return {};`, { invocation: { format: 2 } })).toMatchObject({
     error: { message: expect.stringMatching(message) },
   });
+});
+
+test('leaves format 1 without locales', async () => {
+  const body = `return { said: [typeof Intl, (1234.5).toLocaleString('de'), new Date(0).toLocaleDateString(), 'a'.localeCompare('B') > 0] };`;
+  expect(resultOf(await runTypeScript(sandbox, body)).said).toEqual([
+    'undefined',
+    '1234.5',
+    '01/01/1970',
+    true,
+  ]);
+});
+
+test('reads and writes queries as node:querystring and node:url do', async () => {
+  const check = await likeNode(`
+    const [querystring, url] = [require('querystring'), require('url')];
+    const query = { [input.a]: input.b, none: [], id: 2n ** 64n, list: [1, null, NaN, true], nested: { a: 1 } };
+    return { written: [querystring.stringify(query), querystring.stringify(query, ';', ':'), url.format({ pathname: '/x', query })],
+      read: [querystring.parse(input.a), url.parse('/x?a[b]=1&' + input.b, true).query] };`);
+  const word = fc.string({ unit: fc.constantFrom(...'ab&=+ []', '%41', '%C3%A9', '%z') });
+  await fc.assert(fc.asyncProperty(fc.record({ a: word, b: word }), check), { seed: 1, numRuns: 60 });
+});
+
+test('answers as Node does at the edges', async () => {
+  const expressions = [
+    `require('util').format('%i %f %c%o %s %d%% %j', 1.5, '2.5', 'red', 'a', { a: 1 }, 2n, [1], 'rest')`,
+    `['999.1.1.1', '01.1.1.1', '1.1.1.1', '1.1.1.1.', '::1', '::1]/[', 'fe80::1%eth0', ''].map(require('net').isIP)`,
+    `require('crypto').timingSafeEqual(Buffer.alloc(1), Buffer.alloc(2))`,
+    `Array.from(require('crypto').randomFillSync(new BigUint64Array(4), 1, 2), Boolean)`,
+    `require('timers/promises').setTimeout(1, 1, { signal: AbortSignal.abort('why') })`,
+    `(async (response) => { for await (const _ of response.body); return response.text(); })(new Response('a'))`,
+    `Response.json(undefined).status`,
+    `[...new Headers(['ab'])]`,
+    `new Intl.NumberFormat('en', Object.create({ style: 'percent' })).format({ valueOf: () => 5 })`,
+    `new Intl.NumberFormat('en', { maximumFractionDigits: NaN }).format(5.5)`,
+    `new Intl.Collator('en').compare(['b'], { toString: () => 'c' })`,
+    `[...new Intl.Segmenter('en').segment('ab')].map(({ input }) => input)`,
+    `new Intl.Locale('en-u-kn').numeric`,
+  ];
+  const check = await likeNode(`
+    const attempts = [${expressions.map((each) => `async () => ${each}`)}];
+    return { answers: await Promise.all(attempts.map((attempt) => attempt().catch((error) => error.name))) };`);
+  await check();
 });

@@ -13,4 +13,4 @@ export const INTL_METHODS = {
 export type IntlKind = keyof typeof INTL_METHODS;
 
 export const LOCALE_PARTS =
-  'baseName language script region calendar collation hourCycle numberingSystem'.split(' ');
+  'baseName language script region calendar collation hourCycle numberingSystem caseFirst numeric'.split(' ');

@@ -11,7 +11,21 @@ function encode(value: unknown): unknown {
   if (value instanceof Locale) return { json: String(value) };
   if (typeof value === 'object' && value !== null && Symbol.iterator in value)
     return { json: Array.from(value as Iterable<unknown>, String) };
-  return { json: value };
+  if (typeof value !== 'object' || value === null) return { json: value };
+  const options: Record<string, unknown> = {};
+  for (const name in value) {
+    const option: unknown = Reflect.get(value, name);
+    options[name] = typeof option === 'number' && !Number.isFinite(option) ? String(option) : option;
+  }
+  return { json: options };
+}
+
+/** An object is converted here, where its methods are. */
+function toArgument(kind: IntlKind, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || kind === 'ListFormat') return value;
+  if (kind === 'Collator' || kind === 'DisplayNames' || kind === 'Segmenter') return String(value);
+  const primitive: unknown = value.valueOf();
+  return typeof primitive === 'object' ? String(value) : primitive;
 }
 
 function ask(kind: IntlQuestion['kind'], made: unknown[], method: string, args: unknown[]): unknown {
@@ -55,7 +69,11 @@ function formatter(kind: IntlKind): object {
         // The present is the attempt's, and not the host's.
         if (kind === 'DateTimeFormat' && /^format(ToParts)?$/.test(method) && args[0] === undefined)
           args[0] = Date.now();
-        return ask(kind, made, method, args.slice(0, 2));
+        const given = args.slice(0, 2).map((each) => toArgument(kind, each));
+        const answer = ask(kind, made, method, given);
+        return method === 'segment'
+          ? (answer as object[]).map((part) => ({ ...part, input: String(given[0]) }))
+          : answer;
       };
       Object.defineProperty(self, method, { value, writable: true, configurable: true });
     }
@@ -79,26 +97,29 @@ const ON_HOST: [prototype: object, read: (value: never) => unknown, methods: str
   [BigInt.prototype, BigInt, ['toLocaleString']],
   [String.prototype, String, ['toLocaleLowerCase', 'toLocaleUpperCase']],
 ];
-for (const [prototype, read, methods] of ON_HOST)
-  for (const method of methods)
-    override(prototype, method, function (locales: unknown, options: unknown) {
-      return ask('value', [encode(read(this))], method, [locales, options]);
-    });
 
-override(String.prototype, 'localeCompare', function (other: unknown, locales: unknown, options: unknown) {
-  return ask('Collator', [encode(locales), encode(options)], 'compare', [String(this), String(other)]);
-});
+export function addIntl(): void {
+  for (const [prototype, read, methods] of ON_HOST)
+    for (const method of methods)
+      override(prototype, method, function (locales: unknown, options: unknown) {
+        return ask('value', [encode(read(this))], method, [locales, options]);
+      });
 
-for (const prototype of [Array.prototype, Object.getPrototypeOf(Uint8Array.prototype) as object])
-  override(prototype, 'toLocaleString', function (this: (Date | null)[], ...args: []) {
-    return Array.from(this, (item) => item?.toLocaleString(...args) ?? '').join();
+  override(String.prototype, 'localeCompare', function (other: unknown, locales: unknown, options: unknown) {
+    return ask('Collator', [encode(locales), encode(options)], 'compare', [String(this), String(other)]);
   });
 
-Object.assign(globalThis, {
-  Intl: {
-    ...Object.fromEntries(Object.keys(INTL_METHODS).map((kind) => [kind, formatter(kind as IntlKind)])),
-    Locale,
-    getCanonicalLocales: (locales: unknown) => ask('static', [], 'getCanonicalLocales', [locales]),
-    supportedValuesOf: (key: unknown) => ask('static', [], 'supportedValuesOf', [key]),
-  },
-});
+  for (const prototype of [Array.prototype, Object.getPrototypeOf(Uint8Array.prototype) as object])
+    override(prototype, 'toLocaleString', function (this: (Date | null)[], ...args: []) {
+      return Array.from(this, (item) => item?.toLocaleString(...args) ?? '').join();
+    });
+
+  Object.assign(globalThis, {
+    Intl: {
+      ...Object.fromEntries(Object.keys(INTL_METHODS).map((kind) => [kind, formatter(kind as IntlKind)])),
+      Locale,
+      getCanonicalLocales: (locales: unknown) => ask('static', [], 'getCanonicalLocales', [locales]),
+      supportedValuesOf: (key: unknown) => ask('static', [], 'supportedValuesOf', [key]),
+    },
+  });
+}

@@ -4,7 +4,6 @@ export const polyfills = {
   buffer: () => require('buffer') as typeof import('node:buffer'),
   events: () => require('events') as typeof import('node:events'),
   path: () => require('path') as typeof import('node:path'),
-  querystring: () => require('querystring') as typeof import('node:querystring'),
   stream: () => require('stream') as typeof import('node:stream'),
   stringDecoder: () => require('string_decoder') as typeof import('node:string_decoder'),
   url: () => require('url') as typeof import('node:url'),

@@ -40,10 +40,14 @@ export function cryptoModule(): object {
       return done ? queueMicrotask(() => done(null, random)) : random;
     },
     randomFillSync(view: ArrayBufferView, offset = 0, size?: number) {
-      fillRandom(bytesOf(view).subarray(offset, size === undefined ? size : offset + size));
+      const { BYTES_PER_ELEMENT: unit = 1 } = view as Partial<Uint8Array>;
+      fillRandom(bytesOf(view).subarray(offset * unit, size === undefined ? size : (offset + size) * unit));
       return view;
     },
     // An attempt holds no secret that its timing could give away.
-    timingSafeEqual: (a: ArrayBufferView, b: ArrayBufferView) => toHex(bytesOf(a)) === toHex(bytesOf(b)),
+    timingSafeEqual(a: ArrayBufferView, b: ArrayBufferView) {
+      if (a.byteLength !== b.byteLength) throw new RangeError('the two must have the same length');
+      return toHex(bytesOf(a)) === toHex(bytesOf(b));
+    },
   };
 }

@@ -23,7 +23,11 @@ function readArguments(
   const path = options.path ?? (given ? given.pathname + given.search : '/');
   if (options.socketPath || !path.startsWith('/'))
     throw new TypeError('the sandbox reaches no socket and no proxy');
-  return [origin + path, options, args[0] as Listener | undefined];
+  const auth =
+    given?.username || given?.password
+      ? decodeURIComponent(`${given.username}:${given.password}`)
+      : undefined;
+  return [origin + path, { auth, ...options }, args[0] as Listener | undefined];
 }
 
 export function httpModule(protocol: 'http:' | 'https:'): object {
@@ -57,13 +61,19 @@ export function httpModule(protocol: 'http:' | 'https:'): object {
       super({ autoDestroy: false, signal });
       this.method = method.toUpperCase();
       if (auth) this.setHeader('authorization', `Basic ${Buffer.from(auth).toString('base64')}`);
+      if (Array.isArray(headers))
+        throw new TypeError('the sandbox takes headers as an object, and not as a list');
       for (const [name, value] of Object.entries(headers)) this.setHeader(name, value);
       if (onResponse) this.once('response', onResponse);
       if (timeout) this.setTimeout(timeout);
       queueMicrotask(() => this.emit('socket', this.socket));
     }
 
-    setHeader = (name: string, value: unknown): this => (this.#headers.set(name.toLowerCase(), value), this);
+    setHeader = (name: string, value: unknown): this => {
+      if (value === undefined) throw new TypeError(`the header ${name} has no value`);
+      this.#headers.set(name.toLowerCase(), value);
+      return this;
+    };
     getHeader = (name: string): unknown => this.#headers.get(name.toLowerCase());
     getHeaders = (): object => Object.fromEntries(this.#headers);
     hasHeader = (name: string): boolean => this.#headers.has(name.toLowerCase());
@@ -104,10 +114,12 @@ export function httpModule(protocol: 'http:' | 'https:'): object {
         new Headers(pairs),
         joinBytes(this.#chunks),
       ).finally(() => clearTimeout(this.#timer));
+      const headers = new Headers(reply.headers);
+      const cookies = headers.has('set-cookie') && { 'set-cookie': headers.getSetCookie() };
       const response = Object.assign(new IncomingMessage(), {
         statusCode: reply.status,
         statusMessage: STATUS_CODES[reply.status],
-        headers: Object.fromEntries(new Headers(reply.headers)),
+        headers: { ...Object.fromEntries(headers), ...cookies },
         rawHeaders: reply.headers.flat(),
         req: this,
         socket: this.socket,

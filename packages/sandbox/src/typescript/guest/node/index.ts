@@ -7,7 +7,16 @@ import { bufferModule } from './buffer.js';
 import { cryptoModule } from './crypto.js';
 import { httpModule } from './http.js';
 import { process } from './process.js';
-import { assertModule, eventsModule, osModule, timerPromises, urlModule, utilModule } from './small.js';
+import { querystring } from './querystring.js';
+import {
+  assertModule,
+  eventsModule,
+  netModule,
+  osModule,
+  timerPromises,
+  urlModule,
+  utilModule,
+} from './small.js';
 
 const MODULES: Record<string, () => object> = {
   assert: assertModule,
@@ -18,16 +27,13 @@ const MODULES: Record<string, () => object> = {
   fs: () => absent('fs', { existsSync: () => false }),
   http: () => httpModule('http:'),
   https: () => httpModule('https:'),
-  net: () =>
-    absent('net', {
-      isIP: (text: string) => (/^\d+(\.\d+){3}$/.test(text) ? 4 : URL.canParse(`http://[${text}]`) ? 6 : 0),
-    }),
+  net: netModule,
   os: osModule,
   path: () => Object.assign(polyfills.path(), { posix: polyfills.path() }),
   'path/posix': polyfills.path,
   perf_hooks: () => ({ performance }),
   process: () => process,
-  querystring: polyfills.querystring,
+  querystring: () => querystring,
   stream: () => (nodeModule('buffer'), polyfills.stream()),
   'stream/promises': () => (nodeModule('stream') as typeof import('node:stream')).promises,
   'stream/web': polyfills.webStreams,

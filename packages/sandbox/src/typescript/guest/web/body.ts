@@ -74,7 +74,9 @@ export class Body {
   }
 
   get bodyUsed(): boolean {
-    return this.#used || (!(this.#content instanceof Uint8Array) && Boolean(this.#content?.locked));
+    // The polyfill notes there that a stream has been read or cancelled.
+    const { locked, _disturbed } = Object(this.#content) as { locked?: boolean; _disturbed?: boolean };
+    return Boolean(this.#used || locked || _disturbed);
   }
 
   async bytes(): Promise<Uint8Array> {

@@ -2,6 +2,7 @@ type Listener = ((event: Event) => void) | { handleEvent(event: Event): void };
 
 export class Event {
   target: EventTarget | null = null;
+  currentTarget: EventTarget | null = null;
   defaultPrevented = false;
   readonly cancelable: boolean;
 
@@ -49,7 +50,7 @@ export class EventTarget {
   }
 
   dispatchEvent(event: Event): boolean {
-    event.target = this;
+    event.target = event.currentTarget = this;
     const listeners = this.#listeners.get(event.type);
     for (const [listener, once] of [...(listeners ?? [])]) {
       if (!listeners?.has(listener)) continue;
@@ -57,6 +58,7 @@ export class EventTarget {
       if (typeof listener === 'function') listener.call(this, event);
       else listener.handleEvent(event);
     }
+    event.currentTarget = null;
     return !event.defaultPrevented;
   }
 }

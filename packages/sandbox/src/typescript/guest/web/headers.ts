@@ -22,7 +22,8 @@ export class Headers {
   constructor(init: HeadersInit = []) {
     for (const pair of Symbol.iterator in init ? init : Object.entries(init)) {
       const parts = [...pair];
-      if (parts.length !== 2) throw new TypeError('each header is a name and a value');
+      if (typeof pair === 'string' || parts.length !== 2)
+        throw new TypeError('each header is a name and a value');
       this.append(parts[0], parts[1]);
     }
   }

@@ -9,6 +9,7 @@ export interface RequestInit {
   redirect?: string;
   signal?: AbortSignal | null;
   duplex?: string;
+  integrity?: string;
 }
 
 const USUAL_METHOD = /^(delete|get|head|options|patch|post|put)$/i;
@@ -21,6 +22,7 @@ export class Request extends Body {
     const init = given ?? {};
     const { href, username, password } = new URL(from?.url ?? String(input));
     if (username || password) throw new TypeError('a URL must not hold a name or a password');
+    if ((init as RequestInit).integrity) throw new TypeError('the sandbox does not check `integrity`');
     const written = String(init.method ?? from?.method ?? 'GET');
     const method = USUAL_METHOD.test(written) ? written.toUpperCase() : written;
     const body =

@@ -30,7 +30,9 @@ export class Response extends Body {
   static json(value: unknown, init?: ResponseInit): Response {
     const headers = new Headers(init?.headers);
     if (!headers.has('content-type')) headers.set('content-type', 'application/json');
-    return new Response(JSON.stringify(value), { ...init, headers });
+    const json = JSON.stringify(value) as string | undefined;
+    if (json === undefined) throw new TypeError('JSON cannot state this value');
+    return new Response(json, { ...init, headers });
   }
 
   constructor(body: unknown = null, init?: ResponseInit | null) {
