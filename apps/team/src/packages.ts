@@ -62,7 +62,12 @@ export class Packages {
     this.#prepared = new LRUCache({
       ...{ max: MOST_PREPARED, maxSize: settings.cacheBytes, sizeCalculation: ({ bytes }) => bytes },
       ...{ ttl: IDLE_MS, ttlAutopurge: true, updateAgeOnGet: true },
-      fetchMethod: (_digest, _stale, { context: prepare }) => prepare(),
+      async fetchMethod(_digest, _stale, { context: prepare, signal }) {
+        const prepared = await prepare();
+        // Others have pushed it out meanwhile, so the cache will not dispose of it.
+        if (signal.aborted) await prepared.program.dispose();
+        return prepared;
+      },
       dispose: ({ program }) => void program.dispose(),
     });
   }
@@ -76,9 +81,14 @@ export class Packages {
   async get(grant: AttemptGrant, token: string): Promise<Runnable> {
     const [action, prepared] = await Promise.all([
       this.#action(grant, token),
-      this.#prepared.forceFetch(grant.digest, { context: () => this.#load(grant.digest, token) }),
+      this.#keep(grant.digest, () => this.#load(grant.digest, token)),
     ]);
     return { ...prepared, action };
+  }
+
+  #keep(digest: string, prepare: () => Promise<Prepared>): Promise<Prepared> {
+    if (this.#prepared.peek(digest)?.program.isIntact() === false) this.#prepared.delete(digest);
+    return this.#prepared.forceFetch(digest, { context: prepare });
   }
 
   async #action({ workspace_id, digest, action: id }: AttemptGrant, grant: string): Promise<ActionContract> {
@@ -96,7 +106,7 @@ export class Packages {
     if (!compiled.ok) return compiled;
     // It may take long to prepare, which the first call should not wait for. If this fails, that call tries again.
     if (compiled.value.contract.version === 2)
-      await this.#prepared.fetch(digest, { context: () => this.#prepare(files) }).catch(() => undefined);
+      await this.#keep(digest, () => this.#prepare(files)).catch(() => undefined);
     return { ok: true, value: compiled.value.contract };
   }
 

@@ -31,6 +31,8 @@ export interface Attempt {
 export interface Program {
   /** About how much it keeps in the temporary folder, if that is not the project's own files. */
   readonly diskBytes?: number;
+  /** False once the system has cleared its files out of the temporary folder. It must then be loaded again. */
+  isIntact(): boolean;
   /** Never rejects. */
   run(attempt: Attempt): Promise<RunOutcome>;
   /** Refuses new runs, and cleans up after the last one in flight. */

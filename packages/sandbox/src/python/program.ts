@@ -3,18 +3,21 @@ import { inspectLayout } from '@tokenward/schemas';
 import { posix } from 'node:path';
 import { runAttempt } from '../attempt.js';
 import { GuestError } from '../errors.js';
+import { isOurs } from '../is-ours.js';
 import { forwardPrints } from '../prints.js';
 import type { Attempt, Program } from '../runtime.js';
 import { track } from '../track.js';
 import { type Bytecode, isOwnModule } from './bytecode.js';
 import type { Child } from './forker.js';
 import { assign } from './jobs.js';
-import { remove } from './project-folder.js';
+import { isIntact, remove } from './project-folder.js';
 import type { WarmParents } from './warm-parents.js';
 
 /** Where a program's attempts get their processes. Only confined code has warm parents. */
 export interface Processes {
   takeChild(): Promise<Child>;
+  /** Its path. Once it is gone, the runtime starts over in another folder. */
+  socket: string;
   warm: WarmParents | undefined;
   /** Runs one piece of work at a time, for all programs. */
   inBackground: (work: () => Promise<void>) => Promise<void>;
@@ -41,6 +44,10 @@ export class PythonProgram implements Program {
     this.#needsEventLoop =
       hasLibraries ||
       [...files].some(([path, source]) => isOwnModule(path) && Buffer.from(source).includes('asyncio'));
+  }
+
+  isIntact(): boolean {
+    return isIntact(this.root) && isOurs(this.processes.socket);
   }
 
   run(attempt: Attempt): Promise<RunOutcome> {

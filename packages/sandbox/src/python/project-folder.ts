@@ -1,7 +1,8 @@
 import { isLibraryFile, type ProjectFiles } from '@tokenward/contracts';
 import { randomUUID } from 'node:crypto';
 import { mkdir, rename, rm, utimes, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { isOurs } from '../is-ours.js';
 
 const WRITERS = 8;
 const YEAR_MS = 365 * 24 * 3_600_000;
@@ -9,11 +10,17 @@ const YEAR_MS = 365 * 24 * 3_600_000;
 /** Compiled code could differ from the source that was reviewed. Only a library's native modules have no source. */
 const isKept = (path: string): boolean => !(isLibraryFile(path) ? /\.pyc$/ : /\.(pyc|so)$/).test(path);
 
+/** It is written first and never read, so whatever clears away old files takes it no later than any other. */
+const witnessOf = (root: string): string => join(root, `.${basename(root)}`);
+
+export const isIntact = (root: string): boolean => isOurs(witnessOf(root));
+
 /** Writes a project into a new folder under `parent`, with a name that no other Assistant can guess. */
 export async function writeProject(parent: string, files: ProjectFiles): Promise<string> {
   const root = join(parent, randomUUID());
   await mkdir(root);
   try {
+    await writeFrozen(witnessOf(root), new Uint8Array());
     await writeFiles(root, new Map([...files].filter(([path]) => isKept(path))));
   } catch (error) {
     await remove(root);

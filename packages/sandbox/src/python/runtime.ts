@@ -3,6 +3,7 @@ import { mkdtemp, realpath, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { RuntimeUnavailableError, toOperationError } from '../errors.js';
+import { isOurs } from '../is-ours.js';
 import type { Program, Runtime, Started } from '../runtime.js';
 import { track } from '../track.js';
 import { Bytecode } from './bytecode.js';
@@ -59,9 +60,9 @@ export class PythonRuntime implements Runtime {
   }
 
   async #load(files: ProjectFiles): Promise<Program> {
-    const { version } = (await this.#running()).options.interpreter;
+    const { interpreter, socket } = (await this.#running()).options;
     const root = await this.#write(files);
-    const bytecode = new Bytecode(root, files, version, this.#takeChild);
+    const bytecode = new Bytecode(root, files, interpreter.version, this.#takeChild);
     try {
       await bytecode.compileOwn();
     } catch (error) {
@@ -70,6 +71,7 @@ export class PythonRuntime implements Runtime {
     }
     return new PythonProgram(root, files, bytecode, {
       takeChild: this.#takeChild,
+      socket,
       warm: this.#warm,
       inBackground: this.#inBackground,
     });
@@ -118,13 +120,22 @@ export class PythonRuntime implements Runtime {
 
   async #running(): Promise<ForkServer> {
     if (this.#closed) throw new RuntimeUnavailableError('The sandbox has been closed.');
-    if (this.#server?.alive) return this.#server;
+    if (this.#server?.alive && !this.#isCleared) return this.#server;
     return (this.#starting ??= this.#startServer().finally(() => (this.#starting = undefined)));
+  }
+
+  /** Whether the system has cleared away the socket, without which no child can call. */
+  get #isCleared(): boolean {
+    return this.#home !== undefined && !isOurs(this.#home.socket);
   }
 
   async #startServer(): Promise<ForkServer> {
     let server: ForkServer | undefined;
     try {
+      if (this.#isCleared) {
+        await this.#server?.close();
+        await this.#leaveHome();
+      }
       server = new ForkServer(this.#home ?? (await this.#makeHome()));
       await server.ready;
       if (this.options.confined) await selfTest(server);

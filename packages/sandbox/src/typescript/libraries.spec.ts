@@ -3,10 +3,20 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { failure, type Overrides, resultOf, run, typescriptAction, useSandbox } from '../../test/harness.js';
+import {
+  descendants,
+  testOnLinux,
+  failure,
+  type Overrides,
+  resultOf,
+  run,
+  typescriptAction,
+  useSandbox,
+} from '../../test/harness.js';
 import type { Program } from '../index.js';
 
 const sandbox = useSandbox({ spares: 1 });
+const apart = useSandbox({ spares: 0 });
 
 /** Enough code for the import to be kept as a snapshot. */
 const BULK = `globalThis.bulk = ${JSON.stringify('x'.repeat(40_000))};`;
@@ -182,6 +192,7 @@ describe('an import that is kept as a snapshot', () => {
 
 test.each([
   ['never ends', 'for (;;);', 'timed_out'],
+  ['never ends inside a promise', 'new Promise(() => { for (;;); });', 'timed_out'],
   [
     'takes all the memory',
     'module.exports = Array.from({ length: 33 }, () => new Uint8Array(2 ** 23));',
@@ -193,6 +204,35 @@ test.each([
     failure(error),
   );
   expect(snapshotsOf(program)).toEqual([]);
+});
+
+testOnLinux("bounds esbuild's memory, and compiles the next project after it has ended", async () => {
+  const before = descendants(process.pid);
+  const loadOne = () => apart.load(using({ 'a/index.js': 'module.exports = 1;' }), 'typescript');
+  await loadOne();
+  const isEsbuild = (pid: number) => readFileSync(`/proc/${pid}/comm`, 'utf8') === 'esbuild\n';
+  const esbuild = descendants(process.pid).find((pid) => !before.includes(pid) && isEsbuild(pid))!;
+  expect(readFileSync(`/proc/${esbuild}/limits`, 'utf8')).toMatch(/^Max data size +2147483648 /m);
+
+  process.kill(esbuild, 'SIGKILL');
+  await expect(loadOne()).rejects.toThrow(/could not be compiled/);
+  expect(resultOf(await attempt(await loadOne()))).toEqual({ lib: 1 });
+});
+
+test('keeps a source map small, counts it, and still names the line', async () => {
+  const files = typescriptAction('fail();', {
+    top: "import { fail } from '../lib/long.js';",
+    files: {
+      'lib/long.ts': `export function fail() { throw new Error('No.'); }\n/*${' '.repeat(2 ** 21)}*/`,
+    },
+  });
+  const program = await sandbox.load(files, 'typescript');
+  let stack = '';
+  await attempt(program, { onTraceback: (text) => (stack = text) });
+  expect(stack).toMatch(/at lib\/long.ts:1\s+at actions\/try-it.ts:4\s+fail\(\);/);
+  const sizes = ['bundle', 'map.json'].map((name) => readFileSync(join(folderOf(program), name)).length);
+  expect(program.diskBytes).toBe(sizes[0]! + sizes[1]!);
+  expect(program.diskBytes).toBeLessThan(2 ** 16);
 });
 
 describe('a check', () => {

@@ -16,7 +16,7 @@ export interface ImportFailure {
 
 export interface SourceMap {
   mappings: string;
-  /** Only the creator's own files have their text. */
+  /** Only the creator's own files have a text, which is empty where there was no room for it. */
   sources: (readonly [file: string, text?: string])[];
 }
 
@@ -30,6 +30,8 @@ export interface CompileJob {
 export interface CompileReport {
   /** Of bytecode. */
   bytes: number;
+  /** With the source map. */
+  diskBytes: number;
   diagnostics: Diagnostic[];
 }
 

@@ -8,6 +8,8 @@ export interface PoolOptions {
   script: 'runner' | 'compiler';
   /** Node's. */
   flags: string[];
+  /** On Linux, the most that a process may take, and each that it starts. */
+  memoryMib?: number;
   /** How many processes stay when there is no work. */
   keep: number;
   /** How many there may be. */
@@ -83,8 +85,9 @@ export class Pool {
   }
 
   #start(): void {
+    const [execPath, ...execArgv] = commandOf(this.options);
     const child = fork(childScript(this.options.script), {
-      execArgv: [...FLAGS, ...this.options.flags],
+      ...{ execPath, execArgv },
       env: {},
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       serialization: 'advanced',
@@ -128,6 +131,14 @@ export class Pool {
   #refuse(error: Error): void {
     for (const waiter of this.#waiting.splice(0)) waiter.reject(error);
   }
+}
+
+function commandOf({ flags, memoryMib }: PoolOptions): string[] {
+  const node = [process.execPath, ...FLAGS, ...flags];
+  if (!memoryMib || process.platform !== 'linux') return node;
+  // Node cannot set a limit itself. The variables are the shell's own.
+  const script = `ulimit -d ${memoryMib * 1024}; exec /usr/bin/env -u PWD -u OLDPWD -u SHLVL -u _ "$@"`;
+  return ['/bin/sh', '-c', script, 'sh', ...node];
 }
 
 export function closedError(): RuntimeUnavailableError {

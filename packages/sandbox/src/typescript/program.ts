@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { runAttempt } from '../attempt.js';
 import { GuestError, toOperationError } from '../errors.js';
+import { isOurs } from '../is-ours.js';
 import { forwardPrints, MAX_PRINTED_CHARACTERS } from '../prints.js';
 import type { Attempt, Program } from '../runtime.js';
 import { track } from '../track.js';
@@ -22,14 +23,17 @@ export class TypeScriptProgram implements Program {
   #disposed = false;
 
   constructor(
-    private readonly compiled: { folder: string; bytes: number; actions: string[] },
+    private readonly compiled: { folder: string; bytes: number; diskBytes: number; actions: string[] },
     private readonly runners: Pool,
     private readonly snapshots: Snapshots,
   ) {}
 
-  /** Its bytecode, with room for its source map. */
   get diskBytes(): number {
-    return 3 * this.compiled.bytes;
+    return this.compiled.diskBytes;
+  }
+
+  isIntact(): boolean {
+    return [BUNDLE, SOURCE_MAP].every((name) => isOurs(join(this.compiled.folder, name)));
   }
 
   run(attempt: Attempt): Promise<RunOutcome> {

@@ -1,9 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { existsSync, mkdtempSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isOurs } from '../is-ours.js';
 import { killGroup } from './child/kill-group.js';
 import type { Remains } from './messages.js';
 
@@ -27,7 +28,7 @@ export class Reaper {
   /** A new temporary folder that only this user can read. */
   makeFolder(): string {
     // The system may have cleared away one that stood idle for days.
-    if (!this.#folder || !existsSync(this.#folder))
+    if (!this.#folder || !isOurs(this.#folder))
       this.#folder = mkdtempSync(join(tmpdir(), 'tokenward-typescript-'));
     this.#tell();
     return mkdtempSync(join(this.#folder, 'assistant-'));

@@ -12,6 +12,7 @@ import { trackSnapshots } from './snapshots.js';
 
 const COMPILE_TIME_MS = 60_000;
 const COMPILE_HEAP_MIB = 512;
+const ESBUILD_MIB = 2048;
 const SOURCE = /(?<!\.d)\.[cm]?ts$|\.([cm]?js|json)$/;
 
 /** Runs each attempt in a clean QuickJS instance, in a child process that has no other attempt at the time. */
@@ -23,6 +24,7 @@ export class TypeScriptRuntime implements Runtime {
     {
       script: 'compiler',
       flags: [`--max-old-space-size=${COMPILE_HEAP_MIB}`],
+      memoryMib: ESBUILD_MIB,
       keep: 0,
       most: 2,
       idleMs: 10_000,
@@ -75,11 +77,11 @@ export class TypeScriptRuntime implements Runtime {
     if (this.#closed) throw closedError();
     const folder = this.#reaper.makeFolder();
     try {
-      const [{ bytes, diagnostics }] = await Promise.all([
+      const [{ diagnostics, ...sizes }] = await Promise.all([
         this.#compile({ files, actions, folder }),
         this.start(),
       ]);
-      const compiled = { folder, bytes, actions: [...actions.keys(), EVERY_ACTION] };
+      const compiled = { folder, ...sizes, actions: [...actions.keys(), EVERY_ACTION] };
       return {
         program: new TypeScriptProgram(compiled, this.#runners, this.#snapshots),
         actions,

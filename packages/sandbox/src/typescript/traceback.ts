@@ -16,6 +16,7 @@ export interface Frame {
 export function creatorFrames(stack: string, { mappings, sources }: SourceMap): Frame[] {
   const map = new TraceMap({ version: 3, names: [], sources: sources.map((_, n) => String(n)), mappings });
   const frames = new Map<string, Frame>();
+  const lines = new Map<string, string[]>();
   for (const frame of stack.split('\n')) {
     const [, path, row, column = 1] = FRAME.exec(frame) ?? [];
     if (!path || frames.size === MAX_FRAMES) continue;
@@ -24,9 +25,11 @@ export function creatorFrames(stack: string, { mappings, sources }: SourceMap): 
         ? originalPositionFor(map, { line: Number(row), column: Number(column) - 1 })
         : { source: sources.findIndex(([file]) => file === path), line: Number(row) };
     const [file, text] = sources[Number(source ?? -1)] ?? [];
-    if (!file || !text || !line) continue;
-    const written = text.split(/\r\n?|[\n\u2028\u2029]/, line)[line - 1] ?? '';
-    frames.set(`${file}:${line}`, { file, line, source: written.trim().slice(0, MAX_SOURCE_LENGTH) });
+    if (!file || text === undefined || !line) continue;
+    if (!lines.has(file)) lines.set(file, text.split(/\r\n?|[\n\u2028\u2029]/));
+    const written = lines.get(file)?.[line - 1] ?? '';
+    if (!frames.has(`${file}:${line}`))
+      frames.set(`${file}:${line}`, { file, line, source: written.trim().slice(0, MAX_SOURCE_LENGTH) });
   }
   return [...frames.values()];
 }

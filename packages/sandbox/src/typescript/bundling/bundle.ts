@@ -9,6 +9,8 @@ import { type Import, unfitLibraries } from './unfit.js';
 
 /** Of the files that the Actions import. More would not fit in an attempt's memory. */
 const MAX_SOURCE_MIB = 48;
+/** Of a map's positions, and of its texts. Team reads it at each failure, so past this a stack says less. */
+const MAX_MAP_LENGTH = 2 * 2 ** 20;
 
 /** The last such comment counts, so no file's own leads esbuild to the disk. This one leaves a library out of the map. */
 const UNMAPPED = `\n//# sourceMappingURL=data:application/json;base64,${btoa('{"version":3,"sources":[""],"mappings":"A"}')}`;
@@ -45,15 +47,14 @@ export async function bundle(files: ProjectFiles, actions: ReadonlyMap<string, s
     const kept = Object.entries(metafile.outputs['bundle.js']?.inputs ?? {})
       .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
       .map(([name]) => fileOf(name));
-    const own = mapped
-      .map(fileOf)
-      .map((file) => [file, isLibraryFile(file) ? undefined : sources.get(file)] as const);
     return {
       code,
-      map: { mappings, sources: own },
+      map: toSourceMap(mappings, mapped.map(fileOf), sources),
       diagnostics: unfitLibraries(imports, new Set(kept), sources),
     };
   } catch (error) {
+    // With no list, esbuild itself has ended, and would fail for every later project too.
+    if (!(error as BuildFailure).errors) throw error;
     // A library that needs a child process often has no build that links without Node.
     const unfit = unfitLibraries(imports, new Set(sources.keys()), sources);
     const faults = faultsOf(error as BuildFailure, [...actions.values()][0] ?? '');
@@ -68,9 +69,23 @@ export async function bundle(files: ProjectFiles, actions: ReadonlyMap<string, s
   }
 }
 
+function toSourceMap(mappings: string, files: string[], texts: ReadonlyMap<string, string>): SourceMap {
+  let room = MAX_MAP_LENGTH;
+  return {
+    mappings: mappings.length > MAX_MAP_LENGTH ? '' : mappings,
+    sources: files.map((file) => {
+      const text = isLibraryFile(file) ? undefined : texts.get(file);
+      if (text === undefined) return [file];
+      if (text.length > room) return [file, ''];
+      room -= text.length;
+      return [file, text];
+    }),
+  };
+}
+
 /** esbuild goes by the ending alone to tell that a file is a module to Node. */
 const AS_MODULE = '.as.mjs';
-const fileOf = (name: string): string => name.replace(/^package:/, '').replace(AS_MODULE, '');
+const fileOf = (name: string): string => name.replace(/^package:/, '').replace(`.js${AS_MODULE}`, '.js');
 
 function loaderOf(file: string): Loader {
   if (file.endsWith('.json')) return 'json';
@@ -126,16 +141,6 @@ function marked(file: string, source: string): string {
 }
 
 function faultsOf({ errors }: BuildFailure, firstAction: string): Diagnostic[] {
-  // With no list, esbuild itself has ended, and its words may name this host's paths.
-  if (!errors)
-    return [
-      {
-        file: firstAction,
-        line: 1,
-        code: 'compile_failed',
-        message: 'the code is too large or too deeply nested to compile',
-      },
-    ];
   return errors.slice(0, 10).map(({ location, text }) => {
     const file = fileOf(location?.file ?? '');
     const [code, said] = ['syntax_error', text.slice(0, 300)];

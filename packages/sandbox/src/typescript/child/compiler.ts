@@ -20,10 +20,12 @@ async function compile({ files, actions, folder }: CompileJob): Promise<CompileR
     return toBytecode(`throw new SyntaxError(${JSON.stringify(message.slice(0, 300))})`);
   });
   writeFileSync(join(folder, BUNDLE), bytecode);
-  writeFileSync(join(folder, SOURCE_MAP), JSON.stringify(map));
-  return { bytes: bytecode.length, diagnostics };
+  const json = Buffer.from(JSON.stringify(map));
+  writeFileSync(join(folder, SOURCE_MAP), json);
+  return { bytes: bytecode.length, diskBytes: bytecode.length + json.length, diagnostics };
 }
 
+// An error ends this process, and the next project gets a new one.
 process.on('message', (job: CompileJob) => void compile(job).then((report) => process.send?.(report)));
 process.on('disconnect', () => process.exit());
 process.send?.({ version: '' } satisfies Greeting);
