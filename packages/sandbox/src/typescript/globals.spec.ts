@@ -120,14 +120,9 @@ test.each([
   });
 });
 
-test('leaves format 1 without locales', async () => {
-  const body = `return { said: [typeof Intl, (1234.5).toLocaleString('de'), new Date(0).toLocaleDateString(), 'a'.localeCompare('B') > 0] };`;
-  expect(resultOf(await runTypeScript(sandbox, body)).said).toEqual([
-    'undefined',
-    '1234.5',
-    '01/01/1970',
-    true,
-  ]);
+test('follows a locale in format 1 too', async () => {
+  const body = `return { said: [(1234.5).toLocaleString('de'), 'a'.localeCompare('B')] };`;
+  expect(resultOf(await runTypeScript(sandbox, body)).said).toEqual(['1.234,5', -1]);
 });
 
 test('reads and writes queries as node:querystring and node:url do', async () => {

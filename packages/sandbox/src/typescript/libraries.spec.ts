@@ -273,6 +273,9 @@ describe('a check', () => {
       'https-proxy-agent/index.js': CONNECTS,
     });
     expect(await sandbox.checkTypeScript(files)).toEqual([]);
+    // The first is the one that the check compiled.
+    const programs = [await sandbox.load(files, 'typescript'), await sandbox.load(files, 'typescript')];
+    expect(new Set(programs.map(folderOf)).size).toBe(2);
   });
 
   test("names the creator's own line that throws at import", async () => {

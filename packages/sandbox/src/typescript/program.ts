@@ -9,7 +9,7 @@ import { forwardPrints, MAX_PRINTED_CHARACTERS } from '../prints.js';
 import type { Attempt, Program } from '../runtime.js';
 import { track } from '../track.js';
 import { borrowGuest } from './borrowed-guest.js';
-import { type AttemptJob, BUNDLE, SOURCE_MAP, type SourceMap } from './messages.js';
+import { type AttemptJob, BUNDLE, EVERY_ACTION, SOURCE_MAP, type SourceMap } from './messages.js';
 import type { Pool } from './pool.js';
 import type { Snapshots } from './snapshots.js';
 import { creatorFrames, type Frame, traceback } from './traceback.js';
@@ -87,7 +87,10 @@ export class TypeScriptProgram implements Program {
     return {
       ...{ action, format, repeatable, ownTimeMs },
       bundle: join(folder, BUNDLE),
-      snapshot: bytes >= SNAPSHOT_FROM_BYTES ? join(folder, `${number}-${format}.snapshot`) : undefined,
+      snapshot:
+        bytes >= SNAPSHOT_FROM_BYTES && action !== EVERY_ACTION
+          ? join(folder, `${number}-${format}.snapshot`)
+          : undefined,
       // One more than is shown, so that the cut is noticed.
       printRoom: onPrint ? MAX_PRINTED_CHARACTERS + 1 : 0,
     };

@@ -193,6 +193,18 @@ test.each([
   expect(await attempt(body)).toMatchObject(failed(message));
 });
 
+test('takes a timer of no length for a yield, until a loop of them must let the clock move', async () => {
+  const body = `
+    const [start, pause] = [Date.now(), () => new Promise((resolve) => setTimeout(resolve))];
+    for (let n = 0; n < 100; n++) await pause();
+    const still = Date.now() === start;
+    while (Date.now() < start + 3) await pause();
+    return { still };`;
+  expect(resultOf(await attempt(body, { invocation: { repeatable: { seed: 'aa', now: 0 } } }))).toEqual({
+    still: true,
+  });
+});
+
 test('counts what an Action computes while a call is under way', async () => {
   const body = 'void ctx.fetch("GET", "a"); for (let n = 0; n < 9; n++) await 1; for (;;);';
   const outcome = await attempt(body, { ownTimeMs: 100, onFetch: () => setTimeout(350, reply('')) });

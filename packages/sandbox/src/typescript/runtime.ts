@@ -11,6 +11,7 @@ import { Reaper } from './reaper.js';
 import { trackSnapshots } from './snapshots.js';
 
 const COMPILE_TIME_MS = 60_000;
+const CHECKED_MS = 90_000;
 const COMPILE_HEAP_MIB = 512;
 const ESBUILD_MIB = 2048;
 const SOURCE = /(?<!\.d)\.[cm]?ts$|\.([cm]?js|json)$/;
@@ -19,6 +20,8 @@ const SOURCE = /(?<!\.d)\.[cm]?ts$|\.([cm]?js|json)$/;
 export class TypeScriptRuntime implements Runtime {
   readonly #reaper = new Reaper();
   readonly #snapshots = trackSnapshots();
+  /** A project is often loaded just after its check, and need not be compiled again. */
+  readonly #checked = new WeakMap<ProjectFiles, Program[]>();
   readonly #runners: Pool;
   readonly #compilers = new Pool(
     {
@@ -53,7 +56,7 @@ export class TypeScriptRuntime implements Runtime {
   }
 
   async load(files: ProjectFiles): Promise<Program> {
-    return (await this.#load(files)).program;
+    return this.#checked.get(files)?.pop() ?? (await this.#load(files)).program;
   }
 
   async check(files: ProjectFiles): Promise<Diagnostic[]> {
@@ -61,7 +64,7 @@ export class TypeScriptRuntime implements Runtime {
     try {
       return diagnostics.length > 0 ? diagnostics : await checkImports(program, actions);
     } finally {
-      await program.dispose();
+      this.#checked.set(files, keepAWhile(program));
     }
   }
 
@@ -112,4 +115,18 @@ export class TypeScriptRuntime implements Runtime {
       child.send(job);
     });
   }
+}
+
+/** Disposes of the program unless it has been taken out of the list by then. */
+function keepAWhile(program: Program): Program[] {
+  const kept = [program];
+  setTimeout(
+    () =>
+      void kept
+        .pop()
+        ?.dispose()
+        .catch(() => undefined),
+    CHECKED_MS,
+  ).unref();
+  return kept;
 }

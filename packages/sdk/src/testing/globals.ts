@@ -46,12 +46,13 @@ function patchAll(): (() => void)[] {
     }),
     patch(Math, 'random', ({ random }, real) => random(real as () => number)),
     patch(globalThis, 'setTimeout', ({ sleeps }, real, callback: Callable, ms?: number, ...args: never[]) => {
-      if (!sleeps) return real(...([callback, ms, ...args] as never[]));
+      // As in the sandbox, a timer of no length is no sleep.
+      if (!sleeps || !(Number(ms) > 0)) return real(...([callback, ms, ...args] as never[]));
       // Callers expect a real timer's methods.
       const handle = real(...([() => undefined] as never[]));
       sleeps.add(
         handle,
-        Number(ms) || 0,
+        Number(ms),
         AsyncResource.bind(() => callback(...args)),
       );
       return handle;

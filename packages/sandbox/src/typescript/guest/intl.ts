@@ -98,28 +98,26 @@ const ON_HOST: [prototype: object, read: (value: never) => unknown, methods: str
   [String.prototype, String, ['toLocaleLowerCase', 'toLocaleUpperCase']],
 ];
 
-export function addIntl(): void {
-  for (const [prototype, read, methods] of ON_HOST)
-    for (const method of methods)
-      override(prototype, method, function (locales: unknown, options: unknown) {
-        return ask('value', [encode(read(this))], method, [locales, options]);
-      });
-
-  override(String.prototype, 'localeCompare', function (other: unknown, locales: unknown, options: unknown) {
-    return ask('Collator', [encode(locales), encode(options)], 'compare', [String(this), String(other)]);
-  });
-
-  for (const prototype of [Array.prototype, Object.getPrototypeOf(Uint8Array.prototype) as object])
-    override(prototype, 'toLocaleString', function (this: (Date | null)[], ...args: []) {
-      return Array.from(this, (item) => item?.toLocaleString(...args) ?? '').join();
+for (const [prototype, read, methods] of ON_HOST)
+  for (const method of methods)
+    override(prototype, method, function (locales: unknown, options: unknown) {
+      return ask('value', [encode(read(this))], method, [locales, options]);
     });
 
-  Object.assign(globalThis, {
-    Intl: {
-      ...Object.fromEntries(Object.keys(INTL_METHODS).map((kind) => [kind, formatter(kind as IntlKind)])),
-      Locale,
-      getCanonicalLocales: (locales: unknown) => ask('static', [], 'getCanonicalLocales', [locales]),
-      supportedValuesOf: (key: unknown) => ask('static', [], 'supportedValuesOf', [key]),
-    },
+override(String.prototype, 'localeCompare', function (other: unknown, locales: unknown, options: unknown) {
+  return ask('Collator', [encode(locales), encode(options)], 'compare', [String(this), String(other)]);
+});
+
+for (const prototype of [Array.prototype, Object.getPrototypeOf(Uint8Array.prototype) as object])
+  override(prototype, 'toLocaleString', function (this: (Date | null)[], ...args: []) {
+    return Array.from(this, (item) => item?.toLocaleString(...args) ?? '').join();
   });
-}
+
+Object.assign(globalThis, {
+  Intl: {
+    ...Object.fromEntries(Object.keys(INTL_METHODS).map((kind) => [kind, formatter(kind as IntlKind)])),
+    Locale,
+    getCanonicalLocales: (locales: unknown) => ask('static', [], 'getCanonicalLocales', [locales]),
+    supportedValuesOf: (key: unknown) => ask('static', [], 'supportedValuesOf', [key]),
+  },
+});

@@ -14,7 +14,7 @@ import {
 import { createConsole } from './console.js';
 import './crypto.js';
 import { host } from './host.js';
-import { addIntl } from './intl.js';
+import './intl.js';
 import { type Bundle, load } from './modules.js';
 import { addNodeGlobals } from './node/index.js';
 import { stackOf } from './places.js';
@@ -78,7 +78,6 @@ const entries = {
   choose(json: string) {
     chosen = JSON.parse(json) as typeof chosen;
     if (chosen[1] === 1) return;
-    addIntl();
     addWebGlobals();
     addNodeGlobals();
   },

@@ -2,10 +2,13 @@
 type Callback = (...args: unknown[]) => void;
 
 const LONGEST_MS = 2 ** 31 - 1;
+/** After so many in a row, a yield takes a millisecond, so that a loop which watches the clock ends. */
+const MAX_YIELDS = 1_000;
 
 const timers = new Map<number, { due: number; run(): void }>();
 let lastId = 0;
 let elapsed = 0;
+let yields = 0;
 let origin: number | undefined;
 let isRepeatable = true;
 
@@ -20,7 +23,11 @@ function schedule(id: number, ms: number, run: () => void): number {
   return id;
 }
 
-const delay = (ms: unknown): number => Math.min(Math.max(1, Math.ceil(Number(ms)) || 0), LONGEST_MS);
+/** A timer of no length only yields, as libraries' queues do between writes. Unlike a sleep, it does not end a plan. */
+function delay(ms: unknown): number {
+  const asked = Math.min(Math.ceil(Number(ms)), LONGEST_MS);
+  return asked > 0 ? asked : Number(++yields > MAX_YIELDS);
+}
 
 function clear(id: number): void {
   timers.delete(id);
@@ -32,11 +39,11 @@ export function startClock(repeatable: boolean): void {
 
 export function setImmediate(callback: Callback, ...args: unknown[]): number {
   const id = ++lastId;
-  return schedule(id, 0, () => (clear(id), callback(...args)));
+  return schedule(id, delay(0), () => (clear(id), callback(...args)));
 }
 
 export function advanceTo(ms: number): void {
-  elapsed = ms;
+  [elapsed, yields] = [ms, 0];
 }
 
 /** How far off the earliest timer is, if there is one. */
@@ -67,7 +74,7 @@ Object.assign(globalThis, {
   },
   setInterval(callback: Callback, ms?: number, ...args: unknown[]) {
     const id = ++lastId;
-    const tick = (): void => (schedule(id, delay(ms), tick), callback(...args));
-    return schedule(id, delay(ms), tick);
+    const tick = (): void => (schedule(id, delay(ms) || 1, tick), callback(...args));
+    return schedule(id, delay(ms) || 1, tick);
   },
 });
