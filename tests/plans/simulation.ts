@@ -21,6 +21,12 @@ const manifest = {
   stored_inputs: {},
 } as Manifest;
 const action = {
+  input_schema: {
+    type: 'object',
+    properties: { program: { type: 'string' } },
+    required: ['program'],
+    additionalProperties: false,
+  },
   id: 'run',
   effect: 'mutating',
   integrations: [],
