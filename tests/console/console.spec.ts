@@ -1,6 +1,5 @@
 import { describe } from '@jest/globals';
 import { withChromium } from '../support/needs.js';
-import { HAS_SERVERS } from '../support/servers.js';
 import { apiContract } from './api-contract.js';
 import { assistants } from './assistants.js';
 import { audit } from './audit.js';
@@ -30,8 +29,6 @@ withChromium('the console, in a real browser', () => {
     describe('the return from consent', consent);
     describe('a request', requests);
     describe('the audit log', audit);
-    // The mode makes no difference to the rest, so on servers it is left to the slow tier.
-    if (HAS_SERVERS && !process.env.SLOW) return;
     describe('a plan', plans);
     describe('a second factor', factors);
     describe('an Assistant', assistants);
