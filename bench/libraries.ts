@@ -11,9 +11,9 @@ const LANGUAGES = ['typescript', 'python'] as const;
 type Language = (typeof LANGUAGES)[number];
 
 const ASSISTANTS = 100;
-const ROUNDS = 7;
+const ROUNDS = 5;
 /** Longer than any idle process or instance is kept. */
-const IDLE_MS = 75_000;
+const IDLE_MS = 45_000;
 
 async function install({ world }: Rig, files: Files, id: string): Promise<void> {
   const manifest = Buffer.from(files['shimpz.toml'] ?? '').toString();
@@ -33,7 +33,7 @@ async function p50s(calls: Call[], count: number): Promise<number[]> {
 
 async function speed(rig: Rig, language: Language) {
   const calls = [`with-${language}`, `without-${language}`].map((id) => () => rig.overHttp(id));
-  for (const call of calls) await load(call, 1_000, 2);
+  for (const call of calls) await load(call, 500, 2);
   const [withThem = NaN, without = NaN] = await p50s(calls, 100);
 
   async function gather(): Promise<void> {
