@@ -46,7 +46,7 @@ describe('a new TypeScript Assistant, once committed and cloned', () => {
     await rm(wrong);
     expect(stdout.trim().split('\n')).toEqual([
       expect.stringContaining("'number'"),
-      expect.stringContaining("'process'"),
+      expect.stringContaining("'title'"),
     ]);
   });
 
