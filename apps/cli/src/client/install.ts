@@ -23,7 +23,7 @@ export async function install(dir: string, options: InstallOptions): Promise<voi
   }
   const isArchive = statSync(dir, { throwIfNoEntry: false })?.isFile();
   if (process.env.TOKENWARD_TRANSLATE_URL && !isArchive)
-    await (await import('../translate/translate.js')).translateBeforeInstall(dir);
+    await (await import('../translate/translate.js')).translateBeforeInstall(dir, options.json);
   const target = async () =>
     (await dataOf(api.GET('/v1/workspaces/{workspace}/runtime', { params: { path } }))).python ?? undefined;
   const files = isArchive ? undefined : await readPackage(dir, { json: options.json, target });

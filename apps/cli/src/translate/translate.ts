@@ -16,11 +16,11 @@ export async function translate(dir: string, options: ProjectOptions): Promise<v
   if (!options.json) tell(`${style.green('✓')} Added ${added}. Nothing is missing.`);
 }
 
-/** Never stops an install: a missing translation shows in English, and the server judges the rest. */
-export async function translateBeforeInstall(dir: string): Promise<void> {
+/** Stops only an install whose folder cannot be packed: a missing translation shows in English, and the server judges the rest. */
+export async function translateBeforeInstall(dir: string, json?: boolean): Promise<void> {
   const warn = (reason: string) =>
     tell(`${style.yellow('warning')}: ${inert(reason)} What is not translated shows in English.`);
-  const files = await readPackage(dir, {});
+  const files = await readPackage(dir, { json });
   const sandbox = localSandbox({});
   try {
     const endpoint = configuredEndpoint();
