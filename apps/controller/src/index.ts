@@ -12,6 +12,8 @@ import {
   type Log,
   type RunningApp,
   serveMetrics,
+  startTracing,
+  type Tracing,
 } from '@tokenward/service';
 import * as api from './api.js';
 import { Archives } from './assistants/archives.service.js';
@@ -45,6 +47,7 @@ export interface RunningController extends RunningApp {
 export async function startController(env: Env, backend?: QueueBackend): Promise<RunningController> {
   const settings = new Settings(env);
   const log = createLog('controller', env);
+  const tracing = await startTracing('controller', env, log);
   await migrate(settings.databaseUrl.reveal());
   const queues = new Queues(backend ?? redisBackend(...env.redis()), settings.teamSecret, (err) =>
     log.error({ err }, 'Queue error.'),
@@ -58,6 +61,7 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
     McpModule,
   ];
   const app: NestFastifyApplication = await createApp({ imports }, log, {
+    tracing,
     trustProxy: settings.trustedProxies,
     // Enough for the largest package at 4 Mbit/s.
     requestTimeout: 300_000,
@@ -68,7 +72,7 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
   serveOpenApi(app, api);
   await listenOnLocalhost(app, settings.address);
 
-  const internal = await createInternalApp(app, settings, log);
+  const internal = await createInternalApp(app, settings, log, tracing);
   const internalUrl = await listen(internal, settings.internalAddress);
   const setupUrl = await app.get(FirstOwner).ensure();
   log.info({ url: settings.publicUrl }, 'The Controller is up.');
@@ -83,17 +87,24 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
       );
       await internal.close();
       await app.close();
+      await tracing?.close();
     },
   };
 }
 
 /** Team's API and the metrics have a port of their own, and borrow the public app's services. */
-async function createInternalApp(app: NestFastifyApplication, settings: Settings, log: Log) {
+async function createInternalApp(
+  app: NestFastifyApplication,
+  settings: Settings,
+  log: Log,
+  tracing?: Tracing,
+) {
   const providers = [Settings, Archives, Assistants, Attempts].map((provide) => ({
     provide,
     useValue: app.get<unknown>(provide),
   }));
   const internal = await createApp({ controllers: [TeamController], providers }, log, {
+    tracing,
     // A whole record, in base64.
     bodyLimit: 2 * LIMITS.recordBytes,
     // A result's map may have any key. It is only ever read as data.

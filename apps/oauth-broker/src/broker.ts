@@ -12,6 +12,7 @@ import {
   Problem,
   type RunningApp,
   serveMetrics,
+  startTracing,
 } from '@tokenward/service';
 import { Background } from './background.js';
 import { ClientsController } from './clients/clients.controller.js';
@@ -51,6 +52,7 @@ const TIDY_MS = 60_000;
 export async function startBroker(env: Env): Promise<RunningApp> {
   const settings = readSettings(env);
   const log = createLog('oauth-broker', env);
+  const tracing = await startTracing('oauth-broker', env, log);
   const catalog = loadCatalog(
     env.optional('TOKENWARD_PROVIDERS_DIR'),
     env.optional('TOKENWARD_PRIVATE_HOSTS'),
@@ -106,7 +108,7 @@ export async function startBroker(env: Env): Promise<RunningApp> {
         ],
       },
       log,
-      { bodyLimit: BODY_BYTES, explain },
+      { bodyLimit: BODY_BYTES, explain, tracing },
     );
     app.useGlobalGuards(internalGuard({ team: settings.teamSecret, controller: settings.controllerSecret }));
     const stored = app.get(StoredProviders);
@@ -132,7 +134,7 @@ export async function startBroker(env: Env): Promise<RunningApp> {
       url,
       async close() {
         await app.close();
-        await disconnect();
+        await Promise.all([disconnect(), tracing?.close()]);
       },
     };
   } catch (error) {

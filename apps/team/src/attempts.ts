@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { Injectable } from '@nestjs/common';
+import { Injectable, Optional } from '@nestjs/common';
 import { type Catalog, LiveCatalog } from '@tokenward/catalog';
 import type {
   AttemptGrant,
@@ -13,7 +13,8 @@ import { GuardedClient } from '@tokenward/egress';
 import { Queues } from '@tokenward/queue';
 import { type AttemptEnd, runAttempt } from '@tokenward/runner';
 import { RuntimeUnavailableError } from '@tokenward/sandbox';
-import { Log, retry } from '@tokenward/service';
+import { inTrace, Log, retry, Tracing } from '@tokenward/service';
+import { AttemptTrace } from './attempt-trace.js';
 import { Catalogs } from './catalogs.js';
 import { InternalApis } from './internal-apis.js';
 import { GrantedHost } from './host.js';
@@ -39,6 +40,7 @@ export class Attempts {
     private readonly queues: Queues,
     private readonly apis: InternalApis,
     private readonly packages: Packages,
+    @Optional() private readonly tracing?: Tracing,
   ) {
     const { proxy } = settings;
     this.#clients = { 1: new GuardedClient({ proxy }), 2: new GuardedClient({ proxy, privateHosts }) };
@@ -53,14 +55,27 @@ export class Attempts {
     this.#stopping.abort();
   }
 
-  async run(grant: AttemptGrant, token: string, invocation: InvocationFrame): Promise<EndReport> {
+  async run(
+    grant: AttemptGrant,
+    token: string,
+    invocation: InvocationFrame,
+    parent: unknown,
+  ): Promise<EndReport> {
     const { operation_id, attempt } = grant;
-    const host = new GrantedHost(grant, token, this.apis, this.queues);
+    const trace = this.tracing && new AttemptTrace(this.tracing, grant, parent);
+    const traceparent = trace?.traceparent;
+    const host = new GrantedHost(grant, token, this.apis, this.queues, traceparent);
     const announce = setTimeout(() => {
       this.queues.sendReport({ purpose: 'start', operation_id, attempt }).catch(() => undefined);
     }, ANNOUNCE_AFTER_MS);
 
-    const ending = await this.#attempt(grant, token, invocation, host).finally(() => clearTimeout(announce));
+    const ending = await inTrace(traceparent, () => this.#attempt(grant, token, invocation, host, trace))
+      .catch((error: unknown) => {
+        trace?.end();
+        throw error;
+      })
+      .finally(() => clearTimeout(announce));
+    trace?.end(ending.outcome);
     // The report is sent first.
     setImmediate(() => {
       measureAttempt(ending.outcome, host.events);
@@ -72,6 +87,7 @@ export class Attempts {
       attempt,
       runner_id: host.runnerId,
       events: host.events,
+      traceparent,
       ...ending,
     };
   }
@@ -81,6 +97,7 @@ export class Attempts {
     token: string,
     invocation: InvocationFrame,
     host: GrantedHost,
+    trace: AttemptTrace | undefined,
   ): Promise<AttemptEnd> {
     let catalog: Catalog;
     let loaded: Runnable;
@@ -104,11 +121,12 @@ export class Attempts {
       return notRun('attempt_lost', 'The attempt waited too long in the queue.');
 
     host.record('attempt.started', { action: grant.action });
+    const client = this.#clients[loaded.manifest.shimpz.spec];
     return runAttempt({
       ...loaded,
       authorization: grant.authorization,
       catalog,
-      client: this.#clients[loaded.manifest.shimpz.spec],
+      client: trace?.watch(client) ?? client,
       host,
       invocation,
       deadline,

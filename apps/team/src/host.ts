@@ -11,7 +11,7 @@ import {
 } from '@tokenward/contracts';
 import type { Queues } from '@tokenward/queue';
 import { type AttemptHost, type Bearer, CallStopped } from '@tokenward/runner';
-import { Problem, retry } from '@tokenward/service';
+import { inTrace, Problem, retry } from '@tokenward/service';
 import type { InternalApis } from './internal-apis.js';
 
 /** Serves one attempt with its grant: credentials from the broker, the claims from the Controller, and the audit queue. */
@@ -26,6 +26,7 @@ export class GrantedHost implements AttemptHost {
     private readonly token: string,
     private readonly apis: InternalApis,
     private readonly queues: Queues,
+    private readonly traceparent: string | undefined,
   ) {}
 
   async bearer(provider: string, dead?: Bearer): Promise<Bearer> {
@@ -78,7 +79,7 @@ export class GrantedHost implements AttemptHost {
 
   async #ask<T>(step: () => Promise<T>): Promise<T> {
     try {
-      return await retry(step, this.grant.exp * 1000 - Date.now());
+      return await inTrace(this.traceparent, () => retry(step, this.grant.exp * 1000 - Date.now()));
     } catch (error) {
       if (!(error instanceof Problem))
         throw new CallStopped('unavailable', 'unavailable', 'The audit queue does not answer.');

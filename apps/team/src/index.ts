@@ -9,6 +9,8 @@ import {
   listen,
   type RunningApp,
   serveMetrics,
+  startTracing,
+  Tracing,
 } from '@tokenward/service';
 import { Attempts } from './attempts.js';
 import { Catalogs } from './catalogs.js';
@@ -24,6 +26,7 @@ export interface RunningTeam extends RunningApp {
 export async function startTeam(env: Env, backend?: QueueBackend): Promise<RunningTeam> {
   const settings = new Settings(env);
   const log = createLog('team', env);
+  const tracing = await startTracing('team', env, log);
   const queues = new Queues(backend ?? redisBackend(...env.redis()), settings.controllerSecret, (err) =>
     log.error({ err }, 'Queue error.'),
   );
@@ -37,6 +40,7 @@ export async function startTeam(env: Env, backend?: QueueBackend): Promise<Runni
     { provide: Queues, useValue: queues },
     { provide: Sandbox, useValue: sandbox },
     { provide: LiveCatalog, useValue: new LiveCatalog(catalog) },
+    ...(tracing ? [{ provide: Tracing, useValue: tracing }] : []),
     Attempts,
     Catalogs,
     InternalApis,
@@ -55,9 +59,10 @@ export async function startTeam(env: Env, backend?: QueueBackend): Promise<Runni
   return {
     url,
     python,
-    close() {
+    async close() {
       log.info('Team is stopping: it takes no new job, and finishes those in hand.');
-      return app.close();
+      await app.close();
+      await tracing?.close();
     },
   };
 }

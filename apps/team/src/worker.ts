@@ -3,7 +3,7 @@ import type { EndReport, InvocationJob, Report } from '@tokenward/contracts';
 import { type Handled, Queues } from '@tokenward/queue';
 import { Sandbox } from '@tokenward/sandbox';
 import { sha256 } from '@tokenward/schemas';
-import { aboutOperation, Log, retry } from '@tokenward/service';
+import { aboutOperation, inTrace, Log, retry } from '@tokenward/service';
 import { Attempts } from './attempts.js';
 import { Catalogs } from './catalogs.js';
 import { InternalApis } from './internal-apis.js';
@@ -53,6 +53,7 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
   private async perform({
     grant: token,
     invocation,
+    traceparent,
   }: Partial<Record<keyof InvocationJob, unknown>>): Promise<Handled> {
     if (typeof token !== 'string') return this.drop();
     const grant = this.settings.grantKey.verify(token);
@@ -67,7 +68,7 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
     if (!grant || typeof invocation !== 'string' || sha256(invocation) !== grant.invocation_digest)
       return this.drop();
     return this.#slots.attempt
-      .run(grant, () => this.attempts.run(grant, token, JSON.parse(invocation)))
+      .run(grant, () => this.attempts.run(grant, token, JSON.parse(invocation), traceparent))
       .then((report) => (report && isBulky(report) ? this.hand(report, token) : this.report(report)))
       .catch(aboutOperation(grant.operation_id));
   }
@@ -81,7 +82,9 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
   /** If the Controller cannot take it, the attempt counts as lost, and the next goes on from the earlier record. */
   private async hand(report: EndReport, grant: string): Promise<Handled> {
     try {
-      await retry(() => this.apis.controller.post('/team/report', { grant, report }));
+      await inTrace(report.traceparent, () =>
+        retry(() => this.apis.controller.post('/team/report', { grant, report })),
+      );
       return undefined;
     } catch (err) {
       this.log.warn(

@@ -62,6 +62,8 @@ export interface InvocationJob {
   grant: string;
   /** For an attempt, the JSON of an invocation frame with any file's content withheld. */
   invocation?: string;
+  /** While traces are on. Nothing vouches for it, and nothing but a span depends on it. */
+  traceparent?: string;
 }
 
 /** Sent only for an attempt that is slow enough for anybody to see it `running`. */
@@ -95,6 +97,8 @@ export interface EndReport {
   log?: AttemptLog;
   /** Every event of the attempt, so that they commit with its end. */
   events: AuditEvent[];
+  /** Of the attempt's span, so that an attempt that follows at once joins the same trace. */
+  traceparent?: string;
 }
 
 export interface DeriveReport {

@@ -7,6 +7,8 @@ import type { FastifyServerOptions } from 'fastify';
 import type { Address } from './env.js';
 import { Log } from './log.js';
 import { type Explain, ProblemFilter } from './problem.js';
+import { traceRequests } from './request-spans.js';
+import type { Tracing } from './tracing.js';
 
 export interface RunningApp {
   url: string;
@@ -16,7 +18,7 @@ export interface RunningApp {
 type AppOptions = Pick<
   FastifyServerOptions,
   'bodyLimit' | 'onConstructorPoisoning' | 'onProtoPoisoning' | 'requestTimeout' | 'trustProxy'
-> & { explain?: Explain };
+> & { explain?: Explain; tracing?: Tracing };
 
 @Module({})
 class AppModule {}
@@ -25,7 +27,7 @@ class AppModule {}
 export async function createApp(
   metadata: ModuleMetadata,
   log: Log,
-  { explain, ...options }: AppOptions = {},
+  { explain, tracing, ...options }: AppOptions = {},
 ): Promise<NestFastifyApplication> {
   // On a machine with memory to spare, V8 would let garbage reach three times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=50');
@@ -44,6 +46,7 @@ export async function createApp(
     .getHttpAdapter()
     .getInstance()
     .addHook('preClose', async () => void (app.getHttpServer().keepAliveTimeout = 1));
+  if (tracing) traceRequests(app.getHttpAdapter().getInstance(), tracing);
   return app.useGlobalFilters(new ProblemFilter(log, explain));
 }
 

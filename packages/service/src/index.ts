@@ -11,3 +11,4 @@ export * from './problem.js';
 export * from './process.js';
 export * from './retry.js';
 export * from './script.js';
+export * from './tracing.js';

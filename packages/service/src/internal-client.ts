@@ -1,6 +1,7 @@
 import type { Secret } from '@tokenward/contracts';
 import { Pool } from 'undici';
 import { Problem, type ProblemCode } from './problem.js';
+import { currentTraceparent } from './tracing.js';
 
 const TIMEOUT_MS = 45_000;
 
@@ -25,7 +26,11 @@ export class InternalClient<Api extends Record<keyof Api, { body: unknown; reply
       .request({
         method: 'POST',
         path,
-        headers: { authorization: `Bearer ${this.secret.reveal()}`, 'content-type': 'application/json' },
+        headers: {
+          authorization: `Bearer ${this.secret.reveal()}`,
+          'content-type': 'application/json',
+          traceparent: currentTraceparent(),
+        },
         body: JSON.stringify(body),
       })
       .then(async (response) => [response.statusCode, await response.body.json()] as const)

@@ -6,6 +6,7 @@ import type { Static, TSchema } from 'typebox';
 import { AboutOperation } from './about-operation.js';
 import type { Log } from './log.js';
 import { requestsRefused } from './metrics.js';
+import { problemCodes } from './request-spans.js';
 
 /** Every error code of the HTTP APIs, with its status. */
 export const PROBLEM_STATUS = {
@@ -80,6 +81,7 @@ export class ProblemFilter implements ExceptionFilter {
     requestsRefused.inc({ code });
     const status = PROBLEM_STATUS[code];
     const reply = host.switchToHttp().getResponse<FastifyReply>();
+    problemCodes.set(reply.request, code);
     if (members.retry_after) reply.header('retry-after', members.retry_after);
     if (status === 401) reply.header('www-authenticate', 'Bearer');
     reply

@@ -13,7 +13,7 @@ import { Database } from '@tokenward/database';
 import { describeWrite } from '@tokenward/plans';
 import { Queues } from '@tokenward/queue';
 import { renderRequest, requestProblem, validateValue } from '@tokenward/schemas';
-import { aboutOperation, Problem } from '@tokenward/service';
+import { aboutOperation, inTrace, Problem } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
 import { Admission } from '../assistants/admission.service.js';
 import { Assistants } from '../assistants/assistants.service.js';
@@ -112,7 +112,7 @@ export class Attempts implements OnApplicationBootstrap {
       case 'start':
         return this.#start(report.operation_id, report.attempt).catch(aboutOperation(report.operation_id));
       case 'end':
-        return this.end(report).catch(aboutOperation(report.operation_id));
+        return inTrace(report.traceparent, () => this.end(report)).catch(aboutOperation(report.operation_id));
     }
   }
 

@@ -7,7 +7,7 @@ import {
 } from '@tokenward/contracts';
 import { Queues } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
-import { Log } from '@tokenward/service';
+import { currentTraceparent, Log } from '@tokenward/service';
 import { Settings } from '../platform/settings.js';
 import { MARGIN_MS } from './moves.js';
 import { answersOf, credentialIds, type Operation } from './operation.js';
@@ -61,6 +61,6 @@ export class Dispatcher {
       time_limit_ms: Math.floor((expires - Date.now()) / 2),
       exp: Math.ceil(expires / 1000),
     };
-    return { grant: this.settings.grantKey.sign(grant), invocation };
+    return { grant: this.settings.grantKey.sign(grant), invocation, traceparent: currentTraceparent() };
   }
 }
