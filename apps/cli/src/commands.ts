@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { applicationCommands } from './commands/application.js';
 import { authoringCommands } from './commands/authoring.js';
 import { clientCommands } from './commands/client.js';
 import { serverCommands } from './commands/server.js';
@@ -16,3 +17,4 @@ export const program = new Command('tokenward')
 authoringCommands(program.commandsGroup('Write an Assistant:'));
 serverCommands(program.commandsGroup('Run Tokenward:'));
 clientCommands(program.commandsGroup('Use a server (TOKENWARD_URL and TOKENWARD_TOKEN override the login):'));
+applicationCommands(program.commandsGroup('Call Actions from your own code:'));
