@@ -233,7 +233,8 @@ describe('the key', () => {
 
   it('is in no client and no error, even if a proxy echoes it', async () => {
     const echoes: Reply[] = [
-      (response, { headers }) => response.writeHead(400).end(JSON.stringify({ code: 'a', detail: headers })),
+      (response, { headers }) =>
+        response.writeHead(400).end(JSON.stringify({ code: 'a', detail: headers.authorization })),
       (response, { headers }) => response.end(headers.authorization),
       (response, { headers }) => response.socket!.end(`HTTP/1.1 x ${headers.authorization}\r\n\r\n`),
     ];
