@@ -26,11 +26,11 @@ export class Background implements OnModuleDestroy, OnApplicationShutdown {
   }
 
   /** Runs the job every `ms`, until shutdown. */
-  every(ms: number, job: () => Promise<unknown>): void {
+  every(ms: number, job: (stopping: AbortSignal) => Promise<unknown>): void {
     const { signal } = this.#stopping;
     const loop = async (): Promise<void> => {
       while (await sleep(ms, true, { signal }).catch(() => false))
-        await job().catch((err: unknown) => this.log.error({ err }, 'A background job failed.'));
+        await job(signal).catch((err: unknown) => this.log.error({ err }, 'A background job failed.'));
     };
     this.#keep(loop());
   }

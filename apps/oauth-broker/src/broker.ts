@@ -124,7 +124,7 @@ export async function startBroker(env: Env): Promise<RunningApp> {
     serveMetrics(app);
     const url = await listen(app, settings.address);
     const background = app.get(Background);
-    background.every(SWEEP_MS, () => app.get(Revocations).sweep());
+    background.every(SWEEP_MS, (stopping) => app.get(Revocations).sweepAll(stopping));
     background.every(SWEEP_MS, () => app.get(Checks).checkIdle());
     background.every(SWEEP_MS, () => stored.refresh());
     background.every(TIDY_MS, () => app.get(Clients).forgetRetired());

@@ -1,20 +1,36 @@
+import { type Holder, SHARED } from '@tokenward/contracts';
 import type { Transaction } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 
 /**
- * A person gives a credential to the code that they saw. This refuses if other code is installed by now, and holds off
- * an install until `tx` ends, so that the install finds the credential.
+ * A person gives a credential to the code that they saw, as their own or as a shared one. This refuses if either has
+ * changed, or the person has left. It holds off such a change until `tx` ends, so that the change finds the credential.
  */
 export async function holdInstalled(
   tx: Transaction,
-  { workspace_id, assistant }: { workspace_id: string; assistant: string },
+  slot: Holder & ({ provider: string } | { name: string }),
   digest: string,
 ): Promise<void> {
-  const found = await tx.$executeRaw`
-    SELECT FROM assistants WHERE workspace_id = ${workspace_id} AND id = ${assistant} AND digest = ${digest} FOR SHARE`;
-  if (found === 0)
+  const { workspace_id, assistant, owner_id } = slot;
+  const isPersonal = owner_id !== SHARED;
+  if (isPersonal) {
+    const found = await tx.$executeRaw`
+      SELECT FROM memberships WHERE workspace_id = ${workspace_id} AND person_id = ${owner_id}::uuid FOR SHARE`;
+    if (found === 0) throw new Problem('not_found', 'There is no such workspace.');
+  }
+  const [row] = await tx.$queryRaw<{ personal_integrations: string[]; personal_inputs: string[] }[]>`
+    SELECT personal_integrations, personal_inputs FROM assistants
+    WHERE workspace_id = ${workspace_id} AND id = ${assistant} AND digest = ${digest} FOR SHARE`;
+  if (!row)
     throw new Problem(
       'confirmation_required',
       `Another version of ${assistant} is installed. Review it again.`,
+    );
+  const [personal, name] =
+    'provider' in slot ? [row.personal_integrations, slot.provider] : [row.personal_inputs, slot.name];
+  if (personal.includes(name) !== isPersonal)
+    throw new Problem(
+      'confirmation_required',
+      `An owner has made ${name} ${isPersonal ? 'shared' : 'personal'} meanwhile, so nothing was saved.`,
     );
 }

@@ -5,6 +5,7 @@ import {
   auditEvent,
   type AuditEventType,
   type JsonObject,
+  operationDetails,
   Secret,
   type Write,
   type WriteOutcome,
@@ -66,8 +67,13 @@ export class GrantedHost implements AttemptHost {
   }
 
   record(type: AuditEventType, details: JsonObject): void {
-    const { workspace_id, operation_id, attempt } = this.grant;
-    const event = auditEvent(workspace_id, type, { attempt, ...details }, operation_id);
+    const { workspace_id, operation_id, attempt, personal } = this.grant;
+    const event = auditEvent(
+      workspace_id,
+      type,
+      { attempt, ...operationDetails(type, details, personal) },
+      operation_id,
+    );
     this.events.push(event);
     this.#unsent.push(event);
   }

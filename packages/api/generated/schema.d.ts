@@ -53,7 +53,7 @@ export interface paths {
         };
         /**
          * List audit events
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them, or an audit key.
          */
         get: operations["AuditController_list"];
         put?: never;
@@ -73,7 +73,7 @@ export interface paths {
         };
         /**
          * Export the whole audit log
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them, or an audit key.
          */
         get: operations["AuditController_export"];
         put?: never;
@@ -95,7 +95,7 @@ export interface paths {
         put?: never;
         /**
          * Verify the audit chain
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them, or an audit key.
          */
         post: operations["AuditController_verify"];
         delete?: never;
@@ -113,7 +113,7 @@ export interface paths {
         };
         /**
          * List audit events
-         * @description May be called by an operator who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by an operator who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["AuditController_listInstallation"];
         put?: never;
@@ -133,7 +133,7 @@ export interface paths {
         };
         /**
          * Export the whole audit log
-         * @description May be called by an operator who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by an operator who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["AuditController_exportInstallation"];
         put?: never;
@@ -155,7 +155,7 @@ export interface paths {
         put?: never;
         /**
          * Verify the audit chain
-         * @description May be called by an operator who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by an operator who has signed in, or the token that `tokenward login` stores for them.
          */
         post: operations["AuditController_verifyInstallation"];
         delete?: never;
@@ -173,7 +173,7 @@ export interface paths {
         };
         /**
          * Provider calls in each of the last 24 hours
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["AuditController_activity"];
         put?: never;
@@ -193,13 +193,13 @@ export interface paths {
         };
         /**
          * List the webhooks, each with its last failure
-         * @description May be called by an owner who has signed in with their password.
+         * @description May be called by an owner who has signed in.
          */
         get: operations["NoticesController_list"];
         put?: never;
         /**
          * Add a webhook
-         * @description May be called by an owner who has signed in with their password.
+         * @description May be called by an owner who has signed in.
          */
         post: operations["NoticesController_create"];
         delete?: never;
@@ -220,7 +220,7 @@ export interface paths {
         post?: never;
         /**
          * Delete a webhook
-         * @description May be called by an owner who has signed in with their password.
+         * @description May be called by an owner who has signed in.
          */
         delete: operations["NoticesController_delete"];
         options?: never;
@@ -237,16 +237,88 @@ export interface paths {
         };
         /**
          * Whether you are mailed about requests, and the last failure
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["NoticesController_mail"];
         /**
          * Choose whether you are mailed about requests
-         * @description May be called by a member who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         put: operations["NoticesController_subscribe"];
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/people/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change a role
+         * @description May be called by an owner who has signed in.
+         */
+        put: operations["WorkspacesController_setRole"];
+        post?: never;
+        /**
+         * Remove a person, with their keys, requests, rules and personal connections
+         * @description May be called by an owner who has signed in.
+         */
+        delete: operations["EndingsController_removePerson"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/revocations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the ended connections whose tokens the provider has not revoked
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
+         */
+        get: operations["ConnectionsController_listRevocations"];
+        put?: never;
+        /**
+         * Revoke every token: connections, Stored Inputs and keys
+         * @description May be called by an owner who has signed in, or the token that `tokenward login` stores for them.
+         */
+        post: operations["EndingsController_revokeEverything"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Rename a workspace. Its id stays
+         * @description May be called by an owner who has signed in.
+         */
+        put: operations["WorkspacesController_rename"];
+        post?: never;
+        /**
+         * Delete a workspace, and revoke its tokens. Only its audit log stays in the database
+         * @description May be called by an owner who has signed in.
+         */
+        delete: operations["EndingsController_deleteWorkspace"];
         options?: never;
         head?: never;
         patch?: never;
@@ -261,13 +333,13 @@ export interface paths {
         };
         /**
          * List the Assistants
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them, or an agent key.
          */
         get: operations["InstallerController_list"];
         put?: never;
         /**
          * Install a zip, tar or gzip tar of an Assistant's folder, or a bundled one. What needs confirming is 409, with a `review`
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them.
          */
         post: operations["InstallerController_install"];
         delete?: never;
@@ -285,18 +357,18 @@ export interface paths {
         };
         /**
          * Read an Assistant
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them, or an agent key.
          */
         get: operations["InstallerController_read"];
         /**
          * Install an admitted version: confirm a review, or roll back
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them.
          */
         put: operations["InstallerController_select"];
         post?: never;
         /**
          * Uninstall an Assistant, and revoke and forget its credentials
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them.
          */
         delete: operations["InstallerController_uninstall"];
         options?: never;
@@ -315,7 +387,7 @@ export interface paths {
         put?: never;
         /**
          * Admit an Assistant and show what it asks for, without installing it
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them.
          */
         post: operations["InstallerController_review"];
         delete?: never;
@@ -333,10 +405,146 @@ export interface paths {
         };
         /**
          * Show what a version asks for
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["InstallerController_reviewAdmitted"];
         put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Pause the whole workspace. What is running is cancelled, and what waits for a person goes on waiting
+         * @description May be called by an owner who has signed in, or the token that `tokenward login` stores for them.
+         */
+        put: operations["PausesController_pauseWorkspace"];
+        post?: never;
+        /**
+         * Resume it
+         * @description May be called by an owner who has signed in.
+         */
+        delete: operations["PausesController_resumeWorkspace"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/assistants/{assistant}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Pause an Assistant. What is running is cancelled, and what waits for a person goes on waiting
+         * @description May be called by an owner who has signed in, or the token that `tokenward login` stores for them.
+         */
+        put: operations["PausesController_pauseAssistant"];
+        post?: never;
+        /**
+         * Resume it
+         * @description May be called by an owner who has signed in.
+         */
+        delete: operations["PausesController_resumeAssistant"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/keys/{id}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Pause a key. What is running is cancelled, and what waits for a person goes on waiting
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
+         */
+        put: operations["PausesController_pauseKey"];
+        post?: never;
+        /**
+         * Resume it
+         * @description May be called by a person of the workspace who has signed in.
+         */
+        delete: operations["PausesController_resumeKey"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/assistants/{assistant}/integrations/{provider}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Make an Integration shared or personal. A change ends its connections, and the Assistant's allow rules
+         * @description May be called by an owner who has signed in.
+         */
+        put: operations["PoliciesController_setIntegrationMode"];
+        post?: never;
+        /**
+         * End the connection and revoke its tokens. Until the provider has, they are listed in `W/revocations`
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
+         */
+        delete: operations["RemovalsController_disconnect"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/assistants/{assistant}/stored-inputs/{name}/mode": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Make a Stored Input shared or personal. A change ends its values, and the Assistant's allow rules
+         * @description May be called by an owner who has signed in.
+         */
+        put: operations["PoliciesController_setInputMode"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/assistants/{assistant}/approvers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Say who may approve its writes on shared accounts
+         * @description May be called by an owner who has signed in.
+         */
+        put: operations["PoliciesController_setApprovers"];
         post?: never;
         delete?: never;
         options?: never;
@@ -354,13 +562,13 @@ export interface paths {
         get?: never;
         /**
          * Add or replace a provider of your own
-         * @description May be called by an operator who has signed in with their password.
+         * @description May be called by an operator who has signed in.
          */
         put: operations["ProvidersController_put"];
         post?: never;
         /**
          * Remove a provider of your own
-         * @description May be called by an operator who has signed in with their password.
+         * @description May be called by an operator who has signed in.
          */
         delete: operations["ProvidersController_remove"];
         options?: never;
@@ -380,53 +588,9 @@ export interface paths {
         post?: never;
         /**
          * Revoke an agent key
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
          */
         delete: operations["RemovalsController_revokeKey"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/people/{id}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        /**
-         * Change a role
-         * @description May be called by an owner who has signed in with their password.
-         */
-        put: operations["WorkspacesController_setRole"];
-        post?: never;
-        /**
-         * Remove a person, and revoke their keys
-         * @description May be called by an owner who has signed in with their password.
-         */
-        delete: operations["RemovalsController_removePerson"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/assistants/{assistant}/integrations/{provider}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        /**
-         * End the connection and revoke its tokens. Until the provider has, they are listed in `W/revocations`
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
-         */
-        delete: operations["RemovalsController_disconnect"];
         options?: never;
         head?: never;
         patch?: never;
@@ -442,7 +606,7 @@ export interface paths {
         get?: never;
         /**
          * Connect with a token from the provider's settings page. It is tried first, and replaces any earlier connection
-         * @description May be called by a member who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         put: operations["RemovalsController_pasteToken"];
         post?: never;
@@ -462,13 +626,13 @@ export interface paths {
         get?: never;
         /**
          * Enter a Stored Input before an Action asks for it. It is tried first, if it declares a `probe`
-         * @description May be called by a member who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         put: operations["RemovalsController_pasteValue"];
         post?: never;
         /**
          * Forget a Stored Input
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
          */
         delete: operations["ConnectionsController_clear"];
         options?: never;
@@ -485,7 +649,7 @@ export interface paths {
         };
         /**
          * Where a provider sends the person back
-         * @description May be called by a person who has signed in with their password.
+         * @description May be called by a person who has signed in.
          */
         get: operations["RemovalsController_callback"];
         put?: never;
@@ -505,7 +669,7 @@ export interface paths {
         };
         /**
          * Where a remote MCP server's authorization server sends the person back
-         * @description May be called by a person who has signed in with their password.
+         * @description May be called by a person who has signed in.
          */
         get: operations["RemovalsController_mcpCallback"];
         put?: never;
@@ -526,13 +690,13 @@ export interface paths {
         get?: never;
         /**
          * Set a provider's OAuth client
-         * @description May be called by an operator who has signed in with their password.
+         * @description May be called by an operator who has signed in.
          */
         put: operations["ConnectionsController_putClient"];
         post?: never;
         /**
          * Remove a provider's OAuth client, and end its OAuth connections in every workspace
-         * @description May be called by an operator who has signed in with their password.
+         * @description May be called by an operator who has signed in.
          */
         delete: operations["RemovalsController_removeClient"];
         options?: never;
@@ -552,7 +716,7 @@ export interface paths {
         post?: never;
         /**
          * Delete a rule, and stop the plans that it has allowed
-         * @description May be called by an owner who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         delete: operations["RemovalsController_deleteRule"];
         options?: never;
@@ -569,13 +733,13 @@ export interface paths {
         };
         /**
          * There is no event stream
-         * @description May be called by an agent key.
+         * @description May be called by an agent key, or an MCP client's access token.
          */
         get: operations["McpController_get"];
         put?: never;
         /**
          * MCP over Streamable HTTP
-         * @description May be called by an agent key.
+         * @description May be called by an agent key, or an MCP client's access token.
          */
         post: operations["McpController_post"];
         delete?: never;
@@ -616,7 +780,7 @@ export interface paths {
         post?: never;
         /**
          * Sign out
-         * @description May be called by a person who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a person who has signed in, or the token that `tokenward login` stores for them.
          */
         delete: operations["SessionsController_signOut"];
         options?: never;
@@ -673,7 +837,7 @@ export interface paths {
         };
         /**
          * The signed-in person and their workspaces
-         * @description May be called by a person who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a person who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["SessionsController_me"];
         put?: never;
@@ -693,7 +857,7 @@ export interface paths {
         };
         /**
          * List your factors
-         * @description May be called by a person who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a person who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["FactorsController_list"];
         put?: never;
@@ -714,7 +878,7 @@ export interface paths {
         get?: never;
         /**
          * Change your password, which ends your other sessions
-         * @description May be called by a person who has signed in with their password.
+         * @description May be called by a person who has signed in.
          */
         put: operations["FactorsController_changePassword"];
         post?: never;
@@ -735,7 +899,7 @@ export interface paths {
         put?: never;
         /**
          * Begin enrolling an authenticator app
-         * @description May be called by a person who has signed in with their password.
+         * @description May be called by a person who has signed in.
          */
         post: operations["FactorsController_beginTotp"];
         delete?: never;
@@ -755,7 +919,7 @@ export interface paths {
         put?: never;
         /**
          * Finish enrolling it, with a first code
-         * @description May be called by a person who has signed in with their password.
+         * @description May be called by a person who has signed in.
          */
         post: operations["FactorsController_confirmTotp"];
         delete?: never;
@@ -775,7 +939,7 @@ export interface paths {
         put?: never;
         /**
          * Remove your authenticator app
-         * @description May be called by a person who has signed in with their password.
+         * @description May be called by a person who has signed in.
          */
         post: operations["FactorsController_removeTotp"];
         delete?: never;
@@ -795,7 +959,7 @@ export interface paths {
         put?: never;
         /**
          * Get the WebAuthn options for a new passkey
-         * @description May be called by a person who has signed in with their password.
+         * @description May be called by a person who has signed in.
          */
         post: operations["FactorsController_beginPasskey"];
         delete?: never;
@@ -815,7 +979,7 @@ export interface paths {
         put?: never;
         /**
          * Enrol a passkey
-         * @description May be called by a person who has signed in with their password.
+         * @description May be called by a person who has signed in.
          */
         post: operations["FactorsController_enrolPasskey"];
         delete?: never;
@@ -835,7 +999,7 @@ export interface paths {
         put?: never;
         /**
          * Remove a passkey
-         * @description May be called by a person who has signed in with their password.
+         * @description May be called by a person who has signed in.
          */
         post: operations["FactorsController_removePasskey"];
         delete?: never;
@@ -855,7 +1019,7 @@ export interface paths {
         put?: never;
         /**
          * Make a workspace, with the caller as its owner
-         * @description May be called by an operator who has signed in with their password.
+         * @description May be called by an operator who has signed in.
          */
         post: operations["WorkspacesController_create"];
         delete?: never;
@@ -873,7 +1037,7 @@ export interface paths {
         };
         /**
          * List the workspace's people
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["WorkspacesController_members"];
         put?: never;
@@ -893,13 +1057,13 @@ export interface paths {
         };
         /**
          * List the open invitations
-         * @description May be called by an owner who has signed in with their password.
+         * @description May be called by an owner who has signed in.
          */
         get: operations["WorkspacesController_invited"];
         put?: never;
         /**
          * Make a link that lets one person in
-         * @description May be called by an owner who has signed in with their password.
+         * @description May be called by an owner who has signed in.
          */
         post: operations["WorkspacesController_invite"];
         delete?: never;
@@ -920,7 +1084,7 @@ export interface paths {
         post?: never;
         /**
          * Withdraw one
-         * @description May be called by an owner who has signed in with their password.
+         * @description May be called by an owner who has signed in.
          */
         delete: operations["WorkspacesController_withdraw"];
         options?: never;
@@ -936,14 +1100,14 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List the agent keys
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * List the agent keys. A user gets their own
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["KeysController_list"];
         put?: never;
         /**
          * Make a key
-         * @description May be called by a member who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         post: operations["KeysController_create"];
         delete?: never;
@@ -961,13 +1125,13 @@ export interface paths {
         };
         /**
          * List the operators
-         * @description May be called by an operator who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by an operator who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["OperatorsController_list"];
         put?: never;
         /**
          * Make a person an operator
-         * @description May be called by an operator who has signed in with their password.
+         * @description May be called by an operator who has signed in.
          */
         post: operations["OperatorsController_add"];
         delete?: never;
@@ -988,7 +1152,7 @@ export interface paths {
         post?: never;
         /**
          * Take the role away
-         * @description May be called by an operator who has signed in with their password.
+         * @description May be called by an operator who has signed in.
          */
         delete: operations["OperatorsController_remove"];
         options?: never;
@@ -1005,7 +1169,7 @@ export interface paths {
         };
         /**
          * List the Actions that the caller may call
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them, or an agent key.
          */
         get: operations["AssistantsController_actions"];
         put?: never;
@@ -1025,7 +1189,7 @@ export interface paths {
         };
         /**
          * List the admitted versions, newest first
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["AssistantsController_versions"];
         put?: never;
@@ -1045,7 +1209,7 @@ export interface paths {
         };
         /**
          * Say what a package's libraries must be built for
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["AssistantsController_runtime"];
         put?: never;
@@ -1065,7 +1229,7 @@ export interface paths {
         };
         /**
          * List the Assistants that can be installed by name
-         * @description May be called by a person who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a person who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["AssistantsController_bundled"];
         put?: never;
@@ -1087,7 +1251,7 @@ export interface paths {
         put?: never;
         /**
          * Make an Assistant of an OpenAPI file and admit it, without installing it
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them.
          */
         post: operations["ImportsController_openApi"];
         delete?: never;
@@ -1107,9 +1271,29 @@ export interface paths {
         put?: never;
         /**
          * Make an Assistant of a remote MCP server's tools and admit it, without installing it
-         * @description May be called by a member who has signed in with their password.
+         * @description May be called by a member who has signed in.
          */
         post: operations["ImportsController_mcp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List connections and Stored Inputs: your own, for a member also the shared, and for an owner all
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
+         */
+        get: operations["ConnectionsController_listConnections"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1125,7 +1309,7 @@ export interface paths {
         };
         /**
          * List the catalog
-         * @description May be called by a person who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a person who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["ConnectionsController_list"];
         put?: never;
@@ -1146,7 +1330,7 @@ export interface paths {
         get?: never;
         /**
          * Set which of a provider's write scopes are enabled. It needs no OAuth client
-         * @description May be called by an operator who has signed in with their password.
+         * @description May be called by an operator who has signed in.
          */
         put: operations["ConnectionsController_putScopes"];
         post?: never;
@@ -1167,7 +1351,7 @@ export interface paths {
         put?: never;
         /**
          * Try a connection now, with the provider's harmless call that names the account
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
          */
         post: operations["ConnectionsController_check"];
         delete?: never;
@@ -1187,7 +1371,7 @@ export interface paths {
         put?: never;
         /**
          * Begin connecting an Integration; the answer is the provider's consent page
-         * @description May be called by a member who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         post: operations["ConnectionsController_authorize"];
         delete?: never;
@@ -1206,29 +1390,9 @@ export interface paths {
         get?: never;
         /**
          * Open an Integration's `new_routes` to its connection
-         * @description May be called by a member who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         put: operations["ConnectionsController_confirmRoutes"];
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/workspaces/{workspace}/revocations": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List the ended connections whose tokens the provider has not revoked
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
-         */
-        get: operations["ConnectionsController_listRevocations"];
-        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -1248,7 +1412,7 @@ export interface paths {
         post?: never;
         /**
          * Take one off that list. Tokens that are still held are revoked all the same
-         * @description May be called by a member who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         delete: operations["ConnectionsController_dismiss"];
         options?: never;
@@ -1264,14 +1428,14 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List the rules
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * List your personal rules, and for a member the workspace's
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["RulesController_list"];
         put?: never;
         /**
          * Make a rule, giving the factor that the writes it allows would need
-         * @description May be called by an owner who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         post: operations["RulesController_create"];
         delete?: never;
@@ -1289,13 +1453,13 @@ export interface paths {
         };
         /**
          * List operations, newest first
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them, or an agent key.
          */
         get: operations["OperationsController_list"];
         put?: never;
         /**
          * Call an Action
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them, or an agent key.
          */
         post: operations["OperationsController_create"];
         delete?: never;
@@ -1313,7 +1477,7 @@ export interface paths {
         };
         /**
          * Follow how many operations wait or are uncertain, as server-sent events
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["OperationsController_watch"];
         put?: never;
@@ -1333,7 +1497,7 @@ export interface paths {
         };
         /**
          * Read one
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them, or an agent key.
          */
         get: operations["OperationsController_read"];
         put?: never;
@@ -1353,7 +1517,7 @@ export interface paths {
         };
         /**
          * Read what a format 2 Action printed, and the stack of its failure
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["OperationsController_logs"];
         put?: never;
@@ -1375,7 +1539,7 @@ export interface paths {
         put?: never;
         /**
          * Cancel an operation. One that is sending a plan stops before its next write
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them, or an agent key.
          */
         post: operations["OperationsController_cancel"];
         delete?: never;
@@ -1395,7 +1559,7 @@ export interface paths {
         put?: never;
         /**
          * Answer or deny an operation's request
-         * @description May be called by a member who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         post: operations["OperationsController_respond"];
         delete?: never;
@@ -1415,7 +1579,7 @@ export interface paths {
         put?: never;
         /**
          * Get the WebAuthn options for a passkey request
-         * @description May be called by a member who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         post: operations["OperationsController_challenge"];
         delete?: never;
@@ -1435,7 +1599,7 @@ export interface paths {
         put?: never;
         /**
          * Say whether an uncertain operation's write happened
-         * @description May be called by a member who has signed in with their password.
+         * @description May be called by a person of the workspace who has signed in.
          */
         post: operations["OperationsController_settle"];
         delete?: never;
@@ -1455,7 +1619,7 @@ export interface paths {
         put?: never;
         /**
          * Upload a file; pass its id as an Action's file parameter
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them, or an agent key.
          */
         post: operations["FilesController_upload"];
         delete?: never;
@@ -1473,7 +1637,7 @@ export interface paths {
         };
         /**
          * Download a file
-         * @description May be called by a member who has signed in with their password, or the token that `tokenward login` stores for them, or an agent key.
+         * @description May be called by a person of the workspace who has signed in, or the token that `tokenward login` stores for them, or an agent key.
          */
         get: operations["FilesController_download"];
         put?: never;
@@ -1539,17 +1703,29 @@ export interface components {
                 url: string;
             };
         };
+        Alias: {
+            /** @description Installs it under this id, with credentials of its own. */
+            as?: string;
+        };
         Approver: {
             /** @description An email address. */
             person?: string;
             rule?: string;
         };
+        ApproversChoice: {
+            /** @description Without it, any member or owner may approve, and a user their own. */
+            people?: string[];
+            /** @description Nobody approves what they, or a key of theirs, asked for. */
+            not_caller?: boolean;
+        };
         AsRole: {
             /** @enum {unknown} */
-            role: "owner" | "member";
+            role: "owner" | "member" | "user";
         };
         Assistant: {
             id: string;
+            /** @description It differs from `id` if it was installed under another. */
+            manifest_id: string;
             version: string;
             digest: string;
             name: string;
@@ -1563,6 +1739,12 @@ export interface components {
             language: "python" | "typescript" | "data";
             /** @description False if it was installed with the token that `tokenward login` stores. */
             reviewed: boolean;
+            paused: boolean;
+            approvers: {
+                people: string[] | null;
+                /** @description Nobody approves what they, or a key of theirs, asked for. */
+                not_caller: boolean;
+            };
             spec: number;
             allowed_hosts: string[];
             /** @description The POSTs that only read, by its creator's word. */
@@ -1575,7 +1757,13 @@ export interface components {
                 /** @description The only host that gets it. */
                 host: string;
                 help_url?: string;
+                /**
+                 * @description A personal one is each person's own, and its state here is that of the caller's.
+                 * @enum {unknown}
+                 */
+                mode: "shared" | "personal";
                 held: boolean;
+                connected_by: string | null;
             }[];
             actions: components["schemas"]["Action"][];
             /** @description Those in its package, as each of them names itself there. */
@@ -1613,10 +1801,31 @@ export interface components {
             name: string;
             summary: string;
         };
+        Connection: {
+            id: string;
+            /** @enum {unknown} */
+            kind: "integration" | "stored_input";
+            assistant: string;
+            /** @description The provider's id, or the Stored Input's. */
+            name: string;
+            /**
+             * @description A personal one is each person's own, and its state here is that of the caller's.
+             * @enum {unknown}
+             */
+            mode: "shared" | "personal";
+            account: string | null;
+            connected_by: string | null;
+            /** @description The provider has ended it. */
+            broken: boolean;
+            connected_at: string;
+        };
         CreatedKey: {
             id: string;
             name: string;
             owner: string | null;
+            service: boolean;
+            audit: boolean;
+            paused: boolean;
             actions: string[] | null;
             rate_limit: number;
             expires_at: string | null;
@@ -1641,6 +1850,10 @@ export interface components {
             created_at: string;
             /** @description Signs each delivery, as Standard Webhooks says. Shown only here. */
             secret: string;
+        };
+        Departure: {
+            /** @description What they had connected for everybody. It goes on working. */
+            shared: components["schemas"]["Connection"][];
         };
         Diagnostic: {
             file: string;
@@ -1692,6 +1905,11 @@ export interface components {
         };
         Integration: {
             provider: string;
+            /**
+             * @description A personal one is each person's own, and its state here is that of the caller's.
+             * @enum {unknown}
+             */
+            mode: "shared" | "personal";
             scopes: string[];
             /** @enum {unknown} */
             state: "connected" | "not_connected" | "needs_reconnect";
@@ -1711,6 +1929,7 @@ export interface components {
                 path: string;
                 title?: string;
             }[];
+            connected_by: string | null;
             connected_at: string | null;
             /** @description A page of ours where a person connects it. */
             connect_url: string;
@@ -1718,7 +1937,7 @@ export interface components {
         Invitation: {
             id: string;
             /** @enum {unknown} */
-            role: "owner" | "member";
+            role: "owner" | "member" | "user";
             expires_at: string;
         };
         InvitationLink: {
@@ -1737,6 +1956,9 @@ export interface components {
             id: string;
             name: string;
             owner: string | null;
+            service: boolean;
+            audit: boolean;
+            paused: boolean;
             actions: string[] | null;
             rate_limit: number;
             expires_at: string | null;
@@ -1792,7 +2014,14 @@ export interface components {
             id: string;
             email: string;
             /** @enum {unknown} */
-            role: "owner" | "member";
+            role: "owner" | "member" | "user";
+        };
+        ModeChoice: {
+            /**
+             * @description A personal one is each person's own, and its state here is that of the caller's.
+             * @enum {unknown}
+             */
+            mode: "shared" | "personal";
         };
         NewKey: {
             name: string;
@@ -1802,6 +2031,10 @@ export interface components {
             expires_at?: string;
             /** @description Operations a minute; 600 by default. */
             rate_limit?: number;
+            /** @description By an owner: the workspace's own key, which outlives its maker and reaches shared accounts only. */
+            service?: boolean;
+            /** @description A service key that reads the audit log, and nothing else. */
+            audit?: boolean;
         };
         NewOperation: {
             assistant: string;
@@ -1902,6 +2135,10 @@ export interface components {
                 id: string;
                 name: string;
             };
+            /** @description It uses an account of its caller's own. */
+            personal: boolean;
+            /** @description It is another person's, so its input, request, writes and result are left out. */
+            withheld?: boolean;
             error?: {
                 code: string;
                 message: string;
@@ -1941,6 +2178,10 @@ export interface components {
                 id: string;
                 name: string;
             };
+            /** @description It uses an account of its caller's own. */
+            personal: boolean;
+            /** @description It is another person's, so its input, request, writes and result are left out. */
+            withheld?: boolean;
             error?: {
                 code: string;
                 message: string;
@@ -2023,7 +2264,15 @@ export interface components {
                 /** @description The name that the provider gives the account. */
                 account?: string;
                 connected_by?: string;
+                personal: boolean;
             }[];
+            /**
+             * @description Why the person who reads this may not answer it.
+             * @enum {unknown}
+             */
+            barred?: "not_approver" | "own_request" | "shared_input" | "paused";
+            /** @description For a person: those whom an owner has named. */
+            approvers?: string[];
             /** @description Its text is the Action's own, which no review has seen. */
             untranslated?: boolean;
             /** @description The plan, in the order in which it would be sent. */
@@ -2124,6 +2373,7 @@ export interface components {
             assistant: string;
             provider: string;
             provider_name: string;
+            owner: string | null;
             /**
              * @description `pending` is being tried again. `shared` waits for another connection that may be to the same account. With `manual`, the provider has no way to revoke.
              * @enum {unknown}
@@ -2135,6 +2385,17 @@ export interface components {
             pasted: boolean;
             apps_url: string | null;
             created_at: string;
+        };
+        RevokeEverything: {
+            /** @description With `false`, connections and Stored Inputs stay. */
+            connections?: boolean;
+            /** @description With `false`, keys stay. Audit keys always do. */
+            keys?: boolean;
+        };
+        Revoked: {
+            connections: number;
+            stored_inputs: number;
+            keys: number;
         };
         Rule: {
             id: string;
@@ -2165,9 +2426,11 @@ export interface components {
             };
             /** @description ISO 8601, with a zone. */
             expires_at?: string;
+            /** @description It covers only its maker's own accounts, and only they see it. */
+            personal: boolean;
             /** @description The writes that now count towards its limit. */
             used?: number;
-            /** @description False once it has expired or, if it allows, while its maker is no owner. */
+            /** @description False once it has expired or, if it allows on shared accounts, while its maker is no owner. */
             active: boolean;
             created_by: string;
             created_at: string;
@@ -2212,6 +2475,8 @@ export interface components {
         Selection: {
             digest: string;
             confirmation?: string;
+            /** @description It is meant to be installed under another id than its manifest's. */
+            alias?: boolean;
             /** @description All the remote tools that are to count as reads, by their Actions' ids. Only an owner may add one, with the review's `confirmation`. Unless said, the tools that have not changed keep their marks. */
             marked_reads?: string[];
             /** @description Whether the review's `replaces.credentials` follow. Unless said, they do not to other creators. */
@@ -2242,6 +2507,8 @@ export interface components {
         };
         Source: {
             bundled?: string;
+            /** @description Installs it under this id, with credentials of its own. */
+            as?: string;
         };
         StoredInput: {
             id: string;
@@ -2301,7 +2568,11 @@ export interface components {
             id: string;
             name: string;
             /** @enum {unknown} */
-            role: "owner" | "member";
+            role: "owner" | "member" | "user";
+            paused: boolean;
+        };
+        WorkspaceName: {
+            name: string;
         };
         Write: {
             id: string;
@@ -2389,7 +2660,7 @@ export interface components {
         Problem: {
             status: number;
             /** @enum {string} */
-            code: "bad_request" | "invalid_state" | "consent_denied" | "unauthenticated" | "wrong_credentials" | "forbidden" | "invalid_grant" | "factor_required" | "wrong_factor" | "not_found" | "already_exists" | "client_not_configured" | "scope_not_enabled" | "provider_in_use" | "integration_not_connected" | "credential_missing" | "confirmation_required" | "factor_not_enrolled" | "not_waiting" | "not_uncertain" | "too_early" | "last_owner" | "last_operator" | "too_large" | "unsupported_media_type" | "invalid_request" | "invalid_input" | "token_refused" | "invalid_assistant" | "idempotency_key_reused" | "rate_limited" | "queue_full" | "storage_full" | "internal" | "provider_error" | "provider_unavailable" | "unavailable";
+            code: "bad_request" | "invalid_state" | "consent_denied" | "unauthenticated" | "wrong_credentials" | "forbidden" | "invalid_grant" | "factor_required" | "wrong_factor" | "not_found" | "already_exists" | "client_not_configured" | "scope_not_enabled" | "provider_in_use" | "integration_not_connected" | "credential_missing" | "confirmation_required" | "factor_not_enrolled" | "not_waiting" | "not_uncertain" | "too_early" | "paused" | "last_owner" | "last_operator" | "too_large" | "unsupported_media_type" | "invalid_request" | "invalid_input" | "token_refused" | "invalid_assistant" | "idempotency_key_reused" | "rate_limited" | "queue_full" | "storage_full" | "internal" | "provider_error" | "provider_unavailable" | "unavailable";
             detail: string;
             /** @description A JSON pointer to the member of the body or query that is at fault. */
             pointer?: string;
@@ -2405,14 +2676,18 @@ export interface components {
 }
 export type Acceptance = components['schemas']['Acceptance'];
 export type Action = components['schemas']['Action'];
+export type Alias = components['schemas']['Alias'];
 export type Approver = components['schemas']['Approver'];
+export type ApproversChoice = components['schemas']['ApproversChoice'];
 export type AsRole = components['schemas']['AsRole'];
 export type Assistant = components['schemas']['Assistant'];
 export type AttemptLog = components['schemas']['AttemptLog'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type Bundled = components['schemas']['Bundled'];
+export type Connection = components['schemas']['Connection'];
 export type CreatedKey = components['schemas']['CreatedKey'];
 export type CreatedWebhook = components['schemas']['CreatedWebhook'];
+export type Departure = components['schemas']['Departure'];
 export type Diagnostic = components['schemas']['Diagnostic'];
 export type EnabledScopes = components['schemas']['EnabledScopes'];
 export type FileInfo = components['schemas']['FileInfo'];
@@ -2432,6 +2707,7 @@ export type McpImport = components['schemas']['McpImport'];
 export type McpSource = components['schemas']['McpSource'];
 export type Me = components['schemas']['Me'];
 export type Member = components['schemas']['Member'];
+export type ModeChoice = components['schemas']['ModeChoice'];
 export type NewKey = components['schemas']['NewKey'];
 export type NewOperation = components['schemas']['NewOperation'];
 export type NewOperator = components['schemas']['NewOperator'];
@@ -2449,6 +2725,8 @@ export type Request = components['schemas']['Request'];
 export type Response = components['schemas']['Response'];
 export type Review = components['schemas']['Review'];
 export type Revocation = components['schemas']['Revocation'];
+export type RevokeEverything = components['schemas']['RevokeEverything'];
+export type Revoked = components['schemas']['Revoked'];
 export type Rule = components['schemas']['Rule'];
 export type RuleDraft = components['schemas']['RuleDraft'];
 export type Runtime = components['schemas']['Runtime'];
@@ -2463,6 +2741,7 @@ export type Version = components['schemas']['Version'];
 export type Webhook = components['schemas']['Webhook'];
 export type Widening = components['schemas']['Widening'];
 export type Workspace = components['schemas']['Workspace'];
+export type WorkspaceName = components['schemas']['WorkspaceName'];
 export type Write = components['schemas']['Write'];
 export type WriteCounts = components['schemas']['WriteCounts'];
 export type Problem = components['schemas']['Problem'];
@@ -2534,7 +2813,7 @@ export interface operations {
         parameters: {
             query?: {
                 operation?: string;
-                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.revoked" | "assistant.installed" | "assistant.reads_marked" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
+                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "workspace.renamed" | "workspace.paused" | "workspace.resumed" | "workspace.tokens_revoked" | "workspace.deleted" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.paused" | "key.resumed" | "key.revoked" | "assistant.installed" | "assistant.reads_marked" | "assistant.mode_changed" | "assistant.approvers_set" | "assistant.paused" | "assistant.resumed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
                 actor?: string;
                 since?: string;
                 until?: string;
@@ -2640,7 +2919,7 @@ export interface operations {
         parameters: {
             query?: {
                 operation?: string;
-                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.revoked" | "assistant.installed" | "assistant.reads_marked" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
+                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "workspace.renamed" | "workspace.paused" | "workspace.resumed" | "workspace.tokens_revoked" | "workspace.deleted" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.paused" | "key.resumed" | "key.revoked" | "assistant.installed" | "assistant.reads_marked" | "assistant.mode_changed" | "assistant.approvers_set" | "assistant.paused" | "assistant.resumed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
                 actor?: string;
                 since?: string;
                 until?: string;
@@ -2941,6 +3220,210 @@ export interface operations {
             };
         };
     };
+    WorkspacesController_setRole: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AsRole"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    EndingsController_removePerson: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Departure"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ConnectionsController_listRevocations: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Revocation"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    EndingsController_revokeEverything: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RevokeEverything"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Revoked"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    WorkspacesController_rename: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorkspaceName"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    EndingsController_deleteWorkspace: {
+        parameters: {
+            query: {
+                confirm: string;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     InstallerController_list: {
         parameters: {
             query?: {
@@ -2983,6 +3466,7 @@ export interface operations {
         parameters: {
             query?: {
                 bundled?: string;
+                as?: string;
             };
             header?: never;
             path: {
@@ -3118,6 +3602,7 @@ export interface operations {
         parameters: {
             query?: {
                 bundled?: string;
+                as?: string;
             };
             header?: never;
             path: {
@@ -3153,7 +3638,9 @@ export interface operations {
     };
     InstallerController_reviewAdmitted: {
         parameters: {
-            query?: never;
+            query?: {
+                as?: string;
+            };
             header?: never;
             path: {
                 digest: string;
@@ -3170,6 +3657,331 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    PausesController_pauseWorkspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    PausesController_resumeWorkspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    PausesController_pauseAssistant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                assistant: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    PausesController_resumeAssistant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                assistant: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    PausesController_pauseKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    PausesController_resumeKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    PoliciesController_setIntegrationMode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                assistant: string;
+                provider: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModeChoice"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assistant"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    RemovalsController_disconnect: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                assistant: string;
+                provider: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        revoked_at_provider: boolean;
+                        /** @description A pasted token was forgotten. It works until a person revokes it on this page. */
+                        revoke_url?: string;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    PoliciesController_setInputMode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                assistant: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModeChoice"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assistant"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    PoliciesController_setApprovers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                assistant: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApproversChoice"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assistant"];
                 };
             };
             /** @description A problem. */
@@ -3283,111 +4095,11 @@ export interface operations {
             };
         };
     };
-    WorkspacesController_setRole: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: string;
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["AsRole"];
-            };
-        };
-        responses: {
-            /** @description Success. */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    RemovalsController_removePerson: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: string;
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    RemovalsController_disconnect: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                workspace: string;
-                assistant: string;
-                provider: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": {
-                        revoked_at_provider: boolean;
-                        /** @description A pasted token was forgotten. It works until a person revokes it on this page. */
-                        revoke_url?: string;
-                    };
-                };
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
     RemovalsController_pasteToken: {
         parameters: {
             query?: {
                 digest?: string;
+                mode?: "shared" | "personal";
             };
             header?: never;
             path: {
@@ -3438,6 +4150,7 @@ export interface operations {
         parameters: {
             query?: {
                 digest?: string;
+                mode?: "shared" | "personal";
             };
             header?: never;
             path: {
@@ -4208,6 +4921,7 @@ export interface operations {
             query?: {
                 cursor?: string;
                 limit?: string;
+                q?: string;
             };
             header?: never;
             path: {
@@ -4347,6 +5061,8 @@ export interface operations {
             query?: {
                 cursor?: string;
                 limit?: string;
+                q?: string;
+                owner?: string | "none";
             };
             header?: never;
             path: {
@@ -4727,6 +5443,47 @@ export interface operations {
             };
         };
     };
+    ConnectionsController_listConnections: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: string;
+                q?: string;
+                assistant?: string;
+                person?: string;
+                mode?: "shared" | "personal";
+            };
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        items: components["schemas"]["Connection"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     ConnectionsController_list: {
         parameters: {
             query?: {
@@ -4839,6 +5596,7 @@ export interface operations {
         parameters: {
             query?: {
                 digest?: string;
+                mode?: "shared" | "personal";
             };
             header?: never;
             path: {
@@ -4891,43 +5649,6 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
-            };
-            /** @description A problem. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    ConnectionsController_listRevocations: {
-        parameters: {
-            query?: {
-                cursor?: string;
-                limit?: string;
-            };
-            header?: never;
-            path: {
-                workspace: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Success. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": {
-                        items: components["schemas"]["Revocation"][];
-                        next_cursor: string | null;
-                    };
-                };
             };
             /** @description A problem. */
             default: {
@@ -5053,6 +5774,7 @@ export interface operations {
                 until?: string;
                 wrote?: "true" | "false";
                 q?: string;
+                withheld?: "true" | "false";
                 order?: "newest" | "oldest";
                 cursor?: string;
                 limit?: string;

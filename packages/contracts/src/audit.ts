@@ -19,6 +19,11 @@ export const AUDIT_EVENT_TYPES = [
   'oauth_client.removed',
   'workspace.created',
   'workspace.restored',
+  'workspace.renamed',
+  'workspace.paused',
+  'workspace.resumed',
+  'workspace.tokens_revoked',
+  'workspace.deleted',
   'person.invited',
   'invitation.withdrawn',
   'person.joined',
@@ -26,9 +31,15 @@ export const AUDIT_EVENT_TYPES = [
   'person.removed',
   'person.recovered',
   'key.created',
+  'key.paused',
+  'key.resumed',
   'key.revoked',
   'assistant.installed',
   'assistant.reads_marked',
+  'assistant.mode_changed',
+  'assistant.approvers_set',
+  'assistant.paused',
+  'assistant.resumed',
   'assistant.refused',
   'assistant.uninstalled',
   'integration.connected',
@@ -78,9 +89,28 @@ export interface Actor {
   name: string;
 }
 
+/** Of a caller, only what may be passed on. */
+export const actorOf = ({ id, name }: Actor): Actor => ({ id, name });
+
 /** The details that say who acted. The name is copied, so that the event can be read when the actor is gone. */
 export function by({ id, name }: Actor): { actor: string; actor_name: string } {
   return { actor: id, actor_name: name };
+}
+
+/** The detail that marks an event as being about a person's own account. Other members are not shown it. */
+export const onAccountOf = (person?: string | null): { personal?: string } =>
+  person ? { personal: person } : {};
+
+/** An operation's event. On a person's own account it keeps where a call went and how it ended, and no wording. */
+export function operationDetails(
+  type: AuditEventType,
+  details: JsonObject,
+  personal?: string | null,
+): JsonObject {
+  if (!personal) return details;
+  const wordings = type === 'operation.denied' ? ['reason'] : ['approved', 'detail'];
+  const kept = Object.entries(details).filter(([name]) => !wordings.includes(name));
+  return { ...Object.fromEntries(kept), personal };
 }
 
 export function auditEvent(

@@ -16,6 +16,16 @@ export interface StoredProvider {
   definition: string;
 }
 
+/** The `owner_id` of a credential that is no one person's. */
+export const SHARED = '';
+
+/** Whose a credential is: an installed Assistant's, for everybody or for one person. */
+export interface Holder {
+  workspace_id: string;
+  assistant: string;
+  owner_id: string;
+}
+
 /** Team to the broker. */
 export interface BrokerApiForTeam {
   '/team/providers': { body: object; reply: { stored: StoredProvider[] } };
@@ -73,9 +83,7 @@ export interface BrokerApiForController {
   };
   /** 409 `client_not_configured` or `scope_not_enabled`. */
   '/controller/consents/begin': {
-    body: {
-      workspace_id: string;
-      assistant: string;
+    body: Holder & {
       /** The version that the person saw. Refused if another is installed. */
       digest: string;
       provider: string;
@@ -100,9 +108,7 @@ export interface BrokerApiForController {
   };
   /** 422 `invalid_request` or `token_refused`; 503 `provider_unavailable`. An earlier connection then stays. */
   '/controller/connections/paste': {
-    body: {
-      workspace_id: string;
-      assistant: string;
+    body: Holder & {
       /** The version that the person saw. Refused if another is installed. */
       digest: string;
       provider: string;
@@ -122,12 +128,25 @@ export interface BrokerApiForController {
   };
   /** `revoke_url` is where a person revokes a pasted token. */
   '/controller/connections/revoke': {
-    body: { workspace_id: string; assistant: string; provider: string; actor: Actor };
+    body: Holder & { provider: string; actor: Actor };
     reply: { revoked_at_provider: boolean; revoke_url?: string };
+  };
+  /** Ends every connection and consent that fits. Their tokens are revoked in the background. */
+  '/controller/connections/revoke-all': {
+    body: {
+      workspace_id: string;
+      assistant?: string;
+      provider?: string;
+      /** One owner's, or with `personal`, those of every person. */
+      owner_id?: string;
+      personal?: boolean;
+      actor: Actor;
+    };
+    reply: { count: number };
   };
   /** Asks the provider about one connection, now. */
   '/controller/connections/try': {
-    body: { workspace_id: string; assistant: string; provider: string };
+    body: Holder & { provider: string };
     reply: {
       result: 'works' | 'unverified' | 'refused' | 'no_answer';
       account: string | null;
@@ -135,12 +154,12 @@ export interface BrokerApiForController {
     };
   };
   '/controller/connections/confirm-routes': {
-    body: { workspace_id: string; assistant: string; provider: string; actor: Actor };
+    body: Holder & { provider: string; actor: Actor };
     reply: object;
   };
-  /** Asks the providers about those of the Assistant's connections that are due for it. */
+  /** Asks the providers about those of the Assistant's shared connections, and of one person's, that are due for it. */
   '/controller/connections/check': {
-    body: { workspace_id: string; assistant: string };
+    body: Holder;
     reply: object;
   };
   '/controller/connections/dismiss-revocation': {
@@ -149,9 +168,7 @@ export interface BrokerApiForController {
   };
   /** Replaces any earlier value. */
   '/controller/stored-inputs/seal': {
-    body: {
-      workspace_id: string;
-      assistant: string;
+    body: Holder & {
       /** The version that asked. Refused if another is installed. */
       digest: string;
       name: string;

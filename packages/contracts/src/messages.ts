@@ -42,6 +42,8 @@ export interface AttemptGrant extends GrantBase, Credentials {
   invocation_digest: string;
   /** What a person gave for this operation. */
   authorization: Authorization | null;
+  /** The person whose own accounts it uses. Without one, only shared credentials are released. */
+  personal?: string;
   /** An owner has marked the Action, a remote tool, as a read. */
   marked_read?: boolean;
   /** Whether the operation has a record that this attempt must go on from. */

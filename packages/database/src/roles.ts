@@ -16,6 +16,7 @@ const GRANTS = {
     GRANT SELECT, INSERT, UPDATE, DELETE ON ${SEALED} TO ${role};
     GRANT SELECT (id, email) ON people TO ${role};
     GRANT SELECT, UPDATE (installed_at) ON assistants TO ${role}; -- A row lock needs the right to update a column.
+    GRANT SELECT, UPDATE (mail) ON memberships TO ${role};
     GRANT INSERT ON outbox TO ${role}`,
 };
 

@@ -19,6 +19,15 @@ export function isId(text: string): boolean {
   return text.length <= MAX_ID_LENGTH && /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/.test(text);
 }
 
+export const LONGEST_ASSISTANT_ID = 40;
+
+/** For an id that a person chooses outside a manifest. It follows the name of what was given. */
+export function assistantIdProblem(id: string): string | undefined {
+  if (RESERVED_IDS.includes(id)) return `cannot be ${quote(id)}, which is reserved`;
+  if (isId(id) && id.length <= LONGEST_ASSISTANT_ID) return undefined;
+  return `must be ${ID_RULE.replace(/\d+/, String(LONGEST_ASSISTANT_ID))}, not ${quote(id)}`;
+}
+
 export function isDomain(text: string): boolean {
   const labels = text.split('.');
   // A URL parser reads a name that ends in a number, decimal or hex, as an IPv4 address.

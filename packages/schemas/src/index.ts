@@ -4,7 +4,15 @@ export { type BodyTest, compileBodySchema } from './body-schema.js';
 export * from './canonical.js';
 export { admitData } from './data.js';
 export { withDefaults } from './defaults.js';
-export { hostOfUrl, ID_RULE, isDomain, isId, isMediaType } from './formats.js';
+export {
+  assistantIdProblem,
+  hostOfUrl,
+  ID_RULE,
+  isDomain,
+  isId,
+  isMediaType,
+  LONGEST_ASSISTANT_ID,
+} from './formats.js';
 export { jsonProblem } from './json.js';
 export { parseJsonFile } from './json-file.js';
 export { inspectLayout, type Layout, readLayout } from './layout.js';

@@ -11,7 +11,7 @@ import {
   type StoredInput,
 } from '@tokenward/contracts';
 import Type from 'typebox';
-import { formatted, hostOfUrl } from './formats.js';
+import { formatted, hostOfUrl, LONGEST_ASSISTANT_ID } from './formats.js';
 import { closed } from './parser.js';
 import { checkServer } from './remote-tool.js';
 import {
@@ -71,7 +71,7 @@ const Links = Type.Object(
 );
 const naming = (format: Format) => ({
   spec: Type.Enum([1, 2]),
-  id: formatted('assistant_id', 40),
+  id: formatted('assistant_id', LONGEST_ASSISTANT_ID),
   version: formatted('version', 64),
   name: formatted(`public_text_${format}`, 80),
   summary: formatted(`copy_${format}`, 80),

@@ -31,6 +31,7 @@ export const PROBLEM_STATUS = {
   not_waiting: 409,
   not_uncertain: 409,
   too_early: 409,
+  paused: 409,
   last_owner: 409,
   last_operator: 409,
   too_large: 413,

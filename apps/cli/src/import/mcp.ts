@@ -11,11 +11,9 @@ import {
   sendWith,
   wantsCredential,
 } from '@tokenward/mcp-client';
-import { isId, visible } from '@tokenward/schemas';
+import { assistantIdProblem, visible } from '@tokenward/schemas';
 import { ask, hasPerson } from '../ask.js';
 import { Exit, inProgress, printJson, style, tell } from '../terminal.js';
-
-const LONGEST_ID = 40;
 
 interface Options {
   out: string;
@@ -28,11 +26,8 @@ interface Options {
 }
 
 export async function importFromMcp(typed: string, options: Options): Promise<void> {
-  if (options.id !== undefined && !(isId(options.id) && options.id.length <= LONGEST_ID))
-    throw new Exit(
-      2,
-      `--id must be at most ${LONGEST_ID} lowercase letters, digits and single inner dashes, a letter first.`,
-    );
+  const problem = options.id === undefined ? undefined : assistantIdProblem(options.id);
+  if (problem) throw new Exit(2, `--id ${problem}.`);
   const catalog = loadCatalog(process.env.TOKENWARD_PROVIDERS_DIR, process.env.TOKENWARD_PRIVATE_HOSTS);
   const client = new GuardedClient({
     proxy: process.env.HTTPS_PROXY || undefined,

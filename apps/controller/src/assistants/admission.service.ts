@@ -27,7 +27,7 @@ export class Admission {
   ) {}
 
   /** `read` is called when it is this upload's turn. */
-  async admit(caller: Caller, read: () => Promise<Uint8Array>): Promise<Release> {
+  async admit(caller: Caller, read: () => Promise<Uint8Array>, as?: string): Promise<Release> {
     const upload = await this.uploads.take(caller.workspace, read);
     if (!upload.ok) return this.#refuse(caller, upload.diagnostics);
 
@@ -44,7 +44,7 @@ export class Admission {
       where: { workspace_id: caller.workspace, digest, admitted: null },
       data,
     });
-    return this.assistants.release(caller.workspace, digest);
+    return this.assistants.release({ workspace_id: caller.workspace, digest, assistant: as });
   }
 
   /** Team's report may reach another Controller than the upload did, so it is passed on through the database. */

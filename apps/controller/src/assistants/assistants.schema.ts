@@ -1,6 +1,7 @@
 import { CONTRACT_LIMITS, OAUTH_PROBLEMS } from '@tokenward/contracts';
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
+import { Email } from '../identity/people.schema.js';
 import { AnyObject, Digest, Name, nullable, Strings } from '../platform/http/common.schema.js';
 import { PageQuery } from '../platform/http/paging.js';
 
@@ -51,8 +52,35 @@ export const Action = Type.Object({
 });
 export type Action = Static<typeof Action>;
 
+export const Mode = Type.Enum(['shared', 'personal'], {
+  description: "A personal one is each person's own, and its state here is that of the caller's.",
+});
+export type Mode = Static<typeof Mode>;
+
+export const ModeChoice = closed({ mode: Mode });
+export type ModeChoice = Static<typeof ModeChoice>;
+
+export const ConnectedBy = nullable(
+  Type.String({ description: 'The email of the person who connected it.' }),
+);
+
+const NotCaller = Type.Boolean({ description: 'Nobody approves what they, or a key of theirs, asked for.' });
+
+export const ApproversChoice = closed({
+  people: Type.Optional(
+    Type.Array(Email, {
+      description: 'Without it, any member or owner may approve, and a user their own.',
+      minItems: 1,
+      maxItems: 100,
+    }),
+  ),
+  not_caller: Type.Optional(NotCaller),
+});
+export type ApproversChoice = Static<typeof ApproversChoice>;
+
 export const Integration = Type.Object({
   provider: Type.String(),
+  mode: Mode,
   scopes: Strings,
   state: Type.Enum(['connected', 'not_connected', 'needs_reconnect']),
   account: nullable(Type.String({ description: 'The name that the provider gives the connected account.' })),
@@ -70,6 +98,7 @@ export const Integration = Type.Object({
     Type.Object({ method: Type.String(), path: Type.String(), title: Type.Optional(Type.String()) }),
     { description: 'Writes that its scopes have gained. They stay shut until a person confirms them.' },
   ),
+  connected_by: ConnectedBy,
   connected_at: nullable(Type.String()),
   connect_url: Type.String({ description: 'A page of ours where a person connects it.' }),
 });
@@ -86,6 +115,7 @@ export type StoredInput = Static<typeof StoredInput>;
 
 export const Assistant = Type.Object({
   id: Type.String(),
+  manifest_id: Type.String({ description: 'It differs from `id` if it was installed under another.' }),
   version: Type.String(),
   digest: Type.String(),
   name: Type.String(),
@@ -98,11 +128,15 @@ export const Assistant = Type.Object({
   reviewed: Type.Boolean({
     description: 'False if it was installed with the token that `tokenward login` stores.',
   }),
+  paused: Type.Boolean(),
+  approvers: Type.Object({ people: nullable(Strings), not_caller: NotCaller }),
   spec: Type.Integer(),
   allowed_hosts: Strings,
   reads: Type.Array(Type.String(), { description: "The POSTs that only read, by its creator's word." }),
   integrations: Type.Array(Integration),
-  stored_inputs: Type.Array(Type.Object({ ...StoredInput.properties, held: Type.Boolean() })),
+  stored_inputs: Type.Array(
+    Type.Object({ ...StoredInput.properties, mode: Mode, held: Type.Boolean(), connected_by: ConnectedBy }),
+  ),
   actions: Type.Array(Action),
   libraries: Type.Array(Type.Object({ name: Type.String(), version: Type.String() }), {
     description: 'Those in its package, as each of them names itself there.',
@@ -147,7 +181,18 @@ export const Installation = Type.Object({
 });
 export type Installation = Static<typeof Installation>;
 
-export const Source = closed({ bundled: Type.Optional(Name) });
+export const Alias = closed({
+  as: Type.Optional(
+    Type.String({
+      description: 'Installs it under this id, with credentials of its own.',
+      maxLength: 200,
+      'x-tidy': 'trim',
+    }),
+  ),
+});
+export type Alias = Static<typeof Alias>;
+
+export const Source = closed({ bundled: Type.Optional(Name), ...Alias.properties });
 export type Source = Static<typeof Source>;
 
 export const Bundled = Type.Object({
@@ -161,6 +206,9 @@ export type Bundled = Static<typeof Bundled>;
 export const Selection = closed({
   digest: Digest,
   confirmation: Type.Optional(Digest),
+  alias: Type.Optional(
+    Type.Boolean({ description: "It is meant to be installed under another id than its manifest's." }),
+  ),
   marked_reads: Type.Optional(
     Type.Array(Name, {
       maxItems: CONTRACT_LIMITS[2].actions,

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@tokenward/database';
+import { Database, type Transaction } from '@tokenward/database';
 import type { Admitted } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
 import type { Version } from './assistants.schema.js';
 import { withMarks } from './marks.js';
+import { NO_POLICY, type Policy } from './policy.js';
 import { notInstalled, type Release } from './release.js';
 
 /** Room for several of the largest contracts, each of which is slow to read again. */
@@ -15,13 +16,13 @@ const CACHE_BYTES = 128 * 1024 * 1024;
 export class Assistants {
   // Which release is installed is always read afresh.
   readonly #releases = new LRUCache<string, Release>({ maxSize: CACHE_BYTES });
-  readonly #marked = new WeakMap<Release, { marks: string; release: Release }>();
+  readonly #variants = new WeakMap<Release, Map<string, { marks: string; release: Release }>>();
 
   constructor(private readonly db: Database) {}
 
   async find(workspace_id: string, id: string): Promise<Release | undefined> {
     const row = await this.db.assistant.findFirst({ where: { workspace_id, id } });
-    return row ? this.release(workspace_id, row.digest, row.marked_reads) : undefined;
+    return row ? this.release({ ...row, assistant: id }, row.marked_reads) : undefined;
   }
 
   async installed(workspace: string, id: string): Promise<Release> {
@@ -32,18 +33,46 @@ export class Assistants {
 
   async all(workspace_id: string): Promise<Release[]> {
     const rows = await this.db.assistant.findMany({ where: { workspace_id }, orderBy: { id: 'asc' } });
-    return Promise.all(rows.map((row) => this.release(workspace_id, row.digest, row.marked_reads)));
+    return Promise.all(rows.map((row) => this.release({ ...row, assistant: row.id }, row.marked_reads)));
   }
 
-  /** `marks` are the remote tools that count as reads in it. */
-  async release(workspace: string, digest: string, marks: readonly string[] = []): Promise<Release> {
-    const release = await this.#admitted(workspace, digest);
-    if (marks.length === 0) return release;
-    const last = this.#marked.get(release);
+  /** Under its manifest's id, unless `assistant` gives another. `marks` are the remote tools that count as reads in it. */
+  async release(
+    {
+      workspace_id,
+      digest,
+      assistant: id,
+    }: { workspace_id: string; digest: string; assistant: string | undefined },
+    marks: readonly string[] = [],
+  ): Promise<Release> {
+    const admitted = await this.#admitted(workspace_id, digest);
+    const assistant = id ?? admitted.assistant;
+    if (marks.length === 0 && assistant === admitted.assistant) return admitted;
+    const variants = this.#variants.get(admitted) ?? new Map();
+    const last = variants.get(assistant);
     if (last?.marks === marks.join()) return last.release;
-    const marked = withMarks(release, marks);
-    this.#marked.set(release, { marks: marks.join(), release: marked });
-    return marked;
+    const release = { ...withMarks(admitted, marks), assistant };
+    this.#variants.set(admitted, variants.set(assistant, { marks: marks.join(), release }));
+    return release;
+  }
+
+  async policy(workspace_id: string, id: string, tx: Transaction = this.db): Promise<Policy> {
+    return (await tx.assistant.findUnique({ where: { workspace_id_id: { workspace_id, id } } })) ?? NO_POLICY;
+  }
+
+  /** The Assistants for which a person is named as an approver. */
+  async approvedBy(workspace_id: string, person: string): Promise<string[]> {
+    const where = { workspace_id, approvers: { has: person } };
+    return (await this.db.assistant.findMany({ where, select: { id: true } })).map(({ id }) => id);
+  }
+
+  async approversOf({ names_approvers, approvers }: Policy): Promise<string[] | null> {
+    if (!names_approvers) return null;
+    const people = await this.db.person.findMany({
+      where: { id: { in: approvers } },
+      select: { email: true },
+    });
+    return people.map(({ email }) => email).sort();
   }
 
   async #admitted(workspace_id: string, digest: string): Promise<Release> {
@@ -68,10 +97,11 @@ export class Assistants {
     return release;
   }
 
-  async versions(workspace_id: string, assistant: string): Promise<Version[]> {
+  async versions(workspace_id: string, id: string): Promise<Version[]> {
+    const assistant = (await this.find(workspace_id, id))?.manifest.shimpz.id ?? id;
     const rows = await this.db.package.findMany({
       where: { workspace_id, assistant },
-      select: { version: true, digest: true, created_at: true, installations: true },
+      select: { version: true, digest: true, created_at: true, installations: { where: { id } } },
     });
     return rows.map(({ version, digest, created_at, installations }) => ({
       version: version ?? '',

@@ -20,7 +20,7 @@ export class ImportsController {
   }
 
   // It has the platform call a URL, as connecting does, so the token that `login` stores is not enough.
-  @Route('POST W/imports/mcp', 'connections.begin', {
+  @Route('POST W/imports/mcp', 'assistants.confirm', {
     summary: "Make an Assistant of a remote MCP server's tools and admit it, without installing it",
     body: McpSource,
     status: 201,

@@ -6,7 +6,7 @@ import { Problem } from '@tokenward/service';
 export interface Release extends Admitted {
   workspace: string;
   digest: string;
-  /** The Assistant's id. */
+  /** The id that it is installed under, which need not be its manifest's. */
   assistant: string;
   libraries: Library[];
 }

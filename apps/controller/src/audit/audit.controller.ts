@@ -14,17 +14,17 @@ const VERIFY = { summary: 'Verify the audit chain', reply: Verification };
 export class AuditController {
   constructor(private readonly log: AuditLog) {}
 
-  @Route('GET W/audit', 'workspace.read', LIST)
+  @Route('GET W/audit', 'audit.read', LIST)
   list(@From() { workspace }: Caller, @Query() query: AuditQuery) {
     return this.log.list(workspace, query);
   }
 
-  @Route('GET W/audit/export', 'workspace.read', EXPORT)
+  @Route('GET W/audit/export', 'audit.read', EXPORT)
   export(@From() { workspace }: Caller, @Query() query: ExportQuery) {
     return download(workspace, this.log.entries(workspace), query);
   }
 
-  @Route('POST W/audit/verify', 'workspace.read', VERIFY)
+  @Route('POST W/audit/verify', 'audit.read', VERIFY)
   verify(@From() { workspace }: Caller) {
     return this.log.verify(workspace);
   }

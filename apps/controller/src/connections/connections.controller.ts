@@ -1,20 +1,33 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import { by } from '@tokenward/contracts';
 import Type from 'typebox';
 import { type Caller, From, listOf, Route, pageOf, type PageQuery } from '../platform/http/index.js';
+import { ConnectionList } from './connection-list.service.js';
+import { Connection, ConnectionsQuery } from './connections.schema.js';
 import { Credentials } from './credentials.service.js';
 import { Trial } from './pasted.schema.js';
 import { ConsentQuery, EnabledScopes, OAuthClient, Provider, Revocation } from './providers.schema.js';
 import { Providers } from './providers.service.js';
 import { Revocations } from './revocations.service.js';
+import { StoredInputs } from './stored-inputs.service.js';
 
 @Controller()
 export class ConnectionsController {
   constructor(
     private readonly providers: Providers,
     private readonly credentials: Credentials,
+    private readonly storedInputs: StoredInputs,
+    private readonly connections: ConnectionList,
     private readonly revocations: Revocations,
   ) {}
+
+  @Route('GET W/connections', 'own.read', {
+    summary:
+      'List connections and Stored Inputs: your own, for a member also the shared, and for an owner all',
+    ...listOf(Connection, ConnectionsQuery),
+  })
+  listConnections(@From() caller: Caller, @Query() query: ConnectionsQuery) {
+    return this.connections.list(caller, query);
+  }
 
   @Route('GET /v1/providers', 'account.read', { summary: 'List the catalog', ...listOf(Provider) })
   async list(@Query() query: PageQuery) {
@@ -39,7 +52,7 @@ export class ConnectionsController {
     return this.providers.putScopes(caller, provider, body.enabled_scopes);
   }
 
-  @Route('POST W/assistants/:assistant/integrations/:provider/check', 'workspace.read', {
+  @Route('POST W/assistants/:assistant/integrations/:provider/check', 'own.read', {
     summary: "Try a connection now, with the provider's harmless call that names the account",
     status: 200,
     reply: Trial,
@@ -57,9 +70,9 @@ export class ConnectionsController {
   authorize(
     @From() caller: Caller,
     @Param() path: { assistant: string; provider: string },
-    @Query() { digest }: ConsentQuery,
+    @Query() seen: ConsentQuery,
   ) {
-    return this.credentials.beginConsent(caller, path.assistant, path.provider, digest);
+    return this.credentials.beginConsent(caller, path.assistant, path.provider, seen);
   }
 
   @Route('PUT W/assistants/:assistant/integrations/:provider/routes', 'connections.begin', {
@@ -70,28 +83,28 @@ export class ConnectionsController {
     return this.credentials.confirmRoutes(caller, path.assistant, path.provider);
   }
 
-  @Route('GET W/revocations', 'workspace.read', {
+  @Route('GET W/revocations', 'own.read', {
     summary: 'List the ended connections whose tokens the provider has not revoked',
     ...listOf(Revocation),
   })
-  async listRevocations(@From() { workspace }: Caller, @Query() query: PageQuery) {
+  async listRevocations(@From() caller: Caller, @Query() query: PageQuery) {
     const keyOf = ({ created_at, id }: Revocation): string => `${created_at} ${id}`;
-    return pageOf(await this.revocations.list(workspace), query, keyOf, 'descending');
+    return pageOf(await this.revocations.list(caller), query, keyOf, 'descending');
   }
 
   @Route('DELETE W/revocations/:id', 'connections.begin', {
     summary: 'Take one off that list. Tokens that are still held are revoked all the same',
     status: 204,
   })
-  dismiss(@From() { workspace }: Caller, @Param('id') id: string) {
-    return this.revocations.dismiss(workspace, id);
+  dismiss(@From() caller: Caller, @Param('id') id: string) {
+    return this.revocations.dismiss(caller, id);
   }
 
-  @Route('DELETE W/assistants/:assistant/stored-inputs/:name', 'access.revoke', {
+  @Route('DELETE W/assistants/:assistant/stored-inputs/:name', 'own.revoke', {
     summary: 'Forget a Stored Input',
     status: 204,
   })
   clear(@From() caller: Caller, @Param() { assistant, name }: { assistant: string; name: string }) {
-    return this.credentials.clear({ workspace_id: caller.workspace, assistant, name }, by(caller));
+    return this.storedInputs.forget(caller, assistant, name);
   }
 }

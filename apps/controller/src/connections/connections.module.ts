@@ -1,16 +1,19 @@
 import { Module } from '@nestjs/common';
 import { AssistantsModule } from '../assistants/assistants.module.js';
+import { IdentityModule } from '../identity/identity.module.js';
+import { ConnectionList } from './connection-list.service.js';
 import { ConnectionsController } from './connections.controller.js';
 import { Credentials } from './credentials.service.js';
 import { Pasted } from './pasted.service.js';
 import { Providers } from './providers.service.js';
 import { Revocations } from './revocations.service.js';
+import { StoredInputs } from './stored-inputs.service.js';
 import { StoredProviders } from './stored-providers.service.js';
 
 @Module({
-  imports: [AssistantsModule],
+  imports: [IdentityModule, AssistantsModule],
   controllers: [ConnectionsController],
-  providers: [Credentials, Pasted, Providers, Revocations, StoredProviders],
-  exports: [Credentials, Pasted, Providers, StoredProviders],
+  providers: [ConnectionList, Credentials, Pasted, Providers, Revocations, StoredInputs, StoredProviders],
+  exports: [ConnectionList, Credentials, Pasted, Providers, StoredInputs, StoredProviders],
 })
 export class ConnectionsModule {}

@@ -1,17 +1,29 @@
 import { Injectable } from '@nestjs/common';
 import { providerOf } from '@tokenward/catalog';
-import { auditEvent, type JsonObject, MCP_PROVIDER } from '@tokenward/contracts';
+import {
+  type Actor,
+  actorOf,
+  type BrokerApiForController,
+  type Holder,
+  MCP_PROVIDER,
+  SHARED,
+} from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import type { Language } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
+import type { Mode } from '../assistants/assistants.schema.js';
 import { Assistants } from '../assistants/assistants.service.js';
+import { isPersonal } from '../assistants/policy.js';
 import type { Release } from '../assistants/release.js';
 import { storedInputView } from '../assistants/views.js';
 import { Broker } from '../platform/broker.service.js';
-import type { Caller } from '../platform/http/caller.js';
+import { type Caller, type Permission, requirePermission } from '../platform/http/index.js';
 import { PAGES } from '../platform/links.js';
 import { Settings } from '../platform/settings.js';
-import { type Credential, placementOf } from './holdings.js';
+import type { Credential } from './holdings.js';
+import type { ConsentQuery } from './providers.schema.js';
+
+type Which = Omit<BrokerApiForController['/controller/connections/revoke-all']['body'], 'actor'>;
 
 /** An Assistant's credentials, which the broker seals. The Controller knows their ids and never their values. */
 @Injectable()
@@ -25,46 +37,88 @@ export class Credentials {
 
   /** Whose accounts these are, as far as is known without asking a provider. */
   async accounts(release: Release, used: Credential[], language: Language) {
-    const ids = connectionIds(used);
+    const ids = used.flatMap(({ credential_id }) => credential_id ?? []);
     const known = await this.db.$queryRaw<
       { id: string; account_name: string | null; email: string | null }[]
     >`
-      SELECT c.id, account_name, email FROM connections c LEFT JOIN people p ON p.id = connected_by
-      WHERE c.id = ANY(${ids}::uuid[])`;
-    return used.map(({ kind, name, credential_id }) => {
-      if (kind !== 'connection') return { name: storedInputView(release, name, language).label };
-      const connection = known.find(({ id }) => id === credential_id);
+      SELECT c.id, account_name, email FROM (
+        SELECT id, account_name, connected_by FROM connections WHERE id = ANY(${ids}::uuid[])
+        UNION ALL SELECT id, NULL, connected_by FROM stored_inputs WHERE id = ANY(${ids}::uuid[])
+      ) c LEFT JOIN people p ON p.id = connected_by`;
+    return used.map(({ kind, name, credential_id, personal }) => {
+      const row = known.find(({ id }) => id === credential_id);
       return {
         name:
-          providerOf(this.settings.catalog, name, release.manifest.integrations[name]?.scopes)?.name ?? name,
-        account: connection?.account_name ?? undefined,
-        connected_by: connection?.email ?? undefined,
+          kind === 'connection'
+            ? (providerOf(this.settings.catalog, name, release.manifest.integrations[name]?.scopes)?.name ??
+              name)
+            : storedInputView(release, name, language).label,
+        account: row?.account_name ?? undefined,
+        connected_by: row?.email ?? undefined,
+        personal,
       };
     });
   }
 
-  async holdings({ workspace: workspace_id, assistant }: Release) {
+  /** The shared credentials, and one person's. */
+  async holdings({ workspace: workspace_id, assistant }: Release, person: string | null) {
+    const where = { workspace_id, assistant, owner_id: { in: [SHARED, person ?? SHARED] } };
+    const [policy, connections, storedInputs] = await Promise.all([
+      this.assistants.policy(workspace_id, assistant),
+      this.db.connection.findMany({ where, omit: { sealed_tokens: true } }),
+      this.db.storedInput.findMany({ where, omit: { sealed_value: true } }),
+    ]);
+    return { ...policy, person, connections, storedInputs };
+  }
+
+  /** The names under which anybody has a credential. */
+  async heldNames({ workspace: workspace_id, assistant }: Release) {
     const where = { workspace_id, assistant };
+    const connections = await this.db.connection.groupBy({ by: 'provider', where });
+    const inputs = await this.db.storedInput.groupBy({ by: 'name', where });
     return {
-      connections: await this.db.connection.findMany({ where, omit: { sealed_tokens: true } }),
-      storedInputs: await this.db.storedInput.findMany({ where, omit: { sealed_value: true } }),
-      switches: await this.db.scopeSwitch.findMany(),
+      providers: connections.map(({ provider }) => provider),
+      storedInputs: inputs.map(({ name }) => name),
     };
   }
 
+  /** Where a caller's own request about a credential belongs. A shared one takes the permission `ifShared`. */
+  async holder(
+    caller: Caller,
+    { assistant, kind, name, mode }: Pick<Credential, 'kind' | 'name'> & { assistant: string; mode?: Mode },
+    ifShared: Permission,
+  ): Promise<Holder> {
+    const personal = isPersonal(await this.assistants.policy(caller.workspace, assistant), kind, name);
+    if (mode && personal !== (mode === 'personal'))
+      throw new Problem(
+        'confirmation_required',
+        `${name} is no longer ${mode}, so nothing was connected. Look again.`,
+      );
+    if (!personal) requirePermission(caller, ifShared, `${name} is shared, so this`);
+    return { workspace_id: caller.workspace, assistant, owner_id: personal ? caller.id : SHARED };
+  }
+
   /** Has the broker ask the providers about connections that they have not vouched for lately. */
-  async check({ workspace: workspace_id, assistant }: Release): Promise<void> {
-    const where = { workspace_id, assistant };
+  async check({ workspace: workspace_id, assistant }: Release, owner_id: string): Promise<void> {
     const due = await this.db.connection.count({
-      where: { ...where, broken: false, check_at: { lte: new Date() } },
+      where: {
+        workspace_id,
+        assistant,
+        owner_id: { in: [SHARED, owner_id] },
+        broken: false,
+        check_at: { lte: new Date() },
+      },
     });
     // What is known is still shown while the broker is down.
-    if (due > 0) await this.broker.post('/controller/connections/check', where).catch(() => undefined);
+    if (due > 0)
+      await this.broker
+        .post('/controller/connections/check', { workspace_id, assistant, owner_id })
+        .catch(() => undefined);
   }
 
   /** Says where to connect again, if one of these credentials has ended at its provider. */
   async howToReconnect(used: Credential[]): Promise<string | undefined> {
-    const ids = connectionIds(used);
+    const ids = used.flatMap(({ kind, credential_id }) => (kind === 'connection' && credential_id) || []);
     const ended =
       ids.length > 0 &&
       (await this.db.connection.findFirst({
@@ -83,22 +137,23 @@ export class Credentials {
     return groups.map(({ workspace_id }) => workspace_id);
   }
 
-  /** Gives the provider's consent page. `seen` is the digest of the version that the person was shown. */
+  /** Gives the provider's consent page. `seen` is what the person was shown. */
   async beginConsent(
-    { workspace, id }: Caller,
+    caller: Caller,
     assistant: string,
     provider: string,
-    seen?: string,
+    seen: ConsentQuery,
   ): Promise<{ url: string }> {
-    const { manifest, digest } = await this.assistants.installed(workspace, assistant);
+    const { manifest, digest } = await this.assistants.installed(caller.workspace, assistant);
     const scopes = manifest.integrations[provider]?.scopes;
     if (!scopes) throw new Problem('not_found', `${assistant} declares no Integration ${provider}.`);
     const redirect_uri =
       this.settings.publicUrl + (provider === MCP_PROVIDER ? PAGES.mcpCallback : PAGES.oauthCallback);
-    const body = { workspace_id: workspace, assistant, provider, scopes, person_id: id, redirect_uri };
+    const slot = await this.#slot(caller, assistant, provider, 'shared.connect', seen.mode);
+    const body = { ...slot, scopes, person_id: caller.id, redirect_uri };
     // Format 1 has the person authorize exactly the declared scopes.
     const whole = manifest.shimpz.spec === 1;
-    return this.broker.post('/controller/consents/begin', { ...body, whole, digest: seen ?? digest });
+    return this.broker.post('/controller/consents/begin', { ...body, whole, digest: seen.digest ?? digest });
   }
 
   /** Takes the query with which the provider sent the person back, and gives the page to go on to. */
@@ -118,46 +173,35 @@ export class Credentials {
     return { workspace: done.workspace_id, url };
   }
 
-  disconnect({ workspace, id, name }: Caller, assistant: string, provider: string) {
-    const body = { workspace_id: workspace, assistant, provider, actor: { id, name } };
-    return this.broker.post('/controller/connections/revoke', body);
+  async disconnect(caller: Caller, assistant: string, provider: string) {
+    const slot = await this.#slot(caller, assistant, provider, 'shared.revoke');
+    return this.broker.post('/controller/connections/revoke', { ...slot, actor: actorOf(caller) });
   }
 
-  tryConnection({ workspace }: Caller, assistant: string, provider: string) {
-    return this.broker.post('/controller/connections/try', { workspace_id: workspace, assistant, provider });
+  /** Says how many it ended. */
+  async disconnectAll(actor: Actor, which: Which): Promise<number> {
+    const body = { ...which, actor: actorOf(actor) };
+    return (await this.broker.post('/controller/connections/revoke-all', body)).count;
   }
 
-  async confirmRoutes({ workspace, id, name }: Caller, assistant: string, provider: string): Promise<void> {
-    const slot = { workspace_id: workspace, assistant, provider };
+  async tryConnection(caller: Caller, assistant: string, provider: string) {
+    return this.broker.post(
+      '/controller/connections/try',
+      await this.#slot(caller, assistant, provider, 'workspace.read'),
+    );
+  }
+
+  async confirmRoutes(caller: Caller, assistant: string, provider: string): Promise<void> {
+    const slot = await this.#slot(caller, assistant, provider, 'shared.connect');
     if ((await this.db.connection.count({ where: slot })) === 0)
       throw new Problem('not_found', `${assistant} is not connected to ${provider}.`);
-    await this.broker.post('/controller/connections/confirm-routes', { ...slot, actor: { id, name } });
+    await this.broker.post('/controller/connections/confirm-routes', { ...slot, actor: actorOf(caller) });
   }
 
-  /** Has the broker seal a Stored Input. */
-  async store(
-    caller: Caller,
-    { assistant, manifest, digest }: Release,
-    name: string,
-    value: string,
-  ): Promise<void> {
-    const place = { workspace_id: caller.workspace, assistant, name, placement: placementOf(manifest, name) };
-    const actor = { id: caller.id, name: caller.name };
-    await this.broker.post('/controller/stored-inputs/seal', { ...place, digest, value, actor });
-  }
-
-  /** Forgets a Stored Input. With an `id`, only that value of it, and not one that was entered since. */
-  clear(
-    where: { workspace_id: string; assistant: string; name: string; id?: string },
-    why: JsonObject,
-  ): Promise<void> {
-    const { workspace_id, assistant, name } = where;
-    return this.db.change(async (tx, audit) => {
-      const { count } = await tx.storedInput.deleteMany({ where });
-      if (count > 0) audit(auditEvent(workspace_id, 'stored_input.cleared', { ...why, assistant, name }));
-    });
+  async #slot(caller: Caller, assistant: string, provider: string, ifShared: Permission, mode?: Mode) {
+    return {
+      ...(await this.holder(caller, { assistant, kind: 'connection', name: provider, mode }, ifShared)),
+      provider,
+    };
   }
 }
-
-const connectionIds = (used: Credential[]): string[] =>
-  used.flatMap(({ kind, credential_id }) => (kind === 'connection' && credential_id) || []);

@@ -3,7 +3,7 @@ import { type ActionContract, oauthProblem } from '@tokenward/contracts';
 import type { Connection } from '@tokenward/database';
 import type { Integration } from '../assistants/assistants.schema.js';
 import type { Release } from '../assistants/release.js';
-import { connectionFor } from './holdings.js';
+import { serves } from './holdings.js';
 
 export type ShownConnection = Omit<Connection, 'sealed_tokens'>;
 
@@ -20,9 +20,9 @@ export function integrationView(
   { manifest, contract }: Pick<Release, 'manifest' | 'contract'>,
   id: string,
   { provider, connection, enabledScopes = [] }: Known,
-): Omit<Integration, 'connect_url'> {
+): Omit<Integration, 'mode' | 'connected_by' | 'connect_url'> {
   const scopes = manifest.integrations[id]?.scopes ?? [];
-  const works = connection && connectionFor(manifest, id, { connections: [connection], storedInputs: [] });
+  const works = connection && serves(manifest, connection);
   const routesOf = (names: string[]) => names.flatMap((name) => provider?.scopes[name]?.routes ?? []);
   const disabled_scopes = scopes.filter((name) => {
     const scope = provider?.scopes[name];

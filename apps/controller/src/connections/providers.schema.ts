@@ -1,5 +1,6 @@
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
+import { Mode } from '../assistants/assistants.schema.js';
 import { Digest, nullable, Strings } from '../platform/http/common.schema.js';
 
 const PASTED = {
@@ -63,6 +64,7 @@ export const Revocation = Type.Object({
   assistant: Type.String(),
   provider: Type.String(),
   provider_name: Type.String(),
+  owner: nullable(Type.String({ description: 'The email of the person whose own it was.' })),
   state: Type.Enum(['pending', 'shared', 'manual'], {
     description:
       '`pending` is being tried again. `shared` waits for another connection that may be to the same account. With `manual`, the provider has no way to revoke.',
@@ -86,6 +88,9 @@ export const ConsentQuery = closed({
       ...Digest,
       description: 'The version that the person was shown. If another is installed, 409.',
     }),
+  ),
+  mode: Type.Optional(
+    Type.Enum(Mode.enum, { description: 'The mode that the person was shown. If it has changed, 409.' }),
   ),
 });
 export type ConsentQuery = Static<typeof ConsentQuery>;

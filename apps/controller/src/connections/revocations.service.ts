@@ -1,8 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { providerOf, revokeUrl } from '@tokenward/catalog';
 import { Database } from '@tokenward/database';
+import { People } from '../identity/people.service.js';
 import { Broker } from '../platform/broker.service.js';
+import type { Caller } from '../platform/http/caller.js';
 import { Settings } from '../platform/settings.js';
+import { ownersSeenBy } from './connection-list.service.js';
 import type { Revocation } from './providers.schema.js';
 
 /** The connections that have ended here, and not yet at their provider. */
@@ -12,30 +15,42 @@ export class Revocations {
     private readonly settings: Settings,
     private readonly db: Database,
     private readonly broker: Broker,
+    private readonly people: People,
   ) {}
 
-  async list(workspace_id: string): Promise<Revocation[]> {
+  async list(caller: Caller): Promise<Revocation[]> {
     const rows = await this.db.revocation.findMany({
       omit: { sealed_tokens: true },
       // Tokens that only wait for their successor to end are no news.
       where: {
-        workspace_id,
+        ...visibleTo(caller),
         dismissed: false,
         OR: [{ replaced: false }, { failures: { gt: 0 } }],
       },
     });
-    return rows.map(({ id, assistant, provider, state, replaced, created_at, client_id }) => {
+    const emails = await this.people.emailsOf(rows.map(({ owner_id }) => owner_id));
+    return rows.map(({ id, assistant, provider, owner_id, state, replaced, created_at, client_id }) => {
       const entry = providerOf(this.settings.catalog, provider);
       return {
         ...{ id, assistant, provider, state, replaced, created_at: created_at.toISOString() },
         provider_name: entry?.name ?? provider,
+        owner: emails.get(owner_id) ?? null,
         pasted: client_id === null,
         apps_url: (client_id === null ? revokeUrl(entry?.token) : entry?.oauth?.apps_url) ?? null,
       };
     });
   }
 
-  async dismiss(workspace_id: string, id: string): Promise<void> {
-    await this.broker.post('/controller/connections/dismiss-revocation', { workspace_id, id });
+  async dismiss(caller: Caller, id: string): Promise<void> {
+    if ((await this.db.revocation.count({ where: { ...visibleTo(caller), id } })) === 0) return;
+    await this.broker.post('/controller/connections/dismiss-revocation', {
+      workspace_id: caller.workspace,
+      id,
+    });
   }
+}
+
+function visibleTo(caller: Caller) {
+  const owners = ownersSeenBy(caller);
+  return { workspace_id: caller.workspace, owner_id: owners && { in: owners } };
 }

@@ -1,6 +1,6 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Problem } from '@tokenward/service';
-import { holdersOf, may, requestOf, specOf } from '../platform/http/index.js';
+import { requestOf, requirePermission, specOf } from '../platform/http/index.js';
 import { Keys } from './keys.service.js';
 import { Sessions } from './sessions.service.js';
 import { TOKEN_PREFIX } from './tokens.js';
@@ -31,7 +31,7 @@ export class AccessGuard implements CanActivate {
     const belongs =
       caller.kind === 'agent' ? caller.workspace === workspace : caller.roles.has(caller.workspace);
     if (workspace !== undefined && !belongs) throw new Problem('not_found', 'There is no such workspace.');
-    if (!may(caller, permission)) throw new Problem('forbidden', `This needs ${holdersOf(permission)}.`);
+    requirePermission(caller, permission);
     request.caller = caller;
     return true;
   }

@@ -1,6 +1,7 @@
 import type { Role, Transaction } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 import type { Caller } from '../platform/http/caller.js';
+import { isAtLeast } from '../platform/http/permissions.js';
 
 /**
  * A person may be removed after the guard has let their request in. This checks their role again and holds off its
@@ -10,5 +11,5 @@ export async function holdRole(tx: Transaction, { workspace, id }: Caller, neede
   const [held] = await tx.$queryRaw<{ role: Role }[]>`
     SELECT role FROM memberships WHERE workspace_id = ${workspace} AND person_id = ${id}::uuid FOR SHARE`;
   if (!held) throw new Problem('not_found', 'There is no such workspace.');
-  if (needed === 'owner' && held.role !== 'owner') throw new Problem('forbidden', 'This needs an owner.');
+  if (!isAtLeast(held.role, needed)) throw new Problem('forbidden', `This needs the role ${needed}.`);
 }

@@ -10,6 +10,7 @@ import { Keys } from './keys.service.js';
 import { OperatorsController } from './operators.controller.js';
 import { Operators } from './operators.service.js';
 import { Passkeys } from './passkeys.service.js';
+import { People } from './people.service.js';
 import { Proofs } from './proofs.service.js';
 import { SessionsController } from './sessions.controller.js';
 import { Sessions } from './sessions.service.js';
@@ -33,10 +34,11 @@ import { Workspaces } from './workspaces.service.js';
     Keys,
     Operators,
     Passkeys,
+    People,
     Proofs,
     Sessions,
     Workspaces,
   ],
-  exports: [Keys, Proofs, Workspaces],
+  exports: [Keys, People, Proofs, Workspaces],
 })
 export class IdentityModule {}

@@ -1,6 +1,6 @@
 import { Body, Controller, Query } from '@nestjs/common';
-import { From, listOf, type PersonCaller, Route, pageOf, type PageQuery } from '../platform/http/index.js';
-import { CreatedKey, Key, NewKey } from './keys.schema.js';
+import { From, listOf, type PersonCaller, Route } from '../platform/http/index.js';
+import { CreatedKey, Key, KeysQuery, NewKey } from './keys.schema.js';
 import { Keys } from './keys.service.js';
 
 @Controller()
@@ -17,8 +17,11 @@ export class KeysController {
     return this.keys.create(caller, body);
   }
 
-  @Route('GET W/keys', 'workspace.read', { summary: 'List the agent keys', ...listOf(Key) })
-  async list(@From() { workspace }: PersonCaller, @Query() query: PageQuery) {
-    return pageOf(await this.keys.list(workspace), query, ({ created_at, id }) => created_at + id);
+  @Route('GET W/keys', 'own.read', {
+    summary: 'List the agent keys. A user gets their own',
+    ...listOf(Key, KeysQuery),
+  })
+  list(@From() caller: PersonCaller, @Query() query: KeysQuery) {
+    return this.keys.list(caller, query);
   }
 }

@@ -1,6 +1,7 @@
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
-import { Label, nullable, Strings, Time } from '../platform/http/common.schema.js';
+import { Label, nullable, Strings, Time, Uuid } from '../platform/http/common.schema.js';
+import { SearchQuery } from '../platform/http/paging.js';
 
 const ActionPattern = Type.String({
   pattern: '^[a-z0-9-]{1,40}/([a-z0-9-]{1,64}|\\*)$',
@@ -21,8 +22,27 @@ export const NewKey = closed({
   rate_limit: Type.Optional(
     Type.Integer({ description: 'Operations a minute; 600 by default.', minimum: 1, maximum: 1_000_000 }),
   ),
+  service: Type.Optional(
+    Type.Boolean({
+      description:
+        "By an owner: the workspace's own key, which outlives its maker and reaches shared accounts only.",
+    }),
+  ),
+  audit: Type.Optional(
+    Type.Boolean({ description: 'A service key that reads the audit log, and nothing else.' }),
+  ),
 });
 export type NewKey = Static<typeof NewKey>;
+
+export const KeysQuery = closed({
+  ...SearchQuery.properties,
+  owner: Type.Optional(
+    Type.Union([Uuid, Type.Literal('none')], {
+      description: "A person's id, or `none` for the keys that are neither a person's nor the workspace's.",
+    }),
+  ),
+});
+export type KeysQuery = Static<typeof KeysQuery>;
 
 export const Key = Type.Object({
   id: Type.String(),
@@ -30,6 +50,9 @@ export const Key = Type.Object({
   owner: nullable(
     Type.String({ description: 'The email of the person who made it, and with whom it ends.' }),
   ),
+  service: Type.Boolean(),
+  audit: Type.Boolean(),
+  paused: Type.Boolean(),
   actions: nullable(Strings),
   rate_limit: Type.Integer(),
   expires_at: nullable(Type.String()),

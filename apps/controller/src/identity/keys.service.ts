@@ -1,13 +1,22 @@
 import { Injectable } from '@nestjs/common';
 import { auditEvent, by } from '@tokenward/contracts';
-import { type AgentKey, type Audit, Database, type Transaction } from '@tokenward/database';
+import { type AgentKey, type Audit, Database, type Prisma, type Transaction } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
 import { Log, Problem } from '@tokenward/service';
-import type { AgentCaller, Caller, PersonCaller } from '../platform/http/caller.js';
+import { containing, timeAndId } from '../platform/filters.js';
+import {
+  type AgentCaller,
+  type Caller,
+  may,
+  type Page,
+  pageBy,
+  type PersonCaller,
+  requirePermission,
+} from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
 import { holdRole } from './hold-role.js';
-import type { CreatedKey, Key, NewKey } from './keys.schema.js';
+import type { CreatedKey, Key, KeysQuery, NewKey } from './keys.schema.js';
 import { newToken } from './tokens.js';
 
 const MINUTE_MS = 60_000;
@@ -29,9 +38,21 @@ export class Keys {
     const [key] = await this.db
       .prepared<AgentKey>`SELECT * FROM agent_keys WHERE key_hash = ${sha256(token)}`;
     if (!key || key.revoked_at || (key.expires_at && key.expires_at <= new Date())) return undefined;
+    if (key.paused_by) throw new Problem('paused', 'This key is paused. A person can resume it.');
     this.#noteUse(key);
     const { id, name, workspace_id: workspace, actions, rate_limit: rateLimit, searches } = key;
-    return { kind: 'agent', credential: 'key', id, name, workspace, actions, rateLimit, searches };
+    const credential = key.audit ? 'audit' : 'key';
+    return {
+      kind: 'agent',
+      credential,
+      id,
+      name,
+      workspace,
+      owner: key.owner_id,
+      actions,
+      rateLimit,
+      searches,
+    };
   }
 
   /** Counts a call, an upload or a download against a key's rate limit, and refuses one that is over it. */
@@ -48,7 +69,12 @@ export class Keys {
   }
 
   async create(caller: PersonCaller, body: NewKey): Promise<CreatedKey> {
-    const { name, actions = [], rate_limit = 600 } = body;
+    const { name, actions = [], rate_limit = 600, audit: reads = false, service = reads } = body;
+    if (service) requirePermission(caller, 'workspace.manage', 'A service key');
+    if (reads && (!service || body.actions))
+      throw new Problem('invalid_request', 'An audit key is a service key, and calls no Action.', {
+        pointer: '/audit',
+      });
     const expires_at = body.expires_at === undefined ? null : new Date(body.expires_at);
     if (expires_at && !(expires_at > new Date()))
       throw new Problem('invalid_request', 'expires_at must be a time in the future.', {
@@ -57,24 +83,82 @@ export class Keys {
     const { token, hash } = newToken('key');
     const data = { workspace_id: caller.workspace, name, actions, rate_limit, expires_at, key_hash: hash };
     return this.db.change(async (tx, audit) => {
-      await holdRole(tx, caller, 'member');
-      const key = await tx.agentKey.create({ data: { ...data, owner_id: caller.id, searches: true } });
-      audit(auditEvent(caller.workspace, 'key.created', { ...by(caller), key: key.id, name, actions }));
-      return { ...view(key, caller.name), key: token, mcp_url: `${this.settings.publicUrl}/mcp` };
+      await holdRole(tx, caller, service ? 'owner' : 'user');
+      const kind = service && { service, audit: reads };
+      const key = await tx.agentKey.create({
+        data: { ...data, ...kind, owner_id: service ? null : caller.id, searches: true },
+      });
+      audit(
+        auditEvent(caller.workspace, 'key.created', { ...by(caller), key: key.id, name, actions, ...kind }),
+      );
+      return {
+        ...view(key, service ? null : caller.name),
+        key: token,
+        mcp_url: `${this.settings.publicUrl}/mcp`,
+      };
     });
   }
 
-  async list(workspace_id: string): Promise<Key[]> {
-    const keys = await this.db.agentKey.findMany({
-      where: { workspace_id, revoked_at: null },
-      include: { owner: true },
-    });
-    return keys.map((key) => view(key, key.owner?.email ?? null));
+  list(caller: PersonCaller, { q, owner, ...query }: KeysQuery): Promise<Page<Key>> {
+    const text = containing(q);
+    const conditions: Prisma.AgentKeyWhereInput[] = [
+      { workspace_id: caller.workspace, revoked_at: null },
+      may(caller, 'workspace.read') ? {} : { owner_id: caller.id },
+      owner === 'none' ? { owner_id: null, service: false } : { owner_id: owner },
+      text.contains ? { OR: [{ name: text }, { owner: { email: text } }] } : {},
+    ];
+    const read = async (after?: string, take?: number): Promise<Key[]> => {
+      const last = after && timeAndId(after);
+      const rest = last
+        ? { created_at: { gte: last.at }, NOT: { created_at: last.at, id: { lte: last.id } } }
+        : {};
+      const keys = await this.db.agentKey.findMany({
+        where: { AND: [...conditions, rest] },
+        include: { owner: { select: { email: true } } },
+        orderBy: [{ created_at: 'asc' }, { id: 'asc' }],
+        take,
+      });
+      return keys.map((key) => view(key, key.owner?.email ?? null));
+    };
+    return pageBy(query, read, ({ created_at, id }) => created_at + id);
   }
 
   async revoke(caller: PersonCaller, id: string): Promise<void> {
-    const count = await this.db.change((tx, audit) => revokeKeys(tx, audit, caller, { id }));
-    if (count === 0) throw new Problem('not_found', 'There is no such key.');
+    await this.#manageable(caller, id);
+    await this.db.change((tx, audit) => revokeKeys(tx, audit, caller, { id }));
+  }
+
+  /** An owner's pause outweighs that of the key's own person, who cannot lift it. */
+  async setPaused(caller: PersonCaller, id: string, paused: boolean): Promise<void> {
+    const { name, paused_by, audit: reads } = await this.#manageable(caller, id);
+    if (reads)
+      throw new Problem('invalid_request', 'An audit key makes no calls to pause. Revoke it instead.');
+    const isOwner = may(caller, 'workspace.stop');
+    if (!paused && !isOwner && paused_by !== null && paused_by !== caller.id)
+      throw new Problem('forbidden', 'An owner has paused this key, and only an owner can resume it.');
+    await this.db.change(async (tx, audit) => {
+      const { count } = await tx.agentKey.updateMany({
+        where: { id, ...(!isOwner && { paused_by: paused ? null : caller.id }) },
+        data: { paused_by: paused ? caller.id : null },
+      });
+      if (count > 0 && (paused ? paused_by !== caller.id : paused_by !== null))
+        audit(
+          auditEvent(caller.workspace, paused ? 'key.paused' : 'key.resumed', {
+            ...by(caller),
+            key: id,
+            name,
+          }),
+        );
+    });
+  }
+
+  async #manageable(caller: PersonCaller, id: string): Promise<AgentKey> {
+    const key = await this.db.agentKey.findUnique({
+      where: { id, workspace_id: caller.workspace, revoked_at: null },
+    });
+    if (!key) throw new Problem('not_found', 'There is no such key.');
+    if (key.owner_id !== caller.id) requirePermission(caller, 'workspace.stop', 'A key that is not your own');
+    return key;
   }
 
   /** The request does not wait for this, and does not fail with it. */
@@ -95,7 +179,7 @@ export async function revokeKeys(
   tx: Transaction,
   audit: Audit,
   caller: PersonCaller,
-  which: { id: string } | { owner_id: string },
+  which: { id: string } | { owner_id: string } | { audit: false },
 ): Promise<number> {
   const where = { ...which, workspace_id: caller.workspace, revoked_at: null };
   const keys = await tx.agentKey.updateManyAndReturn({ where, data: { revoked_at: new Date() } });
@@ -108,7 +192,18 @@ export async function revokeKeys(
 }
 
 function view(
-  { id, name, actions, rate_limit, expires_at, created_at, last_used_at }: AgentKey,
+  {
+    id,
+    name,
+    actions,
+    rate_limit,
+    service,
+    audit,
+    paused_by,
+    expires_at,
+    created_at,
+    last_used_at,
+  }: AgentKey,
   owner: string | null,
 ): Key {
   const times = {
@@ -116,5 +211,6 @@ function view(
     created_at: created_at.toISOString(),
     last_used_at: last_used_at?.toISOString() ?? null,
   };
-  return { id, name, owner, actions: actions.length > 0 ? actions : null, rate_limit, ...times };
+  const kind = { service, audit, paused: paused_by !== null };
+  return { id, name, owner, ...kind, actions: actions.length > 0 ? actions : null, rate_limit, ...times };
 }

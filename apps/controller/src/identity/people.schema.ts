@@ -11,7 +11,7 @@ export const Email = Type.String({
 export const Password = Type.String({ maxLength: 1024 });
 export const NewPassword = Type.String({ minLength: 12, maxLength: 1024 });
 export const Code = Type.String({ maxLength: 16, 'x-tidy': 'digits' });
-export const RoleName = Type.Enum(['owner', 'member']);
+export const RoleName = Type.Enum(['owner', 'member', 'user']);
 
 /** Without the one that is needed, the answer is `factor_required`, with `factors` and any `passkey_options`. */
 export const SECOND_FACTOR = { code: Type.Optional(Code), assertion: Type.Optional(AnyObject) };
@@ -59,7 +59,14 @@ export type Joined = Static<typeof Joined>;
 export const NewWorkspace = closed({ id: Name, name: Type.Optional(Label) });
 export type NewWorkspace = Static<typeof NewWorkspace>;
 
-export const Workspace = Type.Object({ id: Type.String(), name: Type.String(), role: RoleName });
+export const WorkspaceName = closed({ name: Label });
+
+export const Workspace = Type.Object({
+  id: Type.String(),
+  name: Type.String(),
+  role: RoleName,
+  paused: Type.Boolean(),
+});
 export type Workspace = Static<typeof Workspace>;
 
 export const Me = Type.Object({

@@ -1,9 +1,26 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import { From, listOf, type PersonCaller, Route, pageOf, type PageQuery } from '../platform/http/index.js';
+import {
+  From,
+  listOf,
+  pageOf,
+  type PageQuery,
+  type PersonCaller,
+  Route,
+  SearchQuery,
+} from '../platform/http/index.js';
 import { PAGES } from '../platform/links.js';
 import { Settings } from '../platform/settings.js';
 import { Invitations } from './invitations.service.js';
-import { AsRole, Invitation, InvitationLink, Member, NewWorkspace, Workspace } from './people.schema.js';
+import {
+  AsRole,
+  Invitation,
+  InvitationLink,
+  Member,
+  NewWorkspace,
+  Workspace,
+  WorkspaceName,
+} from './people.schema.js';
+import { People } from './people.service.js';
 import { Workspaces } from './workspaces.service.js';
 
 @Controller()
@@ -11,6 +28,7 @@ export class WorkspacesController {
   constructor(
     private readonly settings: Settings,
     private readonly workspaces: Workspaces,
+    private readonly people: People,
     private readonly invitations: Invitations,
   ) {}
 
@@ -24,14 +42,26 @@ export class WorkspacesController {
     return this.workspaces.create(caller, body);
   }
 
-  @Route('GET W/people', 'workspace.read', { summary: "List the workspace's people", ...listOf(Member) })
-  async members(@From() { workspace }: PersonCaller, @Query() query: PageQuery) {
-    return pageOf(await this.workspaces.members(workspace), query, ({ email }) => email);
+  @Route('PUT /v1/workspaces/:workspace', 'workspace.manage', {
+    summary: 'Rename a workspace. Its id stays',
+    body: WorkspaceName,
+    reply: Workspace,
+  })
+  rename(@From() caller: PersonCaller, @Body('name') name: string) {
+    return this.workspaces.rename(caller, name);
+  }
+
+  @Route('GET W/people', 'workspace.read', {
+    summary: "List the workspace's people",
+    ...listOf(Member, SearchQuery),
+  })
+  members(@From() { workspace }: PersonCaller, @Query() query: SearchQuery) {
+    return this.people.list(workspace, query);
   }
 
   @Route('PUT W/people/:id', 'people.manage', { summary: 'Change a role', body: AsRole, status: 204 })
   setRole(@From() caller: PersonCaller, @Param('id') id: string, @Body() { role }: AsRole) {
-    return this.workspaces.setRole(caller, id, role);
+    return this.people.setRole(caller, id, role);
   }
 
   @Route('POST W/invitations', 'people.manage', {

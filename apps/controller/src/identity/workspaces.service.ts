@@ -1,13 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { auditEvent, by, INSTALLATION_LOG } from '@tokenward/contracts';
-import { Database, type Person, type Role, type Transaction } from '@tokenward/database';
+import { auditEvent, by } from '@tokenward/contracts';
+import { Database } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 import type { PersonCaller } from '../platform/http/caller.js';
-import { holdRole } from './hold-role.js';
-import { revokeKeys } from './keys.service.js';
-import type { Member, NewWorkspace, Workspace } from './people.schema.js';
+import type { NewWorkspace, Workspace } from './people.schema.js';
 
-/** Workspaces, and who is in them. */
 @Injectable()
 export class Workspaces {
   constructor(private readonly db: Database) {}
@@ -17,11 +14,15 @@ export class Workspaces {
     return this.db.change(async (tx, audit) => {
       const { count } = await tx.workspace.createMany({ data: { id, name }, skipDuplicates: true });
       if (count === 0)
-        throw new Problem('already_exists', `The workspace ${id} exists already.`, { pointer: '/id' });
+        throw new Problem(
+          'already_exists',
+          `The id ${id} is that of another workspace, or of a deleted one.`,
+          { pointer: '/id' },
+        );
       await tx.membership.create({ data: { workspace_id: id, person_id: caller.id, role } });
       audit(auditEvent(id, 'workspace.created', by(caller)));
       audit(auditEvent(id, 'person.joined', { person: caller.id, email: caller.name, role }));
-      return { id, name, role };
+      return { id, name, role, paused: false };
     });
   }
 
@@ -32,52 +33,22 @@ export class Workspaces {
       include: { workspace: true },
       orderBy,
     });
-    return rows.map(({ workspace: { id, name }, role }) => ({ id, name, role }));
+    return rows.map(({ workspace: { id, name, paused }, role }) => ({ id, name, role, paused }));
   }
 
-  async members(workspace_id: string): Promise<Member[]> {
-    const rows = await this.db.membership.findMany({ where: { workspace_id }, include: { person: true } });
-    return rows.map(({ person: { id, email }, role }) => ({ id, email, role }));
-  }
-
-  setRole(caller: PersonCaller, id: string, role: Role): Promise<void> {
+  rename(caller: PersonCaller, name: string): Promise<Workspace> {
     return this.db.change(async (tx, audit) => {
-      const { email } = await changeMembership(tx, caller, id, role);
-      audit(auditEvent(caller.workspace, 'person.role_changed', { ...by(caller), person: id, email, role }));
+      const { id, paused } = await tx.workspace.update({ where: { id: caller.workspace }, data: { name } });
+      audit(auditEvent(id, 'workspace.renamed', { ...by(caller), name }));
+      return { id, name, role: 'owner', paused };
     });
   }
 
-  /** Their keys and unfinished consents go with them. With their last workspace, so do their sessions and any operator's role. */
-  remove(caller: PersonCaller, id: string): Promise<void> {
+  setPaused(caller: PersonCaller, paused: boolean): Promise<void> {
+    const id = caller.workspace;
     return this.db.change(async (tx, audit) => {
-      const { email, operator } = await changeMembership(tx, caller, id, undefined);
-      const details = { ...by(caller), person: id, email };
-      audit(auditEvent(caller.workspace, 'person.removed', details));
-      await revokeKeys(tx, audit, caller, { owner_id: id });
-      if ((await tx.membership.count({ where: { person_id: id } })) > 0) return;
-      await tx.person.update({ where: { id }, data: { operator: false, sessions: { deleteMany: {} } } });
-      if (operator) audit(auditEvent(INSTALLATION_LOG, 'operator.removed', details));
+      const { count } = await tx.workspace.updateMany({ where: { id, paused: !paused }, data: { paused } });
+      if (count > 0) audit(auditEvent(id, paused ? 'workspace.paused' : 'workspace.resumed', by(caller)));
     });
   }
-}
-
-/** Sets a role, or with none ends the membership. Whoever stops being an owner takes their invitations with them. */
-async function changeMembership(
-  tx: Transaction,
-  caller: PersonCaller,
-  person_id: string,
-  role: Role | undefined,
-): Promise<Person> {
-  const { workspace: workspace_id } = caller;
-  // Two owners who remove each other at once take turns here.
-  await tx.$executeRaw`SELECT FROM workspaces WHERE id = ${workspace_id} FOR NO KEY UPDATE`;
-  await holdRole(tx, caller, 'owner');
-  const where = { workspace_id, person_id };
-  const member = await tx.membership.findFirst({ where, include: { person: true } });
-  if (!member) throw new Problem('not_found', 'There is no such person in this workspace.');
-  await (role ? tx.membership.updateMany({ where, data: { role } }) : tx.membership.deleteMany({ where }));
-  if ((await tx.membership.count({ where: { workspace_id, role: 'owner' } })) === 0)
-    throw new Problem('last_owner', 'A workspace needs an owner. Make someone else one first.');
-  if (role !== 'owner') await tx.invitation.deleteMany({ where: { workspace_id, created_by: person_id } });
-  return member.person;
 }

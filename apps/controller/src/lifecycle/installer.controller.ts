@@ -1,9 +1,11 @@
-import { Body, Controller, createParamDecorator, Param, Query, Req } from '@nestjs/common';
+import { Body, Controller, Param, Query, Req } from '@nestjs/common';
 import { MAX_ARCHIVE_BYTES } from '@tokenward/archive';
+import { assistantIdProblem } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import type { FastifyRequest } from 'fastify';
 import { Admission } from '../assistants/admission.service.js';
 import {
+  Alias,
   Assistant,
   AssistantsQuery,
   Installation,
@@ -15,26 +17,12 @@ import { Bundle } from '../assistants/bundle.service.js';
 import { notInstalled } from '../assistants/release.js';
 import { callable, withoutSchemas } from '../assistants/views.js';
 import { Credentials } from '../connections/credentials.service.js';
-import {
-  type Caller,
-  From,
-  languageOf,
-  listOf,
-  readBytes,
-  requestOf,
-  Route,
-  pageOf,
-} from '../platform/http/index.js';
+import { type Caller, From, listOf, readBytes, Route, pageOf } from '../platform/http/index.js';
 import { Review } from './review.schema.js';
 import { Installer } from './installer.service.js';
-import type { Viewer } from './views.js';
+import { For, type Viewer } from './viewer.js';
 
 const UPLOAD = { query: Source, rawBody: 'application/octet-stream', status: 201 } as const;
-
-const For = createParamDecorator((_, context) => ({
-  caller: requestOf(context).caller,
-  language: languageOf(requestOf(context)),
-}));
 
 @Controller()
 export class InstallerController {
@@ -62,7 +50,7 @@ export class InstallerController {
   async read(@For() viewer: Viewer, @Param('assistant') id: string) {
     const release = await this.assistants.installed(viewer.caller.workspace, id);
     if (callable(release, viewer.caller).length === 0) throw notInstalled(id);
-    if (viewer.caller.credential === 'session') await this.credentials.check(release);
+    if (viewer.caller.credential === 'session') await this.credentials.check(release, viewer.caller.id);
     return this.installer.view(release, viewer);
   }
 
@@ -87,10 +75,12 @@ export class InstallerController {
 
   @Route('GET W/reviews/:digest', 'workspace.read', {
     summary: 'Show what a version asks for',
+    query: Alias,
     reply: Review,
   })
-  async reviewAdmitted(@For() viewer: Viewer, @Param('digest') digest: string) {
-    return this.installer.review(await this.assistants.release(viewer.caller.workspace, digest), viewer);
+  async reviewAdmitted(@For() viewer: Viewer, @Param('digest') digest: string, @Query() { as }: Alias) {
+    const version = { workspace_id: viewer.caller.workspace, digest, assistant: aliasOf(as) };
+    return this.installer.review(await this.assistants.release(version), viewer);
   }
 
   @Route('PUT W/assistants/:assistant', 'assistants.install', {
@@ -99,12 +89,16 @@ export class InstallerController {
     reply: Installation,
   })
   async select(@For() viewer: Viewer, @Param('assistant') id: string, @Body() body: Selection) {
-    const release = await this.assistants.release(viewer.caller.workspace, body.digest);
-    if (release.assistant !== id) throw new Problem('not_found', `That is no version of ${id}.`);
+    const workspace_id = viewer.caller.workspace;
+    const release = await this.assistants.release({ workspace_id, digest: body.digest, assistant: id });
+    const known = [id, (await this.assistants.find(workspace_id, id))?.manifest.shimpz.id];
+    if (body.alias) aliasOf(id);
+    else if (!known.includes(release.manifest.shimpz.id))
+      throw new Problem('not_found', `That is no version of ${id}.`);
     return this.installer.install(release, viewer, body);
   }
 
-  @Route('DELETE W/assistants/:assistant', 'access.revoke', {
+  @Route('DELETE W/assistants/:assistant', 'shared.revoke', {
     summary: 'Uninstall an Assistant, and revoke and forget its credentials',
     status: 204,
   })
@@ -112,9 +106,15 @@ export class InstallerController {
     return this.installer.uninstall(caller, id);
   }
 
-  async #admit({ caller }: Viewer, { bundled }: Source, request: FastifyRequest) {
-    return this.admission.admit(caller, () =>
-      bundled ? this.bundle.archive(bundled) : readBytes(request, MAX_ARCHIVE_BYTES),
-    );
+  async #admit({ caller }: Viewer, { bundled, as }: Source, request: FastifyRequest) {
+    const read = () => (bundled ? this.bundle.archive(bundled) : readBytes(request, MAX_ARCHIVE_BYTES));
+    return this.admission.admit(caller, read, aliasOf(as));
   }
+}
+
+function aliasOf(id: string | undefined): string | undefined {
+  const problem = id === undefined ? undefined : assistantIdProblem(id);
+  if (problem)
+    throw new Problem('invalid_request', `The id to install it as ${problem}.`, { pointer: '/as' });
+  return id;
 }

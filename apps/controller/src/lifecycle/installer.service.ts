@@ -6,17 +6,21 @@ import { Problem } from '@tokenward/service';
 import type { Assistant, Installation, Selection } from '../assistants/assistants.schema.js';
 import { Assistants } from '../assistants/assistants.service.js';
 import { chooseMarks, marksOf, requireUndenied, survivingMarks, withMarks } from '../assistants/marks.js';
+import { isOwnersToChange, NO_POLICY } from '../assistants/policy.js';
 import type { Release } from '../assistants/release.js';
 import { Credentials } from '../connections/credentials.service.js';
+import { StoredInputs } from '../connections/stored-inputs.service.js';
 import { holdRole } from '../identity/hold-role.js';
+import { People } from '../identity/people.service.js';
 import { Journal } from '../operations/journal.service.js';
-import { type Caller, holdersOf, may } from '../platform/http/index.js';
+import { type Caller, holdersOf, may, personOf, requirePermission } from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
 import type { Rule } from '../rules/rules.schema.js';
-import { Rules } from '../rules/rules.service.js';
+import { deleteRules, Rules } from '../rules/rules.service.js';
 import { replacement } from './replacement.js';
 import type { Review } from './review.schema.js';
-import { assistantView, type Viewer } from './views.js';
+import type { Viewer } from './viewer.js';
+import { assistantView } from './views.js';
 import { leftBehind, widening } from './widening.js';
 
 /** Which release an Assistant's id stands for: a first install, an upgrade, a rollback or an uninstall. */
@@ -26,7 +30,9 @@ export class Installer {
     private readonly settings: Settings,
     private readonly db: Database,
     private readonly assistants: Assistants,
+    private readonly people: People,
     private readonly credentials: Credentials,
+    private readonly storedInputs: StoredInputs,
     private readonly rules: Rules,
     private readonly journal: Journal,
   ) {}
@@ -35,8 +41,15 @@ export class Installer {
     const row = await this.db.assistant.findFirst({
       where: { workspace_id: release.workspace, id: release.assistant },
     });
-    const held = { ...(await this.credentials.holdings(release)), reviewed: row?.reviewed ?? false };
-    return assistantView(release, held, viewer, this.settings);
+    const held = await this.credentials.holdings(release, personOf(viewer.caller));
+    const connectors = [...held.connections, ...held.storedInputs].map(({ connected_by }) => connected_by);
+    const shown = {
+      emails: await this.people.emailsOf(connectors),
+      approverEmails: await this.assistants.approversOf(held),
+      switches: await this.db.scopeSwitch.findMany(),
+      reviewed: row?.reviewed ?? false,
+    };
+    return assistantView(release, { ...held, ...shown }, viewer, this.settings);
   }
 
   async review(admitted: Release, viewer: Viewer): Promise<Review> {
@@ -47,12 +60,9 @@ export class Installer {
     const release = withMarks(admitted, survivingMarks(installed, admitted));
     const { version = '', genesis = '' } = installed?.manifest.shimpz ?? {};
     const asks = widening(installed, release);
-    const allow_rules = await this.#inheritedRules(release, installed?.digest);
-    const { connections, storedInputs, switches } = await this.credentials.holdings(release);
-    const held = {
-      providers: connections.map(({ provider }) => provider),
-      storedInputs: storedInputs.map(({ name }) => name),
-    };
+    const allow_rules = await this.#inheritedRules(viewer.caller, release, installed?.digest);
+    const held = await this.credentials.heldNames(release);
+    const unconnected = { ...NO_POLICY, person: null, connections: [], storedInputs: [], emails: new Map() };
     const replaces =
       installed && installed.digest !== release.digest
         ? replacement(installed, release, held, leftBehind(installed, release, this.settings.catalog))
@@ -61,7 +71,12 @@ export class Installer {
     return {
       assistant: assistantView(
         release,
-        { connections: [], storedInputs: [], switches, reviewed: true },
+        {
+          ...unconnected,
+          approverEmails: null,
+          switches: await this.db.scopeSwitch.findMany(),
+          reviewed: true,
+        },
         viewer,
         this.settings,
       ),
@@ -95,10 +110,12 @@ export class Installer {
     };
     const requireAllowed = async (tx: Transaction): Promise<void> => {
       await holdRole(tx, caller, marks.added.length > 0 ? 'owner' : 'member');
-      if (marks.added.length > 0) requireUndenied(marks.added, await this.rules.list(workspace_id, id, tx));
+      if (marks.added.length > 0) requireUndenied(marks.added, await this.rules.list(caller, id, tx));
+      if (previous !== digest) await this.#requireChanger(caller, id, tx);
       if (!present && previous !== digest && (await hasCredentials(tx, release)))
         refuse('This would change the code that uses its credentials.');
     };
+    if (previous !== digest) await this.#requireChanger(caller, id);
     if (review.widens && !(present && choice.confirmation === review.confirmation))
       refuse(whyConfirm(review));
     if (marks.added.length > 0 && !may(caller, 'tools.mark'))
@@ -107,8 +124,7 @@ export class Installer {
       refuse('A tool that is marked as a read is called with no approval.');
     await requireAllowed(this.db);
 
-    const replaced = previous && (await this.assistants.release(workspace_id, previous));
-    if (replaced) await this.#dropCredentials(caller, replaced, keeps ? release : undefined);
+    if (before) await this.#dropCredentials(caller, before, keeps ? release : undefined);
     const installed = await this.db.change(async (tx, audit) => {
       const mark = present || previous !== digest ? { reviewed: present } : {};
       const data = { workspace_id, id, digest, ...mark, marked_reads: marks.all, installed_at: new Date() };
@@ -121,9 +137,12 @@ export class Installer {
       await requireAllowed(tx);
       if (!keeps && (await hasCredentials(tx, release)))
         refuse('It was given a credential meanwhile, so review it again.');
-      const inherited = await this.#inheritedRules(release, previous ?? undefined, tx);
+      const inherited = await this.#inheritedRules(caller, release, previous ?? undefined, tx);
       if (inherited.some((rule) => !review.allow_rules.some(({ id }) => id === rule.id)))
         refuse('A rule was made for it meanwhile, so review it again.');
+      // Nobody keeps another person's own rules for code that they have not seen.
+      const others = { workspace_id, assistant: id, personal: true, maker_id: { not: caller.id } };
+      if (previous !== digest) await deleteRules(tx, audit, caller, { ...others, effect: 'allow' });
       const details = { ...by(caller), assistant: id, version, digest, previous, confirmed: review.widens };
       audit(auditEvent(workspace_id, 'assistant.installed', details));
       const { added, removed } = marks;
@@ -147,33 +166,50 @@ export class Installer {
 
   async uninstall(caller: Caller, id: string): Promise<void> {
     const installed = await this.assistants.installed(caller.workspace, id);
+    await this.#requireChanger(caller, id);
     await this.#dropCredentials(caller, installed);
     await this.db.change(async (tx, audit) => {
+      await this.#requireChanger(caller, id, tx);
       const { count } = await tx.assistant.deleteMany({ where: { workspace_id: caller.workspace, id } });
       const details = { ...by(caller), assistant: id, digest: installed.digest };
       if (count > 0) audit(auditEvent(caller.workspace, 'assistant.uninstalled', details));
-      await this.rules.dropAllowing(tx, audit, caller, caller.workspace, id);
+      // Other code may later be installed under the same id. Its deny rules still hold for that.
+      await deleteRules(tx, audit, caller, {
+        workspace_id: caller.workspace,
+        assistant: id,
+        effect: 'allow',
+      });
     });
     await this.journal.cancelWithdrawn(caller.workspace);
   }
 
+  async #requireChanger(caller: Caller, id: string, tx?: Transaction): Promise<void> {
+    if (isOwnersToChange(await this.assistants.policy(caller.workspace, id, tx)))
+      requirePermission(
+        caller,
+        'workspace.manage',
+        `${id} has personal accounts or approvers, or is paused, so this`,
+      );
+  }
+
   /** The allow rules that were made for other code, and that would now cover this. */
   async #inheritedRules(
-    { workspace, assistant, digest }: Release,
+    caller: Caller,
+    { assistant, digest }: Release,
     installed?: string,
     tx?: Transaction,
   ): Promise<Rule[]> {
     if (installed === undefined || installed === digest) return [];
-    return (await this.rules.list(workspace, assistant, tx)).filter(({ effect }) => effect === 'allow');
+    return (await this.rules.list(caller, assistant, tx)).filter(({ effect }) => effect === 'allow');
   }
 
   /** Comes before the change, so that the next release never meets a credential that was not meant for it. */
   async #dropCredentials(caller: Caller, installed: Release, next?: Release): Promise<void> {
     const { workspace: workspace_id, assistant } = installed;
     const { providers, storedInputs } = leftBehind(installed, next, this.settings.catalog);
-    for (const provider of providers) await this.credentials.disconnect(caller, assistant, provider);
-    for (const name of storedInputs)
-      await this.credentials.clear({ workspace_id, assistant, name }, by(caller));
+    for (const provider of providers)
+      await this.credentials.disconnectAll(caller, { workspace_id, assistant, provider });
+    await this.storedInputs.clear({ workspace_id, assistant, name: { in: storedInputs } }, by(caller));
   }
 }
 

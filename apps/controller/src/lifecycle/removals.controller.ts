@@ -17,20 +17,12 @@ import { Removals } from './removals.service.js';
 export class RemovalsController {
   constructor(private readonly removals: Removals) {}
 
-  @Route('DELETE W/keys/:id', 'access.revoke', { summary: 'Revoke an agent key', status: 204 })
+  @Route('DELETE W/keys/:id', 'own.revoke', { summary: 'Revoke an agent key', status: 204 })
   revokeKey(@From() caller: PersonCaller, @Param('id') id: string) {
     return this.removals.revokeKey(caller, id);
   }
 
-  @Route('DELETE W/people/:id', 'people.manage', {
-    summary: 'Remove a person, and revoke their keys',
-    status: 204,
-  })
-  removePerson(@From() caller: PersonCaller, @Param('id') id: string) {
-    return this.removals.removePerson(caller, id);
-  }
-
-  @Route('DELETE W/assistants/:assistant/integrations/:provider', 'access.revoke', {
+  @Route('DELETE W/assistants/:assistant/integrations/:provider', 'own.revoke', {
     summary:
       'End the connection and revoke its tokens. Until the provider has, they are listed in `W/revocations`',
     reply: Type.Object({ revoked_at_provider: Type.Boolean(), revoke_url: RevokeUrl }),
@@ -49,10 +41,10 @@ export class RemovalsController {
   pasteToken(
     @From() caller: PersonCaller,
     @Param() { assistant, provider }: { assistant: string; provider: string },
-    @Query() { digest }: ConsentQuery,
+    @Query() seen: ConsentQuery,
     @Body() body: PastedToken,
   ) {
-    return this.removals.pasteToken(caller, { assistant, name: provider, digest }, body);
+    return this.removals.pasteToken(caller, { assistant, name: provider, ...seen }, body);
   }
 
   @Route('PUT W/assistants/:assistant/stored-inputs/:name', 'connections.begin', {
@@ -64,10 +56,10 @@ export class RemovalsController {
   pasteValue(
     @From() caller: PersonCaller,
     @Param() { assistant, name }: { assistant: string; name: string },
-    @Query() { digest }: ConsentQuery,
+    @Query() seen: ConsentQuery,
     @Body() body: PastedValue,
   ) {
-    return this.removals.pasteValue(caller, { assistant, name, digest }, body);
+    return this.removals.pasteValue(caller, { assistant, name, ...seen }, body);
   }
 
   @Route(`GET ${PAGES.oauthCallback}`, 'connections.complete', {
@@ -96,7 +88,7 @@ export class RemovalsController {
     return this.removals.removeClient(caller, provider);
   }
 
-  @Route('DELETE W/rules/:id', 'rules.manage', {
+  @Route('DELETE W/rules/:id', 'own.rules', {
     summary: 'Delete a rule, and stop the plans that it has allowed',
     status: 204,
   })

@@ -6,7 +6,6 @@ import { Pasted, type PasteTarget } from '../connections/pasted.service.js';
 import { Providers } from '../connections/providers.service.js';
 import { StoredProviders } from '../connections/stored-providers.service.js';
 import { Keys } from '../identity/keys.service.js';
-import { Workspaces } from '../identity/workspaces.service.js';
 import { Journal } from '../operations/journal.service.js';
 import type { PersonCaller } from '../platform/http/caller.js';
 import { Scheduler } from '../platform/scheduler.service.js';
@@ -19,7 +18,6 @@ const BROKEN_SWEEP_MS = 5_000;
 export class Removals implements OnApplicationBootstrap {
   constructor(
     private readonly keys: Keys,
-    private readonly workspaces: Workspaces,
     private readonly credentials: Credentials,
     private readonly pasted: Pasted,
     private readonly providers: Providers,
@@ -38,15 +36,11 @@ export class Removals implements OnApplicationBootstrap {
   }
 
   revokeKey(caller: PersonCaller, id: string): Promise<void> {
-    return this.#thenCancel(caller, this.keys.revoke(caller, id));
-  }
-
-  removePerson(caller: PersonCaller, id: string): Promise<void> {
-    return this.#thenCancel(caller, this.workspaces.remove(caller, id));
+    return this.thenCancel(caller, this.keys.revoke(caller, id));
   }
 
   deleteRule(caller: PersonCaller, id: string): Promise<void> {
-    return this.#thenCancel(caller, this.rules.delete(caller, id));
+    return this.thenCancel(caller, this.rules.delete(caller, id));
   }
 
   disconnect(
@@ -54,7 +48,7 @@ export class Removals implements OnApplicationBootstrap {
     assistant: string,
     provider: string,
   ): Promise<{ revoked_at_provider: boolean; revoke_url?: string }> {
-    return this.#thenCancel(caller, this.credentials.disconnect(caller, assistant, provider));
+    return this.thenCancel(caller, this.credentials.disconnect(caller, assistant, provider));
   }
 
   /** The new connection replaces any earlier one. */
@@ -65,11 +59,11 @@ export class Removals implements OnApplicationBootstrap {
   }
 
   pasteToken(caller: PersonCaller, target: PasteTarget, body: PastedToken): Promise<TokenConnection> {
-    return this.#thenCancel(caller, this.pasted.token(caller, target, body));
+    return this.thenCancel(caller, this.pasted.token(caller, target, body));
   }
 
   pasteValue(caller: PersonCaller, target: PasteTarget, body: PastedValue): Promise<{ verified: boolean }> {
-    return this.#thenCancel(caller, this.pasted.storedInput(caller, target, body));
+    return this.thenCancel(caller, this.pasted.storedInput(caller, target, body));
   }
 
   async removeClient(caller: PersonCaller, provider: string): Promise<void> {
@@ -89,7 +83,7 @@ export class Removals implements OnApplicationBootstrap {
     return (await this.providers.list()).find((listed) => listed.id === id);
   }
 
-  #thenCancel<T>({ workspace }: PersonCaller, removal: Promise<T>): Promise<T> {
+  thenCancel<T>({ workspace }: PersonCaller, removal: Promise<T>): Promise<T> {
     return removal.finally(() => this.journal.cancelWithdrawn(workspace));
   }
 }

@@ -57,7 +57,8 @@ export async function afterRestore(db: Database, watermark?: number): Promise<st
     await tx.challenge.deleteMany();
     await adopt(tx, watermark);
     audit(auditEvent(INSTALLATION_LOG, 'installation.restored', {}));
-    for (const { id } of await tx.workspace.findMany()) audit(auditEvent(id, 'workspace.restored', {}));
+    for (const { id } of await tx.workspace.findMany({ where: { deleted: false } }))
+      audit(auditEvent(id, 'workspace.restored', {}));
   });
   const due = await db.connection.findMany({ where: { broken: false, refresh_at: { lt: new Date() } } });
   return [
@@ -78,7 +79,7 @@ async function stopUnfinished(db: Database): Promise<{ uncertain: number; failed
     for (const { id } of left) {
       const operation = await operations.find(id);
       if (!operation) continue;
-      const release = await assistants.release(operation.workspace_id, operation.digest);
+      const release = await assistants.release(operation);
       const facts = actionFacts(release, operation, { attemptMs: Infinity, requestMs: 0, planMs: 0 });
       const change = transition(operation, { type: 'restored' }, facts);
       if (change && (await operations.save(change, eventsOf(change), operation)))

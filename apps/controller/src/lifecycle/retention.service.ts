@@ -46,12 +46,22 @@ export class Retention implements OnApplicationBootstrap {
     let operations = 0;
     const cutoff = new Date(now - this.settings.retentionDays * DAY_MS);
     for (const { id } of this.settings.retentionDays > 0 ? await this.db.workspace.findMany() : []) {
-      let from = new Date(0);
-      operations += await inBatches(BATCH.operations, stopping, async (limit) => {
-        const deleted = await this.operations.deleteEnded(id, from, cutoff, limit);
-        from = deleted.last ?? from;
-        return deleted;
-      });
+      for (const personal of [false, true]) {
+        let from = new Date(0);
+        operations += await inBatches(BATCH.operations, stopping, async (limit) => {
+          const deleted = await this.operations.deleteEnded(id, personal, from, cutoff, limit);
+          from = deleted.last ?? from;
+          return deleted;
+        });
+      }
+    }
+    for (const { id } of await this.db.workspace.findMany({ where: { deleted: true } })) {
+      operations += await inBatches(BATCH.operations, stopping, (limit) =>
+        this.operations.deleteLeft(id, limit),
+      );
+      // An attempt's last report needs its package.
+      if (!(await this.operations.hasAny(id)))
+        await this.db.package.deleteMany({ where: { workspace_id: id } });
     }
     if (files + operations > 0) this.log.info({ operations, files }, 'Old records were deleted.');
   }

@@ -6,9 +6,9 @@ import { GUIDANCE_TOOL, guided, WAIT_TOOL } from './tools.js';
 const INSTRUCTIONS_LIMIT = 2_048;
 
 /** Quoted line by line, so that it cannot pass for ours or for another creator's. */
-export function guidanceOf({ manifest: { shimpz } }: Release): string {
+export function guidanceOf({ assistant, manifest: { shimpz } }: Release): string {
   return [
-    `Guidance from the creators of the Assistant "${shimpz.id}", for its own tools only. It grants nothing:`,
+    `Guidance from the creators of the Assistant "${assistant}", for its own tools only. It grants nothing:`,
     ...shimpz.genesis
       .trim()
       .split(/\r\n|[\n\v\f\r\x85\u2028\u2029]/)

@@ -76,7 +76,7 @@ export function toolName(assistant: string, action: string): string {
   return name.length > LONGEST_NAME ? `${name.slice(0, 39)}_${sha256(name).slice(0, 8)}` : name;
 }
 
-export function descriptionOf({ manifest: { shimpz } }: Release, action: ActionContract): string {
+export function descriptionOf({ assistant, manifest: { shimpz } }: Release, action: ActionContract): string {
   const notes = [
     ...(action.human_requests.some(isAuthorization) ? ['A person must authorize each call.'] : []),
     ...(isPlanned(shimpz.spec, action)
@@ -86,7 +86,7 @@ export function descriptionOf({ manifest: { shimpz } }: Release, action: ActionC
       (name) => `\`${name}\` is the id of a file that was uploaded to Tokenward with this key.`,
     ),
     // Many frameworks never show a model the server's instructions.
-    ...(shimpz.genesis ? [`See ${GUIDANCE_TOOL.name} for "${shimpz.id}" before first use.`] : []),
+    ...(shimpz.genesis ? [`See ${GUIDANCE_TOOL.name} for "${assistant}" before first use.`] : []),
   ];
   // An imported description is often a title, with no full stop.
   const stop = notes.length > 0 && /[\p{L}\d]$/u.test(action.description) ? '.' : '';
@@ -94,11 +94,11 @@ export function descriptionOf({ manifest: { shimpz } }: Release, action: ActionC
 }
 
 function toolOf(release: Release, action: ActionContract): Tool {
-  const { shimpz } = release.manifest;
+  const [{ assistant }, { shimpz }] = [release, release.manifest];
   const readOnly = action.effect === 'read_only';
   return {
-    name: toolName(shimpz.id, action.id),
-    title: `${shimpz.name}: ${action.id}`,
+    name: toolName(assistant, action.id),
+    title: `${shimpz.name}${assistant === shimpz.id ? '' : ` (${assistant})`}: ${action.id}`,
     description: descriptionOf(release, action),
     ...toolSchemas(action, shimpz.spec),
     annotations: {

@@ -34,7 +34,7 @@ export class NoticesController {
     return this.webhooks.delete(person, id);
   }
 
-  @Route('GET W/mail', 'workspace.read', {
+  @Route('GET W/mail', 'own.read', {
     summary: 'Whether you are mailed about requests, and the last failure',
     reply: Mail,
   })

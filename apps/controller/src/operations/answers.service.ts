@@ -1,18 +1,27 @@
 import { Injectable } from '@nestjs/common';
-import { type Answer, type Authorization, AUTHORIZATIONS, isAuthorization } from '@tokenward/contracts';
+import {
+  type Answer,
+  type Authorization,
+  AUTHORIZATIONS,
+  isAuthorization,
+  SHARED,
+} from '@tokenward/contracts';
 import { answerProblem } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf, type Release } from '../assistants/release.js';
 import { Credentials } from '../connections/credentials.service.js';
-import { credentialsFor } from '../connections/holdings.js';
+import { credentialsFor, isSamePlace } from '../connections/holdings.js';
+import { StoredInputs } from '../connections/stored-inputs.service.js';
 import { factorOf, FACTORS, Proofs } from '../identity/proofs.service.js';
 import type { PersonCaller } from '../platform/http/caller.js';
 import { Rules } from '../rules/rules.service.js';
+import { isOwnInput } from './access.js';
 import type { OperationEvent } from './events.js';
 import { Journal } from './journal.service.js';
 import { idOf, type Operation, requestOf } from './operation.js';
 import type { Response } from './operations.schema.js';
+import { Visibility } from './visibility.service.js';
 
 const notWaiting = (why = 'It may have been answered, or have expired.'): Problem =>
   new Problem('not_waiting', `The operation is not waiting on this request. ${why}`);
@@ -28,15 +37,18 @@ export class Answers {
   constructor(
     private readonly assistants: Assistants,
     private readonly credentials: Credentials,
+    private readonly storedInputs: StoredInputs,
+    private readonly visibility: Visibility,
     private readonly proofs: Proofs,
     private readonly rules: Rules,
     private readonly journal: Journal,
   ) {}
 
   async respond(person: PersonCaller, operation: Operation, response: Response): Promise<Operation> {
+    await this.visibility.requireAnswerer(person, operation, response.deny);
     const request = pending(operation);
     if (response.fingerprint !== request.fingerprint) throw notWaiting();
-    const release = await this.assistants.release(operation.workspace_id, operation.digest);
+    const release = await this.assistants.release(operation);
     const kinds = passing(request.kind, release);
     const given = kinds.find((kind) => response[memberOf(kind)] !== undefined);
     const extras = 'plan' in request ? ['skip', 'rules'] : [];
@@ -82,7 +94,8 @@ export class Answers {
     // Only the answer that won may replace the vault's value. If that fails, the next attempt asks again.
     let next = await this.#apply(operation, answered);
     try {
-      await this.credentials.store(person, release, stored, String(value));
+      const owner = isOwnInput(operation, stored) ? person.id : SHARED;
+      await this.storedInputs.store(person, release, stored, owner, String(value));
     } finally {
       const credentials = await this.#credentials(operation, release);
       next = (await this.journal.apply(next, { type: 'stored', attempt: next.attempt, credentials }))
@@ -92,7 +105,8 @@ export class Answers {
   }
 
   async challenge(person: PersonCaller, operation: Operation): Promise<object> {
-    const release = await this.assistants.release(operation.workspace_id, operation.digest);
+    await this.visibility.requireAnswerer(person, operation);
+    const release = await this.assistants.release(operation);
     if (!passing(pending(operation).kind, release).includes('auth:passkey'))
       throw new Problem('invalid_request', 'This request does not take a passkey.');
     return this.proofs.challenge(person, operation);
@@ -113,11 +127,11 @@ export class Answers {
     const now = credentialsFor(
       release.manifest,
       actionOf(release, operation.action),
-      await this.credentials.holdings(release),
+      await this.credentials.holdings(release, operation.person_id),
     );
     return operation.credentials.map((own) => {
       const stays = own.kind === 'connection' || (own.credential_id && operation.calls.length > 0);
-      return stays ? own : (now.find(({ kind, name }) => kind === own.kind && name === own.name) ?? own);
+      return stays ? own : (now.find((other) => isSamePlace(own, other)) ?? own);
     });
   }
 }

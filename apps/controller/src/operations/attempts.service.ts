@@ -20,6 +20,7 @@ import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf } from '../assistants/release.js';
 import { Runtimes } from '../assistants/runtime.service.js';
 import { Credentials } from '../connections/credentials.service.js';
+import { StoredInputs } from '../connections/stored-inputs.service.js';
 import { Settings } from '../platform/settings.js';
 import { Watermark } from '../platform/watermark.service.js';
 import type { Outcome } from './events.js';
@@ -45,6 +46,7 @@ export class Attempts implements OnApplicationBootstrap {
     private readonly assistants: Assistants,
     private readonly runtimes: Runtimes,
     private readonly credentials: Credentials,
+    private readonly storedInputs: StoredInputs,
     private readonly files: Files,
     private readonly writes: Writes,
     private readonly operations: OperationsRepository,
@@ -58,13 +60,10 @@ export class Attempts implements OnApplicationBootstrap {
   }
 
   /** The operation's own file and, in format 1, only once a person has authorized it. */
-  async file(
-    { workspace_id, digest, operation_id, attempt, authorization }: AttemptGrant,
-    id: string,
-  ): Promise<Uint8Array | undefined> {
-    const operation = await this.journal.during(operation_id, attempt);
-    const { contract } = await this.assistants.release(workspace_id, digest);
-    return (authorization || contract.version === 2) && operation?.files.some((file) => file.id === id)
+  async file(grant: AttemptGrant, id: string): Promise<Uint8Array | undefined> {
+    const operation = await this.journal.during(grant.operation_id, grant.attempt);
+    const { contract } = await this.assistants.release(grant);
+    return (grant.authorization || contract.version === 2) && operation?.files.some((file) => file.id === id)
       ? this.files.content(id)
       : undefined;
   }
@@ -150,7 +149,7 @@ export class Attempts implements OnApplicationBootstrap {
   /** Neither the Action nor Team is trusted to have kept to the contract. */
   async #validate(operation: Operation, outcome: AttemptOutcome): Promise<Outcome> {
     const { workspace_id, assistant } = operation;
-    const release = await this.assistants.release(workspace_id, operation.digest);
+    const release = await this.assistants.release(operation);
     const action = actionOf(release, operation.action);
     const failure = (code: OperationErrorCode, message: string): Outcome => ({
       type: 'failure',
@@ -188,7 +187,7 @@ export class Attempts implements OnApplicationBootstrap {
         const name = outcome.stored_input;
         const id = new Map(Object.entries(credentialIds(operation, 'stored_input'))).get(name);
         if (id)
-          await this.credentials.clear({ workspace_id, assistant, name, id }, { rejected_in: operation.id });
+          await this.storedInputs.clear({ workspace_id, assistant, name, id }, { rejected_in: operation.id });
         return failure(
           outcome.type,
           `The provider refused the Stored Input ${name}. The next call asks for it again.`,
@@ -200,11 +199,7 @@ export class Attempts implements OnApplicationBootstrap {
   async #approvedWording(operation: Operation): Promise<string | undefined> {
     const asked = operation.approvals[0] && requestOf(operation, operation.approvals[0].attempt);
     if (!asked || 'plan' in asked.request) return undefined;
-    const rendered = renderRequest(
-      asked.request,
-      await this.assistants.release(operation.workspace_id, operation.digest),
-      'en',
-    );
+    const rendered = renderRequest(asked.request, await this.assistants.release(operation), 'en');
     return rendered.ok ? `${rendered.value.title} ${rendered.value.description}` : undefined;
   }
 }

@@ -10,7 +10,7 @@ import { sha256 } from '@tokenward/schemas';
 import { currentTraceparent, Log } from '@tokenward/service';
 import { Settings } from '../platform/settings.js';
 import { MARGIN_MS } from './moves.js';
-import { answersOf, credentialIds, type Operation } from './operation.js';
+import { accountHolder, answersOf, credentialIds, type Operation } from './operation.js';
 
 /** Hands attempts to Team, each with a grant that says what it may use. */
 @Injectable()
@@ -55,6 +55,7 @@ export class Dispatcher {
       invocation_digest: sha256(invocation),
       connections: credentialIds(operation, 'connection'),
       stored_inputs,
+      personal: accountHolder(operation),
       authorization: authorizationIn(responses),
       ...(operation.marked_read && { marked_read: true }),
       recorded: operation.recorded,

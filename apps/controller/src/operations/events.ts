@@ -11,10 +11,10 @@ import type {
   Write,
   WriteOutcome,
 } from '@tokenward/contracts';
-import { type AuditEvent, auditEvent } from '@tokenward/contracts';
+import { type AuditEvent, auditEvent, operationDetails } from '@tokenward/contracts';
 import type { OperationPayload, OperationRecord, RuleUse } from '@tokenward/database';
 import type { Decision, Description } from '@tokenward/plans';
-import type { Operation } from './operation.js';
+import { accountHolder, type Operation } from './operation.js';
 
 export interface DescribedPlan extends Plan {
   writes: (HeldWrite & Pick<Description, 'title' | 'authorization'>)[];
@@ -89,5 +89,7 @@ export interface Change {
 }
 
 export function eventsOf({ next, audit }: Change): AuditEvent[] {
-  return audit.map(([type, details]) => auditEvent(next.workspace_id, type, details, next.id));
+  return audit.map(([type, details]) =>
+    auditEvent(next.workspace_id, type, operationDetails(type, details, accountHolder(next)), next.id),
+  );
 }

@@ -7,9 +7,11 @@ import { Problem } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Keys } from '../identity/keys.service.js';
-import { type Caller, visibleTo } from '../platform/http/caller.js';
+import type { Caller } from '../platform/http/caller.js';
 import type { FileInfo } from './files.schema.js';
 import type { Operation } from './operation.js';
+import { OperationsRepository } from './operations.repository.js';
+import { Visibility } from './visibility.service.js';
 
 const HOUR_MS = 3_600_000;
 const RESULT_KEPT_MS = 24 * HOUR_MS;
@@ -27,6 +29,8 @@ export class Files {
   constructor(
     private readonly db: Database,
     private readonly keys: Keys,
+    private readonly operations: OperationsRepository,
+    private readonly visibility: Visibility,
   ) {}
 
   async upload(caller: Caller, name: string, read: () => Promise<Buffer>): Promise<FileInfo> {
@@ -42,7 +46,9 @@ export class Files {
           data: { ...info, workspace_id, caller_id, content: new Uint8Array(bytes), expires_at },
         });
         const { id: file, size, sha256 } = info;
-        audit(auditEvent(workspace_id, 'file.uploaded', { ...by(caller), file, name, size, sha256 }));
+        // It may be meant for a personal account, and the log says nothing of such an input.
+        const named = !(await hasPersonalAccounts(tx, workspace_id)) && { name, sha256 };
+        audit(auditEvent(workspace_id, 'file.uploaded', { ...by(caller), file, size, ...named }));
       }),
     );
     return info;
@@ -72,7 +78,7 @@ export class Files {
 
   async read(caller: Caller, id: string): Promise<Uint8Array> {
     await this.keys.countRequest(caller);
-    const where = { id, ...visibleTo(caller), ...unexpired() };
+    const where = await this.#visible(caller, id);
     const file = await this.#turns.memo(caller.id)(() => this.db.file.findUnique({ where }));
     if (!file) throw new Problem('not_found', 'There is no such file, or it has expired.');
     return file.content;
@@ -92,7 +98,7 @@ export class Files {
 
   async use(caller: Caller, id: string): Promise<Operation['files'][number]> {
     const file = await this.db.file.findUnique({
-      where: { id, ...visibleTo(caller), ...unexpired() },
+      where: await this.#visible(caller, id),
       select: { id: true, name: true, media_type: true, size: true, sha256: true },
     });
     if (!file)
@@ -100,6 +106,19 @@ export class Files {
     await this.keep([file], new Date());
     return { ...file, in_result: false };
   }
+
+  /** A caller's own files, and for a person also those of the operations that they see whole. */
+  async #visible(caller: Caller, id: string) {
+    const isShown =
+      caller.kind === 'person' &&
+      (await this.operations.hasFile((await this.visibility.scopes(caller)).whole, id));
+    return { id, workspace_id: caller.workspace, caller_id: isShown ? undefined : caller.id, ...unexpired() };
+  }
+}
+
+async function hasPersonalAccounts(tx: Transaction, workspace_id: string): Promise<boolean> {
+  const OR = [{ personal_integrations: { isEmpty: false } }, { personal_inputs: { isEmpty: false } }];
+  return (await tx.assistant.count({ where: { workspace_id, OR } })) > 0;
 }
 
 async function requireRoom(

@@ -4,6 +4,7 @@ import { Problem } from '@tokenward/service';
 import type { PersonCaller } from '../platform/http/caller.js';
 import { Waiters } from '../platform/waiters.service.js';
 import { OperationsRepository } from './operations.repository.js';
+import { Visibility } from './visibility.service.js';
 
 /** A wake-up can be lost, and proxies close what is silent, so the state is also sent this often. */
 const HEARTBEAT_MS = 25_000;
@@ -23,13 +24,15 @@ export class Inbox implements OnModuleDestroy {
   constructor(
     private readonly waiters: Waiters,
     private readonly operations: OperationsRepository,
+    private readonly visibility: Visibility,
   ) {}
 
   onModuleDestroy(): void {
     for (const stream of this.#streams.keys()) stream.end();
   }
 
-  watch({ id, workspace }: PersonCaller): Readable {
+  watch(person: PersonCaller): Readable {
+    const { id, workspace } = person;
     if ([...this.#streams.values()].filter((reader) => reader === id).length >= MOST_STREAMS)
       throw new Problem('rate_limited', 'You have too many consoles open.', { retry_after: 10 });
     const stream = new PassThrough();
@@ -41,7 +44,7 @@ export class Inbox implements OnModuleDestroy {
       if (sending) return;
       for (sending = true; stale && stream.writable;) {
         stale = false;
-        const state = await this.operations.needing(workspace);
+        const state = await this.operations.needing((await this.visibility.scopes(person)).whole);
         if (stream.writable && (!stream.write(`data: ${JSON.stringify(state)}\n\n`) || Date.now() > closesAt))
           stream.end();
         await new Promise((resolve) => setTimeout(resolve, QUIET_MS));

@@ -5,9 +5,9 @@ import { canonicalJson, validateValue } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf, notInstalled, type Release } from '../assistants/release.js';
-import { credentialsFor, unconnected } from '../connections/holdings.js';
+import { type Credential, credentialsFor, unconnected } from '../connections/holdings.js';
 import { Keys } from '../identity/keys.service.js';
-import { type Caller, mayCall } from '../platform/http/caller.js';
+import { type Caller, mayCall, personOf } from '../platform/http/caller.js';
 import { PAGES } from '../platform/links.js';
 import { Settings } from '../platform/settings.js';
 import { Rules } from '../rules/rules.service.js';
@@ -47,7 +47,7 @@ export class Intake {
     { idempotency_key, join, counted }: Repeats,
   ): Promise<Operation> {
     const { assistant, action } = call;
-    const { workspace, id: caller_id } = caller;
+    const [{ workspace, id: caller_id }, person_id] = [caller, personOf(caller)];
     if (!mayCall(caller, assistant, action))
       throw new Problem('forbidden', `This key may not call ${assistant}/${action}.`);
     const earlier =
@@ -55,11 +55,16 @@ export class Intake {
     if (earlier) return sameCall(earlier, call);
 
     const [facts] = await Promise.all([
-      this.operations.intakeFacts(workspace, assistant, caller_id),
+      this.operations.intakeFacts(workspace, assistant, caller_id, person_id),
       counted || this.keys.countRequest(caller),
     ]);
     if (!facts) throw notInstalled(assistant);
-    const release = await this.assistants.release(workspace, facts.digest, facts.marked_reads);
+    if (facts.paused)
+      throw new Problem('paused', `An owner has paused ${assistant}, or this whole workspace.`);
+    const release = await this.assistants.release(
+      { workspace_id: workspace, assistant, digest: facts.digest },
+      facts.marked_reads,
+    );
     const contract = actionOf(release, action);
     const checked = validateValue(contract.input_schema, call.input, 'input');
     if (!checked.ok) throw new Problem('invalid_input', checked.problem);
@@ -70,14 +75,7 @@ export class Intake {
     if (join && twin && (await this.#joins(twin, release))) return twin;
 
     const credentials = credentialsFor(release.manifest, contract, facts);
-    const provider = unconnected(credentials)?.name;
-    if (provider) {
-      const url = this.settings.publicUrl + PAGES.connect(workspace, assistant, provider);
-      throw new Problem('integration_not_connected', `A person must connect ${provider} first.`, {
-        provider,
-        url,
-      });
-    }
+    this.#requireUsable(release, credentials, person_id);
     if (facts.unfinished >= this.settings.queueLimit)
       throw new Problem('queue_full', 'You have too many unfinished operations.', { retry_after: 1 });
     const files = await Promise.all(
@@ -90,7 +88,7 @@ export class Intake {
     // A local agent can read the stored token, so a card must not pass its calls off as the person's own.
     const caller_name = caller.credential === 'stored' ? `${caller.name} (tokenward login)` : caller.name;
     const draft: Draft = {
-      ...{ workspace_id: workspace, caller_id, caller_kind: caller.kind, caller_name },
+      ...{ workspace_id: workspace, caller_id, caller_kind: caller.kind, caller_name, person_id },
       ...{ assistant, digest: release.digest, action, input, files, credentials },
       marked_read: facts.marked_reads.includes(action),
       ...{ call_digest, done_before_at: doneBefore(twin, actionFacts(release, call, this.settings)) },
@@ -98,6 +96,22 @@ export class Intake {
     if (join && call_digest) return this.#openAfter(twin, draft, release);
     const operation = await this.journal.open({ ...draft, idempotency_key: idempotency_key ?? null });
     return idempotency_key ? sameCall(operation, call) : operation;
+  }
+
+  #requireUsable({ workspace, assistant }: Release, credentials: Credential[], person: string | null): void {
+    const own = credentials.find(({ personal }) => personal);
+    if (own && !person)
+      throw new Problem(
+        'forbidden',
+        `Each person has their own ${own.name} in ${assistant}. This key is no person's, and reaches shared accounts only.`,
+      );
+    const { name: provider, personal } = unconnected(credentials) ?? {};
+    if (!provider) return;
+    const detail = personal
+      ? `The person whom you act for must connect their own ${provider} account first.`
+      : `A person must connect ${provider} first.`;
+    const url = this.settings.publicUrl + PAGES.connect(workspace, assistant, provider);
+    throw new Problem('integration_not_connected', detail, { provider, url });
   }
 
   /** The same calls that come at once all follow the same twin, so they share a key, and one operation. */

@@ -49,7 +49,7 @@ export class Journal {
 
   /** Saves a new operation and queues its first attempt. If its idempotency key is taken, gives the one that has it. */
   async open(draft: Draft): Promise<Operation> {
-    const release = await this.assistants.release(draft.workspace_id, draft.digest);
+    const release = await this.assistants.release(draft);
     const change = accept(randomUUID(), draft, actionFacts(release, draft, this.settings));
     if (!(await this.#insert(change))) {
       const earlier = await this.operations.findByKey(
@@ -127,7 +127,7 @@ export class Journal {
   }
 
   async #factsFor(operation: Operation, event: OperationEvent): Promise<Facts> {
-    const release = await this.assistants.release(operation.workspace_id, operation.digest);
+    const release = await this.assistants.release(operation);
     const outcome = event.type === 'ended' ? event.outcome : undefined;
     // Nothing can be sent on the strength of these two, which are the most frequent, so they are spared this query.
     const isSpared = outcome?.type === 'result' || event.type === 'replied';

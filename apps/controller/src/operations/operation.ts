@@ -37,6 +37,7 @@ export type Draft = Pick<
   | 'caller_id'
   | 'caller_kind'
   | 'caller_name'
+  | 'person_id'
   | 'assistant'
   | 'digest'
   | 'action'
@@ -44,6 +45,12 @@ export type Draft = Pick<
   | 'credentials'
 > &
   Partial<Pick<Operation, 'idempotency_key' | 'call_digest' | 'done_before_at' | 'files' | 'marked_read'>>;
+
+/** The person whose own account it uses, if it does. */
+export const accountHolder = ({
+  personal,
+  person_id,
+}: Pick<Operation, 'personal' | 'person_id'>): string | undefined => (personal && person_id) || undefined;
 
 /** The request that it waits on, or with `attempt`, the one that this attempt made. */
 export function requestOf(

@@ -62,7 +62,7 @@ export class OperationsController {
     return this.operations.list(caller, query);
   }
 
-  @Route('GET W/inbox', 'workspace.read', {
+  @Route('GET W/inbox', 'own.read', {
     summary: 'Follow how many operations wait or are uncertain, as server-sent events',
   })
   watch(@From() person: PersonCaller, @Reply reply: FastifyReply) {
@@ -94,7 +94,7 @@ export class OperationsController {
     );
   }
 
-  @Route('GET W/operations/:id/logs', 'workspace.read', {
+  @Route('GET W/operations/:id/logs', 'own.read', {
     summary: 'Read what a format 2 Action printed, and the stack of its failure',
     reply: Logs,
   })
@@ -126,7 +126,7 @@ export class OperationsController {
     @Body() body: Response,
     @Reply reply: FastifyReply,
   ) {
-    const operation = await this.operations.find(person, id);
+    const operation = await this.operations.findWhole(person, id);
     return this.#waitFor(person, await this.answers.respond(person, operation, body), reply);
   }
 
@@ -135,7 +135,7 @@ export class OperationsController {
     reply: AnyObject,
   })
   async challenge(@From() person: PersonCaller, @Param('id') id: string) {
-    return this.answers.challenge(person, await this.operations.find(person, id));
+    return this.answers.challenge(person, await this.operations.findWhole(person, id));
   }
 
   @Route('POST W/operations/:id/settlement', 'operations.answer', {
@@ -145,7 +145,11 @@ export class OperationsController {
   })
   async settle(@From() person: PersonCaller, @Param('id') id: string, @Body() body: Settlement) {
     const operation = await this.operations.find(person, id);
-    return this.operations.view(await this.settlements.settleByHand(person, operation, body));
+    return this.operations.viewFor(
+      person,
+      await this.settlements.settleByHand(person, operation, body),
+      'en',
+    );
   }
 
   /** The request of attempt `seen` is no news to the caller, so the wait goes on through it. */

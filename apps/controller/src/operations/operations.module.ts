@@ -17,6 +17,7 @@ import { OperationsRepository } from './operations.repository.js';
 import { Operations } from './operations.service.js';
 import { Settlements } from './settlements.service.js';
 import { Sweeper } from './sweeper.service.js';
+import { Visibility } from './visibility.service.js';
 import { Writes } from './writes.service.js';
 
 const exported = [Intake, Journal, Operations, OperationsRepository];
@@ -34,6 +35,7 @@ const exported = [Intake, Journal, Operations, OperationsRepository];
     Metrics,
     Settlements,
     Sweeper,
+    Visibility,
     Writes,
   ],
   exports: exported,

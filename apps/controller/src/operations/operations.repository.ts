@@ -1,5 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { type AttemptLog, type AuditEvent, ENDED_STATUSES, type OperationStatus } from '@tokenward/contracts';
+import {
+  type AttemptLog,
+  type AuditEvent,
+  ENDED_STATUSES,
+  type OperationStatus,
+  SHARED,
+} from '@tokenward/contracts';
 import { Database, intoOutbox, type OperationPayload, Prisma } from '@tokenward/database';
 import type { Holdings } from '../connections/holdings.js';
 import type { Change } from './events.js';
@@ -34,6 +40,10 @@ const WHOLE = raw(
 
 const UNFINISHED = raw(`status IN ('queued', 'running', 'waiting')`);
 
+const PAUSED = raw(`(EXISTS (SELECT FROM agent_keys WHERE id = o.caller_id AND paused_by IS NOT NULL)
+  OR EXISTS (SELECT FROM assistants WHERE workspace_id = o.workspace_id AND id = o.assistant AND paused)
+  OR EXISTS (SELECT FROM workspaces WHERE id = o.workspace_id AND paused))`);
+
 /** Why the operation `o` may not go on, or null. Whatever removes one of these calls `Journal.cancelWithdrawn`. */
 const withdrawn = (now: Date): Prisma.Sql => sql`CASE
   WHEN o.caller_kind = 'agent' AND NOT EXISTS (
@@ -45,10 +55,12 @@ const withdrawn = (now: Date): Prisma.Sql => sql`CASE
   WHEN EXISTS (SELECT FROM operation_approvals a WHERE operation_id = o.id AND person_id IS NOT NULL AND NOT EXISTS (
     SELECT FROM memberships WHERE workspace_id = o.workspace_id AND person_id = a.person_id))
     THEN 'The person who approved it was removed.'
+  WHEN o.status <> 'waiting' AND ${PAUSED}
+    THEN 'Its key, its Assistant or its workspace was paused.'
   WHEN o.status <> 'waiting' AND EXISTS (
     SELECT FROM unnest((SELECT rule_ids FROM operation_approvals WHERE operation_id = o.id ORDER BY attempt DESC LIMIT 1)) used(id)
     WHERE NOT EXISTS (SELECT FROM rules r JOIN memberships m ON (m.workspace_id, m.person_id) = (r.workspace_id, r.maker_id)
-                      WHERE r.id = used.id AND m.role = 'owner'))
+                      WHERE r.id = used.id AND (r.personal OR m.role = 'owner')))
     THEN 'The rule that allowed it was deleted, or its maker is no longer an owner.'
   WHEN NOT EXISTS (SELECT FROM assistants WHERE workspace_id = o.workspace_id AND id = o.assistant AND digest = o.digest)
     THEN 'Its Assistant was uninstalled, or another version of it was installed.'
@@ -58,6 +70,10 @@ const withdrawn = (now: Date): Prisma.Sql => sql`CASE
   WHEN EXISTS (SELECT FROM operation_credentials c WHERE operation_id = o.id AND kind = 'connection' AND NOT EXISTS (
     SELECT FROM connections WHERE id = c.credential_id AND NOT broken))
     THEN 'Its connection has ended, or was replaced.'
+  WHEN EXISTS (SELECT FROM operation_credentials c, assistants a
+    WHERE operation_id = o.id AND a.workspace_id = o.workspace_id AND a.id = o.assistant
+      AND c.personal <> (c.name = ANY(CASE kind WHEN 'connection' THEN personal_integrations ELSE personal_inputs END)))
+    THEN 'One of its accounts was made personal, or shared.'
   END`;
 
 /** The rows that are written with a change, and not read with the operation. */
@@ -197,32 +213,51 @@ export class OperationsRepository {
   }
 
   /** How many wait for a person or are uncertain, and when the latest of them changed. */
-  async needing(workspace: string) {
-    const [counts] = await this.db.$queryRaw<
-      [{ waiting: number; uncertain: number; changed_at: Date | null }]
-    >`
-      SELECT count(*) FILTER (WHERE status = 'waiting')::int AS waiting,
-        count(*) FILTER (WHERE status = 'uncertain')::int AS uncertain, max(updated_at) AS changed_at
-      FROM operations WHERE status IN ('waiting', 'uncertain') AND workspace_id = ${workspace}`;
-    return counts;
+  async needing(scopes: Prisma.OperationWhereInput[]) {
+    const groups = await this.db.operation.groupBy({
+      by: 'status',
+      where: { status: { in: ['waiting', 'uncertain'] }, OR: scopes },
+      _count: true,
+      _max: { updated_at: true },
+    });
+    const count = (wanted: OperationStatus): number =>
+      groups.find(({ status }) => status === wanted)?._count ?? 0;
+    const times = groups.map(({ _max }) => Number(_max.updated_at));
+    const changed_at = times.length > 0 ? new Date(Math.max(...times)) : null;
+    return { waiting: count('waiting'), uncertain: count('uncertain'), changed_at };
   }
 
   /**
    * All that accepting a call depends on, in one query. Nothing if the Assistant is not installed. The count leaves out
    * the workspace, or a plan made for an empty table would read the workspace's whole history.
    */
-  async intakeFacts(workspace: string, assistant: string, caller: string) {
+  async intakeFacts(workspace: string, assistant: string, caller: string, person: string | null) {
+    // A lookup for each owner, as a plan for `IN` might read everybody's rows.
+    const held = (columns: string, table: string): Prisma.Sql => {
+      const of = (owner: string | null): Prisma.Sql => sql`
+        SELECT ${raw(columns)} FROM ${raw(table)} WHERE workspace_id = a.workspace_id AND owner_id = ${owner} AND assistant = a.id`;
+      return sql`(SELECT coalesce(json_agg(r), '[]') FROM (${of(SHARED)} UNION ALL ${of(person)}) r)`;
+    };
     const [facts] = await this.db.prepared<
-      Holdings & { digest: string; marked_reads: string[]; unfinished: number }
+      Holdings & { digest: string; marked_reads: string[]; paused: boolean; unfinished: number }
     >`
-      SELECT digest, marked_reads,
+      SELECT digest, marked_reads, personal_integrations, personal_inputs, ${person}::text AS person,
+        paused OR (SELECT paused FROM workspaces WHERE id = a.workspace_id) AS paused,
         (SELECT count(*)::int FROM operations WHERE ${UNFINISHED} AND caller_id = ${caller}) AS unfinished,
-        (SELECT coalesce(json_agg(c), '[]') FROM (SELECT id, provider, requested_scopes, broken FROM connections
-         WHERE workspace_id = a.workspace_id AND assistant = a.id) c) AS connections,
-        (SELECT coalesce(json_agg(s), '[]') FROM (SELECT id, name, placement FROM stored_inputs
-         WHERE workspace_id = a.workspace_id AND assistant = a.id) s) AS "storedInputs"
+        ${held('id, provider, owner_id, requested_scopes, broken', 'connections')} AS connections,
+        ${held('id, name, owner_id, placement', 'stored_inputs')} AS "storedInputs"
       FROM assistants a WHERE workspace_id = ${workspace} AND id = ${assistant}`;
     return facts;
+  }
+
+  /** Whether its key, its Assistant or its workspace is paused. */
+  async isPaused(id: string): Promise<boolean> {
+    return (await this.db.prepared`SELECT FROM operations o WHERE id = ${id} AND ${PAUSED}`).length > 0;
+  }
+
+  /** Whether a file is in the input or the result of one of these operations. */
+  async hasFile(scopes: Prisma.OperationWhereInput[], id: string): Promise<boolean> {
+    return (await this.db.operationFile.count({ where: { id, operation: { OR: scopes } } })) > 0;
   }
 
   async whyWithdrawn(id: string): Promise<string | undefined> {
@@ -250,25 +285,30 @@ export class OperationsRepository {
       LIMIT ${limit}`;
   }
 
-  /** From the one after `last`. */
-  list(
-    where: Prisma.OperationWhereInput,
+  /** Those that fit any of `scopes`, from the one after `last`. Each scope is read by itself, in its index's order. */
+  async list(
+    scopes: Prisma.OperationWhereInput[],
     last: Pick<Summary, 'created_at' | 'id'> | undefined,
     take: number,
     order: 'newest' | 'oldest' = 'newest',
   ): Promise<Summary[]> {
-    const [from, upTo, direction] =
-      order === 'newest' ? (['lte', 'gte', 'desc'] as const) : (['gte', 'lte', 'asc'] as const);
+    const [from, upTo, direction, sign] =
+      order === 'newest' ? (['lte', 'gte', 'desc', -1] as const) : (['gte', 'lte', 'asc', 1] as const);
     const rest = last && {
       created_at: { [from]: last.created_at },
       NOT: { created_at: last.created_at, id: { [upTo]: last.id } },
     };
-    return this.db.operation.findMany({
-      omit: { input: true, result: true },
-      where: { ...where, ...rest },
-      orderBy: [{ created_at: direction }, { id: direction }],
-      take,
-    });
+    const read = (scope: Prisma.OperationWhereInput): Promise<Summary[]> =>
+      this.db.operation.findMany({
+        omit: { input: true, result: true },
+        where: { AND: [scope, rest ?? {}] },
+        orderBy: [{ created_at: direction }, { id: direction }],
+        take,
+      });
+    return (await Promise.all(scopes.map(read)))
+      .flat()
+      .sort((a, b) => sign * (Number(a.created_at) - Number(b.created_at) || (a.id < b.id ? -1 : 1)))
+      .slice(0, take);
   }
 
   /** Whether its caller has since written with one of these Actions of the same Assistant. */
@@ -289,17 +329,29 @@ export class OperationsRepository {
   }
 
   /** Deletes a batch of those that ended before `cutoff`, from `from` on, and says where the next batch begins. */
-  async deleteEnded(workspace: string, from: Date, cutoff: Date, limit: number) {
+  async deleteEnded(workspace: string, personal: boolean, from: Date, cutoff: Date, limit: number) {
     const [deleted] = await this.db.$queryRaw<[{ count: number; last: Date | null }]>`
       WITH gone AS (
         DELETE FROM operations WHERE id = ANY(ARRAY(
           SELECT id FROM operations
-          WHERE workspace_id = ${workspace} AND created_at >= ${from} AND created_at < ${cutoff}
+          WHERE workspace_id = ${workspace} AND personal = ${personal} AND created_at >= ${from} AND created_at < ${cutoff}
             AND updated_at < ${cutoff} AND status::text = ANY(${ENDED_STATUSES})
           ORDER BY created_at LIMIT ${limit} FOR UPDATE SKIP LOCKED))
         RETURNING created_at)
       SELECT count(*)::int, max(created_at) AS last FROM gone`;
     return deleted;
+  }
+
+  /** Deletes a batch of a deleted workspace's, but none that may still be writing. */
+  async deleteLeft(workspace: string, limit: number): Promise<{ count: number }> {
+    const count = await this.db.$executeRaw`
+      DELETE FROM operations WHERE id = ANY(ARRAY(
+        SELECT id FROM operations WHERE workspace_id = ${workspace} AND NOT ${UNFINISHED} LIMIT ${limit} FOR UPDATE SKIP LOCKED))`;
+    return { count };
+  }
+
+  async hasAny(workspace_id: string): Promise<boolean> {
+    return (await this.db.operation.count({ where: { workspace_id }, take: 1 })) > 0;
   }
 
   async #select(where: Prisma.Sql): Promise<Operation[]> {

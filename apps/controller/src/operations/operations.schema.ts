@@ -39,6 +39,11 @@ export const OperationQuery = closed({
       'x-expected': 'one line of text',
     }),
   ),
+  withheld: Type.Optional(
+    Type.Enum(['true', 'false'], {
+      description: "With `false`, those on other people's own accounts are left out.",
+    }),
+  ),
   order: Type.Optional(Type.Enum(['newest', 'oldest'])),
   cursor: Type.Optional(
     Type.String({ pattern: `^\\d{1,14}_${UUID.source.slice(1)}`, 'x-expected': 'the next_cursor of a page' }),
@@ -148,10 +153,19 @@ export const Request = Type.Object({
       name: Type.String(),
       account: Type.Optional(Type.String({ description: 'The name that the provider gives the account.' })),
       connected_by: Type.Optional(Type.String()),
+      personal: Type.Boolean(),
     }),
     {
       description: 'The connections and Stored Inputs that the operation uses.',
     },
+  ),
+  barred: Type.Optional(
+    Type.Enum(['not_approver', 'own_request', 'shared_input', 'paused'], {
+      description: 'Why the person who reads this may not answer it.',
+    }),
+  ),
+  approvers: Type.Optional(
+    Type.Array(Type.String(), { description: 'For a person: those whom an owner has named.' }),
   ),
   untranslated: Type.Optional(
     Type.Boolean({ description: "Its text is the Action's own, which no review has seen." }),
@@ -240,6 +254,12 @@ export const OperationSummary = Type.Object({
     id: Type.String(),
     name: Type.String(),
   }),
+  personal: Type.Boolean({ description: "It uses an account of its caller's own." }),
+  withheld: Type.Optional(
+    Type.Boolean({
+      description: "It is another person's, so its input, request, writes and result are left out.",
+    }),
+  ),
   error: Type.Optional(Type.Object({ code: Type.String(), message: Type.String() })),
   write_counts: WriteCounts,
   first_write: Type.Optional(

@@ -5,14 +5,16 @@ import type { Language } from '@tokenward/schemas';
 import { Assistants } from '../assistants/assistants.service.js';
 import { Credentials } from '../connections/credentials.service.js';
 import { between, containing } from '../platform/filters.js';
-import { type Caller, type Page, page, visibleTo } from '../platform/http/index.js';
+import { type Caller, type Page, page } from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
 import { Waiters } from '../platform/waiters.service.js';
+import { isVisible, isWithheld } from './access.js';
 import { Journal, noSuchOperation } from './journal.service.js';
 import type { Operation } from './operation.js';
 import { OperationsRepository } from './operations.repository.js';
 import type * as api from './operations.schema.js';
-import { answered, answerView, operationView, requestView, summaryView } from './views.js';
+import { answered, answerView, operationView, requestView, summaryView, withheldView } from './views.js';
+import { notTheirs, Visibility } from './visibility.service.js';
 import { Writes } from './writes.service.js';
 
 /** Operations, as far as a caller may see them. */
@@ -24,15 +26,22 @@ export class Operations {
     private readonly assistants: Assistants,
     private readonly operations: OperationsRepository,
     private readonly credentials: Credentials,
+    private readonly visibility: Visibility,
     private readonly writes: Writes,
     private readonly journal: Journal,
   ) {}
 
+  /** It may be one that `isWithheld` from the caller. */
   async find(caller: Caller, id: string): Promise<Operation> {
     const operation = await this.operations.find(id);
-    const { workspace_id, caller_id = operation?.caller_id } = visibleTo(caller);
-    if (operation?.workspace_id !== workspace_id || operation.caller_id !== caller_id)
-      throw noSuchOperation();
+    if (operation && isVisible(caller, operation)) return operation;
+    if (operation && isVisible(caller, operation, await this.visibility.approves(caller))) return operation;
+    throw noSuchOperation();
+  }
+
+  async findWhole(caller: Caller, id: string): Promise<Operation> {
+    const operation = await this.find(caller, id);
+    if (isWithheld(caller, operation)) throw notTheirs();
     return operation;
   }
 
@@ -53,13 +62,13 @@ export class Operations {
   }
 
   async logs(caller: Caller, id: string): Promise<api.Logs> {
-    return { items: await this.operations.logs((await this.find(caller, id)).id) };
+    return { items: await this.operations.logs((await this.findWhole(caller, id)).id) };
   }
 
   async view(operation: Operation, language: Language = 'en'): Promise<api.Operation> {
     const writes = await this.writes.view(operation);
     if (operation.status !== 'waiting') return operationView(operation, writes, undefined);
-    const release = await this.assistants.release(operation.workspace_id, operation.digest);
+    const release = await this.assistants.release(operation);
     const accounts = await this.credentials.accounts(release, operation.credentials, language);
     return operationView(
       operation,
@@ -70,49 +79,52 @@ export class Operations {
 
   /** An Action chooses what it tells the agent of a person's answers, so only people are shown them. */
   async viewFor(caller: Caller, operation: Operation, language: Language): Promise<api.Operation> {
+    if (isWithheld(caller, operation))
+      return { ...withheldView(operationView(operation, [], undefined)), input: {}, writes: [] };
     const view = await this.view(operation, language);
-    const given = caller.kind === 'person' ? answered(operation) : [];
+    if (caller.kind !== 'person') return view;
+    if (view.request) Object.assign(view.request, await this.visibility.whoAnswers(caller, operation));
+    const given = answered(operation);
     if (given.length === 0) return view;
-    const release = await this.assistants.release(operation.workspace_id, operation.digest);
+    const release = await this.assistants.release(operation);
     return { ...view, answers: given.map((answer) => answerView(answer, release, language)) };
   }
 
   async list(
     caller: Caller,
-    { cursor, limit, order, ...filter }: api.OperationQuery,
+    { cursor, limit, order, withheld, ...filter }: api.OperationQuery,
   ): Promise<Page<api.OperationSummary>> {
     const [ms, id] = cursor?.split('_') ?? [];
     const last = id ? { created_at: new Date(Number(ms)), id } : undefined;
+    const { whole, withheld: others } = await this.visibility.scopes(caller);
+    const scopes = [
+      ...whole.map((scope) => ({ AND: [scope, whereOf(filter, true)] })),
+      ...(withheld === 'false' ? [] : others).map((scope) => ({ AND: [scope, whereOf(filter, false)] })),
+    ];
     const read = async (take: number) => {
-      const rows = await this.operations.list(
-        { AND: [whereOf(filter), visibleTo(caller)] },
-        last,
-        take,
-        order,
-      );
+      const rows = await this.operations.list(scopes, last, take, order);
       const written = await this.operations.digests(rows.map((row) => row.id));
-      return rows.map((row) => summaryView(row, written(row.id)));
+      return rows.map((row) => {
+        const summary = summaryView(row, written(row.id));
+        return isWithheld(caller, row) ? withheldView(summary) : summary;
+      });
     };
     return page(limit, read, (item) => `${Date.parse(item.created_at)}_${item.id}`);
   }
 }
 
-function whereOf({
-  caller,
-  since,
-  until,
-  wrote,
-  q,
-  ...equal
-}: api.OperationQuery): Prisma.OperationWhereInput {
+/** A search that looked into what is withheld would give it away letter by letter. */
+function whereOf(
+  { caller, since, until, wrote, q, ...equal }: api.OperationQuery,
+  seesContent: boolean,
+): Prisma.OperationWhereInput {
   const written: Prisma.OperationCallWhereInput = { state: { in: ['sent', 'unknown'] } };
   const text = containing(q);
-  const named = [{ assistant: text }, { action: text }, { caller_name: text }, { input: text }];
+  const names = [{ assistant: text }, { action: text }, { caller_name: text }];
+  const content = [{ input: text }, { calls: { some: { OR: [{ title: text }, { path: text }] } } }];
   return {
     ...{ ...equal, caller_id: caller, created_at: between(since, until) },
     calls: wrote && (wrote === 'true' ? { some: written } : { none: written }),
-    OR: text.contains
-      ? [...named, { calls: { some: { OR: [{ title: text }, { path: text }] } } }]
-      : undefined,
+    OR: text.contains ? [...names, ...(seesContent ? content : [])] : undefined,
   };
 }

@@ -36,8 +36,8 @@ export class TeamController {
 
   @Post('action')
   async action(@Body(fits(closed({ grant }))) body: BodyOf<'/team/action'>): ReplyOf<'/team/action'> {
-    const { workspace_id, digest, action } = this.#verifyAttempt(body.grant);
-    return { action: actionOf(await this.assistants.release(workspace_id, digest), action) };
+    const granted = this.#verifyAttempt(body.grant);
+    return { action: actionOf(await this.assistants.release(granted), granted.action) };
   }
 
   @Post('package-part')

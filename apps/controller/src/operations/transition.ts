@@ -41,6 +41,7 @@ export function accept(id: string, draft: Draft, facts: Pick<Facts, 'now' | 'att
       files: [],
       marked_read: false,
       ...draft,
+      personal: draft.credentials.some(({ personal }) => personal),
     },
     ...{ id, version: 1, created_at: at, updated_at: at, requests: [], approvals: [], calls: [] },
     ...{ status: 'queued', attempt: 1, retries: 0, claimed_by: null, attempt_ends_at: attemptEnd(facts) },

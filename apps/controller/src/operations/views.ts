@@ -30,6 +30,7 @@ export function summaryView(row: Summary, { writes, approvals }: Written): api.O
     action: row.action,
     status: row.status,
     caller: { kind: row.caller_kind, id: row.caller_id, name: row.caller_name },
+    personal: row.personal,
     ...(row.error_code !== null && { error: { code: row.error_code, message: row.error_message ?? '' } }),
     write_counts: countsOf(writes),
     first_write: first?.title ?? undefined,
@@ -37,6 +38,16 @@ export function summaryView(row: Summary, { writes, approvals }: Written): api.O
     attempts: row.attempt,
     created_at: row.created_at.toISOString(),
     updated_at: row.updated_at.toISOString(),
+  };
+}
+
+/** What an owner sees of an operation on another person's own account. It names its members, so no new one slips in. */
+export function withheldView(summary: api.OperationSummary): api.OperationSummary {
+  const { id, assistant, action, status, caller, error, write_counts, approved_by, attempts } = summary;
+  return {
+    ...{ id, assistant, action, status, caller, write_counts, approved_by, attempts },
+    ...{ personal: true, withheld: true, created_at: summary.created_at, updated_at: summary.updated_at },
+    error: error && { code: error.code, message: '' },
   };
 }
 

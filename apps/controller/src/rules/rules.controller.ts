@@ -7,7 +7,7 @@ import { Rules } from './rules.service.js';
 export class RulesController {
   constructor(private readonly rules: Rules) {}
 
-  @Route('POST W/rules', 'rules.manage', {
+  @Route('POST W/rules', 'own.rules', {
     summary: 'Make a rule, giving the factor that the writes it allows would need',
     body: NewRule,
     status: 201,
@@ -17,8 +17,11 @@ export class RulesController {
     return this.rules.create(person, body);
   }
 
-  @Route('GET W/rules', 'workspace.read', { summary: 'List the rules', ...listOf(Rule) })
-  async list(@From() { workspace }: PersonCaller, @Query() query: PageQuery) {
-    return pageOf(await this.rules.list(workspace), query, ({ created_at, id }) => created_at + id);
+  @Route('GET W/rules', 'own.read', {
+    summary: "List your personal rules, and for a member the workspace's",
+    ...listOf(Rule),
+  })
+  async list(@From() person: PersonCaller, @Query() query: PageQuery) {
+    return pageOf(await this.rules.list(person), query, ({ created_at, id }) => created_at + id);
   }
 }

@@ -12,17 +12,19 @@ export interface RuleState extends Rule {
 export class RulesRepository {
   constructor(private readonly db: Database) {}
 
-  /** Oldest first. One statement, so that `used` counts every use up to `sequence`. */
-  list(workspace: string, assistant?: string, tx?: Transaction): Promise<RuleState[]> {
+  /** The workspace's own and one person's, oldest first. One statement, so that `used` counts every use up to `sequence`. */
+  list(workspace: string, person: string | null, assistant?: string, tx?: Transaction): Promise<RuleState[]> {
     const now = new Date();
     const query = Prisma.sql`
       SELECT r.*,
         coalesce(expires_at > ${now}, true) AND (effect = 'deny' OR EXISTS (
-          SELECT FROM memberships WHERE workspace_id = r.workspace_id AND person_id = maker_id AND role = 'owner')) AS active,
+          SELECT FROM memberships WHERE workspace_id = r.workspace_id AND person_id = maker_id AND (r.personal OR role = 'owner'))) AS active,
         (SELECT coalesce(sum(count), 0)::int FROM rule_uses
          WHERE rule_id = r.id AND at > ${now}::timestamptz - make_interval(secs => limit_seconds)) AS used,
         (SELECT coalesce(max(sequence), 0) FROM rule_uses WHERE rule_id = r.id) AS sequence
-      FROM rules r WHERE workspace_id = ${workspace} AND assistant = coalesce(${assistant ?? null}, assistant)
+      FROM (SELECT * FROM rules WHERE workspace_id = ${workspace} AND NOT personal
+            UNION ALL SELECT * FROM rules WHERE workspace_id = ${workspace} AND personal AND maker_id = ${person}::uuid) r
+      WHERE assistant = coalesce(${assistant ?? null}, assistant)
       ORDER BY created_at, id`;
     return tx ? tx.$queryRaw(query) : this.db.prepared`${query}`;
   }

@@ -50,9 +50,11 @@ export type NewRule = Static<typeof NewRule>;
 export const Rule = Type.Object({
   id: Type.String(),
   ...RuleDraft.properties,
+  personal: Type.Boolean({ description: "It covers only its maker's own accounts, and only they see it." }),
   used: Type.Optional(Type.Integer({ description: 'The writes that now count towards its limit.' })),
   active: Type.Boolean({
-    description: 'False once it has expired or, if it allows, while its maker is no owner.',
+    description:
+      'False once it has expired or, if it allows on shared accounts, while its maker is no owner.',
   }),
   created_by: Type.String(),
   created_at: Type.String(),

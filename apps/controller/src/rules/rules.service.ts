@@ -6,30 +6,31 @@ import {
   AUTHORIZATIONS,
   by,
   type JsonObject,
+  onAccountOf,
   strongest,
   type WriteRequest,
 } from '@tokenward/contracts';
-import { type Audit, Database, type Operation, type RuleUse, type Transaction } from '@tokenward/database';
+import { type Audit, Database, type Prisma, type RuleUse, type Transaction } from '@tokenward/database';
 import { decide, type Decision, factorFor, type LiveRule, ruleProblem } from '@tokenward/plans';
 import { Problem } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf, notInstalled } from '../assistants/release.js';
 import { holdRole } from '../identity/hold-role.js';
 import { Proofs } from '../identity/proofs.service.js';
-import { may, type PersonCaller } from '../platform/http/index.js';
+import { type Caller, may, type PersonCaller, requirePermission } from '../platform/http/index.js';
 import { Scheduler } from '../platform/scheduler.service.js';
 import { Settings } from '../platform/settings.js';
+import { type Covered, isPersonalRule, reaches } from './reach.js';
 import { RulesRepository, type RuleState } from './rules.repository.js';
 import type { NewRule, Rule, RuleDraft } from './rules.schema.js';
 
-const MOST_RULES = 500;
+const MOST_RULES = { workspace: 500, person: 100 };
 const TIDY_MS = 3_600_000;
-
-type Covered = Pick<Operation, 'workspace_id' | 'assistant' | 'action' | 'caller_id'>;
 
 /** A draft that can be applied, with the authorization that the writes it covers would need. */
 interface CheckedRule extends RuleDraft {
   factor: Authorization;
+  personal: boolean;
 }
 
 /** `uses` must be stored with the approval, and fail it if another plan has spent from the same limit meanwhile. */
@@ -71,21 +72,16 @@ export class Rules implements OnApplicationBootstrap {
     return { ...decision, uses };
   }
 
-  async covering(
-    { workspace_id, assistant, action, caller_id }: Covered,
-    only?: Rule['effect'],
-  ): Promise<RuleState[]> {
-    return (await this.rules.list(workspace_id, assistant)).filter(
-      (rule) =>
-        rule.active &&
-        rule.effect === (only ?? rule.effect) &&
-        (rule.action ?? action) === action &&
-        (rule.key_id ?? caller_id) === caller_id,
+  async covering(operation: Covered, only?: Rule['effect']): Promise<RuleState[]> {
+    const rules = await this.rules.list(operation.workspace_id, operation.person_id, operation.assistant);
+    return rules.filter(
+      (rule) => rule.active && rule.effect === (only ?? rule.effect) && reaches(rule, operation),
     );
   }
 
-  async list(workspace: string, assistant?: string, tx?: Transaction): Promise<Rule[]> {
-    return (await this.rules.list(workspace, assistant, tx)).map(viewOf);
+  async list(caller: Caller, assistant?: string, tx?: Transaction): Promise<Rule[]> {
+    const rules = await this.rules.list(caller.workspace, caller.id, assistant, tx);
+    return rules.filter(({ personal }) => personal || may(caller, 'workspace.read')).map(viewOf);
   }
 
   async create(person: PersonCaller, { password, code, assertion, ...draft }: NewRule): Promise<Rule> {
@@ -97,8 +93,6 @@ export class Rules implements OnApplicationBootstrap {
 
   /** For rules that come with an approval, for which the person has given `given`. */
   async check(person: PersonCaller, drafts: RuleDraft[], given: Authorization): Promise<CheckedRule[]> {
-    if (drafts.length > 0 && !may(person, 'rules.manage'))
-      throw new Problem('forbidden', 'Only an owner makes a rule.');
     const rules = await Promise.all(drafts.map((draft) => this.#check(person, draft)));
     const needed = strongest(rules.map(({ factor }) => factor));
     if (rules.length > 0 && AUTHORIZATIONS.indexOf(needed) > AUTHORIZATIONS.indexOf(given))
@@ -113,14 +107,20 @@ export class Rules implements OnApplicationBootstrap {
     if (rules.length === 0) return [];
     const { workspace: workspace_id } = person;
     return this.db.change(async (tx, audit) => {
-      await holdRole(tx, person, 'owner');
-      if ((await tx.rule.count({ where: { workspace_id } })) + rules.length > MOST_RULES)
-        throw new Problem(
-          'invalid_request',
-          `A workspace has at most ${MOST_RULES} rules. Delete one first.`,
-        );
+      await holdRole(tx, person, rules.every(({ personal }) => personal) ? 'user' : 'owner');
       const made: Rule[] = [];
-      for (const { effect, assistant, action, key_id, limit, expires_at, factor, ...terms } of rules) {
+      for (const {
+        effect,
+        assistant,
+        action,
+        key_id,
+        limit,
+        expires_at,
+        factor,
+        personal,
+        ...terms
+      } of rules) {
+        await requireRoom(tx, person, personal);
         // An upgrade or an uninstall waits for this, and so sees the rule.
         const [held] = await tx.$queryRaw<{ marked_reads: string[] }[]>`
           SELECT marked_reads FROM assistants WHERE workspace_id = ${workspace_id} AND id = ${assistant} FOR SHARE`;
@@ -140,6 +140,7 @@ export class Rules implements OnApplicationBootstrap {
               key_id,
               expires_at,
               factor,
+              personal,
               terms: JSON.stringify(terms),
             },
             ...{
@@ -150,66 +151,97 @@ export class Rules implements OnApplicationBootstrap {
             },
           },
         });
-        const { id, used, active, created_by, created_at, ...what } = viewOf({
+        const {
+          id,
+          personal: _,
+          used,
+          active,
+          created_by,
+          created_at,
+          ...what
+        } = viewOf({
           ...row,
           active: true,
           used: 0,
         });
-        made.push({ id, ...what, used, active, created_by, created_at });
-        audit(auditEvent(workspace_id, 'rule.created', { ...by(person), rule: id, ...(what as JsonObject) }));
+        made.push({ id, ...what, personal, used, active, created_by, created_at });
+        // The terms of a personal one say what its maker writes.
+        const told = personal ? { effect, assistant, action, ...onAccountOf(person.id) } : what;
+        audit(auditEvent(workspace_id, 'rule.created', { ...by(person), rule: id, ...(told as JsonObject) }));
       }
       return made;
     });
   }
 
   async delete(person: PersonCaller, id: string): Promise<void> {
-    const count = await this.db.change((tx, audit) =>
-      this.#delete(tx, audit, person, { workspace_id: person.workspace, id }),
-    );
-    if (count === 0) throw new Problem('not_found', 'There is no such rule.');
+    const where = { workspace_id: person.workspace, id };
+    const rule = await this.db.rule.findFirst({
+      where: { ...where, OR: [{ personal: false }, { maker_id: person.id }] },
+    });
+    if (!rule) throw new Problem('not_found', 'There is no such rule.');
+    if (!rule.personal) requirePermission(person, 'rules.manage', "A rule of the workspace's");
+    await this.db.change((tx, audit) => deleteRules(tx, audit, person, where));
   }
 
-  /** Other code may later be installed under the same id. Its deny rules still hold for that. */
-  async dropAllowing(
-    tx: Transaction,
-    audit: Audit,
-    actor: Actor,
-    workspace_id: string,
-    assistant: string,
-  ): Promise<void> {
-    await this.#delete(tx, audit, actor, { workspace_id, assistant, effect: 'allow' });
-  }
-
-  async #delete(
-    tx: Transaction,
-    audit: Audit,
-    actor: Actor,
-    where: Pick<RuleState, 'workspace_id'> & Partial<Pick<RuleState, 'id' | 'assistant' | 'effect'>>,
-  ): Promise<number> {
-    const rows = await tx.rule.findMany({ where });
-    const { count } = await tx.rule.deleteMany({ where });
-    for (const { id: rule, effect, assistant } of count > 0 ? rows : [])
-      audit(auditEvent(where.workspace_id, 'rule.deleted', { ...by(actor), rule, effect, assistant }));
-    return count;
-  }
-
-  async #check({ workspace }: PersonCaller, draft: RuleDraft): Promise<CheckedRule> {
+  async #check(person: PersonCaller, draft: RuleDraft): Promise<CheckedRule> {
+    const { workspace } = person;
     const refuse = (problem: string): never => {
       throw new Problem('invalid_request', `The rule's ${problem}.`);
     };
     const release = await this.assistants.installed(workspace, draft.assistant);
-    if (draft.action) actionOf(release, draft.action);
+    const actions = draft.action ? [actionOf(release, draft.action)] : release.contract.actions;
+    const modes = await this.assistants.policy(workspace, draft.assistant);
+    const personal = isPersonalRule(draft.effect, may(person, 'rules.manage'), actions, modes);
+    if (!personal) requirePermission(person, 'rules.manage', 'A rule for shared accounts');
     const key = draft.key_id && { id: draft.key_id, workspace_id: workspace, revoked_at: null };
-    if (key && (await this.db.agentKey.count({ where: key })) === 0)
-      refuse('key_id is no key of this workspace');
+    if (
+      key &&
+      (await this.db.agentKey.count({ where: { ...key, owner_id: personal ? person.id : undefined } })) === 0
+    )
+      refuse(`key_id is no key of ${personal ? 'yours' : 'this workspace'}`);
     if (draft.limit && draft.effect === 'deny') refuse('limit is only for a rule that allows');
     if (draft.expires_at && !(Date.parse(draft.expires_at) > Date.now()))
       refuse('expires_at must be a time in the future');
     const problem = ruleProblem(draft, release.manifest);
     if (problem) refuse(problem);
     const expires_at = draft.expires_at && new Date(draft.expires_at).toISOString();
-    return { ...draft, expires_at, factor: factorFor(draft, release.manifest, this.settings.catalog) };
+    return {
+      ...draft,
+      expires_at,
+      personal,
+      factor: factorFor(draft, release.manifest, this.settings.catalog),
+    };
   }
+}
+
+export async function deleteRules(
+  tx: Transaction,
+  audit: Audit,
+  actor: Actor,
+  where: Prisma.RuleWhereInput & { workspace_id: string },
+): Promise<void> {
+  const rows = await tx.rule.findMany({ where });
+  const { count } = await tx.rule.deleteMany({ where });
+  for (const { id: rule, effect, assistant, personal, maker_id } of count > 0 ? rows : []) {
+    const details = { ...by(actor), rule, effect, assistant, ...onAccountOf(personal ? maker_id : null) };
+    audit(auditEvent(where.workspace_id, 'rule.deleted', details));
+  }
+}
+
+async function requireRoom(
+  tx: Transaction,
+  { workspace, id }: PersonCaller,
+  personal: boolean,
+): Promise<void> {
+  const whose = personal ? 'person' : 'workspace';
+  const count = await tx.rule.count({
+    where: { workspace_id: workspace, personal, maker_id: personal ? id : undefined },
+  });
+  if (count >= MOST_RULES[whose])
+    throw new Problem(
+      'invalid_request',
+      `A ${whose} has at most ${MOST_RULES[whose]} rules. Delete one first.`,
+    );
 }
 
 function viewOf(row: Omit<RuleState, 'sequence'>): Rule {
@@ -236,6 +268,7 @@ function viewOf(row: Omit<RuleState, 'sequence'>): Rule {
     ...(count && seconds && { limit: { count, seconds }, used }),
     ...{
       expires_at: row.expires_at?.toISOString(),
+      personal: row.personal,
       active,
       created_by: row.maker_name,
       created_at: row.created_at.toISOString(),

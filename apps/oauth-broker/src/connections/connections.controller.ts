@@ -2,7 +2,7 @@ import { Body, Controller, HttpCode, Post } from '@nestjs/common';
 import { closed } from '@tokenward/schemas';
 import { fits } from '@tokenward/service';
 import Type from 'typebox';
-import { Actor, type BodyOf, INTEGRATION, Name, Printable, Uuid } from '../internal-api.js';
+import { Actor, type BodyOf, HOLDER, INTEGRATION, Name, Owner, Printable, Uuid } from '../internal-api.js';
 import { Revocations } from '../revocations/revocations.js';
 import { Checks } from '../tokens/checks.js';
 import { Connections } from './connections.js';
@@ -18,7 +18,15 @@ const Paste = closed({
   actor: Actor,
 });
 const Try = closed(INTEGRATION);
-const Check = closed({ workspace_id: Name, assistant: Name });
+const Check = closed(HOLDER);
+const RevokeAll = closed({
+  workspace_id: Name,
+  assistant: Type.Optional(Name),
+  provider: Type.Optional(Name),
+  owner_id: Type.Optional(Owner),
+  personal: Type.Optional(Type.Boolean()),
+  actor: Actor,
+});
 const Dismiss = closed({ workspace_id: Name, id: Uuid });
 
 @Controller('controller/connections')
@@ -46,6 +54,12 @@ export class ConnectionsController {
   @HttpCode(200)
   revoke(@Body(fits(Change)) body: BodyOf<'/controller/connections/revoke'>) {
     return this.connections.revoke(body);
+  }
+
+  @Post('revoke-all')
+  @HttpCode(200)
+  async revokeAll(@Body(fits(RevokeAll)) body: BodyOf<'/controller/connections/revoke-all'>) {
+    return { count: await this.connections.revokeAll(body) };
   }
 
   @Post('confirm-routes')

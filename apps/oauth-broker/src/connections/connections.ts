@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { revokeUrl, routesVersion } from '@tokenward/catalog';
-import { type Actor, auditEvent, by, INSTALLATION_LOG } from '@tokenward/contracts';
+import { type Actor, auditEvent, by, INSTALLATION_LOG, SHARED } from '@tokenward/contracts';
 import {
   type Audit,
   type Connection,
@@ -25,6 +25,7 @@ import { isPasted, type Slot, slotOf, tokenColumns } from './stored-tokens.js';
 
 /** How long a person waits for the name of the account that they have just connected. */
 const NAME_WAIT_MS = 3_000;
+const BATCH = 100;
 
 /** Makes and ends connections. No tokens leave their table, but for that of revocations. */
 @Injectable()
@@ -93,6 +94,27 @@ export class Connections {
     return { revoked_at_provider: ended !== undefined && (await this.revocations.finish(ended)) };
   }
 
+  /** In batches, so that no transaction is long, and the first connections end at once. */
+  async revokeAll({
+    actor,
+    personal,
+    ...which
+  }: BodyOf<'/controller/connections/revoke-all'>): Promise<number> {
+    const where = { ...which, ...(personal && { NOT: { owner_id: SHARED } }) };
+    // This waits for a consent that is just becoming a connection, which is then found below.
+    await this.db.consent.deleteMany({ where });
+    for (let count = 0; ;) {
+      const batch = await this.db.connection.findMany({ where, select: { id: true }, take: BATCH });
+      if (batch.length === 0) return this.revocations.begin(which.workspace_id).then(() => count);
+      count += await this.db.change(async (tx, audit) => {
+        const ended = await tx.$queryRaw<Connection[]>`
+          DELETE FROM connections WHERE id = ANY(${batch.map(({ id }) => id)}::uuid[]) RETURNING *`;
+        for (const connection of ended) await this.#end(tx, audit, connection, actor);
+        return ended.length;
+      });
+    }
+  }
+
   /** Removes an OAuth client, and ends the connections that were made with OAuth. */
   async removeClient({ provider, actor }: BodyOf<'/controller/clients/remove'>): Promise<Slot[]> {
     return this.db.change(async (tx, audit) => {
@@ -142,10 +164,11 @@ export class Connections {
 /** Deletes and reads in one statement, so that it gives the tokens of a refresh that has just been saved. */
 export async function take(
   tx: Transaction,
-  { workspace_id, assistant, provider }: Slot,
+  { workspace_id, assistant, provider, owner_id }: Slot,
 ): Promise<Connection | undefined> {
   const [taken] = await tx.$queryRaw<Connection[]>`
-    DELETE FROM connections WHERE workspace_id = ${workspace_id} AND assistant = ${assistant} AND provider = ${provider}
+    DELETE FROM connections
+    WHERE workspace_id = ${workspace_id} AND owner_id = ${owner_id} AND assistant = ${assistant} AND provider = ${provider}
     RETURNING *`;
   return taken;
 }

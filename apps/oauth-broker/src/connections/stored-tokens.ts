@@ -2,6 +2,7 @@ import { LIMITS, Secret } from '@tokenward/contracts';
 import type { Connection } from '@tokenward/database';
 import type { HeldTokens, IssuedTokens } from '../oauth/oauth.js';
 import type { Place, Vault } from '@tokenward/signing';
+import { ownedPlace } from '../owned-place.js';
 
 /** A token must outlast Team's keeping it, and then one call. */
 const REFRESH_MARGIN_MS = LIMITS.bearerKeptMs + LIMITS.fetchTimeoutMs;
@@ -11,14 +12,14 @@ const LONGEST_LIFE_MS = 10 * 365 * 86_400_000;
 /** How long the provider's last word on a connection is taken to hold. */
 export const CHECK_MS = 3_600_000;
 
-/** The place of a connection: one Integration of one installed Assistant. */
-export type Slot = Pick<Connection, 'workspace_id' | 'assistant' | 'provider'>;
+/** The place of a connection: one Integration of one installed Assistant, for everybody or for one person. */
+export type Slot = Pick<Connection, 'workspace_id' | 'assistant' | 'provider' | 'owner_id'>;
 export type Identity = Slot & Pick<Connection, 'id'>;
 
 export const NO_LEASE = { lease_holder: null, lease_until: null };
 
-export function slotOf({ workspace_id, assistant, provider }: Slot): Slot {
-  return { workspace_id, assistant, provider };
+export function slotOf({ workspace_id, assistant, provider, owner_id }: Slot): Slot {
+  return { workspace_id, assistant, provider, owner_id };
 }
 
 /** The columns of a connection that holds newly issued tokens. */
@@ -86,6 +87,6 @@ function scheduleOf({
   };
 }
 
-export function connectionPlace({ id, workspace_id, assistant, provider }: Identity): Place {
-  return ['connections', id, workspace_id, assistant, provider];
+export function connectionPlace({ id, workspace_id, assistant, provider, owner_id }: Identity): Place {
+  return ownedPlace(['connections', id, workspace_id, assistant, provider], owner_id);
 }

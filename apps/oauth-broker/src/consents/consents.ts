@@ -12,6 +12,7 @@ import { holdInstalled } from '../installed.js';
 import type { BodyOf, ReplyOf } from '../internal-api.js';
 import { explainFailure, isOutage } from '../oauth/failure.js';
 import { OAuth } from '../oauth/oauth.js';
+import { ownedPlace } from '../owned-place.js';
 import { Revocations } from '../revocations/revocations.js';
 import { type Place, Vault } from '@tokenward/signing';
 
@@ -142,6 +143,6 @@ export class Consents {
 }
 
 export function consentPlace(consent: Omit<Consent, 'sealed_verifier' | 'used'>): Place {
-  const { state_hash, person_id, workspace_id, assistant, provider } = consent;
-  return ['consents', state_hash, person_id, workspace_id, assistant, provider];
+  const { state_hash, person_id, workspace_id, assistant, provider, owner_id } = consent;
+  return ownedPlace(['consents', state_hash, person_id, workspace_id, assistant, provider], owner_id);
 }

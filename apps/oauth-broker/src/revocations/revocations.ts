@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { Provider } from '@tokenward/catalog';
-import { type Actor, auditEvent, by, MCP_PROVIDER } from '@tokenward/contracts';
+import { type Actor, auditEvent, by, MCP_PROVIDER, onAccountOf } from '@tokenward/contracts';
 import { type Connection, Database, type Revocation, type Transaction } from '@tokenward/database';
 import { Log } from '@tokenward/service';
 import { Vault } from '@tokenward/signing';
@@ -135,8 +135,17 @@ export class Revocations {
     }
   }
 
-  /** Tries the newest of those that are due. */
-  async sweep(which: { id?: string; provider?: string } = {}): Promise<void> {
+  /** Tries a workspace's newest at once. The sweep takes the rest. */
+  async begin(workspace_id: string): Promise<void> {
+    await this.background.within(WAIT_MS, this.sweep({ workspace_id }));
+  }
+
+  async sweepAll(stopping: AbortSignal): Promise<void> {
+    while ((await this.sweep()) === BATCH && !stopping.aborted);
+  }
+
+  /** Tries the newest of those that are due, and says how many they were. */
+  async sweep(which: { id?: string; provider?: string; workspace_id?: string } = {}): Promise<number> {
     const now = { lte: new Date() };
     const where = { ...which, retry_at: now, OR: [{ claimed_until: null }, { claimed_until: now }] };
     const due = await this.db.revocation.findMany({ where, orderBy: { created_at: 'desc' }, take: BATCH });
@@ -149,10 +158,11 @@ export class Revocations {
         if (claimed) await this.#try(claimed);
       }),
     );
+    return due.length;
   }
 
   async #try(row: Revocation): Promise<void> {
-    const { id, workspace_id, assistant, provider, failures, replaced, dismissed } = row;
+    const { id, workspace_id, assistant, provider, owner_id, failures, replaced, dismissed } = row;
     const outcome = await this.#revoke(row).catch((err: unknown) => {
       this.log.error({ err, revocation: id }, 'Tokens could not be sent for revocation.');
       return 'pending' as const;
@@ -170,7 +180,14 @@ export class Revocations {
       if (revoked_at_provider || replaced || dismissed) await tx.revocation.deleteMany({ where: { id } });
       else await update(tx, { state: 'manual', sealed_tokens: null, retry_at: null });
       const actor = by({ id: row.actor_id, name: row.actor_name });
-      const details = { assistant, provider, ...actor, replaced, revoked_at_provider };
+      const details = {
+        assistant,
+        provider,
+        ...onAccountOf(owner_id),
+        ...actor,
+        replaced,
+        revoked_at_provider,
+      };
       audit(auditEvent(workspace_id, 'integration.revocation_ended', details));
     });
   }

@@ -2,12 +2,11 @@ import { Body, Controller, HttpCode, Post } from '@nestjs/common';
 import { closed } from '@tokenward/schemas';
 import { fits } from '@tokenward/service';
 import Type from 'typebox';
-import { Actor, type BodyOf, Name } from '../internal-api.js';
+import { Actor, type BodyOf, HOLDER, Name } from '../internal-api.js';
 import { StoredInputs } from './stored-inputs.js';
 
 const Seal = closed({
-  workspace_id: Name,
-  assistant: Name,
+  ...HOLDER,
   digest: Name,
   name: Name,
   placement: Name,

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { type Holder, SHARED } from '@tokenward/contracts';
 import { type Connection, Database, type Prisma } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 import { Vault } from '@tokenward/signing';
@@ -37,7 +38,8 @@ export class Checks {
   }
 
   /** For an Assistant that a person is looking at. */
-  checkShown(where: { workspace_id: string; assistant: string }): Promise<void> {
+  checkShown({ owner_id, ...assistant }: Holder): Promise<void> {
+    const where = { ...assistant, owner_id: { in: [SHARED, owner_id] } };
     return this.background.within(SHOWN_WAIT_MS, this.#checkDue(where));
   }
 

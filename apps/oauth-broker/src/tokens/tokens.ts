@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { AttemptGrant } from '@tokenward/contracts';
+import { type AttemptGrant, SHARED } from '@tokenward/contracts';
 import { type Connection, Database } from '@tokenward/database';
 import { aboutOperation, Problem } from '@tokenward/service';
 import { Background } from '../background.js';
@@ -78,7 +78,8 @@ export class Tokens {
     const [held] = await this.db.prepared<Held>`
       SELECT connections.*, enabled_scopes FROM connections LEFT JOIN scope_switches USING (provider)
       WHERE id = ${grant.connections[provider]}::uuid AND provider = ${provider}
-        AND workspace_id = ${grant.workspace_id} AND assistant = ${grant.assistant}`;
+        AND workspace_id = ${grant.workspace_id} AND assistant = ${grant.assistant}
+        AND owner_id IN (${SHARED}, ${grant.personal ?? SHARED})`;
     if (!held) throw mustReconnect(provider, 'was removed or replaced');
     if (held.broken) throw mustReconnect(provider, 'has ended', isPasted(held));
     return held;

@@ -1,6 +1,6 @@
 import { type Catalog, parseProvider, type Provider } from '@tokenward/catalog';
 import { CONTRACT_LIMITS, type ProjectFiles } from '@tokenward/contracts';
-import { hostOfUrl, ID_RULE, isId, quote, suggest } from '@tokenward/schemas';
+import { assistantIdProblem, hostOfUrl, LONGEST_ASSISTANT_ID, quote, suggest } from '@tokenward/schemas';
 import { ImportError } from '../error.js';
 import { idOf } from '../ids.js';
 import { tableOf } from '../loose.js';
@@ -17,7 +17,6 @@ import { readDocument } from './read.js';
 import { givenScheme, Security } from './security.js';
 import { givenServer, serverOf } from './servers.js';
 
-const MAX_ID_LENGTH = 40;
 const MOST_HOSTS = 32;
 const MOST_NOTES = 20;
 
@@ -51,10 +50,8 @@ export interface OpenApiImport {
 
 /** Makes an Assistant with no code from an OpenAPI description. It reads no file and calls no host. */
 export function importOpenApi(bytes: Uint8Array, options: OpenApiOptions): OpenApiImport {
-  if (options.id !== undefined && (!isId(options.id) || options.id.length > MAX_ID_LENGTH))
-    throw new ImportError(
-      `The id must be ${ID_RULE.replace(/\d+/, String(MAX_ID_LENGTH))}, not ${quote(options.id)}.`,
-    );
+  const problem = options.id === undefined ? undefined : assistantIdProblem(options.id);
+  if (problem) throw new ImportError(`The id ${problem}.`);
   const given = options.server === undefined ? undefined : givenServer(options.server);
   if (options.auth !== undefined && options.provider !== undefined)
     throw new ImportError('Give `auth` or `provider`, not both: a provider says how its token is sent.');
@@ -140,7 +137,11 @@ function apiOf({ root }: Description, id?: string): Api {
   const name = publicText(title, 80) || id || 'API';
   return {
     id:
-      id ?? idOf(publicText(name.toLowerCase().replace(/^the |['’]s\b/g, ''), MAX_ID_LENGTH), MAX_ID_LENGTH),
+      id ??
+      idOf(
+        publicText(name.toLowerCase().replace(/^the |['’]s\b/g, ''), LONGEST_ASSISTANT_ID),
+        LONGEST_ASSISTANT_ID,
+      ),
     version:
       typeof version === 'string' && /^(0|[1-9]\d{0,8})(\.(0|[1-9]\d{0,8})){2}$/.test(version)
         ? version

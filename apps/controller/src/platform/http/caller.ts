@@ -16,8 +16,10 @@ export interface PersonCaller extends Actor {
 
 export interface AgentCaller extends Actor {
   kind: 'agent';
-  credential: 'key';
+  credential: 'key' | 'oauth' | 'audit';
   workspace: string;
+  /** The person whose accounts it acts on. A service key has none. */
+  owner: string | null;
   actions: string[];
   rateLimit: number;
   /** While it reaches many Actions, MCP lists the search tools in their place. */
@@ -37,12 +39,11 @@ export const From = createParamDecorator(
   (_, context) => context.switchToHttp().getRequest<FastifyRequest>().caller,
 );
 
+/** The person for whom a caller acts. */
+export const personOf = (caller: Caller): string | null =>
+  caller.kind === 'agent' ? caller.owner : caller.id;
+
 export function mayCall(caller: Caller, assistant: string, action: string): boolean {
   if (caller.kind === 'person' || caller.actions.length === 0) return true;
   return caller.actions.includes(`${assistant}/${action}`) || caller.actions.includes(`${assistant}/*`);
-}
-
-/** Narrows a lookup to what the caller may see: an agent key sees only what it made. */
-export function visibleTo({ kind, id, workspace }: Caller): { workspace_id: string; caller_id?: string } {
-  return { workspace_id: workspace, caller_id: kind === 'agent' ? id : undefined };
 }

@@ -4,4 +4,5 @@ export * from './language.js';
 export * from './paging.js';
 export * from './permissions.js';
 export * from './raw-body.js';
+export * from './require.js';
 export * from './route.js';

@@ -25,6 +25,19 @@ export const PageQuery = closed({
 });
 export type PageQuery = Static<typeof PageQuery>;
 
+export const SearchQuery = closed({
+  ...PageQuery.properties,
+  q: Type.Optional(
+    Type.String({
+      description: 'Text in a name or an email address.',
+      maxLength: 200,
+      pattern: '^\\P{Cc}*$',
+      'x-expected': 'one line of text',
+    }),
+  ),
+});
+export type SearchQuery = Static<typeof SearchQuery>;
+
 /** The part of a route's declaration that every list has. */
 export function listOf(item: TSchema, query: TObject = PageQuery) {
   return { query, reply: Type.Object({ items: Type.Array(item), next_cursor: nullable(Type.String()) }) };
@@ -54,6 +67,17 @@ export function pageOf<Item>(
     .filter((item) => !after || follows(keyOf(item), after))
     .sort((a, b) => (follows(keyOf(a), keyOf(b)) ? 1 : -1));
   return cut(rest, Number(limit ?? Infinity), (item) => Buffer.from(keyOf(item)).toString('base64url'));
+}
+
+/** For a list that comes whole unless a `limit` is given, and may be long. `read` gives what follows a key, in order. */
+export async function pageBy<Item>(
+  { cursor, limit }: PageQuery,
+  read: (after: string | undefined, take: number | undefined) => Promise<Item[]>,
+  keyOf: (item: Item) => string,
+): Promise<Page<Item>> {
+  const after = cursor && Buffer.from(cursor, 'base64url').toString().replaceAll('\0', '');
+  const rows = await read(after, limit ? Number(limit) + 1 : undefined);
+  return cut(rows, Number(limit ?? Infinity), (item) => Buffer.from(keyOf(item)).toString('base64url'));
 }
 
 function cut<Item>(rows: Item[], size: number, cursorOf: (item: Item) => string): Page<Item> {

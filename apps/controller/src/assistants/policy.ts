@@ -1,0 +1,44 @@
+import { SHARED } from '@tokenward/contracts';
+import type { Assistant, CredentialKind } from '@tokenward/database';
+
+export type Modes = Pick<Assistant, 'personal_integrations' | 'personal_inputs'>;
+export type Approvers = Pick<Assistant, 'names_approvers' | 'approvers' | 'not_caller'>;
+
+/** What owners have said of an installed Assistant. It outlasts upgrades. */
+export type Policy = Modes & Approvers & Pick<Assistant, 'paused'>;
+
+export const NO_POLICY: Policy = {
+  ...{ personal_integrations: [], personal_inputs: [] },
+  ...{ names_approvers: false, approvers: [], not_caller: false, paused: false },
+};
+
+export const MODE_COLUMNS = { connection: 'personal_integrations', stored_input: 'personal_inputs' } as const;
+
+export const isPersonal = (modes: Modes, kind: CredentialKind, name: string): boolean =>
+  modes[MODE_COLUMNS[kind]].includes(name);
+
+/** Whose credential serves a person. With no person, a personal one has no owner, and nothing stands in for it. */
+export function ownerFor(
+  modes: Modes,
+  kind: CredentialKind,
+  name: string,
+  person: string | null,
+): string | null {
+  return isPersonal(modes, kind, name) ? person : SHARED;
+}
+
+/** New code would reach other people's accounts, and an uninstall would undo what an owner has said. */
+export function isOwnersToChange(policy: Policy): boolean {
+  const personal = policy.personal_integrations.length + policy.personal_inputs.length > 0;
+  return personal || policy.names_approvers || policy.not_caller || policy.paused;
+}
+
+/** Why a person may not approve a write on a shared account, which `asker` has asked for. */
+export function approvalBar(
+  { names_approvers, approvers, not_caller }: Approvers,
+  person: string,
+  asker: string | null,
+): 'not_approver' | 'own_request' | undefined {
+  if (names_approvers && !approvers.includes(person)) return 'not_approver';
+  return not_caller && person === asker ? 'own_request' : undefined;
+}

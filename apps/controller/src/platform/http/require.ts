@@ -1,0 +1,8 @@
+import { Problem } from '@tokenward/service';
+import type { Caller } from './caller.js';
+import { holdersOf, may, type Permission } from './permissions.js';
+
+/** For what takes more than its route's permission. `what` begins the refusal. */
+export function requirePermission(caller: Caller, permission: Permission, what = 'This'): void {
+  if (!may(caller, permission)) throw new Problem('forbidden', `${what} needs ${holdersOf(permission)}.`);
+}
