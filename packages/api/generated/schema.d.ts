@@ -1794,6 +1794,9 @@ export interface components {
                 [key: string]: unknown;
             };
             hash: string;
+            names: {
+                [key: string]: string;
+            };
         };
         Bundled: {
             id: string;

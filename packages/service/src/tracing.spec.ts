@@ -104,7 +104,7 @@ it("a request continues its caller's trace under its route's template, and takes
     server.post(path, async () => currentTraceparent() ?? '');
   const traceparent = `00-${TRACE}-${PARENT}-01`;
   const headers = { traceparent, tracestate: 'a=secret', baggage: 'b=secret' };
-  const origin = await server.listen({ host: '127.0.0.1' });
+  const origin = await server.listen({ host: '127.0.0.1', port: 0 });
   const post = async (path: string, body = {}, more = {}) => {
     const request = { method: 'POST', headers: { 'content-type': 'application/json', ...more } };
     return (await fetch(origin + path, { ...request, body: JSON.stringify(body) })).text();

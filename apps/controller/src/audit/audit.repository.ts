@@ -1,8 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { type AuditEvent as Row, Database, type Transaction } from '@tokenward/database';
+import { type AuditEvent as Row, type AuditHour, Database, type Transaction } from '@tokenward/database';
 import { between, containing } from '../platform/filters.js';
 import type { AuditQuery, Hour } from './audit.schema.js';
+import { batchOf } from './batch.js';
 import type { Head, Link, Pending } from './chain.js';
+import { operationName } from './names.js';
+import type { Reader } from './reader.js';
 
 const BATCH = 1_000;
 /** An advisory lock, so that Controllers take turns to append. */
@@ -16,16 +19,17 @@ export type Follower = (tx: Transaction, events: Link[]) => Promise<void>;
 export class AuditRepository {
   constructor(private readonly db: Database) {}
 
-  /** Moves the outbox's oldest events to their chains, in one transaction. Tells whether more may be left. */
+  /** Moves the outbox's oldest events to their chains, in one transaction. Tells which grew, and whether more may be left. */
   async moveFromOutbox(
     link: (events: Pending[], heads: Map<string, Head>) => Link[],
     follower?: Follower,
-  ): Promise<boolean> {
-    if ((await this.db.prepared`SELECT FROM outbox ORDER BY position LIMIT 1`).length === 0) return false;
+  ): Promise<{ chains: string[]; more: boolean }> {
+    if ((await this.db.prepared`SELECT FROM outbox ORDER BY position LIMIT 1`).length === 0)
+      return { chains: [], more: false };
     return this.db.$transaction(async (tx) => {
       await tx.$executeRaw`SELECT pg_advisory_xact_lock(${APPEND_LOCK}::int)`;
       // Team sends an event twice, before its call and with its report, so those in a chain already are left out.
-      const [taken] = await tx.$queryRaw<[{ count: number; events: string; heads: string }]>`
+      const [taken] = await tx.$queryRaw<[{ count: number; events: string; heads: string; hours: string }]>`
         WITH taken AS (
           DELETE FROM outbox WHERE position = ANY(ARRAY(SELECT position FROM outbox ORDER BY position LIMIT ${BATCH}))
           RETURNING *)
@@ -33,16 +37,25 @@ export class AuditRepository {
           (SELECT coalesce(json_agg(t ORDER BY position), '[]')::text FROM taken t
            WHERE (SELECT true FROM audit_events WHERE id = t.id) IS NULL) AS events,
           (SELECT coalesce(json_object_agg(workspace_id, h), '{}')::text FROM audit_heads h
-           WHERE workspace_id IN (SELECT workspace_id FROM taken)) AS heads`;
+           WHERE workspace_id IN (SELECT workspace_id FROM taken)) AS heads,
+          (SELECT coalesce(json_agg(h), '[]')::text FROM audit_hours h
+           WHERE (workspace_id, hour) IN (SELECT workspace_id, floor(extract(epoch FROM at) / 3600)::int FROM taken)) AS hours`;
       const links = link(JSON.parse(taken.events), new Map(Object.entries<Head>(JSON.parse(taken.heads))));
-      const heads = [...new Map(links.map((last) => [last.workspace_id, last])).values()];
+      const { events, heads, names, hours } = batchOf(links, JSON.parse(taken.hours) as AuditHour[]);
       await tx.$executeRaw`
         WITH appended AS (
-          INSERT INTO audit_events SELECT * FROM json_populate_recordset(NULL::audit_events, ${JSON.stringify(links)}::json))
+          INSERT INTO audit_events SELECT * FROM json_populate_recordset(NULL::audit_events, ${JSON.stringify(events)}::json)),
+        named AS (
+          INSERT INTO audit_names SELECT * FROM json_populate_recordset(NULL::audit_names, ${JSON.stringify(names)}::json)
+          ON CONFLICT DO NOTHING),
+        counted AS (
+          INSERT INTO audit_hours SELECT * FROM json_populate_recordset(NULL::audit_hours, ${JSON.stringify(hours)}::json)
+          ON CONFLICT (workspace_id, hour) DO UPDATE SET calls = excluded.calls, refusals = excluded.refusals,
+            latencies = excluded.latencies, latency_ms = excluded.latency_ms)
         INSERT INTO audit_heads SELECT * FROM json_populate_recordset(NULL::audit_heads, ${JSON.stringify(heads)}::json)
         ON CONFLICT (workspace_id) DO UPDATE SET sequence = excluded.sequence, hash = excluded.hash, seal = excluded.seal`;
       if (links.length > 0) await follower?.(tx, links);
-      return taken.count === BATCH;
+      return { chains: heads.map((head) => head.workspace_id), more: taken.count === BATCH };
     });
   }
 
@@ -53,28 +66,58 @@ export class AuditRepository {
     return { heads, firsts: await this.db.auditEvent.findMany({ where }) };
   }
 
-  list(workspace_id: string, query: AuditQuery, take: number): Promise<Row[]> {
-    const { operation, type, actor, since, until, q, order, cursor } = query;
+  /** Of the events up to `last`. */
+  async list(
+    { chain: workspace_id, person }: Reader,
+    query: AuditQuery,
+    last: number,
+    take: number,
+  ): Promise<Row[]> {
+    const { operation: operation_id, type, actor, since, until, q, order, cursor } = query;
     const from = cursor === undefined ? undefined : Number(cursor);
-    const sequence = order === 'newest' ? { lt: from } : { gt: from };
+    const sequence = order === 'newest' ? { lte: last, lt: from } : { lte: last, gt: from };
     // The details are kept as the JSON text that was hashed.
-    const texts = [actor && `"actor":"${actor}"`, q && JSON.stringify(q).slice(1, -1)];
-    const AND = texts.flatMap((text) => (text ? { details: containing(text) } : []));
-    return this.db.auditEvent.findMany({
-      where: { workspace_id, operation_id: operation, type, sequence, at: between(since, until), AND },
-      orderBy: { sequence: order === 'newest' ? 'desc' : 'asc' },
-      take,
-    });
+    const details = q ? containing(JSON.stringify(q).slice(1, -1)) : undefined;
+    const where = { workspace_id, operation_id, type, actor, sequence, at: between(since, until), details };
+    const [direction, sign] = order === 'newest' ? (['desc', -1] as const) : (['asc', 1] as const);
+    // Each part is read in an index's order. One query for both would pass over everybody else's events.
+    const parts = (person ? ['', person] : [undefined]).map((personal) =>
+      this.db.auditEvent.findMany({ where: { ...where, personal }, orderBy: { sequence: direction }, take }),
+    );
+    return (await Promise.all(parts))
+      .flat()
+      .sort((a, b) => sign * Number(a.sequence - b.sequence))
+      .slice(0, take);
   }
 
   /** A chain's events up to `last`, in order, with one batch in memory at a time. */
-  async *read(workspace_id: string, last?: number): AsyncGenerator<Row> {
+  async *read(reader: Reader, last: number): AsyncGenerator<Row[]> {
     let rows: Row[] = [];
     do {
-      const where = { workspace_id, sequence: { gt: rows.at(-1)?.sequence, lte: last } };
-      rows = await this.db.auditEvent.findMany({ where, orderBy: { sequence: 'asc' }, take: BATCH });
-      yield* rows;
+      rows = await this.list(reader, { cursor: rows.at(-1)?.sequence.toString() }, last, BATCH);
+      yield rows;
     } while (rows.length === BATCH);
+  }
+
+  /** The names of these ids in one chain. An operation's is in its first event, which outlasts the operation. */
+  async names(chain: string, ids: string[], operations: string[]): Promise<Map<string, string>> {
+    // Only the operation's index fits these conditions, so no plan can choose to read the whole chain.
+    const rows = await this.db.$queryRaw<{ id: string; name: string | null; accepted: string | null }[]>`
+      SELECT wanted::text AS id,
+        (SELECT name FROM audit_names WHERE workspace_id = ${chain} AND id = wanted) AS name, NULL AS accepted
+      FROM unnest(${ids}::uuid[]) wanted
+      UNION ALL
+      SELECT wanted::text, NULL,
+        (SELECT details FROM audit_events
+         WHERE operation_id = wanted AND workspace_id || ' ' || type = ${`${chain} operation.accepted`}
+         ORDER BY workspace_id, sequence LIMIT 1)
+      FROM unnest(${operations}::uuid[]) wanted`;
+    return new Map(
+      rows.flatMap(({ id, name, accepted }) => {
+        const text = accepted ? operationName(JSON.parse(accepted)) : name;
+        return text === null ? [] : [[id, text]];
+      }),
+    );
   }
 
   /** The last sequence number and the head's seal, in one statement so that no append can fall between them. */
@@ -86,13 +129,10 @@ export class AuditRepository {
   }
 
   /** Provider calls by the hour, which is counted from the epoch. */
-  hours(workspace: string, since: Date): Promise<(Omit<Hour, 'at'> & { hour: number })[]> {
-    return this.db.$queryRaw`
-      SELECT floor(extract(epoch FROM at) / 3600)::int AS hour,
-        count(*) FILTER (WHERE type = 'provider.call')::int AS calls,
-        count(*) FILTER (WHERE type = 'provider.refused' OR details LIKE '%"error":"credential_echoed"%')::int AS refusals,
-        percentile_disc(0.5) WITHIN GROUP (ORDER BY CASE WHEN type = 'provider.reply' THEN (details::json ->> 'ms')::int END) AS latency_ms
-      FROM audit_events WHERE workspace_id = ${workspace} AND at >= ${since} AND type LIKE 'provider.%'
-      GROUP BY 1`;
+  hours(workspace_id: string, first: number): Promise<(Omit<Hour, 'at'> & { hour: number })[]> {
+    return this.db.auditHour.findMany({
+      where: { workspace_id, hour: { gte: first } },
+      omit: { latencies: true },
+    });
   }
 }

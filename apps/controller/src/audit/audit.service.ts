@@ -1,15 +1,30 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
+import type { JsonObject } from '@tokenward/contracts';
 import type { AuditEvent as Row } from '@tokenward/database';
-import { type Page, page } from '../platform/http/paging.js';
+import { Problem } from '@tokenward/service';
+import { page } from '../platform/http/paging.js';
 import { Scheduler } from '../platform/scheduler.service.js';
 import { Settings } from '../platform/settings.js';
+import { Waiters } from '../platform/waiters.service.js';
 import { AuditRepository, type Follower } from './audit.repository.js';
-import type { AuditEntry, AuditQuery, Hour, Verification } from './audit.schema.js';
+import type { AuditEntry, AuditPage, AuditQuery, Hour, Verification } from './audit.schema.js';
 import { EMPTY, extend, type Head, linkAll, macOf, sealOf } from './chain.js';
+import { HOUR_MS } from './hours.js';
+import { idsIn, namesFor } from './names.js';
+import type { Reader } from './reader.js';
 
 const APPEND_MS = 500;
-const HOUR_MS = 3_600_000;
 const FIRST_EVENTS = ['workspace.created', 'installation.created'];
+
+const topicOf = (chain: string): string => `audit ${chain}`;
+
+/** Such a follower would otherwise miss the events up to its cursor, and never know. */
+export const pastTheEnd = (last: number | string): Problem =>
+  new Problem(
+    'invalid_request',
+    `cursor is past the log's last event, ${last}. It is another log's, or the database has been restored since.`,
+    { pointer: '/cursor' },
+  );
 
 /** Appends the outbox's events to their chains, and reads the chains. Nothing else writes to them. */
 @Injectable()
@@ -19,6 +34,7 @@ export class AuditLog implements OnModuleInit, OnApplicationBootstrap {
   constructor(
     private readonly settings: Settings,
     private readonly scheduler: Scheduler,
+    private readonly waiters: Waiters,
     private readonly events: AuditRepository,
   ) {}
 
@@ -41,15 +57,38 @@ export class AuditLog implements OnModuleInit, OnApplicationBootstrap {
     this.#follower = follower;
   }
 
-  async list(chain: string, query: AuditQuery): Promise<Page<AuditEntry>> {
+  /** The sequence number of a chain's last event. */
+  async last(chain: string): Promise<number> {
     await this.#append();
-    const read = async (take: number) => (await this.events.list(chain, query, take)).map(entryOf);
-    return page(query.limit, read, ({ sequence }) => String(sequence));
+    return (await this.events.end(chain)).last ?? 0;
   }
 
-  async *entries(chain: string): AsyncGenerator<AuditEntry> {
-    await this.#append();
-    for await (const row of this.events.read(chain)) yield entryOf(row);
+  async list(reader: Reader, query: AuditQuery): Promise<AuditPage> {
+    // The end is fixed first, so that the cursor passes over no event that comes during the reading.
+    const last = await this.last(reader.chain);
+    const read = (take: number) => this.events.list(reader, query, last, take);
+    const { items, next_cursor } = await page(query.limit, read, ({ sequence }) => String(sequence));
+    const cursor = (query.order !== 'newest' && next_cursor) || String(last);
+    return { items: await this.#entriesOf(reader.chain, items), next_cursor, cursor };
+  }
+
+  /** Like `list`, but an empty page is held for up to `ms`, or until nobody is left to take it. */
+  async wait(reader: Reader, query: AuditQuery, ms: number, isLeft: () => boolean): Promise<AuditPage> {
+    let latest = await this.list(reader, query);
+    if (Number(query.cursor) > Number(latest.cursor)) throw pastTheEnd(latest.cursor);
+    const read = async () => (latest = await this.list(reader, { ...query, cursor: latest.cursor }));
+    return this.waiters.until(
+      topicOf(reader.chain),
+      latest,
+      ms,
+      read,
+      ({ items }) => items.length > 0 || isLeft(),
+    );
+  }
+
+  async *entries(reader: Reader): AsyncGenerator<AuditEntry> {
+    for await (const rows of this.events.read(reader, await this.last(reader.chain)))
+      yield* await this.#entriesOf(reader.chain, rows);
   }
 
   /** Rebuilds the chain and compares every event, and then the head, with what is stored. */
@@ -63,21 +102,22 @@ export class AuditLog implements OnModuleInit, OnApplicationBootstrap {
       head: `${head.sequence}:${head.hash}`,
       broken_at: ok ? undefined : head.sequence + 1,
     });
-    for await (const row of this.events.read(chain, last ?? 0)) {
-      const link = extend(this.settings.auditKey, head, { ...row, at: row.at.toISOString() });
-      // A chain that was wiped starts again with whatever happened next.
-      const wiped = link.sequence === 1 && !FIRST_EVENTS.includes(row.type);
-      if (wiped || Number(row.sequence) !== link.sequence || row.hash !== link.hash || row.mac !== link.mac)
-        return verdict(false);
-      head = link;
-    }
+    for await (const rows of this.events.read({ chain }, last ?? 0))
+      for (const row of rows) {
+        const link = extend(this.settings.auditKey, head, { ...row, at: row.at.toISOString() });
+        // A chain that was wiped starts again with whatever happened next.
+        const wiped = link.sequence === 1 && !FIRST_EVENTS.includes(row.type);
+        if (wiped || Number(row.sequence) !== link.sequence || row.hash !== link.hash || row.mac !== link.mac)
+          return verdict(false);
+        head = link;
+      }
     return verdict(head !== EMPTY && head.seal === seal);
   }
 
   /** The last 24 hours, the present one included. */
   async lastDay(workspace: string): Promise<Hour[]> {
     const first = Math.floor(Date.now() / HOUR_MS) - 23;
-    const rows = await this.events.hours(workspace, new Date(first * HOUR_MS));
+    const rows = await this.events.hours(workspace, first);
     return Array.from({ length: 24 }, (_, index) => {
       const {
         calls = 0,
@@ -90,25 +130,36 @@ export class AuditLog implements OnModuleInit, OnApplicationBootstrap {
 
   /** Each reading begins with this, so that it shows every change that has committed. */
   async #append(): Promise<void> {
-    while (
-      await this.events.moveFromOutbox(
+    for (let more = true; more;) {
+      const moved = await this.events.moveFromOutbox(
         (events, heads) => linkAll(this.settings.auditKey, events, heads),
         this.#follower,
-      )
-    );
+      );
+      for (const chain of moved.chains) this.waiters.wakeAll(topicOf(chain));
+      more = moved.more;
+    }
   }
-}
 
-function entryOf({
-  id,
-  sequence,
-  type,
-  at,
-  operation_id,
-  workspace_id: workspace,
-  details,
-  hash,
-}: Row): AuditEntry {
-  const identity = { id, sequence: Number(sequence), type, at: at.toISOString() };
-  return { ...identity, operation_id, workspace, details: JSON.parse(details), hash };
+  async #entriesOf(workspace: string, rows: Row[]): Promise<AuditEntry[]> {
+    if (rows.length === 0) return [];
+    const events = rows.map((row) => ({ ...row, details: JSON.parse(row.details) as JsonObject }));
+    const ids = idsIn(events.map(({ details }) => details));
+    const operations = idsIn(
+      events.map(({ operation_id, details }) => [operation_id, details.verified_by ?? null]),
+    );
+    const known = await this.events.names(workspace, [...new Set(ids)], [...new Set(operations)]);
+    return events.map(({ id, sequence, type, at, operation_id, details, hash }) => ({
+      ...{
+        id,
+        sequence: Number(sequence),
+        type,
+        at: at.toISOString(),
+        operation_id,
+        workspace,
+        details,
+        hash,
+      },
+      names: namesFor(operation_id, details, known),
+    }));
+  }
 }

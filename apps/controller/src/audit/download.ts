@@ -4,7 +4,7 @@ import { stringify } from 'csv-stringify/sync';
 import type { AuditEntry, ExportQuery } from './audit.schema.js';
 
 const MEDIA_TYPES = { jsonl: 'application/jsonl', csv: 'text/csv; charset=utf-8' };
-const COLUMNS = ['sequence', 'at', 'type', 'operation_id', 'details', 'id', 'hash'] as const;
+const COLUMNS = ['sequence', 'at', 'type', 'operation_id', 'details', 'id', 'hash', 'names'] as const;
 
 export function download(
   name: string,

@@ -33,6 +33,7 @@ export class AccessGuard implements CanActivate {
     if (workspace !== undefined && !belongs) throw new Problem('not_found', 'There is no such workspace.');
     requirePermission(caller, permission);
     request.caller = caller;
+    request.admitAgain = () => this.canActivate(context).then(() => request.caller ?? caller);
     return true;
   }
 }

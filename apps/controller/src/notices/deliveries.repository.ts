@@ -31,6 +31,13 @@ export class DeliveriesRepository {
     failure?: string,
     again?: Date,
   ): Promise<void> {
+    await this.note(workspace_id, channel, failure);
+    if (again) await this.db.delivery.updateMany({ where: { id }, data: { due_at: again } });
+    else await this.drop({ id });
+  }
+
+  /** How a channel has just fared. */
+  async note(workspace_id: string, channel: string, failure?: string): Promise<void> {
     const status = failure ? { failure, failed_at: new Date() } : { delivered_at: new Date() };
     const key = { workspace_id, channel };
     await this.db.deliveryStatus.upsert({
@@ -38,8 +45,6 @@ export class DeliveriesRepository {
       create: { ...key, ...status },
       update: status,
     });
-    if (again) await this.db.delivery.updateMany({ where: { id }, data: { due_at: again } });
-    else await this.drop({ id });
   }
 
   async drop(where: { id: bigint } | { created_at: { lt: Date } }): Promise<void> {

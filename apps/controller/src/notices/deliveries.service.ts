@@ -11,6 +11,7 @@ import type { Link } from '../audit/chain.js';
 import { Scheduler } from '../platform/scheduler.service.js';
 import { Settings } from '../platform/settings.js';
 import { DeliveriesRepository } from './deliveries.repository.js';
+import { Feeds } from './feeds.service.js';
 import { MAIL, Mailer } from './mailer.service.js';
 import { type Notice, noticesOf } from './notice.js';
 import { Webhooks } from './webhooks.service.js';
@@ -34,6 +35,7 @@ export class Deliveries implements OnModuleInit, OnApplicationBootstrap, OnModul
     private readonly scheduler: Scheduler,
     private readonly audit: AuditLog,
     private readonly deliveries: DeliveriesRepository,
+    private readonly feeds: Feeds,
     private readonly webhooks: Webhooks,
     private readonly mailer: Mailer,
   ) {}
@@ -47,16 +49,10 @@ export class Deliveries implements OnModuleInit, OnApplicationBootstrap, OnModul
       this.deliveries.drop({ created_at: { lt: new Date(Date.now() - KEPT_MS) } }),
     );
     this.scheduler.every(LOOK_MS, async (stopping) => {
-      for (const target of await this.deliveries.dueTargets()) {
-        if (this.#serving.has(target)) continue;
-        const serving = this.#serve(target, stopping).catch((err: Error) =>
-          this.log.error({ err }, 'Notices could not be sent.'),
-        );
-        this.#serving.set(
-          target,
-          serving.finally(() => this.#serving.delete(target)),
-        );
-      }
+      for (const target of await this.deliveries.dueTargets())
+        this.#begin(target, () => this.#serve(target, stopping));
+      for (const id of await this.feeds.behind())
+        this.#begin(`feed ${id}`, () => this.feeds.serve(id, stopping));
     });
   }
 
@@ -64,6 +60,15 @@ export class Deliveries implements OnModuleInit, OnApplicationBootstrap, OnModul
     this.scheduler.stop();
     await Promise.all(this.#serving.values());
     await this.webhooks.close();
+  }
+
+  #begin(name: string, serve: () => Promise<void>): void {
+    if (this.#serving.has(name)) return;
+    const serving = serve().catch((err: Error) => this.log.error({ err }, 'Notices could not be sent.'));
+    this.#serving.set(
+      name,
+      serving.finally(() => this.#serving.delete(name)),
+    );
   }
 
   async #queue(tx: Transaction, events: Link[]): Promise<void> {

@@ -2,6 +2,7 @@
 // Only `audit`, which is the whole event, has a write's title.
 import { ENDED_STATUSES, type JsonObject } from '@tokenward/contracts';
 import { visible } from '@tokenward/schemas';
+import type { AuditEntry } from '../audit/audit.schema.js';
 import type { Link } from '../audit/chain.js';
 import { PAGES } from '../platform/links.js';
 import type { Webhook } from './notices.schema.js';
@@ -18,8 +19,28 @@ export interface Notice {
 
 const ENDINGS = [...ENDED_STATUSES, 'uncertain'];
 
+const pageOf = (workspace: string, operation: string | null): string =>
+  operation ? PAGES.operation(workspace, operation) : PAGES.audit(workspace);
+
+export function auditNotice(entry: AuditEntry, publicUrl: string): Notice {
+  const { id, type, at, workspace, operation_id, names } = entry;
+  const about = Object.values(names).join('; ');
+  return {
+    id: `${id}-audit`,
+    type: 'audit',
+    timestamp: at,
+    sentence: visible(`${type} in ${workspace}${about && `: ${about}`}.`, 500),
+    data: {
+      ...entry,
+      details: entry.details as JsonObject,
+      url: publicUrl + pageOf(workspace, operation_id),
+    },
+  };
+}
+
+/** The other kinds, which are queued. */
 export function noticesOf(event: Link, publicUrl: string): Notice[] {
-  const { id, type, at, workspace_id: workspace, operation_id, sequence, hash } = event;
+  const { id, type, at, workspace_id: workspace, operation_id } = event;
   const details: JsonObject = JSON.parse(event.details);
   const {
     assistant = null,
@@ -29,13 +50,13 @@ export function noticesOf(event: Link, publicUrl: string): Notice[] {
     provider = null,
     writes = 0,
   } = details;
-  const url = publicUrl + (operation_id ? PAGES.operation(workspace, operation_id) : PAGES.audit(workspace));
+  const url = publicUrl + pageOf(workspace, operation_id);
   const notice = (type: Notice['type'], sentence: string, data: JsonObject): Notice => ({
     ...{ id: `${id}-${type.replace('.', '-')}`, type, timestamp: at, sentence: visible(sentence, 500) },
     data: { workspace, operation_id, url, ...data },
   });
 
-  const notices = [notice('audit', `${type} in ${workspace}.`, { id, sequence, type, at, details, hash })];
+  const notices: Notice[] = [];
   const [name, status] = [`${String(assistant)}/${String(action)}`, type.replace(/^operation\./, '')];
   if (status === 'waiting') {
     const asks = writes

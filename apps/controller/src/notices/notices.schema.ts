@@ -1,5 +1,6 @@
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
+import { AuditCursor } from '../audit/audit.schema.js';
 import { nullable } from '../platform/http/common.schema.js';
 
 const Events = Type.Array(Type.Enum(['request.created', 'operation.ended', 'connection.broken', 'audit']), {
@@ -18,6 +19,7 @@ export const NewWebhook = closed({
   url: Type.String({ maxLength: 2048, 'x-tidy': 'trim' }),
   events: Events,
   format: Type.Optional(Format),
+  cursor: Type.Optional(AuditCursor),
 });
 export type NewWebhook = Static<typeof NewWebhook>;
 
@@ -26,6 +28,9 @@ export const Webhook = Type.Object({
   url: Type.String({ description: "Of Slack's, which is a credential, only the origin." }),
   events: Events,
   format: Format,
+  cursor: nullable(
+    Type.String({ description: 'With `audit`, the sequence number of the last event that it has taken.' }),
+  ),
   ...Health.properties,
   created_at: Type.String(),
 });

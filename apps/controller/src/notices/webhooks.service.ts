@@ -6,6 +6,7 @@ import { EgressError, GuardedClient } from '@tokenward/egress';
 import { hostOfUrl } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { Vault } from '@tokenward/signing';
+import { AuditLog, pastTheEnd } from '../audit/audit.service.js';
 import { holdRole } from '../identity/hold-role.js';
 import type { PersonCaller } from '../platform/http/caller.js';
 import { Settings } from '../platform/settings.js';
@@ -25,13 +26,15 @@ export class Webhooks {
   constructor(
     private readonly settings: Settings,
     private readonly db: Database,
+    private readonly audit: AuditLog,
     private readonly deliveries: DeliveriesRepository,
   ) {
     this.#client = new GuardedClient({ proxy: settings.proxy, privateHosts: settings.catalog.privateHosts });
     this.#vault = new Vault(this.#keyFor('webhook addresses'));
   }
 
-  async create(person: PersonCaller, { url, events, format = 'plain' }: NewWebhook): Promise<CreatedWebhook> {
+  async create(person: PersonCaller, hook: NewWebhook): Promise<CreatedWebhook> {
+    const { url, events, format = 'plain' } = hook;
     const [id, workspace_id, host] = [
       randomUUID(),
       person.workspace,
@@ -43,6 +46,7 @@ export class Webhooks {
         'url must be https on a public host name in lowercase, with no user, port or fragment, or on one of TOKENWARD_PRIVATE_HOSTS.',
         { pointer: '/url' },
       );
+    const cursor = await this.#firstCursor(workspace_id, hook);
     const sealed_url = this.#vault.seal(['webhooks', workspace_id, id], new Secret(url));
     const row = await this.db.change(async (tx, audit) => {
       await holdRole(tx, person, 'owner');
@@ -52,7 +56,7 @@ export class Webhooks {
           `A workspace has at most ${MOST_WEBHOOKS} webhooks. Delete one first.`,
         );
       audit(auditEvent(workspace_id, 'webhook.created', { ...by(person), webhook: id, host, events }));
-      return tx.webhook.create({ data: { id, workspace_id, sealed_url, events, format } });
+      return tx.webhook.create({ data: { id, workspace_id, sealed_url, events, format, cursor } });
     });
     const secret = `whsec_${this.#signingKey(id).toString('base64')}`;
     return { ...this.#view(row, { delivered_at: null, last_failure: null }), secret };
@@ -76,7 +80,7 @@ export class Webhooks {
     });
   }
 
-  async send({ target: id }: Delivery, notice: Notice): Promise<Sending> {
+  async send({ target: id }: Pick<Delivery, 'target'>, notice: Notice): Promise<Sending> {
     const row = await this.db.webhook.findUnique({ where: { id } });
     if (!row) return 'unwanted';
     const { type, timestamp, data } = notice;
@@ -109,6 +113,16 @@ export class Webhooks {
     return this.#client.close();
   }
 
+  async #firstCursor(workspace: string, { events, cursor }: NewWebhook): Promise<number | null> {
+    if (!events.includes('audit')) {
+      if (cursor === undefined) return null;
+      throw new Problem('invalid_request', 'cursor needs audit among the events.', { pointer: '/cursor' });
+    }
+    const last = await this.audit.last(workspace);
+    if (Number(cursor) > last) throw pastTheEnd(last);
+    return Number(cursor ?? last);
+  }
+
   #view(row: Row, health: Health): Webhook {
     const { id, events, format, created_at } = row as Row & Pick<Webhook, 'events' | 'format'>;
     const { origin, href } = this.#urlOf(row);
@@ -117,6 +131,7 @@ export class Webhooks {
       url: format === 'slack' ? `${origin}/…` : href,
       events,
       format,
+      cursor: row.cursor?.toString() ?? null,
       ...health,
       created_at: created_at.toISOString(),
     };

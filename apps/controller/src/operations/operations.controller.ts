@@ -2,7 +2,16 @@ import { Body, Controller, Headers, Param, Query, Res, StreamableFile } from '@n
 import { isLive } from '@tokenward/contracts';
 import { Problem } from '@tokenward/service';
 import type { FastifyReply } from 'fastify';
-import { type Caller, From, languageOf, listOf, type PersonCaller, Route } from '../platform/http/index.js';
+import {
+  type Caller,
+  From,
+  languageOf,
+  listOf,
+  LONGEST_WAIT_S,
+  type PersonCaller,
+  Route,
+  waitMsOf,
+} from '../platform/http/index.js';
 import { AnyObject } from '../platform/http/common.schema.js';
 import { Answers } from './answers.service.js';
 import { Inbox } from './inbox.service.js';
@@ -21,7 +30,6 @@ import {
 import { Operations } from './operations.service.js';
 import { Settlements } from './settlements.service.js';
 
-const LONGEST_WAIT_S = 120;
 const PREFER = {
   Prefer: `\`wait=SECONDS\` holds the reply, for ${LONGEST_WAIT_S} s at most, while the operation is queued or running. The status is 202 if it still is.`,
 };
@@ -154,15 +162,9 @@ export class OperationsController {
 
   /** The request of attempt `seen` is no news to the caller, so the wait goes on through it. */
   async #waitFor(caller: Caller, known: Known, reply: FastifyReply, seen = 0): Promise<Operation> {
-    const seconds = Number(/\bwait\s*=\s*"?(\d+)/i.exec(String(reply.request.headers.prefer))?.[1] ?? 0);
     const isNews = ({ status, attempt }: Known): boolean =>
       status === 'waiting' ? attempt !== seen : !isLive(status);
-    const latest = await this.operations.wait(
-      caller,
-      known,
-      Math.min(seconds, LONGEST_WAIT_S) * 1000,
-      isNews,
-    );
+    const latest = await this.operations.wait(caller, known, waitMsOf(reply.request), isNews);
     reply.status(isLive(latest.status) ? 202 : 200);
     return this.operations.viewFor(caller, latest, languageOf(reply.request));
   }

@@ -31,6 +31,8 @@ export type Caller = PersonCaller | AgentCaller;
 declare module 'fastify' {
   interface FastifyRequest {
     caller?: Caller;
+    /** For a reply that was held: the caller as they are now. It throws if they would no longer be let in. */
+    admitAgain(): Promise<Caller>;
   }
 }
 
