@@ -51,6 +51,7 @@ const EXPECTED: [callers: string[], routes: string[]][] = [
     ['key', 'foreign key'],
     ['GET /mcp', 'POST /mcp'],
   ],
+  [['key', 'foreign key'], ['GET /v1/key']],
   [
     [...MEMBERS, 'key'],
     [

@@ -1,11 +1,16 @@
 import { Body, Controller, Query } from '@nestjs/common';
-import { From, listOf, type PersonCaller, Route } from '../platform/http/index.js';
-import { CreatedKey, Key, KeysQuery, NewKey } from './keys.schema.js';
+import { type AgentCaller, From, listOf, type PersonCaller, Route } from '../platform/http/index.js';
+import { CreatedKey, CurrentKey, Key, KeysQuery, NewKey } from './keys.schema.js';
 import { Keys } from './keys.service.js';
 
 @Controller()
 export class KeysController {
   constructor(private readonly keys: Keys) {}
+
+  @Route('GET /v1/key', 'key.read', { summary: 'The calling key and its workspace', reply: CurrentKey })
+  current(@From() { id, name, workspace }: AgentCaller) {
+    return { id, name, workspace };
+  }
 
   @Route('POST W/keys', 'keys.create', {
     summary: 'Make a key',

@@ -67,3 +67,5 @@ export const CreatedKey = Type.Object({
   mcp_url: Type.String(),
 });
 export type CreatedKey = Static<typeof CreatedKey>;
+
+export const CurrentKey = Type.Object({ id: Type.String(), name: Type.String(), workspace: Type.String() });
