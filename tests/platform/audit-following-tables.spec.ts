@@ -20,11 +20,11 @@ jest.unstable_mockModule('@tokenward/service', () => ({
       super(detail);
     }
   },
-  Log: class {},
+  Log: Object,
 }));
-jest.unstable_mockModule('../../apps/controller/src/platform/settings.js', () => ({ Settings: class {} }));
+jest.unstable_mockModule('../../apps/controller/src/platform/settings.js', () => ({ Settings: Object }));
 jest.unstable_mockModule('../../apps/controller/src/notices/webhooks.service.js', () => ({
-  Webhooks: class {},
+  Webhooks: Object,
 }));
 const { AuditRepository } = await import('../../apps/controller/src/audit/audit.repository.js');
 const { AuditLog } = await import('../../apps/controller/src/audit/audit.service.js');

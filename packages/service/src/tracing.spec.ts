@@ -14,7 +14,8 @@ const log = { warn: (...line: unknown[]) => void warnings.push(line) } as Log;
 beforeAll(() => collector.listen());
 afterAll(() => collector.close());
 afterEach(() => {
-  for (const name of Object.keys(process.env)) if (name.startsWith('OTEL_')) delete process.env[name];
+  for (const name of Object.keys(process.env))
+    if (name.startsWith('OTEL_')) Reflect.deleteProperty(process.env, name);
   collector.requests.length = warnings.length = 0;
   collector.status = 200;
 });
