@@ -5,6 +5,7 @@ const LAYERS = [
   'platform',
   'audit',
   'identity',
+  'oauth',
   'assistants',
   'connections',
   'rules',

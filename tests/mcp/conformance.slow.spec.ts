@@ -1,17 +1,19 @@
-// The official conformance suite: every scenario that each revision requires of a server.
+// The official conformance suite: every scenario that each revision requires of a server, and those for its OAuth server.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { project } from '../support/client.js';
-import { BASE_ENV } from '../support/processes.js';
+import { BASE_ENV, freePort } from '../support/processes.js';
 import { useFolders } from '../support/terminal.js';
 import { useWorld } from '../support/world.js';
 import { installForNode } from './installed.js';
+import { approve, ManualClient } from './sign-in.js';
 
 const SUITE = '@modelcontextprotocol/conformance';
 const WIRE = 'wire-schema-valid';
@@ -87,18 +89,21 @@ beforeAll(async () => {
 }, 300_000);
 afterAll(() => void proxy.close());
 
-it.each(Object.entries(PASSED))('passes every check of %s that can apply', async (revision, scenarios) => {
-  const results = folderOf();
-  const args = ['server', '--url', `${origin()}/mcp`, '--requirements', revision, '--output-dir', results];
-  const options = { cwd: folder, env: BASE_ENV, stdio: 'ignore' } as const;
-  await once(spawn(node, [`node_modules/${SUITE}/dist/index.js`, ...args], options), 'close');
-  const checks = readdirSync(results).flatMap((run) => {
-    const scenario = /^server-(.*)-\d{4}-\d\d-\d\dT/.exec(run)![1]!;
+const checksIn = (results: string) =>
+  readdirSync(results).flatMap((run) => {
+    const scenario = /server-(.*)-\d{4}-\d\d-\d\dT/.exec(run)![1]!;
     const found: { id: string; status: string }[] = JSON.parse(
       readFileSync(join(results, run, 'checks.json'), 'utf8'),
     );
     return found.map((check) => ({ scenario, ...check }));
   });
+
+it.each(Object.entries(PASSED))('passes every check of %s that can apply', async (revision, scenarios) => {
+  const results = folderOf();
+  const args = ['server', '--url', `${origin()}/mcp`, '--requirements', revision, '--output-dir', results];
+  const options = { cwd: folder, env: BASE_ENV, stdio: 'ignore' } as const;
+  await once(spawn(node, [`node_modules/${SUITE}/dist/index.js`, ...args], options), 'close');
+  const checks = checksIn(results);
   // Every scenario also holds each message to the protocol's schema.
   const [wire, own] = [
     checks.filter(({ id }) => id === WIRE),
@@ -107,4 +112,36 @@ it.each(Object.entries(PASSED))('passes every check of %s that can apply', async
   expect([...wire, ...own].filter(({ status }) => status === 'FAILURE' || status === 'WARNING')).toEqual([]);
   const passed = own.filter(({ status }) => status === 'SUCCESS').map(({ scenario }) => scenario);
   expect(new Set(passed)).toEqual(new Set(scenarios));
+});
+
+it('passes every check of an authorization server', async () => {
+  const { url } = world.platform;
+  const [results, port, { id }] = [folderOf(), await freePort(), await ManualClient.register(url)];
+  const args = [
+    'authorization',
+    '--url',
+    url,
+    `--client-id=${id}`,
+    '--resource',
+    `${url}/mcp`,
+    '--port',
+    String(port),
+  ];
+  const suite = spawn(node, [`node_modules/${SUITE}/dist/index.js`, ...args, '--output-dir', results], {
+    cwd: folder,
+    env: BASE_ENV,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  try {
+    // It prints the address that a person is to open.
+    for await (const line of createInterface(suite.stdout))
+      if (line.startsWith(`${url}/oauth/authorize?`)) await fetch(await approve(world.owner, line));
+  } finally {
+    suite.kill();
+  }
+  expect(Object.fromEntries(checksIn(results).map(({ id, status }) => [id, status]))).toEqual({
+    'authorization-code-grant': 'SUCCESS',
+    'authorization-server-metadata': 'SUCCESS',
+    'authorization-server-metadata-cimd': 'SUCCESS',
+  });
 });

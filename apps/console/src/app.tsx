@@ -4,6 +4,7 @@ import { useTranslation } from 'react-i18next';
 import { Redirect, Route, Switch, useRoute } from 'wouter';
 import { useMe } from './api/queries';
 import { CALLBACK_PATH, OAuthCallback } from './assistants/oauth-callback';
+import { Consent, CONSENT_PATH } from './consent/consent';
 import { AuthLayout } from './session/auth-layout';
 import { Invitation } from './session/invitation';
 import { SignIn } from './session/sign-in';
@@ -18,17 +19,13 @@ import { leftToRight } from './ui/verbatim';
 export function App() {
   const { t } = useTranslation();
   const [isCallback] = useRoute(CALLBACK_PATH);
+  const [isConsent] = useRoute(CONSENT_PATH);
+  const lead = isCallback ? t('connect.signInFirst') : isConsent ? t('consent.signInFirst') : undefined;
   const token = useSyncExternalStore(onSessionChange, sessionToken);
   return (
     <Switch>
       <Route path="/invitation" component={Invitation} />
-      <Route>
-        {token ? (
-          <SignedIn key={token} />
-        ) : (
-          <SignIn lead={isCallback ? t('connect.signInFirst') : undefined} />
-        )}
-      </Route>
+      <Route>{token ? <SignedIn key={token} /> : <SignIn lead={lead} />}</Route>
     </Switch>
   );
 }
@@ -50,6 +47,7 @@ function SignedIn() {
       <Route path={CALLBACK_PATH}>
         <OAuthCallback me={me} />
       </Route>
+      <Route path={CONSENT_PATH}>{({ request }) => <Consent me={me} request={request} />}</Route>
       {me.workspaces.map((workspace) => (
         <Route key={workspace.id} path={`/w/${workspace.id}`} nest>
           <Shell me={me} workspace={workspace} />

@@ -9,6 +9,7 @@ export * from './identity/people.schema.js';
 export * from './lifecycle/endings.schema.js';
 export * from './lifecycle/review.schema.js';
 export * from './notices/notices.schema.js';
+export * from './oauth/consent.schema.js';
 export * from './operations/files.schema.js';
 export * from './operations/operations.schema.js';
 export * from './rules/rules.schema.js';

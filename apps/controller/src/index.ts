@@ -24,6 +24,8 @@ import { FirstOwner } from './identity/first-owner.service.js';
 import { LifecycleModule } from './lifecycle/lifecycle.module.js';
 import { McpModule } from './mcp/mcp.module.js';
 import { NoticesModule } from './notices/notices.module.js';
+import { openOAuthToOtherSites } from './oauth/cors.js';
+import { OAuthModule } from './oauth/oauth.module.js';
 import { Attempts } from './operations/attempts.service.js';
 import { Metrics } from './operations/metrics.service.js';
 import { TeamController } from './operations/team.controller.js';
@@ -59,6 +61,7 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
     NoticesModule,
     LifecycleModule,
     McpModule,
+    OAuthModule,
   ];
   const app: NestFastifyApplication = await createApp({ imports }, log, {
     tracing,
@@ -69,6 +72,7 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
   });
   app.useGlobalGuards(app.get(AccessGuard), new ShapeGuard());
   await configureServer(app);
+  openOAuthToOtherSites(app.getHttpAdapter().getInstance());
   serveOpenApi(app, api);
   await listenOnLocalhost(app, settings.address);
 

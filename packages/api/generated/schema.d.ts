@@ -748,6 +748,206 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/.well-known/oauth-protected-resource/mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * MCP's protected resource metadata (RFC 9728)
+         * @description May be called by anyone.
+         */
+        get: operations["OAuthController_resource"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/.well-known/oauth-protected-resource": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The same, where some clients look for it
+         * @description May be called by anyone.
+         */
+        get: operations["OAuthController_resourceAtRoot"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/.well-known/oauth-authorization-server": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Authorization server metadata (RFC 8414)
+         * @description May be called by anyone.
+         */
+        get: operations["OAuthController_metadata"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/oauth/register": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Register an MCP client (RFC 7591)
+         * @description May be called by anyone.
+         */
+        post: operations["OAuthController_register"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/oauth/authorize": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Take a person to the consent page for an MCP client
+         * @description May be called by anyone.
+         */
+        get: operations["OAuthController_authorize"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/oauth/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Exchange a code or a refresh token
+         * @description May be called by anyone.
+         */
+        post: operations["OAuthController_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/oauth/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Revoke a token, and with it its key (RFC 7009)
+         * @description May be called by anyone.
+         */
+        post: operations["OAuthController_revoke"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/client-requests/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * See which MCP client asks for access
+         * @description May be called by a person who has signed in.
+         */
+        post: operations["ConsentController_check"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/client-requests/approval": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Give an MCP client a key of your own
+         * @description May be called by a person of the workspace who has signed in.
+         */
+        post: operations["ConsentController_approve"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/client-requests/refusal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Refuse an MCP client
+         * @description May be called by a person who has signed in.
+         */
+        post: operations["ConsentController_refuse"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sessions": {
         parameters: {
             query?: never;
@@ -1804,6 +2004,28 @@ export interface components {
             name: string;
             summary: string;
         };
+        ClientApproval: {
+            /** @description The last part of the consent page's path. */
+            request: string;
+            /** @description Each is `assistant/action` or `assistant/*`. Without it the key may call every Action. */
+            actions?: string[];
+        };
+        ClientRedirect: {
+            /** @description Where the browser takes the answer to the client. */
+            url: string;
+        };
+        ClientRequest: {
+            name: string | null;
+            document_host: string | null;
+            /** @description Who gets the access: a host, or an app's own scheme. */
+            redirect_host: string;
+            /** @enum {unknown} */
+            redirect_kind: "web" | "loopback" | "app";
+        };
+        ClientRequestId: {
+            /** @description The last part of the consent page's path. */
+            request: string;
+        };
         Connection: {
             id: string;
             /** @enum {unknown} */
@@ -1828,6 +2050,10 @@ export interface components {
             owner: string | null;
             service: boolean;
             audit: boolean;
+            client: {
+                name: string;
+                redirect_host: string;
+            } | null;
             paused: boolean;
             actions: string[] | null;
             rate_limit: number;
@@ -1961,6 +2187,10 @@ export interface components {
             owner: string | null;
             service: boolean;
             audit: boolean;
+            client: {
+                name: string;
+                redirect_host: string;
+            } | null;
             paused: boolean;
             actions: string[] | null;
             rate_limit: number;
@@ -2687,6 +2917,10 @@ export type Assistant = components['schemas']['Assistant'];
 export type AttemptLog = components['schemas']['AttemptLog'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type Bundled = components['schemas']['Bundled'];
+export type ClientApproval = components['schemas']['ClientApproval'];
+export type ClientRedirect = components['schemas']['ClientRedirect'];
+export type ClientRequest = components['schemas']['ClientRequest'];
+export type ClientRequestId = components['schemas']['ClientRequestId'];
 export type Connection = components['schemas']['Connection'];
 export type CreatedKey = components['schemas']['CreatedKey'];
 export type CreatedWebhook = components['schemas']['CreatedWebhook'];
@@ -2816,7 +3050,7 @@ export interface operations {
         parameters: {
             query?: {
                 operation?: string;
-                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "workspace.renamed" | "workspace.paused" | "workspace.resumed" | "workspace.tokens_revoked" | "workspace.deleted" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.paused" | "key.resumed" | "key.revoked" | "assistant.installed" | "assistant.reads_marked" | "assistant.mode_changed" | "assistant.approvers_set" | "assistant.paused" | "assistant.resumed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
+                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "workspace.renamed" | "workspace.paused" | "workspace.resumed" | "workspace.tokens_revoked" | "workspace.deleted" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.paused" | "key.resumed" | "key.revoked" | "key.token_reused" | "assistant.installed" | "assistant.reads_marked" | "assistant.mode_changed" | "assistant.approvers_set" | "assistant.paused" | "assistant.resumed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
                 actor?: string;
                 since?: string;
                 until?: string;
@@ -2922,7 +3156,7 @@ export interface operations {
         parameters: {
             query?: {
                 operation?: string;
-                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "workspace.renamed" | "workspace.paused" | "workspace.resumed" | "workspace.tokens_revoked" | "workspace.deleted" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.paused" | "key.resumed" | "key.revoked" | "assistant.installed" | "assistant.reads_marked" | "assistant.mode_changed" | "assistant.approvers_set" | "assistant.paused" | "assistant.resumed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
+                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "workspace.renamed" | "workspace.paused" | "workspace.resumed" | "workspace.tokens_revoked" | "workspace.deleted" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.paused" | "key.resumed" | "key.revoked" | "key.token_reused" | "assistant.installed" | "assistant.reads_marked" | "assistant.mode_changed" | "assistant.approvers_set" | "assistant.paused" | "assistant.resumed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
                 actor?: string;
                 since?: string;
                 until?: string;
@@ -4420,6 +4654,308 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    OAuthController_resource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    OAuthController_resourceAtRoot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    OAuthController_metadata: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    OAuthController_register: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": string;
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    OAuthController_authorize: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            303: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    OAuthController_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/x-www-form-urlencoded": string;
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    OAuthController_revoke: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/x-www-form-urlencoded": string;
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ConsentController_check: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClientRequestId"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClientRequest"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ConsentController_approve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClientApproval"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClientRedirect"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ConsentController_refuse: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClientRequestId"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClientRedirect"];
+                };
             };
             /** @description A problem. */
             default: {

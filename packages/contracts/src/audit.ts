@@ -34,6 +34,7 @@ export const AUDIT_EVENT_TYPES = [
   'key.paused',
   'key.resumed',
   'key.revoked',
+  'key.token_reused',
   'assistant.installed',
   'assistant.reads_marked',
   'assistant.mode_changed',

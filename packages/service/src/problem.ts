@@ -84,7 +84,7 @@ export class ProblemFilter implements ExceptionFilter {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
     problemCodes.set(reply.request, code);
     if (members.retry_after) reply.header('retry-after', members.retry_after);
-    if (status === 401) reply.header('www-authenticate', 'Bearer');
+    if (status === 401 && !reply.hasHeader('www-authenticate')) reply.header('www-authenticate', 'Bearer');
     reply
       .status(status)
       .type('application/problem+json')

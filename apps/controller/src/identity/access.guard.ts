@@ -1,9 +1,13 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Problem } from '@tokenward/service';
-import { requestOf, requirePermission, specOf } from '../platform/http/index.js';
+import type { FastifyReply } from 'fastify';
+import { type Caller, requestOf, requirePermission, specOf } from '../platform/http/index.js';
+import { MCP_SCOPE, RESOURCE_METADATA } from '../platform/links.js';
+import { Settings } from '../platform/settings.js';
 import { Keys } from './keys.service.js';
+import { RefreshTurns } from './refresh-turns.js';
 import { Sessions } from './sessions.service.js';
-import { TOKEN_PREFIX } from './tokens.js';
+import { isAccessToken, TOKEN_PREFIX } from './tokens.js';
 
 /**
  * Finds out who calls, and lets them in if they have the route's permission. Only a bearer counts: a browser would
@@ -11,7 +15,10 @@ import { TOKEN_PREFIX } from './tokens.js';
  */
 @Injectable()
 export class AccessGuard implements CanActivate {
+  readonly #turns = new RefreshTurns();
+
   constructor(
+    private readonly settings: Settings,
     private readonly keys: Keys,
     private readonly sessions: Sessions,
   ) {}
@@ -24,9 +31,9 @@ export class AccessGuard implements CanActivate {
 
     const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
     const { workspace } = request.params;
-    const caller = await (token.startsWith(TOKEN_PREFIX.key)
-      ? this.keys.find(token)
-      : this.sessions.find(token, workspace));
+    const caller = await this.#find(token, workspace);
+    if (!caller && permission === 'mcp.call')
+      await this.#challenge(token, context.switchToHttp().getResponse());
     if (!caller) throw new Problem('unauthenticated', 'Sign in, or send a valid session token or agent key.');
     const belongs =
       caller.kind === 'agent' ? caller.workspace === workspace : caller.roles.has(caller.workspace);
@@ -35,5 +42,17 @@ export class AccessGuard implements CanActivate {
     request.caller = caller;
     request.admitAgain = () => this.canActivate(context).then(() => request.caller ?? caller);
     return true;
+  }
+
+  #find(token: string, workspace: string | undefined): Promise<Caller | undefined> {
+    if (isAccessToken(token)) return this.keys.findByAccessToken(token);
+    return token.startsWith(TOKEN_PREFIX.key) ? this.keys.find(token) : this.sessions.find(token, workspace);
+  }
+
+  /** Tells an MCP client where to sign in. */
+  async #challenge(token: string, reply: FastifyReply): Promise<void> {
+    const challenge = `Bearer resource_metadata="${this.settings.publicUrl}${RESOURCE_METADATA}/mcp", scope="${MCP_SCOPE}"`;
+    reply.header('www-authenticate', token ? `${challenge}, error="invalid_token"` : challenge);
+    if (isAccessToken(token)) await this.#turns.wait(token);
   }
 }

@@ -52,6 +52,15 @@ export const Key = Type.Object({
   ),
   service: Type.Boolean(),
   audit: Type.Boolean(),
+  client: nullable(
+    Type.Object(
+      { name: Type.String(), redirect_host: Type.String() },
+      {
+        description:
+          'The MCP client that signed in for it: what it calls itself, and where its access was sent.',
+      },
+    ),
+  ),
   paused: Type.Boolean(),
   actions: nullable(Strings),
   rate_limit: Type.Integer(),

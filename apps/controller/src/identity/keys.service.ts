@@ -37,11 +37,22 @@ export class Keys {
   async find(token: string): Promise<AgentCaller | undefined> {
     const [key] = await this.db
       .prepared<AgentKey>`SELECT * FROM agent_keys WHERE key_hash = ${sha256(token)}`;
+    return this.#callerFor(key, key?.audit ? 'audit' : 'key');
+  }
+
+  /** The key that an MCP client's access token stands for. No token is issued for any audience but `/mcp`. */
+  async findByAccessToken(token: string): Promise<AgentCaller | undefined> {
+    const [key] = await this.db.prepared<AgentKey & { token_ends_at: Date }>`
+      SELECT k.*, t.expires_at AS token_ends_at FROM oauth_records t JOIN agent_keys k ON k.id = t.key_id
+      WHERE t.model = 'AccessToken' AND t.id_hash = ${sha256(token)}`;
+    return key && key.token_ends_at > new Date() ? this.#callerFor(key, 'oauth') : undefined;
+  }
+
+  #callerFor(key: AgentKey | undefined, credential: AgentCaller['credential']): AgentCaller | undefined {
     if (!key || key.revoked_at || (key.expires_at && key.expires_at <= new Date())) return undefined;
     if (key.paused_by) throw new Problem('paused', 'This key is paused. A person can resume it.');
     this.#noteUse(key);
     const { id, name, workspace_id: workspace, actions, rate_limit: rateLimit, searches } = key;
-    const credential = key.audit ? 'audit' : 'key';
     return {
       kind: 'agent',
       credential,
@@ -68,7 +79,12 @@ export class Keys {
     });
   }
 
-  async create(caller: PersonCaller, body: NewKey): Promise<CreatedKey> {
+  /** The secret of a key for an MCP `client` is shown to nobody. */
+  async create(
+    caller: PersonCaller,
+    body: NewKey,
+    client?: { client_id: string; client_host: string },
+  ): Promise<CreatedKey> {
     const { name, actions = [], rate_limit = 600, audit: reads = false, service = reads } = body;
     if (service) requirePermission(caller, 'workspace.manage', 'A service key');
     if (reads && (!service || body.actions))
@@ -84,7 +100,7 @@ export class Keys {
     const data = { workspace_id: caller.workspace, name, actions, rate_limit, expires_at, key_hash: hash };
     return this.db.change(async (tx, audit) => {
       await holdRole(tx, caller, service ? 'owner' : 'user');
-      const kind = service && { service, audit: reads };
+      const kind = service ? { service, audit: reads } : client;
       const key = await tx.agentKey.create({
         data: { ...data, ...kind, owner_id: service ? null : caller.id, searches: true },
       });
@@ -200,6 +216,7 @@ function view(
     service,
     audit,
     paused_by,
+    client_host,
     expires_at,
     created_at,
     last_used_at,
@@ -211,6 +228,7 @@ function view(
     created_at: created_at.toISOString(),
     last_used_at: last_used_at?.toISOString() ?? null,
   };
-  const kind = { service, audit, paused: paused_by !== null };
+  const client = client_host === null ? null : { name, redirect_host: client_host };
+  const kind = { service, audit, client, paused: paused_by !== null };
   return { id, name, owner, ...kind, actions: actions.length > 0 ? actions : null, rate_limit, ...times };
 }

@@ -8,3 +8,6 @@ export function newToken(kind: keyof typeof TOKEN_PREFIX): { token: string; hash
   const token = TOKEN_PREFIX[kind] + randomBytes(32).toString('base64url');
   return { token, hash: sha256(token) };
 }
+
+/** The OAuth library makes these, with no prefix. Every other kind of token is longer. */
+export const isAccessToken = (token: string): boolean => token.length === 43;

@@ -8,7 +8,12 @@ export const PAGES = {
   audit: (workspace: string) => `/w/${workspace}/activity/audit`,
   // In the fragment, the token reaches no log and no Referer.
   invitation: (token: string) => `/invitation#${token}`,
+  consent: (request: string) => `/consent/${request}`,
   oauthCallback: '/oauth/callback',
   // No other provider sends a code here, so a remote MCP server cannot have one delivered into its own consent.
   mcpCallback: '/oauth/callback-mcp',
 };
+
+/** Where an MCP client learns how to sign in, and the one scope that it asks for. */
+export const RESOURCE_METADATA = '/.well-known/oauth-protected-resource';
+export const MCP_SCOPE = 'mcp';

@@ -32,7 +32,8 @@ export async function configureServer(app: NestFastifyApplication): Promise<void
 
   const fastify = app.getHttpAdapter().getInstance();
   const sendConsole = (reply: FastifyReply) => reply.sendFile('index.html', CONSOLE, { cacheControl: false });
-  for (const path of ['/', '/invitation', '/w/*']) fastify.get(path, (_request, reply) => sendConsole(reply));
+  for (const path of ['/', '/invitation', '/w/*', PAGES.consent('*')])
+    fastify.get(path, (_request, reply) => sendConsole(reply));
   fastify.addHook('onRequest', ({ routeOptions, headers }, reply, done) => {
     reply.header('cache-control', 'no-store');
     // A browser comes back from a provider with no bearer. It gets the console, which repeats the request with one.

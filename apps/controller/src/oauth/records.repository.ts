@@ -1,0 +1,114 @@
+import { Injectable } from '@nestjs/common';
+import { auditEvent } from '@tokenward/contracts';
+import { Database, type Prisma } from '@tokenward/database';
+import { sha256 } from '@tokenward/schemas';
+import type { AdapterPayload } from 'oidc-provider';
+import { Watermark } from '../platform/watermark.service.js';
+
+/** Anyone may register a client, so those that nobody has approved are kept only so long, and only so many. */
+const UNAPPROVED = { seconds: 30 * 86_400, most: 5_000 };
+/** A new key gets its code in a second step. */
+const NEW_KEY_MS = 60_000;
+
+const rowOf = (model: string, id: string) => ({ model, id_hash: sha256(id) });
+
+/** What the authorization server stores. The id of a code or token is its value, so only the id's hash is kept. */
+@Injectable()
+export class OAuthRecords {
+  constructor(
+    private readonly db: Database,
+    private readonly watermark: Watermark,
+  ) {}
+
+  async save(
+    model: string,
+    id: string,
+    payload: AdapterPayload,
+    seconds = UNAPPROVED.seconds,
+  ): Promise<void> {
+    const client_secret = payload.client_secret && sha256(payload.client_secret);
+    const data = {
+      payload: JSON.stringify({ ...payload, jti: undefined, client_secret }),
+      key_id: payload.accountId,
+      expires_at: new Date(Date.now() + seconds * 1000),
+    };
+    const row = rowOf(model, id);
+    await this.db.oAuthRecord.upsert({
+      where: { model_id_hash: row },
+      create: { ...row, ...data },
+      update: data,
+    });
+    if (model !== 'Client') return;
+    await this.db.$executeRaw`
+      DELETE FROM oauth_records WHERE model = 'Client' AND id_hash IN (
+        SELECT id_hash FROM oauth_records WHERE model = 'Client' AND expires_at IS NOT NULL
+        ORDER BY expires_at DESC OFFSET ${UNAPPROVED.most})`;
+  }
+
+  async find(model: string, id: string): Promise<AdapterPayload | undefined> {
+    const row = await this.db.oAuthRecord.findUnique({ where: { model_id_hash: rowOf(model, id) } });
+    if (!row || (row.expires_at && row.expires_at <= new Date())) return undefined;
+    return { ...JSON.parse(row.payload), jti: id };
+  }
+
+  /** True for exactly one of all who try. */
+  async use(model: string, id: string): Promise<boolean> {
+    const where = { ...rowOf(model, id), used: false };
+    const { count } = await this.db.oAuthRecord.updateMany({ where, data: { used: true } });
+    // A backup in which it is still unused is then known for one, and its tokens are dropped.
+    await this.watermark.raise();
+    return count === 1;
+  }
+
+  async delete(model: string, id: string): Promise<void> {
+    await this.db.oAuthRecord.deleteMany({ where: rowOf(model, id) });
+  }
+
+  async keepClient(id: string): Promise<void> {
+    await this.db.oAuthRecord.updateMany({ where: rowOf('Client', id), data: { expires_at: null } });
+  }
+
+  async isKeyLive(id: string): Promise<boolean> {
+    return (await this.db.agentKey.count({ where: { id, revoked_at: null } })) === 1;
+  }
+
+  /** The client has revoked a token of this key. */
+  async signOut(id: string): Promise<void> {
+    await this.#revokeKeys({ id }, 'signed_out');
+    await this.watermark.raise();
+  }
+
+  /** Two parties have held this code or token, and nothing shows which is the thief. */
+  revokeForReuse(model: string, id: string): Promise<void> {
+    return this.#revokeKeys({ oauth_records: { some: rowOf(model, id) } }, 'token_reused');
+  }
+
+  /** Deletes what has expired, and revokes the keys whose clients have no way left to get a token. */
+  async tidy(): Promise<void> {
+    const now = Date.now();
+    await this.db.oAuthRecord.deleteMany({ where: { expires_at: { lt: new Date(now) } } });
+    await this.#revokeKeys(
+      {
+        client_id: { not: null },
+        created_at: { lt: new Date(now - NEW_KEY_MS) },
+        oauth_records: { none: { model: { not: 'Grant' }, used: false } },
+      },
+      'lapsed',
+    );
+  }
+
+  #revokeKeys(
+    which: Prisma.AgentKeyWhereInput,
+    reason: 'signed_out' | 'token_reused' | 'lapsed',
+  ): Promise<void> {
+    return this.db.change(async (tx, audit) => {
+      const where = { ...which, revoked_at: null };
+      const keys = await tx.agentKey.updateManyAndReturn({ where, data: { revoked_at: new Date() } });
+      for (const { workspace_id, id: key, name } of keys) {
+        if (reason === 'token_reused') audit(auditEvent(workspace_id, 'key.token_reused', { key, name }));
+        audit(auditEvent(workspace_id, 'key.revoked', { key, name, reason }));
+      }
+      await tx.oAuthRecord.deleteMany({ where: { key_id: { in: keys.map(({ id }) => id) } } });
+    });
+  }
+}
