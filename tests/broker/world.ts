@@ -84,7 +84,7 @@ export async function startWorld(settings: NodeJS.ProcessEnv = {}) {
 
   /** One Assistant's use of a provider, in a workspace of its own. */
   function integration(provider: ProviderName = 'cloudflare') {
-    const key = { workspace_id: `w-${randomUUID()}`, assistant: 'zones', provider };
+    const key = { workspace_id: `w-${randomUUID()}`, assistant: 'zones', owner_id: '', provider };
     const row = async () =>
       (await sql('SELECT * FROM connections WHERE workspace_id = $1', [key.workspace_id]))[0];
     const begin = async (scopes = SCOPES, whole = true) => {
@@ -153,7 +153,11 @@ export async function startWorld(settings: NodeJS.ProcessEnv = {}) {
       revocations: () => sql('SELECT * FROM revocations WHERE workspace_id = $1', [key.workspace_id]),
       check: () =>
         set(`check_at = '2000-01-01'`).then(() =>
-          post('/controller/connections/check', { workspace_id: key.workspace_id, assistant: key.assistant }),
+          post('/controller/connections/check', {
+            workspace_id: key.workspace_id,
+            assistant: key.assistant,
+            owner_id: '',
+          }),
         ),
       expire: () => set(`expires_at = '2000-01-01', refresh_at = '2000-01-01'`),
       /** From the outbox, with no waiting: it has committed with its change. */

@@ -30,6 +30,7 @@ describe("the operations' repository", () => {
     draft = {
       ...caller,
       workspace_id: world.owner.workspace,
+      person_id: null,
       assistant: 'probe',
       digest,
       action: 'plain',
@@ -53,7 +54,9 @@ describe("the operations' repository", () => {
       status: null,
       ...{ key: 'k.0', title: 'Title', bytes: 1, rule_id: null, claim_attempt: 1, claim_call: 1, tries: 1 },
     } as const;
-    const first = fresh({ credentials: [{ kind: 'stored_input', name: 'key', credential_id: null }] });
+    const first = fresh({
+      credentials: [{ kind: 'stored_input', name: 'key', credential_id: null, personal: false }],
+    });
     const second: Operation = {
       ...first,
       version: 2,
@@ -112,8 +115,8 @@ describe("the operations' repository", () => {
     const caller_id = randomUUID();
     const all = [1, 2, 3, 4, 5].map(() => fresh({ caller_id }));
     for (const operation of all) await repository.save({ next: operation }, []);
-    const first = await repository.list({ caller_id }, undefined, 2);
-    const rest = await repository.list({ caller_id }, first.at(-1), 10);
+    const first = await repository.list([{ caller_id }], undefined, 2);
+    const rest = await repository.list([{ caller_id }], first.at(-1), 10);
     expect([...first, ...rest].map(({ id }) => id)).toEqual(
       all
         .map(({ id }) => id)

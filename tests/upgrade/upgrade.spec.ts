@@ -109,6 +109,17 @@ describe(`what 0.1.0 stored ${HAS_SERVERS ? 'in PostgreSQL' : 'in its data folde
     );
   });
 
+  it("has every credential as shared, with who gave it, and each operation as its caller's", async () => {
+    const { items } = await world.owner.ok('GET', 'W/connections');
+    expect(new Set(items.map(({ kind, mode, connected_by }) => `${kind} ${mode} ${connected_by}`))).toEqual(
+      new Set(['integration shared owner@example.com', 'stored_input shared owner@example.com']),
+    );
+    const { id } = await world.owner.ok('GET', '/v1/me');
+    expect(
+      await world.sql('SELECT person_id, personal FROM operations WHERE id = $1', [operations.waiting.id]),
+    ).toEqual([{ person_id: id, personal: false }]);
+  });
+
   it("has each person's factors, which sign-in now asks for", async () => {
     const signIn = (email: string, proof = {}) =>
       world.anyone.send('POST', '/v1/sessions', { email, password, ...proof });

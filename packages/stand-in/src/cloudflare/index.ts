@@ -15,6 +15,7 @@ export interface Cloudflare extends Account, OAuthState {
   consent(authorizationUrl: string, options?: ConsentOptions): Promise<string>;
   /** A developer's own API token. It does not expire. */
   issueToken(scopes: string[]): Promise<string>;
+  accepts(accessToken: string): boolean;
   /** Ends every access token, developers' own included. Refresh tokens stay good. */
   killAccessTokens(): void;
   /** The client secret and every access and refresh token ever issued. */
@@ -38,6 +39,7 @@ export async function startCloudflare(throughProxy: () => Dispatcher) {
       }
     },
     issueToken: async (scopes) => tokens.issue(scopes),
+    accepts: (token) => tokens.scopesOf(token) !== undefined,
     killAccessTokens: () => tokens.killAccessTokens(),
     secrets: () => [controls.client.client_secret, ...tokens.everIssued],
   };
