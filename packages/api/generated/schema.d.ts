@@ -52,7 +52,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List audit events
+         * List or follow audit events
          * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them, or an audit key.
          */
         get: operations["AuditController_list"];
@@ -72,7 +72,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Export the whole audit log
+         * Export the audit log
          * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them, or an audit key.
          */
         get: operations["AuditController_export"];
@@ -112,7 +112,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List audit events
+         * List or follow audit events
          * @description May be called by an operator who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["AuditController_listInstallation"];
@@ -132,7 +132,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Export the whole audit log
+         * Export the audit log
          * @description May be called by an operator who has signed in, or the token that `tokenward login` stores for them.
          */
         get: operations["AuditController_exportInstallation"];
@@ -1292,6 +1292,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The calling key and its workspace
+         * @description May be called by an agent key.
+         */
+        get: operations["KeysController_current"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{workspace}/keys": {
         parameters: {
             query?: never;
@@ -1994,9 +2014,16 @@ export interface components {
                 [key: string]: unknown;
             };
             hash: string;
+            /** @description By id, the names of the people, keys, rules, webhooks and operations in it. The hash does not cover them. */
             names: {
                 [key: string]: string;
             };
+        };
+        AuditPage: {
+            items: components["schemas"]["AuditEntry"][];
+            next_cursor: string | null;
+            /** @description Where to follow the log from, oldest first. Unlike `next_cursor` it is never null. */
+            cursor: string;
         };
         Bundled: {
             id: string;
@@ -2071,6 +2098,7 @@ export interface components {
             events: ("request.created" | "operation.ended" | "connection.broken" | "audit")[];
             /** @enum {unknown} */
             format: "plain" | "slack";
+            cursor: string | null;
             delivered_at: string | null;
             last_failure: {
                 at: string;
@@ -2079,6 +2107,11 @@ export interface components {
             created_at: string;
             /** @description Signs each delivery, as Standard Webhooks says. Shown only here. */
             secret: string;
+        };
+        CurrentKey: {
+            id: string;
+            name: string;
+            workspace: string;
         };
         Departure: {
             /** @description What they had connected for everybody. It goes on working. */
@@ -2316,6 +2349,8 @@ export interface components {
             events: ("request.created" | "operation.ended" | "connection.broken" | "audit")[];
             /** @enum {unknown} */
             format?: "plain" | "slack";
+            /** @description The sequence number of the event to go on from, which is itself left out. */
+            cursor?: string;
         };
         NewWorkspace: {
             id: string;
@@ -2773,6 +2808,7 @@ export interface components {
             events: ("request.created" | "operation.ended" | "connection.broken" | "audit")[];
             /** @enum {unknown} */
             format: "plain" | "slack";
+            cursor: string | null;
             delivered_at: string | null;
             last_failure: {
                 at: string;
@@ -2916,6 +2952,7 @@ export type AsRole = components['schemas']['AsRole'];
 export type Assistant = components['schemas']['Assistant'];
 export type AttemptLog = components['schemas']['AttemptLog'];
 export type AuditEntry = components['schemas']['AuditEntry'];
+export type AuditPage = components['schemas']['AuditPage'];
 export type Bundled = components['schemas']['Bundled'];
 export type ClientApproval = components['schemas']['ClientApproval'];
 export type ClientRedirect = components['schemas']['ClientRedirect'];
@@ -2924,6 +2961,7 @@ export type ClientRequestId = components['schemas']['ClientRequestId'];
 export type Connection = components['schemas']['Connection'];
 export type CreatedKey = components['schemas']['CreatedKey'];
 export type CreatedWebhook = components['schemas']['CreatedWebhook'];
+export type CurrentKey = components['schemas']['CurrentKey'];
 export type Departure = components['schemas']['Departure'];
 export type Diagnostic = components['schemas']['Diagnostic'];
 export type EnabledScopes = components['schemas']['EnabledScopes'];
@@ -3059,7 +3097,10 @@ export interface operations {
                 cursor?: string;
                 limit?: string;
             };
-            header?: never;
+            header?: {
+                /** @description `wait=SECONDS` holds an empty page, for 120 s at most, until an event comes. Not with `order=newest`. */
+                Prefer?: string;
+            };
             path: {
                 workspace: string;
             };
@@ -3073,10 +3114,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        items: components["schemas"]["AuditEntry"][];
-                        next_cursor: string | null;
-                    };
+                    "application/json": components["schemas"]["AuditPage"];
                 };
             };
             /** @description A problem. */
@@ -3165,7 +3203,10 @@ export interface operations {
                 cursor?: string;
                 limit?: string;
             };
-            header?: never;
+            header?: {
+                /** @description `wait=SECONDS` holds an empty page, for 120 s at most, until an event comes. Not with `order=newest`. */
+                Prefer?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -3177,10 +3218,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        items: components["schemas"]["AuditEntry"][];
-                        next_cursor: string | null;
-                    };
+                    "application/json": components["schemas"]["AuditPage"];
                 };
             };
             /** @description A problem. */
@@ -5583,6 +5621,35 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    KeysController_current: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CurrentKey"];
+                };
             };
             /** @description A problem. */
             default: {
