@@ -34,6 +34,8 @@ withChromium('every page passes axe', () => {
       ...[waiting, uncertain, ended].map(({ id }) => `/operations/${id}`),
       ...[
         'keys',
+        'connections',
+        'incident',
         'people',
         'security',
         'rules',

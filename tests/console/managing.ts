@@ -10,6 +10,7 @@ export function managing() {
   it('invites a member, who cannot manage people, and whose access ends on removal', async () => {
     await visit(page, '/settings/people');
     await press(page, 'Invite');
+    await dialog().getByRole('radio', { name: 'Member' }).check();
     await press(page, 'Make a link');
     const account = { email: 'member@example.com', password: 'another long password' };
     await arrive(await dialog().locator('code').innerText(), account);
@@ -21,10 +22,7 @@ export function managing() {
     await visit(page, '/blank');
     await visit(page, '/settings/people');
     await press(row(account.email), 'Remove');
-    await sees(
-      dialog(),
-      'Their keys are revoked and their requests are cancelled. Connections that they made stay.',
-    );
+    await sees(dialog(), 'their requests are cancelled, and their personal connections end.');
     await press(dialog(), 'Remove');
     await row(account.email).waitFor({ state: 'detached' });
     await visit(guest, '/settings/keys');
@@ -61,8 +59,11 @@ export function managing() {
     await sees(page, 'Agent keys with no owner: 1');
     await expectAccessible(page);
     await follow(page, 'See the keys');
+    await shown(row('Orphan'));
+    expect(await row('Owned').count()).toBe(0);
+    await page.getByLabel('Whose').selectOption('All');
     await sees(row('Owned'), OWNER.email);
-    expect(await page.getByText('No owner', { exact: true }).count()).toBe(1);
+    expect(await page.getByRole('listitem').getByText('No owner', { exact: true }).count()).toBe(1);
     await expectAccessible(page);
     await press(row('Orphan'), 'Revoke');
     await press(dialog(), 'Revoke');

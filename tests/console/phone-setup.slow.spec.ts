@@ -245,10 +245,11 @@ withChromium('setting up, on a phone with a slow link', () => {
     const person = await world.newPerson('owner', owner);
     const role = async () => (await person.ok('GET', '/v1/me')).workspaces[0].role;
     const page = await open(person, '/settings/people');
-    await press(row(page, person.account.email), 'Make member');
+    await press(row(page, person.account.email), 'Change role');
+    await dialog(page).getByRole('radio', { name: 'Member' }).check();
     await sees(dialog(page), 'only another owner can undo that');
     expect(await role()).toBe('owner');
-    await press(dialog(page), 'Make member');
+    await press(dialog(page), 'Change role');
     await sees(row(page, person.account.email), /^Member$/);
     expect(await role()).toBe('member');
   });

@@ -296,7 +296,8 @@ withChromium('work in the console, on a phone with a slow link', () => {
     ]);
     await world.owner.ok('DELETE', `W/keys/${then.caller.id}`);
     await visit(phone, '/activity');
-    await phone.getByLabel('Asked by').selectOption('Night shift');
+    await phone.getByRole('combobox', { name: 'Asked by' }).fill('night');
+    await phone.getByRole('option', { name: 'Night shift' }).click();
     await phone.getByLabel('Writes').selectOption('Wrote something');
     await phone.getByLabel('Day').fill('2020-02-03');
     await sees(row('api.example.com/then', phone), `Approved by ${OWNER.email}`);

@@ -145,7 +145,7 @@ export function plans() {
     await expectAccessible(page);
     await press(row('planner/run'), 'Remove');
     await press(dialog(), 'Remove');
-    await sees(page, 'That rule has been deleted.');
+    await sees(page, 'That rule has been deleted');
     expect((await note('four')).status).toBe('waiting');
   });
 

@@ -1,5 +1,6 @@
 import i18next from 'i18next';
 import { initReactI18next } from 'react-i18next';
+import company from './locales/en/company.json';
 import consent from './locales/en/consent.json';
 import imports from './locales/en/imports.json';
 import mail from './locales/en/mail.json';
@@ -20,7 +21,7 @@ export const LANGUAGES = {
   zh: '中文',
 };
 
-const en = { ...consent, ...imports, ...mail, ...remote, ...setup, ...titles, ...token, ...work };
+const en = { ...company, ...consent, ...imports, ...mail, ...remote, ...setup, ...titles, ...token, ...work };
 const CHOICE = 'tokenward-language';
 const translations = import.meta.glob<object>(['./locales/*/*.json', '!./locales/en/*'], {
   import: 'default',

@@ -3,6 +3,7 @@ import { useInfiniteQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
+import { ModeBadge } from '../accounts/mode';
 import { api, ok } from '../api/client';
 import { LIVE_MS } from '../api/queries';
 import { Written } from '../plans/counts';
@@ -16,11 +17,17 @@ import { Verbatim } from '../ui/verbatim';
 import { Audit } from './audit';
 import { Chart } from './chart';
 import { OperationFilters, useOperationQuery } from './filters';
-import { More, paged } from './paging';
+import { More, paged } from '../ui/paging';
 
 export function Activity({ params }: { params: { tab?: string } }) {
   const { t } = useTranslation();
-  const { workspace } = useWorkspace();
+  const { workspace, isMember } = useWorkspace();
+  if (!isMember)
+    return (
+      <Page title={t('activity.title')} lead={t('personal.activityLead')}>
+        <Operations />
+      </Page>
+    );
   return (
     <Page title={t('activity.title')} lead={t('activity.lead')}>
       <RoutedTabs
@@ -40,7 +47,7 @@ export function Activity({ params }: { params: { tab?: string } }) {
 
 function Operations() {
   const { t } = useTranslation();
-  const { path } = useWorkspace();
+  const { path, isMember } = useWorkspace();
   const filter = useOperationQuery();
   const operations = useInfiniteQuery({
     ...paged((cursor) =>
@@ -61,7 +68,7 @@ function Operations() {
 
   return (
     <>
-      {!sought && <Chart />}
+      {isMember && !sought && <Chart />}
       <Card>
         <Stack>
           <OperationFilters
@@ -82,6 +89,7 @@ function Operations() {
                             <Verbatim>{`${operation.assistant}/${operation.action}`}</Verbatim>
                           </Anchor>
                           <StatusBadge operation={operation} />
+                          {operation.personal && <ModeBadge mode="personal" />}
                         </>
                       }
                       detail={

@@ -9,9 +9,9 @@ import { Row, Section } from '../ui/page';
 import { Time } from '../ui/time';
 import { Copyable } from '../ui/verbatim';
 import { type ExportFormat, exportLog, listEvents, verifyLog } from './audit-api';
-import { EventDetails, EventTitle } from './events';
+import { actorOf, EventDetails, EventTitle } from './events';
 import { AuditFilters, useAuditQuery } from './filters';
-import { More, paged } from './paging';
+import { More, paged } from '../ui/paging';
 
 /** A workspace's audit log, or with no workspace the installation's. */
 export function Audit({ workspace, title, lead }: { workspace?: string; title: string; lead: string }) {
@@ -71,7 +71,7 @@ export function Audit({ workspace, title, lead }: { workspace?: string; title: s
           </Stack>
         </Alert>
       )}
-      <AuditFilters workspace={workspace} />
+      <AuditFilters workspace={workspace} actors={events.data?.flatMap(actorOf) ?? []} />
       <Loaded query={events} empty={t('audit.empty')}>
         {(entries) => (
           <ul className="rows">

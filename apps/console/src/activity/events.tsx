@@ -1,7 +1,6 @@
 import type { AuditEntry } from '@tokenward/api';
 import type { OperationStatus } from '@tokenward/contracts';
 import { useTranslation } from 'react-i18next';
-import { useKeys, usePeople } from '../api/queries';
 import en from '../locales/en/work.json';
 import { Verbatim } from '../ui/verbatim';
 
@@ -42,21 +41,17 @@ export function EventTitle({ entry: { type, details } }: { entry: AuditEntry }) 
 
 /** An event's facts on one line, with people and keys by name. */
 export function EventDetails({ entry }: { entry: AuditEntry }) {
-  const lacksName = Object.entries(NAME_OF).some(([id, name]) => entry.details[id] && !entry.details[name]);
-  return lacksName ? <LookedUp entry={entry} /> : <Verbatim>{describe(entry)}</Verbatim>;
+  return <Verbatim>{describe(entry)}</Verbatim>;
 }
 
-/** Older events hold only ids, which can be named while the person or the key is still here. */
-function LookedUp({ entry }: { entry: AuditEntry }) {
-  const names = new Map<unknown, string>([
-    ...(usePeople().data ?? []).map(({ id, email }) => [id, email] as const),
-    ...(useKeys().data ?? []).map(({ id, name }) => [id, name] as const),
-  ]);
-  return <Verbatim>{describe(entry, names)}</Verbatim>;
+/** Who did it, if anyone did. */
+export function actorOf(entry: AuditEntry): { id: string; name: string }[] {
+  const { actor } = entry.details;
+  return typeof actor === 'string' ? [{ id: actor, name: String(withNames(entry).actor) }] : [];
 }
 
-function describe({ type, details }: AuditEntry, names?: Map<unknown, string>): string {
-  const named = withNames(details, names);
+function describe(entry: AuditEntry): string {
+  const [{ type }, named] = [entry, withNames(entry)];
   const { method, host, path, ...others } = named;
   // A rule's terms may have some of these.
   const rest = type.startsWith('provider.') ? others : named;
@@ -73,12 +68,19 @@ function describe({ type, details }: AuditEntry, names?: Map<unknown, string>): 
   return [...(rest === others && method ? [`${method} ${host}${path}`] : []), ...facts].join(' · ');
 }
 
-/** Puts each name in the place of its id. */
-function withNames(details: Details, names?: Map<unknown, string>): Details {
-  const named = { ...details };
+/** Puts each name in the place of its id. The name that an event was made with comes before today's. */
+function withNames({ details, names }: AuditEntry): Details {
+  const nameOf = (value: unknown) =>
+    typeof value === 'string' && Object.hasOwn(names, value) ? names[value] : value;
+  const named: Details = Object.fromEntries(
+    Object.entries(details).map(([name, value]) => [
+      name,
+      Array.isArray(value) ? value.map(nameOf) : nameOf(value),
+    ]),
+  );
   for (const [id, name] of Object.entries(NAME_OF)) {
-    if (!details[id]) continue;
-    named[id] = details[name] ?? names?.get(details[id]) ?? details[id];
+    if (!details[id] || !details[name]) continue;
+    named[id] = details[name];
     named[name] = null;
   }
   return named;

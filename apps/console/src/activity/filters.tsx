@@ -1,13 +1,14 @@
-import { Group, NativeSelect, TextInput } from '@mantine/core';
-import { useDebouncedCallback } from '@mantine/hooks';
+import { Box, Group, NativeSelect, TextInput } from '@mantine/core';
 import { AUDIT_EVENT_TYPES, OPERATION_STATUSES } from '@tokenward/contracts';
 import { useTranslation } from 'react-i18next';
 import { useSearchParams } from 'wouter';
-import { useAssistants, useKeys, usePeople } from '../api/queries';
+import { useActorFinder } from '../api/finders';
+import { useAssistants } from '../api/queries';
+import { type Option, SearchField, SearchSelect } from '../ui/search';
 import { spelledOut } from '../ui/verbatim';
 import { useEventName } from './events';
 
-type Option = { value: string; label: string };
+type Actor = { id: string; name: string };
 
 /** The filters are in the address, so a view can be linked to. */
 function useFilters() {
@@ -39,7 +40,7 @@ export function useAuditQuery() {
 }
 
 /** `callers` are those in the list, whose keys may be gone by now. */
-export function OperationFilters({ callers }: { callers: { id: string; name: string }[] }) {
+export function OperationFilters({ callers }: { callers: Actor[] }) {
   const { t } = useTranslation();
   const { given } = useFilters();
   const assistants = useAssistants().data ?? [];
@@ -71,12 +72,12 @@ export function OperationFilters({ callers }: { callers: { id: string; name: str
 }
 
 /** The installation's log has no workspace whose keys and people could be offered. */
-export function AuditFilters({ workspace }: { workspace?: string }) {
+export function AuditFilters({ workspace, actors }: { workspace?: string; actors: Actor[] }) {
   const { t } = useTranslation();
   const nameOf = useEventName();
   return (
     <Group gap="xs" align="end">
-      {workspace && <Who name="actor" label={t('audit.actor')} others={[]} />}
+      {workspace && <Who name="actor" label={t('audit.actor')} others={actors} />}
       <Choice
         name="type"
         label={t('audit.event')}
@@ -114,23 +115,26 @@ function Choice({
   );
 }
 
-function Who({ others, ...choice }: { name: string; label: string; others: { id: string; name: string }[] }) {
-  const [keys, people] = [useKeys().data ?? [], usePeople().data ?? []];
-  const known = [...keys, ...people.map(({ id, email }) => ({ id, name: email }))];
-  const everyone = [...known, ...others].filter(
-    ({ id }, at, all) => all.findIndex((one) => one.id === id) === at,
+function Who({ name, label, others }: { name: string; label: string; others: Actor[] }) {
+  const { t } = useTranslation();
+  const { given, set } = useFilters();
+  return (
+    <Box flex="1 1 8rem">
+      <SearchSelect
+        label={label}
+        none={t('common.all')}
+        finder={useActorFinder()}
+        others={others.map((other) => ({ value: other.id, label: spelledOut(other.name) }))}
+        value={given(name)}
+        onChange={(value = '') => set({ [name]: value })}
+      />
+    </Box>
   );
-  const options = everyone.map(({ id, name }) => {
-    const hasNamesake = everyone.some((other) => other.name === name && other.id !== id);
-    return { value: id, label: spelledOut(hasNamesake ? `${name} (${id.slice(0, 8)})` : name) };
-  });
-  return <Choice {...choice} options={options} />;
 }
 
 function DayAndText() {
   const { t } = useTranslation();
   const { given, set } = useFilters();
-  const setSoon = useDebouncedCallback(set, 300);
   return (
     <>
       <TextInput
@@ -140,13 +144,7 @@ function DayAndText() {
         value={given('day') ?? ''}
         onChange={({ target }) => set({ day: target.value })}
       />
-      <TextInput
-        type="search"
-        label={t('activity.search')}
-        flex="1 1 8rem"
-        defaultValue={given('q') ?? ''}
-        onChange={({ target }) => setSoon({ q: target.value })}
-      />
+      <SearchField initial={given('q')} onSearch={(q) => set({ q })} />
     </>
   );
 }

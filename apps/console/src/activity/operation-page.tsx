@@ -1,4 +1,4 @@
-import { Stack } from '@mantine/core';
+import { Alert, Stack } from '@mantine/core';
 import type { Operation } from '@tokenward/api';
 import { Fragment, useMemo } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -9,6 +9,7 @@ import { OperationCard } from '../inbox/operation-card';
 import { OperationFacts } from '../inbox/operation-facts';
 import { Counts } from '../plans/counts';
 import { WriteList } from '../plans/write-list';
+import { useWorkspace } from '../shell/workspace';
 import { Loaded } from '../ui/loaded';
 import { Page, Section } from '../ui/page';
 import { Time } from '../ui/time';
@@ -21,6 +22,7 @@ import { OperationTimeline } from './timeline';
 /** Where an agent's link leads. A waiting operation shows its card first. */
 export function OperationPage({ params: { id } }: { params: { id: string } }) {
   const { t } = useTranslation();
+  const { isMember } = useWorkspace();
   const query = useOperation(id);
   return (
     <Page title={t('operation.title')} actions={query.data && <Stop key={id} operation={query.data} />}>
@@ -28,11 +30,16 @@ export function OperationPage({ params: { id } }: { params: { id: string } }) {
         {(operation) => (
           <Fragment key={id}>
             <OperationCard operation={operation} />
+            {operation.withheld && (
+              <Alert color="gray" role="note" title={t('personal.withheld')}>
+                {t('personal.withheldLead')}
+              </Alert>
+            )}
             <Settle operation={operation} />
             {!operation.request && <Details operation={operation} />}
             <Written operation={operation} />
-            <OperationLogs operation={operation} />
-            <OperationTimeline operation={operation} />
+            {!operation.withheld && <OperationLogs operation={operation} />}
+            {isMember && <OperationTimeline operation={operation} />}
           </Fragment>
         )}
       </Loaded>
@@ -54,7 +61,7 @@ function Details({ operation }: { operation: Operation }) {
             [t('operation.id'), <Verbatim>{id}</Verbatim>],
           ]}
         />
-        <Value value={operation.input} />
+        {!operation.withheld && <Value value={operation.input} />}
         <GivenAnswers operation={operation} />
       </Section>
       {result && (

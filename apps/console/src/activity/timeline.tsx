@@ -8,7 +8,7 @@ import { Loaded } from '../ui/loaded';
 import { Section } from '../ui/page';
 import { Time } from '../ui/time';
 import { EventDetails, EventTitle, isTrouble } from './events';
-import { More, paged } from './paging';
+import { More, paged } from '../ui/paging';
 
 export function OperationTimeline({ operation: { id, status, updated_at } }: { operation: Operation }) {
   const { t } = useTranslation();

@@ -9,6 +9,8 @@ import { api, ApiError, ok } from './client';
 
 /** How often a page that shows live things looks again, while it is in view. */
 export const LIVE_MS = 2_000;
+/** How soon it shows that someone else has paused or resumed something. */
+const PAUSE_MS = 15_000;
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -40,7 +42,7 @@ export function readAgain(): void {
 }
 
 export function useMe() {
-  return useQuery({ queryKey: ['me'], queryFn: () => ok(api.GET('/v1/me')) });
+  return useQuery({ queryKey: ['me'], queryFn: () => ok(api.GET('/v1/me')), refetchInterval: PAUSE_MS });
 }
 
 export function useProviders() {
@@ -69,18 +71,12 @@ export function useAssistant(assistant: string) {
   return useQuery({ queryKey: ['assistant', path], queryFn });
 }
 
-export function useKeys() {
+/** The first hundred keys: of the workspace, of a person, or with `none` of nobody. */
+export function useFirstKeys(owner?: string) {
   const { path } = useWorkspace();
-  const queryFn = async () =>
-    (await ok(api.GET('/v1/workspaces/{workspace}/keys', { params: { path } }))).items;
-  return useQuery({ queryKey: ['keys', path], queryFn });
-}
-
-export function usePeople() {
-  const { path } = useWorkspace();
-  const queryFn = async () =>
-    (await ok(api.GET('/v1/workspaces/{workspace}/people', { params: { path } }))).items;
-  return useQuery({ queryKey: ['people', path], queryFn });
+  const params = { path, query: { owner, limit: '100' } };
+  const queryFn = () => ok(api.GET('/v1/workspaces/{workspace}/keys', { params }));
+  return useQuery({ queryKey: ['first-keys', params], queryFn });
 }
 
 type OperationPath = { workspace: string; id: string };
@@ -89,7 +85,10 @@ const operationQuery = (path: OperationPath, ...key: string[]) =>
   queryOptions({
     queryKey: ['operation', path, ...key],
     queryFn: () => ok(api.GET('/v1/workspaces/{workspace}/operations/{id}', { params: { path } })),
-    refetchInterval: ({ state }) => state.data !== undefined && isLive(state.data.status) && LIVE_MS / 2,
+    refetchInterval: ({ state: { data } }) =>
+      data?.request?.barred === 'paused'
+        ? PAUSE_MS
+        : data !== undefined && isLive(data.status) && LIVE_MS / 2,
   });
 
 /** It is polled while it runs, and followed by the live inbox while it waits. */

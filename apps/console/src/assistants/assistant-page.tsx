@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next';
 import { Link, useLocation, useSearchParams } from 'wouter';
 import { api, ok } from '../api/client';
 import { queryClient } from '../api/queries';
+import { AssistantPaused, PauseAssistant } from '../incident/pause';
 import { StoredInputRows } from '../settings/stored-inputs';
 import { useWorkspace } from '../shell/workspace';
 import { Confirm } from '../ui/form';
@@ -13,11 +14,15 @@ import { Page, Row, Section } from '../ui/page';
 import { Time } from '../ui/time';
 import { Verbatim } from '../ui/verbatim';
 import { About, Actions } from './actions';
+import { aliasOf, installPage, titleOf } from './alias';
+import { Approvers } from './approvers';
 import { healthOf } from './connection-state';
 import { Connections } from './connections';
 import { GiveToAgent } from './give-to-agent';
+import { InstallAgain } from './install-again';
 import { Installed } from './installed';
 import { Libraries } from './libraries';
+import { useMayChange } from './may-change';
 import { RemoteServer } from './remote-tools';
 import { Revocations } from './revocations';
 import { TryAction } from './try-action';
@@ -30,7 +35,9 @@ export function AssistantPage({ params: { id } }: { params: { id: string } }) {
 function Details({ assistant }: { assistant: Assistant }) {
   const { t } = useTranslation();
   const [, navigate] = useLocation();
-  const path = { ...useWorkspace().path, assistant: assistant.id };
+  const { isOwner, isMember, path: workspace } = useWorkspace();
+  const path = { ...workspace, assistant: assistant.id };
+  const mayChange = useMayChange(assistant);
   const { integrations } = assistant;
   const justConnected = useSearchParams()[0].get('connected');
   const isReady =
@@ -45,16 +52,25 @@ function Details({ assistant }: { assistant: Assistant }) {
   }
   return (
     <Page
-      title={assistant.name}
+      title={titleOf(assistant)}
       lead={<bdi>{assistant.description}</bdi>}
       actions={
-        <Confirm
-          label={t('assistants.uninstall')}
-          question={t('assistants.uninstallQuestion')}
-          onConfirm={uninstall}
-        />
+        isMember && (
+          <>
+            {isOwner && !assistant.paused && <PauseAssistant assistant={assistant} />}
+            <InstallAgain digest={assistant.digest} />
+            {mayChange && (
+              <Confirm
+                label={t('assistants.uninstall')}
+                question={t('assistants.uninstallQuestion')}
+                onConfirm={uninstall}
+              />
+            )}
+          </>
+        )
       }
     >
+      <AssistantPaused assistant={assistant} />
       {isReady && <Alert color="green" title={t('connect.done')} />}
       <Unreviewed assistant={assistant} />
       <Connections assistant={assistant} />
@@ -66,10 +82,11 @@ function Details({ assistant }: { assistant: Assistant }) {
       )}
       <RemoteServer assistant={assistant} />
       <GiveToAgent assistant={assistant} />
+      <Approvers assistant={assistant} />
       <Actions assistant={assistant}>{(action) => <TryAction action={action} />}</Actions>
       <Libraries libraries={assistant.libraries} />
       <About assistant={assistant} />
-      <Versions assistant={assistant} />
+      {isMember && <Versions assistant={assistant} />}
     </Page>
   );
 }
@@ -77,6 +94,7 @@ function Details({ assistant }: { assistant: Assistant }) {
 function Versions({ assistant }: { assistant: Assistant }) {
   const { t } = useTranslation();
   const path = { ...useWorkspace().path, assistant: assistant.id };
+  const [mayChange, as] = [useMayChange(assistant), aliasOf(assistant)];
   const versions = useQuery({
     queryKey: ['versions', path],
     queryFn: async () =>
@@ -86,10 +104,13 @@ function Versions({ assistant }: { assistant: Assistant }) {
   return (
     <Section
       title={t('assistants.versions')}
+      lead={!mayChange && t('again.ownersOnly')}
       actions={
-        <Button component={Link} to="/install" variant="default" size="xs">
-          {t('assistants.upgrade')}
-        </Button>
+        mayChange && (
+          <Button component={Link} to={installPage({ as })} variant="default" size="xs">
+            {t('assistants.upgrade')}
+          </Button>
+        )
       }
     >
       <Loaded query={versions}>
@@ -108,7 +129,7 @@ function Versions({ assistant }: { assistant: Assistant }) {
                 {installed ? (
                   <Badge color="green">{t('assistants.installed')}</Badge>
                 ) : (
-                  <Button component={Link} to={`/install?digest=${digest}`} variant="default" size="xs">
+                  <Button component={Link} to={installPage({ digest, as })} variant="default" size="xs">
                     {t('install.review')}
                   </Button>
                 )}

@@ -1,14 +1,18 @@
-import { Button, Card, Group, Stack, Text, Title } from '@mantine/core';
+import { Badge, Button, Card, Group, Stack, Text, Title } from '@mantine/core';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
+import { ModeBadge } from '../accounts/mode';
 import { useAssistants } from '../api/queries';
+import { useWorkspace } from '../shell/workspace';
 import { Empty, Loaded } from '../ui/loaded';
 import { Page } from '../ui/page';
+import { titleOf } from './alias';
 import { ConnectionBadge } from './connection-state';
 import { Revocations } from './revocations';
 
 export function Assistants() {
   const { t } = useTranslation();
+  const { isMember } = useWorkspace();
   const install = (
     <>
       <Button component={Link} to="/import" variant="default">
@@ -20,7 +24,7 @@ export function Assistants() {
     </>
   );
   return (
-    <Page title={t('assistants.title')} lead={t('assistants.lead')} actions={install}>
+    <Page title={t('assistants.title')} lead={t('assistants.lead')} actions={isMember && install}>
       <Revocations />
       <Loaded query={useAssistants()}>
         {(assistants) =>
@@ -30,11 +34,13 @@ export function Assistants() {
             </Card>
           ) : (
             <div className="cards">
-              {assistants.map(({ id, name, version, summary, integrations }) => (
+              {assistants.map(({ id, manifest_id, name, version, summary, integrations, paused }) => (
                 <Card key={id} component={Link} to={`/assistants/${id}`}>
                   <Stack gap="xs" h="100%">
-                    <Summary name={name} version={version} summary={summary} />
+                    <Summary name={titleOf({ id, manifest_id, name })} version={version} summary={summary} />
                     <Group gap="xs" mt="auto">
+                      {paused && <Badge color="red">{t('pause.paused')}</Badge>}
+                      {integrations.some(({ mode }) => mode === 'personal') && <ModeBadge mode="personal" />}
                       {integrations.map((integration) => (
                         <ConnectionBadge key={integration.provider} integration={integration} />
                       ))}

@@ -2,11 +2,13 @@ import { Alert, Badge, Button, Group, List, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { Assistant, Integration } from '@tokenward/api';
 import { MCP_PROVIDER } from '@tokenward/contracts';
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Redirect } from 'wouter';
+import { ModeBadge, ModeSwitch } from '../accounts/mode';
 import { api, ApiError, ok } from '../api/client';
 import { useProviders } from '../api/queries';
+import { AssistantPaused } from '../incident/pause';
 import { ClientForm } from '../settings/client-form';
 import { useWorkspace } from '../shell/workspace';
 import { useAttention } from '../ui/focus';
@@ -14,9 +16,18 @@ import { Confirm, Dialog } from '../ui/form';
 import { Loaded, Problem } from '../ui/loaded';
 import { OutsideLink } from '../ui/outside-link';
 import { Facts, Page, Section } from '../ui/page';
-import { Verbatim } from '../ui/verbatim';
+import { leftToRight, Verbatim } from '../ui/verbatim';
 import { Warning } from '../ui/warning';
-import { AskOperator, ConnectionBadge, NewRoutes, Shortfall, Trouble } from './connection-state';
+import { titleOf } from './alias';
+import {
+  AskOperator,
+  ConnectionBadge,
+  healthOf,
+  NewRoutes,
+  Shortfall,
+  Trouble,
+  useProviderName,
+} from './connection-state';
 import { Installed } from './installed';
 import { Revocations } from './revocations';
 import { TokenForm } from './token-form';
@@ -50,7 +61,11 @@ export function Scopes({ provider, scopes }: Pick<Integration, 'provider' | 'sco
 
 export function Connections({ assistant }: { assistant: Assistant }) {
   return assistant.integrations.map((integration) => (
-    <Connection key={integration.provider} assistant={assistant} integration={integration} />
+    <Connection
+      key={`${integration.provider} ${integration.mode}`}
+      assistant={assistant}
+      integration={integration}
+    />
   ));
 }
 
@@ -62,9 +77,11 @@ export function ConnectPage({ params: { id, provider } }: { params: { id: string
       {(assistant) => {
         const integration = assistant.integrations.find((candidate) => candidate.provider === provider);
         if (!integration) return <Redirect to={`/assistants/${id}`} replace />;
-        const lead = integration.state !== 'connected' && t('connect.lead', { assistant: assistant.name });
+        const lead =
+          integration.state !== 'connected' && t('connect.lead', { assistant: titleOf(assistant) });
         return (
           <Page title={t('connect.title')} lead={lead}>
+            <AssistantPaused assistant={assistant} />
             <Unreviewed assistant={assistant} />
             <Connection assistant={assistant} integration={integration} />
             <Revocations assistant={id} />
@@ -75,10 +92,75 @@ export function ConnectPage({ params: { id, provider } }: { params: { id: string
   );
 }
 
-function Connection({ assistant, integration }: { assistant: Assistant; integration: Integration }) {
+interface Props {
+  assistant: Assistant;
+  integration: Integration;
+}
+
+function Connection(props: Props) {
+  const mayConnect = useWorkspace().isMember || props.integration.mode === 'personal';
+  return mayConnect ? <Connectable {...props} /> : <SharedByOthers integration={props.integration} />;
+}
+
+function Account({
+  name,
+  integration,
+  children,
+}: {
+  name: string;
+  integration: Integration;
+  children: ReactNode;
+}) {
+  const { t } = useTranslation();
+  const { mode, account, connected_by } = integration;
+  return (
+    <Section
+      title={t(mode === 'personal' ? 'accounts.yourAccount' : 'connect.account', { provider: name })}
+      lead={`${t(`mode.lead.${mode}`)} ${t('connect.never')}`}
+      actions={
+        <>
+          <ModeBadge mode={mode} />
+          <ConnectionBadge integration={integration} />
+        </>
+      }
+    >
+      {(account ?? connected_by) && (
+        <Facts
+          facts={[
+            [t('token.account'), account && <Verbatim>{account}</Verbatim>],
+            [t('accounts.connectedBy'), connected_by && <bdi dir="ltr">{connected_by}</bdi>],
+          ]}
+        />
+      )}
+      {children}
+    </Section>
+  );
+}
+
+/** A shared account, as a user sees it. */
+function SharedByOthers({ integration }: Pick<Props, 'integration'>) {
+  const { t } = useTranslation();
+  const { provider, scopes, connected_by } = integration;
+  const name = useProviderName(provider);
+  return (
+    <Account
+      name={provider === MCP_PROVIDER ? new URL(scopes[0] ?? '').host : name}
+      integration={integration}
+    >
+      {healthOf(integration) !== 'connected' && (
+        <Warning title={t('mode.notYours')}>
+          {connected_by ? t('mode.askPerson', { email: leftToRight(connected_by) }) : t('mode.askMember')}
+        </Warning>
+      )}
+      <Scopes provider={provider} scopes={scopes} />
+    </Account>
+  );
+}
+
+function Connectable({ assistant, integration }: Props) {
   const { t } = useTranslation();
   const { me, path } = useWorkspace();
-  const { provider: id, scopes, state, account, pasted } = integration;
+  const { provider: id, scopes, state, mode, pasted } = integration;
   const params = { path: { ...path, assistant: assistant.id, provider: id } };
   const providers = useProviders();
   const provider = providers.data?.find((candidate) => candidate.id === id);
@@ -123,15 +205,10 @@ function Connection({ assistant, integration }: { assistant: Assistant; integrat
   // An operator's form has the switch for write scopes in it.
   const offersSwitch = me.operator && (asksToken || asksClient) && !provider?.client;
   return (
-    <Section
-      title={t('connect.account', { provider: name })}
-      lead={t('connect.never')}
-      actions={<ConnectionBadge integration={integration} />}
-    >
+    <Account name={name} integration={integration}>
       {outcome && OUTCOMES[outcome].state === state && (
         <Told outcome={outcome} provider={name} revokeUrl={revokeUrl} />
       )}
-      {account && <Facts facts={[[t('token.account'), <Verbatim>{account}</Verbatim>]]} />}
       <Trouble integration={integration} />
       {!offersSwitch && <Shortfall integration={integration} />}
       {!providers.data && <Loaded query={providers}>{() => null}</Loaded>}
@@ -188,8 +265,9 @@ function Connection({ assistant, integration }: { assistant: Assistant; integrat
             {(close) => <ClientForm provider={provider} submit={t('common.save')} onSaved={close} />}
           </Dialog>
         )}
+        <ModeSwitch assistant={assistant} kind="integration" name={id} mode={mode} />
       </Group>
-    </Section>
+    </Account>
   );
 }
 

@@ -3,7 +3,7 @@ import type { Assistant, CreatedKey, Key } from '@tokenward/api';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
-import { useKeys } from '../api/queries';
+import { useFirstKeys } from '../api/queries';
 import { AgentLine } from '../settings/agent-line';
 import { isExpired } from '../settings/keys';
 import { useWorkspace } from '../shell/workspace';
@@ -17,8 +17,8 @@ const reaches = (key: Key, assistant: string): boolean =>
 /** Makes a key for this Assistant in one step. Settings has the form with every choice. */
 export function GiveToAgent({ assistant: { id } }: { assistant: Assistant }) {
   const { t } = useTranslation();
-  const { path } = useWorkspace();
-  const number = useKeys().data?.filter((key) => reaches(key, id)).length;
+  const { me, path } = useWorkspace();
+  const number = useFirstKeys(me.id).data?.items.filter((key) => reaches(key, id)).length;
   const [made, setMade] = useState<CreatedKey>();
   const madeRef = useAttention(made);
   async function create({ text }: Fields) {

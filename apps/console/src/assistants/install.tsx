@@ -2,11 +2,12 @@ import { Button, FileButton, Group } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import { useTranslation } from 'react-i18next';
-import { useSearchParams } from 'wouter';
+import { useLocation, useSearchParams } from 'wouter';
 import { api, bytesOf, ok } from '../api/client';
 import { useWorkspace } from '../shell/workspace';
 import { Problem } from '../ui/loaded';
 import { Page, Section } from '../ui/page';
+import { installPage } from './alias';
 import { Picker } from './picker';
 import { ReviewPage } from './review';
 
@@ -18,24 +19,25 @@ interface Source {
 const FOLDER_INPUT: object = { webkitdirectory: '' };
 
 export function Install() {
-  const [search, setSearch] = useSearchParams();
+  const [[search], [, navigate]] = [useSearchParams(), useLocation()];
+  const as = search.get('as') ?? undefined;
   const digest = search.get('digest');
-  useEffect(() => void scrollTo(0, 0), [digest]);
+  useEffect(() => void scrollTo(0, 0), [digest, as]);
   return digest ? (
-    <ReviewPage digest={digest} />
+    <ReviewPage key={as} digest={digest} as={as} />
   ) : (
-    <Choose onAdmitted={(admitted) => setSearch({ digest: admitted })} />
+    <Choose as={as} onAdmitted={(admitted) => navigate(installPage({ digest: admitted, as }))} />
   );
 }
 
-function Choose({ onAdmitted }: { onAdmitted(digest: string): void }) {
+function Choose({ as, onAdmitted }: { as?: string; onAdmitted(digest: string): void }) {
   const { t } = useTranslation();
   const { path } = useWorkspace();
   const admission = useMutation({
     mutationFn: async ({ file, folder }: Source) =>
       ok(
         api.POST('/v1/workspaces/{workspace}/reviews', {
-          params: { path },
+          params: { path, query: { as } },
           ...bytesOf(folder ? await (await import('./zip-folder')).zipFolder(folder) : file),
         }),
       ),
@@ -47,7 +49,7 @@ function Choose({ onAdmitted }: { onAdmitted(digest: string): void }) {
   const progress = (own: unknown) => ({ loading: Boolean(own), disabled: admission.isPending });
   return (
     <Page title={t('install.title')} lead={t('install.lead')}>
-      <Picker />
+      <Picker as={as} />
       <Section title={t('install.upload')} lead={t('install.uploadLead')}>
         {/* A new key empties the inputs, so that the same file can be chosen again once it is mended. */}
         <Group gap="xs" key={admission.submittedAt}>

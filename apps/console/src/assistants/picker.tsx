@@ -6,6 +6,7 @@ import { api, bytesOf, ok } from '../api/client';
 import { queryClient } from '../api/queries';
 import { useWorkspace } from '../shell/workspace';
 import { Loaded, Problem } from '../ui/loaded';
+import { installPage } from './alias';
 import { Summary } from './assistants';
 
 interface Choice {
@@ -14,7 +15,7 @@ interface Choice {
 }
 
 /** The bundled Assistants. One that is picked holds no credential yet, and its page shows what it asks for. */
-export function Picker() {
+export function Picker({ as }: { as?: string }) {
   const { t } = useTranslation();
   const [, navigate] = useLocation();
   const { path } = useWorkspace();
@@ -26,13 +27,13 @@ export function Picker() {
     async mutationFn({ bundled, review }: Choice): Promise<string> {
       const { assistant, installed } = await ok(
         api.POST('/v1/workspaces/{workspace}/reviews', {
-          params: { path, query: { bundled } },
+          params: { path, query: { bundled, as } },
           ...bytesOf(undefined),
         }),
       );
       const { id, digest } = assistant;
       // Taking the place of other code always needs a review.
-      if (review || (installed && installed.digest !== digest)) return `/install?digest=${digest}`;
+      if (review || as || (installed && installed.digest !== digest)) return installPage({ digest, as });
       if (!installed)
         await ok(
           api.PUT('/v1/workspaces/{workspace}/assistants/{assistant}', {

@@ -5,6 +5,8 @@ import { Link } from 'wouter';
 import { useWorkspace } from '../shell/workspace';
 import { Section } from '../ui/page';
 import { Names, Verbatim } from '../ui/verbatim';
+import { aliasOf, installPage } from './alias';
+import { useMayChange } from './may-change';
 
 export const MARKS_FIELD = 'marked_reads';
 
@@ -18,7 +20,7 @@ const serversOf = (tools: Action[]): string[] => [
 /** The review's tick boxes. Only a mark that an owner has given is ticked: the server's hint never is. */
 export function ReadMarks({ assistant }: { assistant: Assistant }) {
   const { t } = useTranslation();
-  const isOwner = useWorkspace().workspace.role === 'owner';
+  const { isOwner } = useWorkspace();
   const tools = remoteTools(assistant);
   if (tools.length === 0) return null;
   return (
@@ -50,6 +52,7 @@ export function ReadMarks({ assistant }: { assistant: Assistant }) {
 /** On an installed Assistant's page. */
 export function RemoteServer({ assistant }: { assistant: Assistant }) {
   const { t } = useTranslation();
+  const mayChange = useMayChange(assistant);
   const tools = remoteTools(assistant);
   if (tools.length === 0) return null;
   return (
@@ -57,9 +60,16 @@ export function RemoteServer({ assistant }: { assistant: Assistant }) {
       title={t('remote.title')}
       lead={t('remote.lead')}
       actions={
-        <Button component={Link} to={`/install?digest=${assistant.digest}`} variant="default" size="xs">
-          {t('remote.change')}
-        </Button>
+        mayChange && (
+          <Button
+            component={Link}
+            to={installPage({ digest: assistant.digest, as: aliasOf(assistant) })}
+            variant="default"
+            size="xs"
+          >
+            {t('remote.change')}
+          </Button>
+        )
       }
     >
       <Names names={serversOf(tools)} />

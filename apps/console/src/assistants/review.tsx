@@ -14,20 +14,27 @@ import { Facts, Page, Section } from '../ui/page';
 import { leftToRight, Verbatim } from '../ui/verbatim';
 import { Warning } from '../ui/warning';
 import { About, Actions } from './actions';
+import { aliasOf, titleOf } from './alias';
 import { Scopes } from './connections';
+import { InstallAgain } from './install-again';
 import { Libraries } from './libraries';
+import { useMayChange } from './may-change';
 import { MARKS_FIELD, ReadMarks, remoteTools } from './remote-tools';
 import { isLoss, Replaces } from './replaces';
 
 /** What an admitted version asks for, and what of that is new, before it is installed. */
-export function ReviewPage({ digest }: { digest: string }) {
+export function ReviewPage({ digest, as }: { digest: string; as?: string }) {
   const { t } = useTranslation();
   const [, navigate] = useLocation();
   const { path } = useWorkspace();
   const query = useQuery({
-    queryKey: ['review', path, digest],
+    queryKey: ['review', path, digest, as],
     queryFn: () =>
-      ok(api.GET('/v1/workspaces/{workspace}/reviews/{digest}', { params: { path: { ...path, digest } } })),
+      ok(
+        api.GET('/v1/workspaces/{workspace}/reviews/{digest}', {
+          params: { path: { ...path, digest }, query: { as } },
+        }),
+      ),
   });
   const assistants = useAssistants();
   async function install({ assistant, confirmation, replaces }: Review, fields: Fields) {
@@ -38,6 +45,7 @@ export function ReviewPage({ digest }: { digest: string }) {
         body: {
           digest,
           confirmation,
+          alias: aliasOf(assistant) !== undefined,
           keep_credentials: replaces?.credentials.length ? Boolean(fields.text('keep')) : undefined,
           marked_reads: remoteTools(assistant).length > 0 ? fields.all(MARKS_FIELD) : undefined,
         },
@@ -50,14 +58,17 @@ export function ReviewPage({ digest }: { digest: string }) {
     queryClient.removeQueries({ queryKey: ['review', path] });
   }
   const assistant = query.data?.assistant;
+  const mayChange = useMayChange(assistants.data?.find(({ id }) => id === assistant?.id));
   return (
     <Page
-      title={assistant ? `${assistant.name} ${assistant.version}` : t('install.review')}
+      title={assistant ? `${titleOf(assistant)} ${assistant.version}` : t('install.review')}
       lead={assistant && <bdi>{assistant.description}</bdi>}
+      actions={query.data?.installed && <InstallAgain digest={digest} />}
     >
       <Loaded query={query}>
         {(review) => (
           <>
+            {!mayChange && <Warning title={t('again.ownersOnly')} />}
             <Loaded query={assistants}>
               {(installed) => (
                 <Changes
@@ -76,25 +87,27 @@ export function ReviewPage({ digest }: { digest: string }) {
             <Actions assistant={review.assistant} />
             <Libraries libraries={review.assistant.libraries} installed={review.installed?.libraries} />
             <About assistant={review.assistant} />
-            <Form
-              submit={t('review.install')}
-              onSubmit={(fields) => install(review, fields)}
-              beside={
-                <Button component={Link} to="/assistants" variant="default">
-                  {t('common.cancel')}
-                </Button>
-              }
-            >
-              <ReadMarks assistant={review.assistant} />
-              {/* Always asked, as an upload can name whatever creators it likes. */}
-              {review.replaces && review.replaces.credentials.length > 0 && (
-                <Checkbox
-                  name="keep"
-                  defaultChecked={!review.replaces.other_creators}
-                  label={t('review.keep', { names: leftToRight(review.replaces.credentials.join(', ')) })}
-                />
-              )}
-            </Form>
+            {mayChange && (
+              <Form
+                submit={t('review.install')}
+                onSubmit={(fields) => install(review, fields)}
+                beside={
+                  <Button component={Link} to="/assistants" variant="default">
+                    {t('common.cancel')}
+                  </Button>
+                }
+              >
+                <ReadMarks assistant={review.assistant} />
+                {/* Always asked, as an upload can name whatever creators it likes. */}
+                {review.replaces && review.replaces.credentials.length > 0 && (
+                  <Checkbox
+                    name="keep"
+                    defaultChecked={!review.replaces.other_creators}
+                    label={t('review.keep', { names: leftToRight(review.replaces.credentials.join(', ')) })}
+                  />
+                )}
+              </Form>
+            )}
           </>
         )}
       </Loaded>

@@ -1,10 +1,11 @@
 import { Button, Group } from '@mantine/core';
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useInfiniteQuery, useMutation } from '@tanstack/react-query';
 import type { Revocation } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { useWorkspace } from '../shell/workspace';
 import { Problem } from '../ui/loaded';
+import { More, paged } from '../ui/paging';
 import { useTime } from '../ui/time';
 import { leftToRight } from '../ui/verbatim';
 import { Warning } from '../ui/warning';
@@ -14,21 +15,27 @@ const RECHECK_MS = 10_000;
 /** The ended connections whose tokens may still work at the provider: the workspace's, or one Assistant's. */
 export function Revocations({ assistant }: { assistant?: string }) {
   const { path } = useWorkspace();
-  const { data = [], error } = useQuery({
-    queryKey: ['revocations', path],
-    queryFn: async () =>
-      (await ok(api.GET('/v1/workspaces/{workspace}/revocations', { params: { path } }))).items,
-    refetchInterval: ({ state }) => state.data?.some((item) => item.state === 'pending') && RECHECK_MS,
+  const revocations = useInfiniteQuery({
+    ...paged((cursor) =>
+      ok(
+        api.GET('/v1/workspaces/{workspace}/revocations', {
+          params: { path, query: { assistant, cursor, limit: '5' } },
+        }),
+      ),
+    ),
+    queryKey: ['revocations', path, assistant],
+    refetchInterval: ({ state }) =>
+      state.data?.pages.some(({ items }) => items.some((item) => item.state === 'pending')) && RECHECK_MS,
   });
+  const { data = [], error } = revocations;
   return (
     <>
       {/* When the server cannot be reached, the page says so already. */}
       <Problem error={error instanceof TypeError ? null : error} quiet />
-      {data
-        .filter((item) => !assistant || item.assistant === assistant)
-        .map((item) => (
-          <Unrevoked key={item.id} {...item} />
-        ))}
+      {data.map((item) => (
+        <Unrevoked key={item.id} {...item} />
+      ))}
+      <More query={revocations} />
     </>
   );
 }
@@ -39,6 +46,7 @@ function Unrevoked({
   provider_name: provider,
   state,
   replaced,
+  owner,
   pasted,
   apps_url,
   created_at,
@@ -56,6 +64,7 @@ function Unrevoked({
         assistant: leftToRight(assistant),
       })}
     >
+      {owner && <span>{t('accounts.personalOf', { email: leftToRight(owner) })}</span>}
       {pasted ? (
         <span>{t('token.revokeLead', { provider, time: time(created_at) })}</span>
       ) : (

@@ -3,7 +3,7 @@ import type { Assistant, Key } from '@tokenward/api';
 import { Check } from 'lucide-react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
-import { useAssistants, useKeys } from '../api/queries';
+import { useAssistants, useFirstKeys } from '../api/queries';
 import { Picker } from '../assistants/picker';
 import { isExpired } from '../settings/keys';
 import { Loaded } from '../ui/loaded';
@@ -28,7 +28,7 @@ function stepsOf(assistants: Assistant[], keys: Key[]) {
     {
       name: 'key',
       needed: true,
-      done: !keys.every(isExpired),
+      done: keys.some((key) => !key.audit && !isExpired(key)),
       to: pageOf(assistants.find((assistant) => credentials(assistant).includes(true)) ?? assistants[0]),
     },
   ] as const;
@@ -36,8 +36,8 @@ function stepsOf(assistants: Assistant[], keys: Key[]) {
 
 export function Checklist() {
   const { t } = useTranslation();
-  const queries = [useAssistants(), useKeys()] as const;
-  const [assistants, keys] = [queries[0].data, queries[1].data];
+  const queries = [useAssistants(), useFirstKeys()] as const;
+  const [assistants, keys] = [queries[0].data, queries[1].data?.items];
   if (!assistants || !keys) {
     const error = queries.find((query) => query.error)?.error ?? null;
     return (

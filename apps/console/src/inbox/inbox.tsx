@@ -2,7 +2,7 @@ import { Alert, Anchor } from '@mantine/core';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
-import { More, paged } from '../activity/paging';
+import { More, paged } from '../ui/paging';
 import { api, ok } from '../api/client';
 import { useNeeding } from '../api/live';
 import { useWorkspace } from '../shell/workspace';
@@ -15,7 +15,7 @@ export function Inbox() {
   const { t } = useTranslation();
   const { path } = useWorkspace();
   // The oldest first, so that a new request pushes none off the page.
-  const query = { status: 'waiting', order: 'oldest', limit: '20' } as const;
+  const query = { status: 'waiting', withheld: 'false', order: 'oldest', limit: '20' } as const;
   const waiting = useInfiniteQuery({
     ...paged((cursor) =>
       ok(api.GET('/v1/workspaces/{workspace}/operations', { params: { path, query: { ...query, cursor } } })),

@@ -48,8 +48,9 @@ export function OperationCard({ operation, heading }: { operation: Operation; he
       showOperation(path, next);
       noteReply(to, false);
     } catch (error) {
-      if (error instanceof ApiError && error.code === 'not_waiting') {
-        noteReply(to, true);
+      const code = error instanceof ApiError && error.code;
+      if (code === 'not_waiting') noteReply(to, true);
+      if (code === 'not_waiting' || code === 'paused' || code === 'forbidden') {
         showOperation(
           path,
           await ok(api.GET('/v1/workspaces/{workspace}/operations/{id}', { params: { path } })),

@@ -2,12 +2,13 @@ import { Anchor } from '@mantine/core';
 import type { Operation } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
+import { ModeBadge } from '../accounts/mode';
 import { Facts } from '../ui/page';
 import { leftToRight, Verbatim } from '../ui/verbatim';
 import { FileLink } from './file-link';
 
 export function OperationFacts({
-  operation: { assistant, action, caller, file, request },
+  operation: { assistant, action, caller, file, request, personal },
   more,
 }: {
   operation: Operation;
@@ -25,18 +26,21 @@ export function OperationFacts({
         ],
         [
           t('shell.account'),
-          request?.accounts.length &&
-            request.accounts.map(({ name, account, connected_by }) => (
-              <div key={name}>
-                <bdi>{name}</bdi>{' '}
-                {account && (
-                  <>
-                    · <Verbatim>{account}</Verbatim>{' '}
-                  </>
-                )}
-                {connected_by && t('request.connectedBy', { email: leftToRight(connected_by) })}
-              </div>
-            )),
+          !request
+            ? personal && <ModeBadge mode="personal" />
+            : request.accounts.length > 0 &&
+              request.accounts.map(({ name, account, connected_by, personal }) => (
+                <div key={name}>
+                  <bdi>{name}</bdi>{' '}
+                  {account && (
+                    <>
+                      · <Verbatim>{account}</Verbatim>{' '}
+                    </>
+                  )}
+                  {connected_by && t('request.connectedBy', { email: leftToRight(connected_by) })}{' '}
+                  <ModeBadge mode={personal ? 'personal' : 'shared'} />
+                </div>
+              )),
         ],
         [
           t('operation.action'),

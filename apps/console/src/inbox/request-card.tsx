@@ -13,6 +13,7 @@ import { useSpan, useTime } from '../ui/time';
 import { Names, spelledOut, Value } from '../ui/verbatim';
 import { Warning } from '../ui/warning';
 import { AnswerForm } from './answer-form';
+import { Barred } from './barred';
 import { GivenAnswers } from './given-answers';
 import { OperationFacts } from './operation-facts';
 import { Words } from './words';
@@ -79,7 +80,13 @@ function Question({ operation, request }: { operation: Operation; request: Reque
         <Value value={request.input} />
       </Stack>
       <GivenAnswers operation={operation} />
-      {destination ? <ReviewCheck assistant={operation.assistant}>{form}</ReviewCheck> : form}
+      {request.barred ? (
+        <Barred operation={operation} request={request} />
+      ) : destination ? (
+        <ReviewCheck assistant={operation.assistant}>{form}</ReviewCheck>
+      ) : (
+        form
+      )}
     </>
   );
 }

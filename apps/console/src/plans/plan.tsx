@@ -4,6 +4,7 @@ import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { AnswerForm } from '../inbox/answer-form';
 import { useAnswering } from '../inbox/answering';
+import { Barred } from '../inbox/barred';
 import { GivenAnswers } from '../inbox/given-answers';
 import { OperationFacts } from '../inbox/operation-facts';
 import { type Draft, draftsFor, ruleOf } from '../rules/drafts';
@@ -26,13 +27,14 @@ export function Plan({
   writes: Write[];
 }) {
   const { t } = useTranslation();
-  const { workspace } = useWorkspace();
+  const { isOwner } = useWorkspace();
   const { respond, held } = useAnswering();
   const [skipped, setSkipped] = useState<ReadonlySet<string>>(new Set());
   const [drafts, setDrafts] = useState<Draft[]>();
   const kept = writes.filter(({ id }) => !skipped.has(id));
   const deletions = writes.filter(({ method }) => method === 'DELETE').length;
-  const { again, note, more_may_follow } = request;
+  const { again, note, more_may_follow, barred, accounts } = request;
+  const mayMakeRules = isOwner || (accounts.length > 0 && accounts.every(({ personal }) => personal));
   const { sent } = operation.write_counts;
 
   function choose(chosen: Write[], included: boolean): void {
@@ -65,7 +67,7 @@ export function Plan({
       </Group>
       <OperationFacts operation={operation} more={[[t('plan.sentEarlier'), sent > 0 && String(sent)]]} />
       {again && <Warning title={t(`plan.${again}`)} />}
-      <WriteList writes={writes} choosing={{ skipped, choose }} />
+      <WriteList writes={writes} choosing={barred ? undefined : { skipped, choose }} />
       {more_may_follow && <Alert title={t('plan.more')} role="note" />}
       {note && (
         <Stack gap={4}>
@@ -82,28 +84,33 @@ export function Plan({
       {skipped.size > 0 && (
         <Warning title={t('plan.leftOut', { number: skipped.size })}>{t('plan.mayStop')}</Warning>
       )}
-      {workspace.role === 'owner' && kept.length > 0 && (
+      {!barred && mayMakeRules && kept.length > 0 && (
         <Checkbox
           label={t('rules.fromPlan')}
           checked={drafts !== undefined}
           onChange={({ target }) => setDrafts(target.checked ? draftsFor(operation, kept) : undefined)}
         />
       )}
-      <AnswerForm
-        id={operation.id}
-        request={request}
-        more={{ skip: [...skipped], rules: drafts?.map(ruleOf) }}
-        deny={deny}
-      >
-        {drafts?.map((draft, index) => (
-          <DraftEditor
-            key={index}
-            name={`rules/${index}`}
-            draft={draft}
-            onChange={(next) => setDrafts(drafts.with(index, next))}
-          />
-        ))}
-      </AnswerForm>
+      {barred ? (
+        <Barred operation={operation} request={request} />
+      ) : (
+        <AnswerForm
+          id={operation.id}
+          request={request}
+          more={{ skip: [...skipped], rules: drafts?.map(ruleOf) }}
+          deny={deny}
+        >
+          {drafts?.map((draft, index) => (
+            <DraftEditor
+              key={index}
+              name={`rules/${index}`}
+              draft={draft}
+              keyName={operation.caller.name}
+              onChange={(next) => setDrafts(drafts.with(index, next))}
+            />
+          ))}
+        </AnswerForm>
+      )}
     </>
   );
 }

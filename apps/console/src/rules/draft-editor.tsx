@@ -20,10 +20,12 @@ export function useLifetimes() {
 export function DraftEditor({
   name,
   draft,
+  keyName,
   onChange,
 }: {
   name: string;
   draft: Draft;
+  keyName: string;
   onChange(draft: Draft): void;
 }) {
   const { t } = useTranslation();
@@ -72,7 +74,7 @@ export function DraftEditor({
           {t('rules.wouldAllow')}
         </Text>
         <div className="panel">
-          <RuleTerms rule={ruleOf(draft)} />
+          <RuleTerms rule={ruleOf(draft)} keyName={keyName} />
         </div>
       </Stack>
     </Fieldset>

@@ -1,22 +1,21 @@
 import type { RuleDraft } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
-import { useKeys } from '../api/queries';
 import { isObject } from '../plans/is-object';
 import { Facts } from '../ui/page';
 import { useSpan, useTime } from '../ui/time';
 import { Tree, Verbatim } from '../ui/verbatim';
 
 /** All that a rule covers, with what it leaves open said as plainly as what it fixes. */
-export function RuleTerms({ rule }: { rule: RuleDraft }) {
+export function RuleTerms({ rule, keyName }: { rule: RuleDraft; keyName?: string }) {
   const { t } = useTranslation();
-  const [time, span, keys] = [useTime(), useSpan(), useKeys().data];
+  const [time, span] = [useTime(), useSpan()];
   const { effect, assistant, action, key_id, host, method, path, query, body, limit, expires_at } = rule;
   const any = <b>{t('rules.any')}</b>;
   const exactly = (text: string | undefined) => (text ? <Verbatim>{text}</Verbatim> : any);
   return (
     <Facts
       facts={[
-        [t('operation.caller'), exactly(keys?.find(({ id }) => id === key_id)?.name ?? key_id)],
+        [t('operation.caller'), exactly(key_id && (keyName ?? key_id))],
         [t('operation.action'), <Verbatim>{`${assistant}/${action ?? '*'}`}</Verbatim>],
         [t('rules.method'), exactly(method)],
         [t('rules.host'), exactly(host)],

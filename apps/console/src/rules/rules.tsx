@@ -5,8 +5,11 @@ import { HTTP_METHODS } from '@tokenward/contracts';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { useSearchParams } from 'wouter';
+import { ModeBadge } from '../accounts/mode';
 import { api, ok } from '../api/client';
-import { useAssistants, useKeys } from '../api/queries';
+import { useKeyFinder } from '../api/finders';
+import { useAssistants } from '../api/queries';
+import { isPersonalOnly } from '../assistants/policy';
 import { type Proof, SecondFactorForm } from '../session/second-factor';
 import { useWorkspace } from '../shell/workspace';
 import { CountInput } from '../ui/count-input';
@@ -14,6 +17,7 @@ import { exactJson } from '../ui/exact';
 import { Confirm, Dialog, type Fields, Password } from '../ui/form';
 import { Loaded, Refusal } from '../ui/loaded';
 import { Section } from '../ui/page';
+import { SearchSelect } from '../ui/search';
 import { Time } from '../ui/time';
 import { Verbatim } from '../ui/verbatim';
 import { Warning } from '../ui/warning';
@@ -23,26 +27,30 @@ import { RuleTerms } from './rule-terms';
 
 export function Rules() {
   const { t } = useTranslation();
-  const { path, workspace } = useWorkspace();
+  const { path, isOwner } = useWorkspace();
   const wanted = useSearchParams()[0].get('rule');
   const rules = useQuery({
     queryKey: ['rules', path],
     queryFn: async () => (await ok(api.GET('/v1/workspaces/{workspace}/rules', { params: { path } }))).items,
   });
-  const isOwner = workspace.role === 'owner';
+  const mayCreate = useRuleTargets().length > 0;
   const create = (
     <Dialog label={t('rules.create')} button={{ variant: 'filled' }} size="lg">
       {(close) => <RuleForm close={close} />}
     </Dialog>
   );
   return (
-    <Section title={t('rules.title')} lead={t('rules.lead')} actions={isOwner && create}>
+    <Section
+      title={t('rules.title')}
+      lead={isOwner ? t('rules.lead') : `${t('rules.lead')} ${t('personal.rulesLead')}`}
+      actions={(isOwner || mayCreate) && create}
+    >
       {wanted && rules.data?.every(({ id }) => id !== wanted) && <Warning title={t('rules.gone')} />}
       <Loaded query={rules} empty={t('rules.empty')}>
         {(items) => (
           <RuleList
             rules={items.toSorted((a, b) => Number(b.id === wanted) - Number(a.id === wanted))}
-            deletable={isOwner}
+            deletable
           />
         )}
       </Loaded>
@@ -52,7 +60,7 @@ export function Rules() {
 
 export function RuleList({ rules, deletable }: { rules: Rule[]; deletable?: boolean }) {
   const { t } = useTranslation();
-  const { path } = useWorkspace();
+  const { path, isOwner } = useWorkspace();
   const remove = (id: string) =>
     ok(api.DELETE('/v1/workspaces/{workspace}/rules/{id}', { params: { path: { ...path, id } } }));
   return (
@@ -63,10 +71,11 @@ export function RuleList({ rules, deletable }: { rules: Rule[]; deletable?: bool
             <Group gap="xs">
               <Badge color={rule.effect === 'allow' ? 'green' : 'red'}>{t(`rules.${rule.effect}`)}</Badge>
               <Verbatim>{rule.id.slice(0, 8)}</Verbatim>
+              {rule.personal && <ModeBadge mode="personal" />}
               {!rule.active && <Badge color="gray">{t('rules.inactive')}</Badge>}
               {rule.limit && <Badge color="gray">{`${rule.used} / ${rule.limit.count}`}</Badge>}
             </Group>
-            {deletable && (
+            {deletable && (isOwner || rule.personal) && (
               <Confirm
                 label={t('common.remove')}
                 question={t(`rules.remove_${rule.effect}`)}
@@ -74,7 +83,7 @@ export function RuleList({ rules, deletable }: { rules: Rule[]; deletable?: bool
               />
             )}
           </Group>
-          <RuleTerms rule={rule} />
+          <RuleTerms rule={rule} keyName={rule.key_name} />
           <Text size="sm" c="dimmed">
             <bdi>{rule.created_by}</bdi> · <Time at={rule.created_at} />
           </Text>
@@ -84,12 +93,26 @@ export function RuleList({ rules, deletable }: { rules: Rule[]; deletable?: bool
   );
 }
 
+/** The Assistants and Actions that the person may make a rule for. `whole` is for all of an Assistant's at once. */
+function useRuleTargets() {
+  const { isOwner } = useWorkspace();
+  return (useAssistants().data ?? []).flatMap((assistant) => {
+    const planned = assistant.actions.filter(({ planned }) => planned);
+    const actions = planned.filter((action) => isOwner || isPersonalOnly(assistant, action));
+    return isOwner || actions.length > 0
+      ? { ...assistant, actions, whole: actions.length === planned.length }
+      : [];
+  });
+}
+
 function RuleForm({ close }: { close(): void }) {
   const { t } = useTranslation();
-  const { path } = useWorkspace();
-  const [assistants, keys, lifetimes] = [useAssistants().data ?? [], useKeys().data ?? [], useLifetimes()];
+  const { path, isOwner } = useWorkspace();
+  const [assistants, keys, lifetimes] = [useRuleTargets(), useKeyFinder(!isOwner), useLifetimes()];
+  const [key_id, setKey] = useState<string>();
   const [[effect, setEffect], [chosen, setChosen]] = [useState('deny'), useState<string>()];
   const assistant = assistants.find(({ id }) => id === chosen) ?? assistants[0];
+  const actions = assistant?.actions.map(({ id }) => id);
   const orAny = (values: (string | { value: string; label: string })[] = []) => [
     { value: '', label: t('rules.any') },
     ...values,
@@ -101,7 +124,7 @@ function RuleForm({ close }: { close(): void }) {
     const schema = exactJson(text('body'));
     if (given('body') && schema === undefined) throw new Refusal(t('try.notJson'), 'body');
     const body = {
-      ...{ effect, assistant: assistant?.id, action: given('action'), key_id: given('key_id') },
+      ...{ effect, assistant: assistant?.id, action: given('action'), key_id },
       ...{
         host: given('host'),
         method: given('method'),
@@ -137,12 +160,14 @@ function RuleForm({ close }: { close(): void }) {
       <NativeSelect
         name="action"
         label={t('operation.action')}
-        data={orAny(assistant?.actions.flatMap(({ id, planned }) => (planned ? id : [])))}
+        data={assistant?.whole ? orAny(actions) : actions}
       />
-      <NativeSelect
-        name="key_id"
+      <SearchSelect
         label={t('operation.caller')}
-        data={orAny(keys.map(({ id, name }) => ({ value: id, label: name })))}
+        none={t('rules.any')}
+        finder={keys}
+        value={key_id}
+        onChange={setKey}
       />
       <Group grow>
         <NativeSelect name="method" label={t('rules.method')} data={orAny([...HTTP_METHODS])} />

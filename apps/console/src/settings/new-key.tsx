@@ -16,6 +16,7 @@ import { AgentLine } from './agent-line';
 
 const MOST_SUGGESTED = 100;
 const LIFETIMES_IN_DAYS = [7, 30, 90, 365];
+const KINDS = ['own', 'service', 'audit'] as const;
 
 /** The installed Actions that these patterns reach. */
 function reachOf(patterns: string[], assistants: Assistant[]): string[] {
@@ -43,7 +44,9 @@ export function NewKey({ close }: { close(): void }) {
 
 function KeyForm({ assistants, onMade }: { assistants: Assistant[]; onMade(key: CreatedKey): void }) {
   const { t, i18n } = useTranslation();
-  const { path } = useWorkspace();
+  const { path, isOwner } = useWorkspace();
+  const [kind, setKind] = useState('own');
+  const calls = kind !== 'audit';
   const [reach, setReach] = useState<string | null>(null);
   const [chosen, setChosen] = useState<string[]>([]);
   const [typed, setTyped] = useState('');
@@ -68,13 +71,18 @@ function KeyForm({ assistants, onMade }: { assistants: Assistant[]; onMade(key: 
     throw new Refusal(t('keys.unmatched', { names: leftToRight(unmatched) }));
   }
 
-  async function create({ text }: Fields) {
+  function callsOf({ text }: Fields) {
     const rate = text('rate_limit').normalize('NFKC').trim();
     if (!/^\d+$/.test(rate)) throw new Refusal(t('keys.wholeNumber'), 'rate_limit');
+    const actions = reach === 'every' ? undefined : checkedPatterns(Boolean(text('anyway')));
+    return { rate_limit: Number(rate), actions, service: kind === 'service' };
+  }
+
+  async function create(fields: Fields) {
+    const { text } = fields;
     const body = {
       name: text('name'),
-      rate_limit: Number(rate),
-      actions: reach === 'every' ? undefined : checkedPatterns(Boolean(text('anyway'))),
+      ...(calls ? callsOf(fields) : { audit: true }),
       expires_at: text('days')
         ? new Date(serverNow() + Number(text('days')) * 86_400_000).toISOString()
         : undefined,
@@ -91,18 +99,34 @@ function KeyForm({ assistants, onMade }: { assistants: Assistant[]; onMade(key: 
         required
         data-autofocus
       />
-      <Radio.Group name="reach" label={t('keys.reach')} value={reach} onChange={setReach} required>
-        <Stack gap="xs" mt="xs">
-          <Radio value="some" label={t('keys.someActions')} required />
-          <Radio
-            value="every"
-            label={t('keys.everyAction')}
-            description={t('keys.everyActionHelp')}
-            required
-          />
-        </Stack>
-      </Radio.Group>
-      {reach === 'some' && (
+      {isOwner && (
+        <Radio.Group name="kind" label={t('keyKinds.kind')} value={kind} onChange={setKind}>
+          <Stack gap="xs" mt="xs">
+            {KINDS.map((value) => (
+              <Radio
+                key={value}
+                value={value}
+                label={t(`keyKinds.${value}`)}
+                description={t(`keyKinds.${value}Help`)}
+              />
+            ))}
+          </Stack>
+        </Radio.Group>
+      )}
+      {calls && (
+        <Radio.Group name="reach" label={t('keys.reach')} value={reach} onChange={setReach} required>
+          <Stack gap="xs" mt="xs">
+            <Radio value="some" label={t('keys.someActions')} required />
+            <Radio
+              value="every"
+              label={t('keys.everyAction')}
+              description={t('keys.everyActionHelp')}
+              required
+            />
+          </Stack>
+        </Radio.Group>
+      )}
+      {calls && reach === 'some' && (
         <TagsInput
           label={t('action.title')}
           description={t('keys.actionsHelp', { example: leftToRight('cloudflare/*') })}
@@ -129,8 +153,10 @@ function KeyForm({ assistants, onMade }: { assistants: Assistant[]; onMade(key: 
           ...LIFETIMES_IN_DAYS.map((value) => ({ value: String(value), label: days.format(value) })),
         ]}
       />
-      <TextInput name="rate_limit" label={t('keys.rate')} inputMode="numeric" defaultValue="600" required />
-      {reach === 'some' && unmatched && unmatched === questioned && (
+      {calls && (
+        <TextInput name="rate_limit" label={t('keys.rate')} inputMode="numeric" defaultValue="600" required />
+      )}
+      {calls && reach === 'some' && unmatched && unmatched === questioned && (
         <Checkbox key={unmatched} name="anyway" label={t('keys.anyway')} />
       )}
     </Form>
@@ -148,7 +174,9 @@ function MadeKey({ made, assistants, close }: { made: CreatedKey; assistants: As
         facts={[
           [
             t('keys.reach'),
-            !reached ? (
+            made.audit ? (
+              t('keyKinds.auditHelp')
+            ) : !reached ? (
               t('keys.everyAction')
             ) : reached.length > 0 ? (
               <ManyNames names={reached} />
@@ -158,7 +186,7 @@ function MadeKey({ made, assistants, close }: { made: CreatedKey; assistants: As
           ],
         ]}
       />
-      <AgentLine made={made} name="tokenward" />
+      {!made.audit && <AgentLine made={made} name="tokenward" />}
       <Button onClick={close}>{t('common.done')}</Button>
     </Stack>
   );

@@ -14,11 +14,11 @@ import { Copyable, Names, Verbatim } from '../ui/verbatim';
 const EVENTS: NewWebhook['events'] = ['request.created', 'operation.ended', 'connection.broken', 'audit'];
 
 export function Notices() {
-  const { workspace } = useWorkspace();
+  const { isOwner } = useWorkspace();
   return (
     <>
       <MailSection />
-      {workspace.role === 'owner' && <Webhooks />}
+      {isOwner && <Webhooks />}
     </>
   );
 }

@@ -1,26 +1,35 @@
-import { Badge, Button, Radio, Stack, Text } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
-import type { Member, Workspace } from '@tokenward/api';
+import { Badge, Button, Group, Stack, Text } from '@mantine/core';
+import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ApiError, ok } from '../api/client';
-import { usePeople } from '../api/queries';
 import { useWorkspace } from '../shell/workspace';
 import { Confirm, Dialog, Form } from '../ui/form';
 import { Loaded, Problem, Refusal } from '../ui/loaded';
 import { Row, Section } from '../ui/page';
+import { More, PAGE, paged } from '../ui/paging';
+import { SearchField } from '../ui/search';
 import { useTime } from '../ui/time';
-import { Copyable, leftToRight } from '../ui/verbatim';
-
-type Role = Workspace['role'];
-const ROLES: Role[] = ['member', 'owner'];
+import { Copyable } from '../ui/verbatim';
+import { Removal, type Removed, RemovedNotice } from './removal';
+import { type Role, RoleChange, RoleChoice } from './roles';
 
 export function People() {
   const { t } = useTranslation();
-  const { path, workspace } = useWorkspace();
-  const manages = workspace.role === 'owner';
-  const remove = (id: string) =>
-    ok(api.DELETE('/v1/workspaces/{workspace}/people/{id}', { params: { path: { ...path, id } } }));
+  const { path, isOwner } = useWorkspace();
+  const [q, setQ] = useState('');
+  const [removed, setRemoved] = useState<Removed>();
+  const people = useInfiniteQuery({
+    ...paged((cursor) =>
+      ok(
+        api.GET('/v1/workspaces/{workspace}/people', {
+          params: { path, query: { ...PAGE, q: q || undefined, cursor } },
+        }),
+      ),
+    ),
+    queryKey: ['people', path, q],
+    placeholderData: keepPreviousData,
+  });
   const invite = (
     <Dialog label={t('people.invite')} button={{ variant: 'filled' }}>
       {(close) => <Invite close={close} />}
@@ -28,11 +37,15 @@ export function People() {
   );
   return (
     <>
-      <Section title={t('people.title')} lead={t('people.lead')} actions={manages && invite}>
-        <Loaded query={usePeople()}>
-          {(people) => (
+      <Section title={t('people.title')} lead={t('people.lead')} actions={isOwner && invite}>
+        {removed && <RemovedNotice removed={removed} />}
+        <Group>
+          <SearchField onSearch={setQ} />
+        </Group>
+        <Loaded query={people} empty={t('search.nothing')}>
+          {(items) => (
             <ul className="rows">
-              {people.map((member) => (
+              {items.map((member) => (
                 <Row
                   key={member.id}
                   title={
@@ -42,14 +55,10 @@ export function People() {
                     </>
                   }
                 >
-                  {manages && (
+                  {isOwner && (
                     <>
                       <RoleChange member={member} />
-                      <Confirm
-                        label={t('common.remove')}
-                        question={t('people.removeQuestion', { email: leftToRight(member.email) })}
-                        onConfirm={() => remove(member.id)}
-                      />
+                      <Removal member={member} onRemoved={setRemoved} />
                     </>
                   )}
                 </Row>
@@ -57,26 +66,10 @@ export function People() {
             </ul>
           )}
         </Loaded>
+        <More query={people} />
       </Section>
-      {manages && <Invitations />}
+      {isOwner && <Invitations />}
     </>
-  );
-}
-
-function RoleChange({ member: { id, email, role: current } }: { member: Member }) {
-  const { t } = useTranslation();
-  const { me, path } = useWorkspace();
-  const role = current === 'owner' ? 'member' : 'owner';
-  const whose = role === 'member' && id === me.id ? 'self' : role;
-  const params = { path: { ...path, id } };
-  return (
-    <Confirm
-      // If someone else changes the role meanwhile, an open question closes rather than turn into its opposite.
-      key={role}
-      label={t(`people.make.${role}`)}
-      question={t(`people.makeQuestion.${whose}`, { email: leftToRight(email) })}
-      onConfirm={() => ok(api.PUT('/v1/workspaces/{workspace}/people/{id}', { params, body: { role } }))}
-    />
   );
 }
 
@@ -84,7 +77,8 @@ function Invite({ close }: { close(): void }) {
   const { t } = useTranslation();
   const { path } = useWorkspace();
   const [url, setUrl] = useState<string>();
-  const invite = async (role: Role) =>
+  const [role, setRole] = useState<Role>('user');
+  const invite = async () =>
     setUrl(
       (await ok(api.POST('/v1/workspaces/{workspace}/invitations', { params: { path }, body: { role } })))
         .url,
@@ -96,14 +90,8 @@ function Invite({ close }: { close(): void }) {
       <Button onClick={close}>{t('common.done')}</Button>
     </Stack>
   ) : (
-    <Form submit={t('people.makeLink')} onSubmit={({ text }) => invite(text('role') as Role)}>
-      <Radio.Group name="role" label={t('people.role')} defaultValue="member">
-        <Stack gap="xs" mt="xs">
-          {ROLES.map((role) => (
-            <Radio key={role} value={role} label={t(`people.${role}`)} description={t(`people.${role}Can`)} />
-          ))}
-        </Stack>
-      </Radio.Group>
+    <Form submit={t('people.makeLink')} onSubmit={invite}>
+      <RoleChoice role={role} onChange={setRole} />
     </Form>
   );
 }
@@ -112,10 +100,11 @@ function Invitations() {
   const { t } = useTranslation();
   const { path } = useWorkspace();
   const time = useTime();
-  const open = useQuery({
+  const open = useInfiniteQuery({
+    ...paged((cursor) =>
+      ok(api.GET('/v1/workspaces/{workspace}/invitations', { params: { path, query: { ...PAGE, cursor } } })),
+    ),
     queryKey: ['invitations', path],
-    queryFn: async () =>
-      (await ok(api.GET('/v1/workspaces/{workspace}/invitations', { params: { path } }))).items,
   });
   // Kept here, because the invitation's row is gone by the time that this is shown.
   const [tooLate, setTooLate] = useState<Error | null>(null);
@@ -153,6 +142,7 @@ function Invitations() {
           </ul>
         )}
       </Loaded>
+      <More query={open} />
     </Section>
   );
 }

@@ -1,4 +1,7 @@
 import { useTranslation } from 'react-i18next';
+import { ConnectionList } from '../accounts/connection-list';
+import { OwnAccounts } from '../accounts/own-accounts';
+import { Incident } from '../incident/incident';
 import { Rules } from '../rules/rules';
 import { useWorkspace } from '../shell/workspace';
 import { Page, RoutedTabs } from '../ui/page';
@@ -13,7 +16,7 @@ import { Workspaces } from './workspaces';
 
 export function Settings({ params }: { params: { tab?: string } }) {
   const { t } = useTranslation();
-  const { me } = useWorkspace();
+  const { me, isOwner, isMember } = useWorkspace();
   return (
     <Page title={t('settings.title')}>
       <RoutedTabs
@@ -21,13 +24,21 @@ export function Settings({ params }: { params: { tab?: string } }) {
         tab={params.tab}
         tabs={{
           keys: [t('keys.title'), <Keys />],
+          connections: [
+            t('accounts.connections'),
+            <>
+              <OwnAccounts />
+              <ConnectionList />
+            </>,
+          ],
           rules: [t('rules.title'), <Rules />],
           notices: [t('notices.title'), <Notices />],
-          people: [t('people.title'), <People />],
+          ...(isMember && { people: [t('people.title'), <People />] }),
           security: [t('security.title'), <Security />],
-          'stored-inputs': [t('storedInputs.title'), <StoredInputs />],
-          providers: [t('providers.title'), <Providers />],
+          ...(isMember && { 'stored-inputs': [t('storedInputs.title'), <StoredInputs />] }),
+          ...((isMember || me.operator) && { providers: [t('providers.title'), <Providers />] }),
           workspaces: [t('workspaces.title'), <Workspaces />],
+          ...(isOwner && { incident: [t('incident.title'), <Incident />] }),
           ...(me.operator && { operators: [t('operators.title'), <Operators />] }),
         }}
       />

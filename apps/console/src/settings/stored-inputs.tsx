@@ -2,8 +2,10 @@ import { Alert, Badge, Checkbox, Text } from '@mantine/core';
 import type { Assistant } from '@tokenward/api';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
+import { ModeBadge, ModeSwitch } from '../accounts/mode';
 import { api, ApiError, ok } from '../api/client';
 import { useAssistants } from '../api/queries';
+import { titleOf } from '../assistants/alias';
 import { SecretInput } from '../assistants/token-form';
 import { Unreviewed } from '../assistants/unreviewed';
 import { useWorkspace } from '../shell/workspace';
@@ -12,7 +14,7 @@ import { Confirm, Dialog, type Fields, Form } from '../ui/form';
 import { Empty, Loaded } from '../ui/loaded';
 import { OutsideLink } from '../ui/outside-link';
 import { Row, Section } from '../ui/page';
-import { spelledOut, Verbatim } from '../ui/verbatim';
+import { leftToRight, spelledOut, Verbatim } from '../ui/verbatim';
 
 const STORED_INPUT = '/v1/workspaces/{workspace}/assistants/{assistant}/stored-inputs/{name}';
 
@@ -38,13 +40,15 @@ export function StoredInputs() {
 /** With `inPlace`, an only value that is missing is asked for with no dialog. */
 export function StoredInputRows({ assistants, inPlace }: { assistants: Assistant[]; inPlace?: boolean }) {
   const { t } = useTranslation();
-  const { path } = useWorkspace();
+  const { path, isMember } = useWorkspace();
+  const mayEnter = ({ mode }: Entry['input']) => isMember || mode === 'personal';
   const [saved, setSaved] = useState<Saved>();
   const savedRef = useAttention(saved);
   const all = assistants.flatMap((assistant) =>
     assistant.stored_inputs.map((input) => ({ assistant, input })),
   );
-  const asked = inPlace && all.length === 1 ? all.find(({ input }) => !input.held) : undefined;
+  const asked =
+    inPlace && all.length === 1 ? all.find(({ input }) => !input.held && mayEnter(input)) : undefined;
   async function forget({ assistant, input }: Entry) {
     await ok(
       api.DELETE(STORED_INPUT, { params: { path: { ...path, assistant: assistant.id, name: input.id } } }),
@@ -66,16 +70,27 @@ export function StoredInputRows({ assistants, inPlace }: { assistants: Assistant
         {all.map(({ assistant, input }) => (
           <Row
             key={`${assistant.id}/${input.id}`}
-            title={<bdi>{input.label}</bdi>}
-            detail={<Verbatim>{`${assistant.id}/${input.id} → ${input.host}`}</Verbatim>}
+            title={
+              <>
+                <bdi>{input.label}</bdi>
+                <ModeBadge mode={input.mode} />
+              </>
+            }
+            detail={
+              <>
+                <Verbatim>{`${assistant.id}/${input.id} → ${input.host}`}</Verbatim>{' '}
+                {input.connected_by && t('request.connectedBy', { email: leftToRight(input.connected_by) })}
+                {!input.held && !mayEnter(input) && <div>{t('mode.askMember')}</div>}
+              </>
+            }
           >
             <Badge color={input.held ? 'green' : 'gray'}>
               {t(input.held ? 'storedInputs.held' : 'storedInputs.notHeld')}
             </Badge>
-            {!asked && (
+            {!asked && mayEnter(input) && (
               <Dialog
                 label={t(input.held ? 'token.replaceValue' : 'token.enterValue')}
-                title={assistant.name}
+                title={titleOf(assistant)}
               >
                 {(close) => (
                   <>
@@ -85,13 +100,14 @@ export function StoredInputRows({ assistants, inPlace }: { assistants: Assistant
                 )}
               </Dialog>
             )}
-            {input.held && (
+            {input.held && mayEnter(input) && (
               <Confirm
                 label={t('storedInputs.forget')}
                 question={t('storedInputs.forgetQuestion')}
                 onConfirm={() => forget({ assistant, input })}
               />
             )}
+            <ModeSwitch assistant={assistant} kind="stored_input" name={input.id} mode={input.mode} />
           </Row>
         ))}
       </ul>

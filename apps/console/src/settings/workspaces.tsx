@@ -6,10 +6,11 @@ import { useWorkspace } from '../shell/workspace';
 import { Dialog, Form } from '../ui/form';
 import { Row, Section } from '../ui/page';
 import { Verbatim } from '../ui/verbatim';
+import { DeleteWorkspace, RenameWorkspace } from './this-workspace';
 
 export function Workspaces() {
   const { t } = useTranslation();
-  const { me } = useWorkspace();
+  const { me, workspace } = useWorkspace();
   const create = (
     <Dialog label={t('workspaces.create')} button={{ variant: 'filled' }}>
       {(close) => (
@@ -46,6 +47,12 @@ export function Workspaces() {
             detail={<Verbatim>{id}</Verbatim>}
           >
             <Badge color="gray">{t(`people.${role}`)}</Badge>
+            {id === workspace.id && role === 'owner' && (
+              <>
+                <RenameWorkspace />
+                <DeleteWorkspace />
+              </>
+            )}
           </Row>
         ))}
       </ul>

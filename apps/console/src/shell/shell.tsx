@@ -10,7 +10,7 @@ import {
 } from 'lucide-react';
 import { useEffect } from 'react';
 import { useTranslation } from 'react-i18next';
-import { Link, Route, Switch, useLocation } from 'wouter';
+import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
 import { Activity } from '../activity/activity';
 import { OperationPage } from '../activity/operation-page';
 import { NeedingContext, useLiveInbox, useNeeding } from '../api/live';
@@ -22,6 +22,7 @@ import { Home } from '../home/home';
 import { ImportPage } from '../imports/import-page';
 import { McpImportPage } from '../imports/mcp-page';
 import { Inbox } from '../inbox/inbox';
+import { WorkspacePaused } from '../incident/pause';
 import logo from '../logo.svg';
 import { signOut } from '../session/sign-out';
 import { Settings } from '../settings/settings';
@@ -48,10 +49,16 @@ export function Shell({ me, workspace }: { me: Me; workspace: Workspace }) {
           <Navigation />
           <main>
             <LanguageFailure />
+            <WorkspacePaused />
             <Switch>
               <Route path="/" component={Home} />
               <Route path="/inbox" component={Inbox} />
               <Route path="/assistants" component={Assistants} />
+              {workspace.role === 'user' && (
+                <Route path={/^\/(install|import)(\/|$)/}>
+                  <Redirect to="/assistants" replace />
+                </Route>
+              )}
               <Route path="/install" component={Install} />
               <Route path="/import" component={ImportPage} />
               <Route path="/import/mcp" component={McpImportPage} />

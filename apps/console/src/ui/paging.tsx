@@ -7,6 +7,8 @@ interface List<Item> {
   next_cursor: string | null;
 }
 
+export const PAGE = { limit: '50' };
+
 /** The options of an infinite query over one of the API's lists. Its data is the items read so far. */
 export function paged<Item>(read: (cursor: string | undefined) => Promise<List<Item>>) {
   return {

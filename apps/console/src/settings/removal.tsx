@@ -1,0 +1,76 @@
+import { Alert, Stack, Text } from '@mantine/core';
+import type { Connection, Member } from '@tokenward/api';
+import { useTranslation } from 'react-i18next';
+import { ConnectionRows, useConnections } from '../accounts/connection-list';
+import { api, ok } from '../api/client';
+import { useWorkspace } from '../shell/workspace';
+import { useAttention } from '../ui/focus';
+import { Dialog, Form } from '../ui/form';
+import { Loaded } from '../ui/loaded';
+import { More } from '../ui/paging';
+import { leftToRight } from '../ui/verbatim';
+
+export interface Removed {
+  email: string;
+  /** The shared connections that they had made, which stay. */
+  shared: Connection[];
+}
+
+export function Removal({
+  member: { id, email },
+  onRemoved,
+}: {
+  member: Member;
+  onRemoved(removed: Removed): void;
+}) {
+  const { t } = useTranslation();
+  const params = { path: { ...useWorkspace().path, id } };
+  async function remove() {
+    const { shared } = await ok(api.DELETE('/v1/workspaces/{workspace}/people/{id}', { params }));
+    onRemoved({ email, shared });
+  }
+  return (
+    <Dialog label={t('common.remove')}>
+      {(close) => (
+        <Form submit={t('common.remove')} danger onSubmit={() => remove().then(close)}>
+          <Text size="sm">{t('people.removeQuestion', { email: leftToRight(email) })}</Text>
+          <SharedBy person={id} />
+        </Form>
+      )}
+    </Dialog>
+  );
+}
+
+function SharedBy({ person }: { person: string }) {
+  const connections = useConnections({ person, mode: 'shared' });
+  return (
+    <>
+      <Loaded query={connections}>{(shared) => <LeftBehind shared={shared} />}</Loaded>
+      <More query={connections} />
+    </>
+  );
+}
+
+function LeftBehind({ shared }: { shared: Connection[] }) {
+  const { t } = useTranslation();
+  return (
+    <Stack gap="xs">
+      <Text size="sm">{t(shared.length > 0 ? 'removal.shared' : 'removal.noShared')}</Text>
+      {shared.length > 0 && <ConnectionRows connections={shared} />}
+    </Stack>
+  );
+}
+
+export function RemovedNotice({ removed }: { removed: Removed }) {
+  const { t } = useTranslation();
+  return (
+    <Alert
+      ref={useAttention(removed)}
+      tabIndex={-1}
+      color="gray"
+      title={t('removal.done', { email: leftToRight(removed.email) })}
+    >
+      <LeftBehind shared={removed.shared} />
+    </Alert>
+  );
+}
