@@ -2694,6 +2694,7 @@ export interface components {
             };
             /** @description ISO 8601, with a zone. */
             expires_at?: string;
+            key_name?: string;
             /** @description It covers only its maker's own accounts, and only they see it. */
             personal: boolean;
             /** @description The writes that now count towards its limit. */
@@ -3566,6 +3567,7 @@ export interface operations {
             query?: {
                 cursor?: string;
                 limit?: string;
+                assistant?: string;
             };
             header?: never;
             path: {

@@ -2,7 +2,7 @@ import { Body, Controller, Param, Query } from '@nestjs/common';
 import Type from 'typebox';
 import { type Caller, From, listOf, Route, pageOf, type PageQuery } from '../platform/http/index.js';
 import { ConnectionList } from './connection-list.service.js';
-import { Connection, ConnectionsQuery } from './connections.schema.js';
+import { Connection, ConnectionsQuery, RevocationsQuery } from './connections.schema.js';
 import { Credentials } from './credentials.service.js';
 import { Trial } from './pasted.schema.js';
 import { ConsentQuery, EnabledScopes, OAuthClient, Provider, Revocation } from './providers.schema.js';
@@ -85,11 +85,11 @@ export class ConnectionsController {
 
   @Route('GET W/revocations', 'own.read', {
     summary: 'List the ended connections whose tokens the provider has not revoked',
-    ...listOf(Revocation),
+    ...listOf(Revocation, RevocationsQuery),
   })
-  async listRevocations(@From() caller: Caller, @Query() query: PageQuery) {
+  async listRevocations(@From() caller: Caller, @Query() query: RevocationsQuery) {
     const keyOf = ({ created_at, id }: Revocation): string => `${created_at} ${id}`;
-    return pageOf(await this.revocations.list(caller), query, keyOf, 'descending');
+    return pageOf(await this.revocations.list(caller, query.assistant), query, keyOf, 'descending');
   }
 
   @Route('DELETE W/revocations/:id', 'connections.begin', {

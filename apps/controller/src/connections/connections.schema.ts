@@ -2,7 +2,7 @@ import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
 import { ConnectedBy, Mode } from '../assistants/assistants.schema.js';
 import { Name, nullable, Uuid } from '../platform/http/common.schema.js';
-import { SearchQuery } from '../platform/http/paging.js';
+import { PageQuery, SearchQuery } from '../platform/http/paging.js';
 
 export const ConnectionsQuery = closed({
   ...SearchQuery.properties,
@@ -11,6 +11,9 @@ export const ConnectionsQuery = closed({
   mode: Type.Optional(Mode),
 });
 export type ConnectionsQuery = Static<typeof ConnectionsQuery>;
+
+export const RevocationsQuery = closed({ ...PageQuery.properties, assistant: Type.Optional(Name) });
+export type RevocationsQuery = Static<typeof RevocationsQuery>;
 
 export const Connection = Type.Object({
   id: Type.String(),

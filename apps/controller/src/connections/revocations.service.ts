@@ -18,12 +18,13 @@ export class Revocations {
     private readonly people: People,
   ) {}
 
-  async list(caller: Caller): Promise<Revocation[]> {
+  async list(caller: Caller, assistant?: string): Promise<Revocation[]> {
     const rows = await this.db.revocation.findMany({
       omit: { sealed_tokens: true },
       // Tokens that only wait for their successor to end are no news.
       where: {
         ...visibleTo(caller),
+        assistant,
         dismissed: false,
         OR: [{ replaced: false }, { failures: { gt: 0 } }],
       },

@@ -50,6 +50,7 @@ export type NewRule = Static<typeof NewRule>;
 export const Rule = Type.Object({
   id: Type.String(),
   ...RuleDraft.properties,
+  key_name: Type.Optional(Type.String()),
   personal: Type.Boolean({ description: "It covers only its maker's own accounts, and only they see it." }),
   used: Type.Optional(Type.Integer({ description: 'The writes that now count towards its limit.' })),
   active: Type.Boolean({

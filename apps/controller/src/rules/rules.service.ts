@@ -81,7 +81,11 @@ export class Rules implements OnApplicationBootstrap {
 
   async list(caller: Caller, assistant?: string, tx?: Transaction): Promise<Rule[]> {
     const rules = await this.rules.list(caller.workspace, caller.id, assistant, tx);
-    return rules.filter(({ personal }) => personal || may(caller, 'workspace.read')).map(viewOf);
+    const where = { id: { in: rules.flatMap(({ key_id }) => key_id ?? []) } };
+    const keys = await (tx ?? this.db).agentKey.findMany({ where, select: { id: true, name: true } });
+    return rules
+      .filter(({ personal }) => personal || may(caller, 'workspace.read'))
+      .map((rule) => ({ ...viewOf(rule), key_name: keys.find(({ id }) => id === rule.key_id)?.name }));
   }
 
   async create(person: PersonCaller, { password, code, assertion, ...draft }: NewRule): Promise<Rule> {
