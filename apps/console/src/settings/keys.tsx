@@ -14,7 +14,7 @@ import { Facts, Row, Section } from '../ui/page';
 import { More, PAGE, paged } from '../ui/paging';
 import { SearchField } from '../ui/search';
 import { Time, useTime } from '../ui/time';
-import { Names } from '../ui/verbatim';
+import { Names, Verbatim } from '../ui/verbatim';
 import { NewKey } from './new-key';
 
 export const isExpired = ({ expires_at }: Key): boolean =>
@@ -84,6 +84,7 @@ function KeyRow({ agentKey }: { agentKey: Key }) {
     owner,
     service,
     audit,
+    client,
     paused,
     actions,
     rate_limit,
@@ -101,10 +102,11 @@ function KeyRow({ agentKey }: { agentKey: Key }) {
     <Row
       title={
         <>
-          <bdi>{name}</bdi>
+          <Verbatim prose>{name}</Verbatim>
           {isExpired(agentKey) && <Badge color="red">{t('keys.expired')}</Badge>}
           {paused && <Badge color="red">{t('pause.paused')}</Badge>}
           {service && <Badge color="gray">{t(audit ? 'keyKinds.audit' : 'keyKinds.service')}</Badge>}
+          {client && <Badge color="gray">{t('keyKinds.client')}</Badge>}
           {!owner && !service && <Badge color="orange">{t('keys.noOwner')}</Badge>}
         </>
       }
@@ -112,6 +114,7 @@ function KeyRow({ agentKey }: { agentKey: Key }) {
         <Facts
           facts={[
             [t('action.title'), !audit && reach],
+            [t('keyKinds.goesTo'), client && <Verbatim>{client.redirect_host}</Verbatim>],
             [t('keys.maker'), owner && <bdi dir="ltr">{owner}</bdi>],
             [t('keys.made'), <Time at={created_at} />],
             [t('keys.lastUsed'), last_used_at ? <Time at={last_used_at} /> : t('keys.unused')],

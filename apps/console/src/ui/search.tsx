@@ -90,7 +90,7 @@ export function SearchSelect({ label, none, finder, others = [], value, onChange
       onSearchChange={setSearch}
       onFocus={({ target }) => target.select()}
       onChange={(next, option) => {
-        setPicked(option);
+        setPicked(option ?? undefined);
         onChange(next === null || next === NO_CHOICE ? undefined : next);
       }}
     />
