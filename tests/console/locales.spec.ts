@@ -5,7 +5,7 @@ import { AUDIT_EVENT_TYPES } from '@tokenward/contracts';
 import { inRepo } from '../support/processes.js';
 
 const FOLDER = inRepo('apps/console/src/locales');
-const AREAS = ['company', 'consent', 'imports', 'mail', 'remote', 'setup', 'titles', 'token', 'work'];
+const AREAS = ['company', 'consent', 'imports', 'mail', 'remote', 'setup', 'sso', 'titles', 'token', 'work'];
 const TRANSLATED = ['ar', 'de', 'es', 'fr', 'ja', 'pt', 'zh'];
 
 /** Each message's key, with its placeholders. An empty message counts as missing. */

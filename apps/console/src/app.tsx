@@ -9,6 +9,9 @@ import { AuthLayout } from './session/auth-layout';
 import { Invitation } from './session/invitation';
 import { SignIn } from './session/sign-in';
 import { signOut } from './session/sign-out';
+import { SSO_CALLBACK_PATH } from './session/sso';
+import { SsoCallback } from './session/sso-callback';
+import { Terminal, TERMINAL_PATH } from './session/terminal';
 import { onSessionChange, sessionToken } from './session/token';
 import { WorkspaceLinks } from './session/workspace-links';
 import { Shell } from './shell/shell';
@@ -25,6 +28,7 @@ export function App() {
   return (
     <Switch>
       <Route path="/invitation" component={Invitation} />
+      <Route path={SSO_CALLBACK_PATH} component={SsoCallback} />
       <Route>{token ? <SignedIn key={token} /> : <SignIn lead={lead} />}</Route>
     </Switch>
   );
@@ -48,6 +52,9 @@ function SignedIn() {
         <OAuthCallback me={me} />
       </Route>
       <Route path={CONSENT_PATH}>{({ request }) => <Consent me={me} request={request} />}</Route>
+      <Route path={TERMINAL_PATH}>
+        <Terminal me={me} />
+      </Route>
       {me.workspaces.map((workspace) => (
         <Route key={workspace.id} path={`/w/${workspace.id}`} nest>
           <Shell me={me} workspace={workspace} />

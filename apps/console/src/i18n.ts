@@ -6,6 +6,7 @@ import imports from './locales/en/imports.json';
 import mail from './locales/en/mail.json';
 import remote from './locales/en/remote.json';
 import setup from './locales/en/setup.json';
+import sso from './locales/en/sso.json';
 import titles from './locales/en/titles.json';
 import token from './locales/en/token.json';
 import work from './locales/en/work.json';
@@ -21,7 +22,18 @@ export const LANGUAGES = {
   zh: '中文',
 };
 
-const en = { ...company, ...consent, ...imports, ...mail, ...remote, ...setup, ...titles, ...token, ...work };
+const en = {
+  ...company,
+  ...consent,
+  ...imports,
+  ...mail,
+  ...remote,
+  ...setup,
+  ...sso,
+  ...titles,
+  ...token,
+  ...work,
+};
 const CHOICE = 'tokenward-language';
 const translations = import.meta.glob<object>(['./locales/*/*.json', '!./locales/en/*'], {
   import: 'default',

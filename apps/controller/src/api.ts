@@ -6,6 +6,7 @@ export * from './connections/connections.schema.js';
 export * from './connections/providers.schema.js';
 export * from './identity/keys.schema.js';
 export * from './identity/people.schema.js';
+export * from './identity/sso.schema.js';
 export * from './lifecycle/endings.schema.js';
 export * from './lifecycle/review.schema.js';
 export * from './notices/notices.schema.js';

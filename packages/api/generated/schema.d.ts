@@ -1048,6 +1048,250 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sso": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Whether there is single sign-on
+         * @description May be called by anyone.
+         */
+        get: operations["SsoController_describe"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sso/flows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin signing in through the OpenID provider
+         * @description May be called by anyone.
+         */
+        post: operations["SsoController_begin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sso/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Finish signing in through it, and use an invitation if there is one
+         * @description May be called by anyone.
+         */
+        post: operations["SsoController_signIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin a fresh sign-in, which stands for the password in one change or rule
+         * @description May be called by a person who has signed in.
+         */
+        post: operations["SsoController_beginFresh"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/sign-in/completion": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Finish a fresh sign-in, whose secret then passes once as `sign_in`
+         * @description May be called by a person who has signed in.
+         */
+        post: operations["SsoController_completeFresh"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/sso": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin switching your account to single sign-on
+         * @description May be called by a person who has signed in.
+         */
+        post: operations["SsoController_beginLink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/sso/completion": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Finish switching, which ends your password and your sessions, and opens a new one
+         * @description May be called by a person who has signed in.
+         */
+        post: operations["SsoController_completeLink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/domains": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the email domains whose people join by single sign-on
+         * @description May be called by a member who has signed in, or the token that `tokenward login` stores for them.
+         */
+        get: operations["SsoController_listDomains"];
+        /**
+         * Set those domains
+         * @description May be called by an owner who has signed in.
+         */
+        put: operations["SsoController_setDomains"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/terminal-sign-ins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask for a token that a person confirms in the console
+         * @description May be called by anyone.
+         */
+        post: operations["TerminalSignInsController_begin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/terminal-sign-ins/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * See what the terminal with this code asks for
+         * @description May be called by a person who has signed in.
+         */
+        post: operations["TerminalSignInsController_describe"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/terminal-sign-ins/confirmation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Let that terminal sign in as you
+         * @description May be called by a person who has signed in.
+         */
+        post: operations["TerminalSignInsController_confirm"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/terminal-sign-ins/collection": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take the token, which is null until a person has confirmed
+         * @description May be called by anyone.
+         */
+        post: operations["TerminalSignInsController_collect"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/me/factors": {
         parameters: {
             query?: never;
@@ -1808,6 +2052,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/operations/{id}/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin a fresh sign-in, which stands for the password in this request
+         * @description May be called by a person of the workspace who has signed in.
+         */
+        post: operations["OperationsController_beginSignIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{workspace}/operations/{id}/settlement": {
         parameters: {
             query?: never;
@@ -2123,6 +2387,9 @@ export interface components {
             code: string;
             message: string;
         };
+        Domains: {
+            domains: string[];
+        };
         EnabledScopes: {
             /** @description Write scopes are off unless listed. */
             enabled_scopes: string[];
@@ -2134,6 +2401,17 @@ export interface components {
             media_type: string;
             size: number;
             sha256: string;
+        };
+        Flow: {
+            /** @description Where the browser goes. The provider sends it back to /sso/callback. */
+            url: string;
+            /** @description To keep until then. It must never be put in a URL. */
+            secret: string;
+        };
+        FlowReturn: {
+            secret: string;
+            /** @description The query that the browser came back with. */
+            query: string;
         };
         GivenAnswer: {
             title: string;
@@ -2272,6 +2550,8 @@ export interface components {
             id: string;
             email: string;
             operator: boolean;
+            /** @description They sign in through the OpenID provider, and have no password. */
+            sso: boolean;
             /** @description Tokenward's. */
             version: string;
             workspaces: components["schemas"]["Workspace"][];
@@ -2339,10 +2619,15 @@ export interface components {
             /** @description ISO 8601, with a zone. */
             expires_at?: string;
             password?: string;
+            sign_in?: string;
             code?: string;
             assertion?: {
                 [key: string]: unknown;
             };
+        };
+        NewTerminalSignIn: {
+            /** @description For a token to keep in a file, and not a session of a few minutes. */
+            stored: boolean;
         };
         NewWebhook: {
             url: string;
@@ -2584,6 +2869,7 @@ export interface components {
             /** @description `true` for an approval. */
             value?: boolean | string | string[];
             password?: string;
+            sign_in?: string;
             code?: string;
             assertion?: {
                 [key: string]: unknown;
@@ -2774,10 +3060,23 @@ export interface components {
             /** @description For a token that will be kept in a file. It lasts longer and cannot answer for the person. */
             stored?: boolean;
         };
+        SingleSignOn: {
+            provider: string | null;
+        };
         Source: {
             bundled?: string;
             /** @description Installs it under this id, with credentials of its own. */
             as?: string;
+        };
+        SsoSignIn: {
+            secret: string;
+            /** @description The query that the browser came back with. */
+            query: string;
+            invitation?: string;
+            code?: string;
+            assertion?: {
+                [key: string]: unknown;
+            };
         };
         StoredInput: {
             id: string;
@@ -2786,6 +3085,34 @@ export interface components {
             /** @description The only host that gets it. */
             host: string;
             help_url?: string;
+        };
+        TerminalCode: {
+            user_code: string;
+        };
+        TerminalConfirmation: {
+            user_code: string;
+            password?: string;
+            sign_in?: string;
+            code?: string;
+            assertion?: {
+                [key: string]: unknown;
+            };
+        };
+        TerminalOutcome: {
+            session: components["schemas"]["Session"] | null;
+        };
+        TerminalRequest: {
+            stored: boolean;
+            address: string;
+        };
+        TerminalSecret: {
+            secret: string;
+        };
+        TerminalSignIn: {
+            /** @description Where the person types `user_code`. */
+            url: string;
+            user_code: string;
+            secret: string;
         };
         Verification: {
             ok: boolean;
@@ -2930,7 +3257,7 @@ export interface components {
         Problem: {
             status: number;
             /** @enum {string} */
-            code: "bad_request" | "invalid_state" | "consent_denied" | "unauthenticated" | "wrong_credentials" | "forbidden" | "invalid_grant" | "factor_required" | "wrong_factor" | "not_found" | "already_exists" | "client_not_configured" | "scope_not_enabled" | "provider_in_use" | "integration_not_connected" | "credential_missing" | "confirmation_required" | "factor_not_enrolled" | "not_waiting" | "not_uncertain" | "too_early" | "paused" | "last_owner" | "last_operator" | "too_large" | "unsupported_media_type" | "invalid_request" | "invalid_input" | "token_refused" | "invalid_assistant" | "idempotency_key_reused" | "rate_limited" | "queue_full" | "storage_full" | "internal" | "provider_error" | "provider_unavailable" | "unavailable";
+            code: "bad_request" | "invalid_state" | "consent_denied" | "unauthenticated" | "wrong_credentials" | "forbidden" | "invalid_grant" | "factor_required" | "wrong_factor" | "sso_refused" | "no_password" | "not_found" | "already_exists" | "client_not_configured" | "scope_not_enabled" | "provider_in_use" | "integration_not_connected" | "credential_missing" | "confirmation_required" | "factor_not_enrolled" | "not_waiting" | "not_uncertain" | "too_early" | "paused" | "last_owner" | "last_operator" | "too_large" | "unsupported_media_type" | "invalid_request" | "invalid_input" | "token_refused" | "invalid_assistant" | "idempotency_key_reused" | "rate_limited" | "queue_full" | "storage_full" | "internal" | "provider_error" | "provider_unavailable" | "unavailable";
             detail: string;
             /** @description A JSON pointer to the member of the body or query that is at fault. */
             pointer?: string;
@@ -2965,8 +3292,11 @@ export type CreatedWebhook = components['schemas']['CreatedWebhook'];
 export type CurrentKey = components['schemas']['CurrentKey'];
 export type Departure = components['schemas']['Departure'];
 export type Diagnostic = components['schemas']['Diagnostic'];
+export type Domains = components['schemas']['Domains'];
 export type EnabledScopes = components['schemas']['EnabledScopes'];
 export type FileInfo = components['schemas']['FileInfo'];
+export type Flow = components['schemas']['Flow'];
+export type FlowReturn = components['schemas']['FlowReturn'];
 export type GivenAnswer = components['schemas']['GivenAnswer'];
 export type Hour = components['schemas']['Hour'];
 export type Installation = components['schemas']['Installation'];
@@ -2988,6 +3318,7 @@ export type NewKey = components['schemas']['NewKey'];
 export type NewOperation = components['schemas']['NewOperation'];
 export type NewOperator = components['schemas']['NewOperator'];
 export type NewRule = components['schemas']['NewRule'];
+export type NewTerminalSignIn = components['schemas']['NewTerminalSignIn'];
 export type NewWebhook = components['schemas']['NewWebhook'];
 export type NewWorkspace = components['schemas']['NewWorkspace'];
 export type OAuthClient = components['schemas']['OAuthClient'];
@@ -3010,8 +3341,16 @@ export type Selection = components['schemas']['Selection'];
 export type Session = components['schemas']['Session'];
 export type Settlement = components['schemas']['Settlement'];
 export type SignIn = components['schemas']['SignIn'];
+export type SingleSignOn = components['schemas']['SingleSignOn'];
 export type Source = components['schemas']['Source'];
+export type SsoSignIn = components['schemas']['SsoSignIn'];
 export type StoredInput = components['schemas']['StoredInput'];
+export type TerminalCode = components['schemas']['TerminalCode'];
+export type TerminalConfirmation = components['schemas']['TerminalConfirmation'];
+export type TerminalOutcome = components['schemas']['TerminalOutcome'];
+export type TerminalRequest = components['schemas']['TerminalRequest'];
+export type TerminalSecret = components['schemas']['TerminalSecret'];
+export type TerminalSignIn = components['schemas']['TerminalSignIn'];
 export type Verification = components['schemas']['Verification'];
 export type Version = components['schemas']['Version'];
 export type Webhook = components['schemas']['Webhook'];
@@ -3089,7 +3428,7 @@ export interface operations {
         parameters: {
             query?: {
                 operation?: string;
-                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "workspace.renamed" | "workspace.paused" | "workspace.resumed" | "workspace.tokens_revoked" | "workspace.deleted" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.paused" | "key.resumed" | "key.revoked" | "key.token_reused" | "assistant.installed" | "assistant.reads_marked" | "assistant.mode_changed" | "assistant.approvers_set" | "assistant.paused" | "assistant.resumed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
+                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "workspace.renamed" | "workspace.paused" | "workspace.resumed" | "workspace.tokens_revoked" | "workspace.deleted" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "person.linked" | "domains.set" | "key.created" | "key.paused" | "key.resumed" | "key.revoked" | "key.token_reused" | "assistant.installed" | "assistant.reads_marked" | "assistant.mode_changed" | "assistant.approvers_set" | "assistant.paused" | "assistant.resumed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
                 actor?: string;
                 since?: string;
                 until?: string;
@@ -3195,7 +3534,7 @@ export interface operations {
         parameters: {
             query?: {
                 operation?: string;
-                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "workspace.renamed" | "workspace.paused" | "workspace.resumed" | "workspace.tokens_revoked" | "workspace.deleted" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "key.created" | "key.paused" | "key.resumed" | "key.revoked" | "key.token_reused" | "assistant.installed" | "assistant.reads_marked" | "assistant.mode_changed" | "assistant.approvers_set" | "assistant.paused" | "assistant.resumed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
+                type?: "installation.created" | "installation.restored" | "session.opened" | "session.refused" | "session.closed" | "operator.added" | "operator.removed" | "provider.set" | "provider.removed" | "oauth_client.set" | "oauth_client.scopes_changed" | "oauth_client.removed" | "workspace.created" | "workspace.restored" | "workspace.renamed" | "workspace.paused" | "workspace.resumed" | "workspace.tokens_revoked" | "workspace.deleted" | "person.invited" | "invitation.withdrawn" | "person.joined" | "person.role_changed" | "person.removed" | "person.recovered" | "person.linked" | "domains.set" | "key.created" | "key.paused" | "key.resumed" | "key.revoked" | "key.token_reused" | "assistant.installed" | "assistant.reads_marked" | "assistant.mode_changed" | "assistant.approvers_set" | "assistant.paused" | "assistant.resumed" | "assistant.refused" | "assistant.uninstalled" | "integration.connected" | "integration.refreshed" | "integration.refresh_failed" | "integration.routes_confirmed" | "integration.revoked" | "integration.revocation_ended" | "stored_input.set" | "stored_input.cleared" | "factor.enrolled" | "factor.removed" | "factor.refused" | "rule.created" | "rule.deleted" | "webhook.created" | "webhook.deleted" | "file.uploaded" | "operation.accepted" | "operation.queued" | "operation.running" | "operation.waiting" | "operation.succeeded" | "operation.failed" | "operation.denied" | "operation.expired" | "operation.cancelled" | "operation.uncertain" | "operation.partial" | "operation.cancel_requested" | "request.answered" | "plan.allowed" | "attempt.started" | "attempt.lost" | "provider.call" | "provider.reply" | "provider.refused";
                 actor?: string;
                 since?: string;
                 until?: string;
@@ -5161,6 +5500,428 @@ export interface operations {
             };
         };
     };
+    SsoController_describe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SingleSignOn"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    SsoController_begin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Flow"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    SsoController_signIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SsoSignIn"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        token: string;
+                        expires_at: string;
+                        workspace?: string;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    SsoController_beginFresh: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Flow"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    SsoController_completeFresh: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FlowReturn"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    SsoController_beginLink: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    password?: string;
+                    sign_in?: string;
+                    code?: string;
+                    assertion?: {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Flow"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    SsoController_completeLink: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FlowReturn"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    SsoController_listDomains: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Domains"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    SsoController_setDomains: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Domains"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    TerminalSignInsController_begin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTerminalSignIn"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalSignIn"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    TerminalSignInsController_describe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TerminalCode"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalRequest"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    TerminalSignInsController_confirm: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TerminalConfirmation"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    TerminalSignInsController_collect: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TerminalSecret"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalOutcome"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     FactorsController_list: {
         parameters: {
             query?: never;
@@ -5241,7 +6002,8 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
-                    password: string;
+                    password?: string;
+                    sign_in?: string;
                     code?: string;
                     assertion?: {
                         [key: string]: unknown;
@@ -5316,7 +6078,8 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
-                    password: string;
+                    password?: string;
+                    sign_in?: string;
                     code?: string;
                     assertion?: {
                         [key: string]: unknown;
@@ -5353,7 +6116,8 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
-                    password: string;
+                    password?: string;
+                    sign_in?: string;
                     code?: string;
                     assertion?: {
                         [key: string]: unknown;
@@ -5434,7 +6198,8 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
-                    password: string;
+                    password?: string;
+                    sign_in?: string;
                     code?: string;
                     assertion?: {
                         [key: string]: unknown;
@@ -6648,6 +7413,38 @@ export interface operations {
                     "application/json": {
                         [key: string]: unknown;
                     };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    OperationsController_beginSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Flow"];
                 };
             };
             /** @description A problem. */

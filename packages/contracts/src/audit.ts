@@ -30,6 +30,8 @@ export const AUDIT_EVENT_TYPES = [
   'person.role_changed',
   'person.removed',
   'person.recovered',
+  'person.linked',
+  'domains.set',
   'key.created',
   'key.paused',
   'key.resumed',

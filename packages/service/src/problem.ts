@@ -19,6 +19,8 @@ export const PROBLEM_STATUS = {
   invalid_grant: 403,
   factor_required: 403,
   wrong_factor: 403,
+  sso_refused: 403,
+  no_password: 403,
   not_found: 404,
   already_exists: 409,
   client_not_configured: 409,

@@ -1,10 +1,10 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { ask } from '../ask.js';
+import { ask, hasPerson } from '../ask.js';
 import { Exit, printJson, tell } from '../terminal.js';
 import { type Api, connectTo, dataOf } from './api.js';
-import { type ProofOptions, readPassword, signIn } from './sign-in.js';
+import { type ProofOptions, readPassword, signIn, signInByBrowser } from './sign-in.js';
 
 const DEFAULT_URL = 'http://localhost:7400';
 
@@ -48,13 +48,22 @@ export function signedIn(options: ClientOptions): { api: Api; path: { workspace:
   return { api: connectTo(url, token), path: { workspace: options.workspace ?? workspace } };
 }
 
-export async function login(
-  options: ClientOptions & ProofOptions & { url?: string; email?: string },
-): Promise<void> {
-  const { url } = currentLogin(options.url);
+type LoginOptions = ClientOptions & ProofOptions & { url?: string; email?: string; browser?: boolean };
+
+/** Where there is single sign-on, a person at a terminal goes through the browser unless they give an email. */
+async function storedToken(url: string, options: LoginOptions): Promise<string> {
+  const hasSso = async () => (await dataOf(connectTo(url).GET('/v1/sso'))).provider !== null;
+  // An older server has no such route.
+  if (options.browser || (!options.email && hasPerson() && (await hasSso().catch(() => false))))
+    return signInByBrowser(url, true);
   const email = options.email ?? (await ask.text(`Your email at ${url}`));
   const password = await readPassword(email, url, options);
-  const token = await signIn(url, { email, password, code: options.code, stored: true });
+  return signIn(url, { email, password, code: options.code, stored: true });
+}
+
+export async function login(options: LoginOptions): Promise<void> {
+  const { url } = currentLogin(options.url);
+  const token = await storedToken(url, options);
   const me = await dataOf(connectTo(url, token).GET('/v1/me'));
   const workspace = options.workspace ?? me.workspaces[0]?.id;
 

@@ -5,6 +5,7 @@ export function clientCommands(program: Command): void {
   inPerson(program, 'login', 'Sign in, and keep a token that cannot answer for you.')
     .option('--url <url>', 'the server (default: http://localhost:7400)')
     .option('--email <email>', 'without it you are asked')
+    .option('--browser', 'confirm in the console, as single sign-on and passkeys need')
     .action(async (options) => (await import('../client/login.js')).login(options));
 
   inPerson(

@@ -12,10 +12,12 @@ import {
 } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { Request } from '@tokenward/api';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ApiError, ok } from '../api/client';
+import { useFactors } from '../session/factors';
 import { assertPasskey } from '../session/passkeys';
+import { useProviderWindow } from '../session/provider-window';
 import { useWorkspace } from '../shell/workspace';
 import { CodeInput, type Fields, Form, Password } from '../ui/form';
 import { Problem, Refusal } from '../ui/loaded';
@@ -38,14 +40,24 @@ interface Props {
 /** The control for each of the eleven kinds of request, with the buttons that answer and deny. */
 export function AnswerForm({ id, request, more, deny, children }: Props) {
   const { t } = useTranslation();
-  const params = { path: { ...useWorkspace().path, id } };
+  const { me, path } = useWorkspace();
+  const params = { path: { ...path, id } };
   const { respond, held } = useAnswering();
   const denial = useMutation({ mutationFn: () => respond({ deny: true }) });
+  const { signInAgain, dialog } = useProviderWindow();
+  const lacksPassword = me.sso && request.kind === 'auth:password';
+  const hasPasskey = Boolean(useFactors(lacksPassword).data?.passkeys.length);
+  const [standIn, setStandIn] = useState('auth:passkey');
+  const kind = lacksPassword ? (hasPasskey ? standIn : 'sign_in') : request.kind;
 
   async function answerFrom({ text, all }: Fields): Promise<Answer> {
-    switch (request.kind) {
+    switch (kind) {
       case 'approval':
         return { value: true };
+      case 'sign_in':
+        return signInAgain(
+          await ok(api.POST('/v1/workspaces/{workspace}/operations/{id}/sign-in', { params })),
+        );
       case 'auth:password':
         return { password: text('password') };
       case 'auth:totp':
@@ -79,11 +91,13 @@ export function AnswerForm({ id, request, more, deny, children }: Props) {
   return (
     <Form
       submit={t(
-        request.kind === 'auth:passkey'
-          ? 'request.approveWithPasskey'
-          : request.kind.startsWith('input:')
-            ? 'request.send'
-            : 'request.approve',
+        kind === 'sign_in'
+          ? 'sso.approve'
+          : kind === 'auth:passkey'
+            ? 'request.approveWithPasskey'
+            : request.kind.startsWith('input:')
+              ? 'request.send'
+              : 'request.approve',
       )}
       disabled={held}
       onSubmit={send}
@@ -101,7 +115,16 @@ export function AnswerForm({ id, request, more, deny, children }: Props) {
       }
     >
       {children}
-      <Control request={request} />
+      {!lacksPassword && <Control request={request} />}
+      {lacksPassword && hasPasskey && (
+        <Radio.Group label={t('sso.confirmYou')} value={standIn} onChange={setStandIn}>
+          <Stack gap="xs" mt="xs">
+            <Radio value="auth:passkey" label={t('session.usePasskey')} />
+            <Radio value="sign_in" label={t('sso.again')} />
+          </Stack>
+        </Radio.Group>
+      )}
+      {dialog}
       <Problem error={denial.error} />
     </Form>
   );

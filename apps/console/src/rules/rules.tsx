@@ -107,7 +107,7 @@ function useRuleTargets() {
 
 function RuleForm({ close }: { close(): void }) {
   const { t } = useTranslation();
-  const { path, isOwner } = useWorkspace();
+  const { me, path, isOwner } = useWorkspace();
   const [assistants, keys, lifetimes] = [useRuleTargets(), useKeyFinder(!isOwner), useLifetimes()];
   const [key_id, setKey] = useState<string>();
   const [[effect, setEffect], [chosen, setChosen]] = [useState('deny'), useState<string>()];
@@ -191,7 +191,7 @@ function RuleForm({ close }: { close(): void }) {
         data={lifetimes}
         defaultValue={effect === 'allow' ? '30' : '0'}
       />
-      {effect === 'allow' && <Password label={t('request.yourPassword')} />}
+      {effect === 'allow' && !me.sso && <Password label={t('request.yourPassword')} />}
     </SecondFactorForm>
   );
 }

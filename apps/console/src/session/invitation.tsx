@@ -9,6 +9,7 @@ import { Loaded, Refusal } from '../ui/loaded';
 import { AuthLayout } from './auth-layout';
 import { type Proof, SecondFactorForm } from './second-factor';
 import { credentialsOf, Email } from './sign-in';
+import { SsoButton } from './sso-button';
 import { sessionToken, setSessionToken } from './token';
 
 async function isOpen(token: string): Promise<boolean> {
@@ -49,10 +50,13 @@ export function Invitation() {
     <AuthLayout title={t('session.welcome')} lead={t('session.welcomeLead')}>
       <Loaded query={open}>
         {() => (
-          <SecondFactorForm submit={t('common.continue')} onSubmit={accept}>
-            <Email />
-            <Password fresh />
-          </SecondFactorForm>
+          <>
+            <SsoButton invitation={token} />
+            <SecondFactorForm submit={t('common.continue')} onSubmit={accept}>
+              <Email />
+              <Password fresh />
+            </SecondFactorForm>
+          </>
         )}
       </Loaded>
       <Anchor component={Link} to="/" size="sm" ta="center">

@@ -1,69 +1,115 @@
 import { Button, Divider, Stack, Text } from '@mantine/core';
-import type { SignIn } from '@tokenward/api';
+import type { NewRule } from '@tokenward/api';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
-import { ApiError } from '../api/client';
+import { api, ApiError, ok } from '../api/client';
 import { CodeInput, type Fields, Form } from '../ui/form';
 import { assertPasskey } from './passkeys';
+import { useProviderWindow } from './provider-window';
 
-export type Proof = Pick<SignIn, 'code' | 'assertion'>;
+export type Proof = Pick<NewRule, 'sign_in' | 'code' | 'assertion'>;
 
-interface Props {
+interface Submit {
   submit: string;
   danger?: boolean;
+}
+
+interface Props extends Submit {
   /** Called with no proof, and again with one if the answer is `factor_required`. */
   onSubmit(fields: Fields, proof: Proof): Promise<unknown>;
   children: ReactNode;
 }
 
-/** What was typed in the first step, and the factors that the server will take with it. */
+/** The factors of which the server wants one, and what it has been given so far. */
 interface Challenge {
-  fields: Fields;
-  takesCode: boolean;
+  factors: string[];
   passkeyOptions?: object;
+  given: Proof;
 }
 
-/** A form whose request may also need a code or a passkey, which it then asks for. */
+export function challengeOf(error: unknown, given: Proof = {}): Challenge | undefined {
+  if (!(error instanceof ApiError && error.code === 'factor_required')) return undefined;
+  return { factors: error.problem.factors ?? [], passkeyOptions: error.problem.passkey_options, given };
+}
+
+/** A form whose request may also need a fresh sign-in, a code or a passkey, which it then asks for. */
 export function SecondFactorForm({ onSubmit, children, ...button }: Props) {
   const { t } = useTranslation();
-  const [challenge, setChallenge] = useState<Challenge>();
+  const [begun, setBegun] = useState<{ fields: Fields; challenge: Challenge }>();
 
   async function begin(fields: Fields) {
     try {
       await onSubmit(fields, {});
     } catch (error) {
-      if (!(error instanceof ApiError && error.code === 'factor_required')) throw error;
-      const { factors = [], passkey_options } = error.problem;
-      setChallenge({ fields, takesCode: factors.includes('totp'), passkeyOptions: passkey_options });
+      const challenge = challengeOf(error);
+      if (!challenge) throw error;
+      setBegun({ fields, challenge });
     }
   }
 
-  async function provePasskey(fields: Fields, options: object) {
+  return begun ? (
+    <Stack>
+      <FactorPrompt {...button} first={begun.challenge} send={(proof) => onSubmit(begun.fields, proof)} />
+      <Button variant="default" onClick={() => setBegun(undefined)}>
+        {t('common.back')}
+      </Button>
+    </Stack>
+  ) : (
+    <Form {...button} onSubmit={begin}>
+      {children}
+    </Form>
+  );
+}
+
+/** Asks for one factor after another, until `send` has all that it needs. */
+export function FactorPrompt({
+  first,
+  send,
+  ...button
+}: Submit & { first: Challenge; send(proof: Proof): Promise<unknown> }) {
+  const { t } = useTranslation();
+  const [{ factors, passkeyOptions, given }, setChallenge] = useState(first);
+  const { signInAgain, dialog } = useProviderWindow();
+  const [takesSignIn, takesCode] = [factors.includes('sign_in'), factors.includes('totp')];
+
+  async function prove(more: Proof) {
+    const proof = { ...given, ...more };
+    try {
+      await send(proof);
+    } catch (error) {
+      const next = challengeOf(error, proof);
+      if (!next) throw error;
+      setChallenge(next);
+    }
+  }
+
+  async function provePasskey(options: object) {
     const assertion = await assertPasskey(options);
     try {
-      await onSubmit(fields, { assertion });
+      await prove({ assertion });
     } catch (error) {
       // That used up the challenge. The next one is fetched now, so that the next click can prompt at once.
-      await begin(fields);
+      await prove({});
       throw error;
     }
   }
 
-  if (!challenge) {
-    return (
-      <Form {...button} onSubmit={begin}>
-        {children}
-      </Form>
-    );
-  }
-  const { fields, takesCode, passkeyOptions } = challenge;
   return (
     <Stack>
       <Text size="sm" role="status">
-        {t('session.secondFactor')}
+        {t(takesSignIn ? 'sso.confirmYou' : 'session.secondFactor')}
       </Text>
+      {takesSignIn && (
+        <Form
+          submit={t('sso.again')}
+          danger={button.danger}
+          autoFocus={!takesCode}
+          onSubmit={async () => prove(await signInAgain(await ok(api.POST('/v1/me/sign-in'))))}
+        />
+      )}
+      {takesSignIn && factors.length > 1 && <Divider label={t('common.or')} />}
       {takesCode && (
-        <Form {...button} onSubmit={({ text }) => onSubmit(fields, { code: text('code') })}>
+        <Form {...button} onSubmit={({ text }) => prove({ code: text('code') })}>
           <CodeInput autoFocus />
         </Form>
       )}
@@ -72,13 +118,11 @@ export function SecondFactorForm({ onSubmit, children, ...button }: Props) {
         <Form
           submit={t('session.usePasskey')}
           danger={button.danger}
-          autoFocus={!takesCode}
-          onSubmit={() => provePasskey(fields, passkeyOptions)}
+          autoFocus={factors.length === 1}
+          onSubmit={() => provePasskey(passkeyOptions)}
         />
       )}
-      <Button variant="default" onClick={() => setChallenge(undefined)}>
-        {t('common.back')}
-      </Button>
+      {dialog}
     </Stack>
   );
 }

@@ -6,6 +6,7 @@ import { AuthLayout } from './auth-layout';
 import { deviceSecret } from './device';
 import { type Proof, SecondFactorForm } from './second-factor';
 import { SessionEnding } from './sign-out';
+import { SsoButton } from './sso-button';
 import { setSessionToken } from './token';
 
 export function Email() {
@@ -35,6 +36,7 @@ export function SignIn({ lead }: { lead?: string }) {
   return (
     <AuthLayout title={t('session.signInTitle')} lead={lead}>
       <SessionEnding />
+      <SsoButton />
       <SecondFactorForm submit={t('session.signIn')} onSubmit={signIn}>
         <Email />
         <Password />

@@ -3,15 +3,16 @@ import { QRCodeSVG } from 'qrcode.react';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ApiError, ok } from '../api/client';
+import { useMe } from '../api/queries';
 import { createPasskey } from '../session/passkeys';
 import { type Proof, SecondFactorForm } from '../session/second-factor';
 import { CodeInput, type Fields, Form, Password } from '../ui/form';
 import { Problem, Refusal } from '../ui/loaded';
 import { Copyable } from '../ui/verbatim';
 
-export type FactorChange = Proof & { password: string };
+export type FactorChange = Proof & { password?: string };
 
-/** Asks for what every change of a factor takes: the password, and then any second factor. */
+/** Asks for what every change of a factor takes: the password or what stands for it, and then any second factor. */
 export function FactorChangeForm({
   send,
   children,
@@ -22,13 +23,14 @@ export function FactorChangeForm({
   send(body: FactorChange): Promise<unknown>;
   children?: ReactNode;
 }) {
+  const sso = useMe().data?.sso;
   return (
     <SecondFactorForm
       {...button}
-      onSubmit={({ text }, proof) => send({ password: text('password'), ...proof })}
+      onSubmit={({ text }, proof) => send({ password: sso ? undefined : text('password'), ...proof })}
     >
       {children}
-      <Password />
+      {!sso && <Password />}
     </SecondFactorForm>
   );
 }

@@ -13,6 +13,7 @@ import { useTime } from '../ui/time';
 import { Copyable } from '../ui/verbatim';
 import { Removal, type Removed, RemovedNotice } from './removal';
 import { type Role, RoleChange, RoleChoice } from './roles';
+import { SsoDomains } from './single-sign-on';
 
 export function People() {
   const { t } = useTranslation();
@@ -68,6 +69,7 @@ export function People() {
         </Loaded>
         <More query={people} />
       </Section>
+      {isOwner && <SsoDomains />}
       {isOwner && <Invitations />}
     </>
   );

@@ -1,20 +1,23 @@
 import { Alert, Badge, Text } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
+import { useFactors } from '../session/factors';
+import { useWorkspace } from '../shell/workspace';
 import { Dialog, type Fields, Form, Password } from '../ui/form';
 import { Empty, Loaded } from '../ui/loaded';
 import { Row, Section } from '../ui/page';
 import { Time } from '../ui/time';
 import { type FactorChange, FactorChangeForm, NewPasskey, NewTotp } from './factor-forms';
+import { SsoSection } from './single-sign-on';
 
 export function Security() {
   const { t } = useTranslation();
-  const factors = useQuery({ queryKey: ['factors'], queryFn: () => ok(api.GET('/v1/me/factors')) });
+  const [{ me }, factors] = [useWorkspace(), useFactors()];
   return (
     <>
-      <PasswordSection />
+      {!me.sso && <PasswordSection />}
+      <SsoSection />
       <Loaded query={factors}>
         {({ totp, passkeys }) => (
           <>

@@ -28,6 +28,7 @@ const DETAILED = [
   'invalid_request',
   'invalid_input',
   'scope_not_enabled',
+  'sso_refused',
   'token_refused',
   'too_large',
   'unavailable',

@@ -1,9 +1,9 @@
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
 import { AnyObject, Label } from '../platform/http/common.schema.js';
-import { Code, NewPassword, Password, SECOND_FACTOR } from './people.schema.js';
+import { Code, NewPassword, Password, PROOF } from './people.schema.js';
 
-export const FactorChange = closed({ password: Password, ...SECOND_FACTOR });
+export const FactorChange = closed(PROOF);
 export type FactorChange = Static<typeof FactorChange>;
 
 export const PasswordChange = closed({ password: Password, new_password: NewPassword });

@@ -89,9 +89,8 @@ export class Factors {
 
   /** The password, and the factor itself. A person's first of one kind takes the other kind, if they have that. */
   async #mayChange(person: PersonCaller, factor: Factor, proof: FactorChange): Promise<void> {
-    await this.proofs.require(person, 'password', proof);
     const enrolled = await this.proofs.secondFactors(person);
-    await this.proofs.requireAny(person, enrolled.includes(factor) ? [factor] : enrolled, proof);
+    await this.proofs.requireSelf(person, enrolled.includes(factor) ? [factor] : enrolled, proof);
   }
 }
 

@@ -14,12 +14,21 @@ import { People } from './people.service.js';
 import { Proofs } from './proofs.service.js';
 import { SessionsController } from './sessions.controller.js';
 import { Sessions } from './sessions.service.js';
+import { SsoDomains } from './sso-domains.service.js';
+import { SsoFlows } from './sso-flows.service.js';
+import { SsoProvider } from './sso-provider.service.js';
+import { SsoController } from './sso.controller.js';
+import { Sso } from './sso.service.js';
+import { TerminalSignInsController } from './terminal-sign-ins.controller.js';
+import { TerminalSignIns } from './terminal-sign-ins.service.js';
 import { WorkspacesController } from './workspaces.controller.js';
 import { Workspaces } from './workspaces.service.js';
 
 @Module({
   controllers: [
     SessionsController,
+    SsoController,
+    TerminalSignInsController,
     FactorsController,
     WorkspacesController,
     KeysController,
@@ -37,6 +46,11 @@ import { Workspaces } from './workspaces.service.js';
     People,
     Proofs,
     Sessions,
+    Sso,
+    SsoDomains,
+    SsoFlows,
+    SsoProvider,
+    TerminalSignIns,
     Workspaces,
   ],
   exports: [Keys, People, Proofs, Workspaces],

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { auditEvent, by, INSTALLATION_LOG } from '@tokenward/contracts';
-import { Database, type Person, type Role } from '@tokenward/database';
+import { Database, type Invitation as InvitationRow, type Person, type Role } from '@tokenward/database';
 import { sha256 } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import type { PersonCaller } from '../platform/http/caller.js';
@@ -11,6 +11,10 @@ import { Sessions } from './sessions.service.js';
 import { newToken } from './tokens.js';
 
 const LIFETIME_MS = 3 * 86_400_000;
+
+export type NewAccount = { email: string } & (
+  { password_hash: string } | { sso_issuer: string; sso_subject: string }
+);
 
 const usedUp = (): Problem => new Problem('not_found', 'This link has expired or was already used.');
 
@@ -71,25 +75,33 @@ export class Invitations {
     { token, ...account }: Acceptance,
     address: string,
   ): Promise<{ person: Person; workspace: string }> {
-    const { token_hash, workspace_id, role, operator } = await this.find(token);
-    const { email } = account;
-    const known =
-      (await this.db.person.findUnique({ where: { email } })) &&
-      (await this.sessions.authenticate(account, address));
-    const password_hash = known?.password_hash ?? (await hashPassword(account.password));
+    const invitation = await this.find(token);
+    const { email, password } = account;
+    const person = (await this.db.person.findUnique({ where: { email } }))
+      ? await this.sessions.authenticate(account, address)
+      : { email, password_hash: await hashPassword(password) };
+    return { person: await this.use(invitation, person), workspace: invitation.workspace_id };
+  }
 
+  /** For a person who has proved who they are, or a new account. */
+  use(
+    { token_hash, workspace_id, role, operator }: InvitationRow,
+    account: Person | NewAccount,
+  ): Promise<Person> {
+    const { email } = account;
+    const known = 'id' in account ? account : undefined;
     return this.db.change(async (tx, audit) => {
       // Each Controller prints a set-up link of its own; the first to be used ends them all.
       const { count } = await tx.invitation.deleteMany({ where: operator ? { operator } : { token_hash } });
       if (count === 0) throw usedUp();
-      const person = known ?? (await tx.person.create({ data: { email, password_hash, operator } }));
+      const person = known ?? (await tx.person.create({ data: { ...account, operator } }));
       const data = { workspace_id, person_id: person.id, role };
       const joined = await tx.membership.createMany({ data, skipDuplicates: true });
       if (joined.count === 0) throw new Problem('already_exists', 'You are in this workspace already.');
       audit(auditEvent(workspace_id, 'person.joined', { person: person.id, email, role }));
       if (operator && !known)
         audit(auditEvent(INSTALLATION_LOG, 'operator.added', { person: person.id, email }));
-      return { person, workspace: workspace_id };
+      return person;
     });
   }
 }

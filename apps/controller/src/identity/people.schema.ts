@@ -16,6 +16,16 @@ export const RoleName = Type.Enum(['owner', 'member', 'user']);
 /** Without the one that is needed, the answer is `factor_required`, with `factors` and any `passkey_options`. */
 export const SECOND_FACTOR = { code: Type.Optional(Code), assertion: Type.Optional(AnyObject) };
 
+/** What the caller was given when they began a flow. */
+export const FlowSecret = Type.String({ maxLength: 128 });
+
+/** Someone with no password gives `sign_in`, the secret of a fresh sign-in that they have completed, or a passkey. */
+export const PROOF = {
+  password: Type.Optional(Password),
+  sign_in: Type.Optional(FlowSecret),
+  ...SECOND_FACTOR,
+};
+
 const Device = Type.Optional(
   Type.String({
     description:
@@ -73,6 +83,7 @@ export const Me = Type.Object({
   id: Type.String(),
   email: Type.String(),
   operator: Type.Boolean(),
+  sso: Type.Boolean({ description: 'They sign in through the OpenID provider, and have no password.' }),
   version: Type.String({ description: "Tokenward's." }),
   workspaces: Type.Array(Workspace),
 });

@@ -53,6 +53,10 @@ export async function removePerson(
   const { email, operator } = await changeMembership(tx, caller, id, undefined);
   const details = { ...by(caller), person: id, email };
   audit(auditEvent(caller.workspace, 'person.removed', details));
+  await tx.removal.createMany({
+    data: { workspace_id: caller.workspace, person_id: id },
+    skipDuplicates: true,
+  });
   await revokeKeys(tx, audit, caller, { owner_id: id });
   if ((await tx.membership.count({ where: { person_id: id } })) > 0) return;
   await tx.person.update({ where: { id }, data: { operator: false, sessions: { deleteMany: {} } } });

@@ -4,7 +4,7 @@ import type { Database } from '@tokenward/database';
 import { TIDY } from '@tokenward/schemas';
 import { hashPassword } from './passwords.js';
 
-/** For whoever holds the server's own settings: a new password, and no sessions, other factors or lock-outs. */
+/** For whoever holds the server's own settings: a new password, and no single sign-on, sessions, other factors or lock-outs. */
 export async function recoverAccount(db: Database, typedEmail: string): Promise<Secret> {
   const email = TIDY.lowercase(typedEmail);
   const person = await db.person.findUnique({ where: { email }, include: { memberships: true } });
@@ -16,7 +16,16 @@ export async function recoverAccount(db: Database, typedEmail: string): Promise<
   await db.change(async (tx, audit) => {
     await tx.person.update({
       where: { email },
-      data: { password_hash, sessions: all, devices: all, passkeys: all },
+      data: {
+        password_hash,
+        sso_issuer: null,
+        sso_subject: null,
+        sessions: all,
+        devices: all,
+        passkeys: all,
+        sso_flows: all,
+        terminal_sign_ins: all,
+      },
     });
     await tx.totp.deleteMany({ where: { person_id: person.id } });
     // All of them, since a lock on an address keeps the person out as well.

@@ -3,6 +3,7 @@ import { From, type PersonCaller, Route } from '../platform/http/index.js';
 import { VERSION } from '../platform/version.js';
 import { Invitations } from './invitations.service.js';
 import { Acceptance, InvitationToken, Joined, Me, Session, SignIn } from './people.schema.js';
+import { Proofs } from './proofs.service.js';
 import { Sessions } from './sessions.service.js';
 import { Workspaces } from './workspaces.service.js';
 
@@ -11,6 +12,7 @@ export class SessionsController {
   constructor(
     private readonly sessions: Sessions,
     private readonly invitations: Invitations,
+    private readonly proofs: Proofs,
     private readonly workspaces: Workspaces,
   ) {}
 
@@ -46,6 +48,7 @@ export class SessionsController {
 
   @Route('GET /v1/me', 'account.read', { summary: 'The signed-in person and their workspaces', reply: Me })
   async me(@From() { id, name, operator }: PersonCaller): Promise<Me> {
-    return { id, email: name, operator, version: VERSION, workspaces: await this.workspaces.of(id) };
+    const sso = (await this.proofs.firstFactor({ id, name })) === 'sign_in';
+    return { id, email: name, operator, sso, version: VERSION, workspaces: await this.workspaces.of(id) };
   }
 }

@@ -13,9 +13,17 @@ import { newToken } from './tokens.js';
 
 const DAY_MS = 86_400_000;
 const LIFETIME_MS = { session: 7 * DAY_MS, stored: 90 * DAY_MS, device: 365 * DAY_MS };
+/** Shorter, since nobody tells us when the provider disables someone. */
+const SSO_LIFETIME_MS = { ...LIFETIME_MS, session: DAY_MS / 2, stored: 7 * DAY_MS };
 const MOST_WAITING = 50;
 
-const actorOf = ({ id, email }: Person) => ({ id, name: email });
+interface Terms extends Pick<SignIn, 'stored' | 'device'> {
+  method?: 'password' | 'sso' | 'terminal';
+  /** In place of the usual lifetime. */
+  expires_at?: Date;
+}
+
+export const actorOf = ({ id, email }: Person) => ({ id, name: email });
 
 @Injectable()
 export class Sessions {
@@ -51,15 +59,20 @@ export class Sessions {
 
   async open(
     person: Person,
-    { stored = false, device }: Pick<SignIn, 'stored' | 'device'>,
+    { stored = false, device, method = 'password', expires_at }: Terms,
     address: string,
   ): Promise<Session> {
     const { token, hash: token_hash } = newToken('session');
     const until = (kind: keyof typeof LIFETIME_MS) => ({
       person_id: person.id,
-      expires_at: new Date(Date.now() + LIFETIME_MS[kind]),
+      expires_at: new Date(Date.now() + (person.sso_subject ? SSO_LIFETIME_MS : LIFETIME_MS)[kind]),
     });
-    const session = { ...until(stored ? 'stored' : 'session'), token_hash, stored };
+    const session = {
+      ...until(stored ? 'stored' : 'session'),
+      ...(expires_at && { expires_at }),
+      token_hash,
+      stored,
+    };
     await this.db.change(async (tx, audit) => {
       await tx.session.create({ data: session });
       if (device) {
@@ -70,7 +83,9 @@ export class Sessions {
           update: until('device'),
         });
       }
-      audit(auditEvent(INSTALLATION_LOG, 'session.opened', { ...by(actorOf(person)), address, stored }));
+      audit(
+        auditEvent(INSTALLATION_LOG, 'session.opened', { ...by(actorOf(person)), address, stored, method }),
+      );
     });
     return { token, expires_at: session.expires_at.toISOString() };
   }
@@ -102,8 +117,8 @@ export class Sessions {
     limits: Record<string, number>,
   ): Promise<Person> {
     const person = await this.db.person.findUnique({ where: { email } });
-    if ((await this.guesses.limited(limits, () => isPassword(password, person?.password_hash))) && person)
-      return person;
+    const hash = person?.password_hash ?? undefined;
+    if ((await this.guesses.limited(limits, () => isPassword(password, hash))) && person) return person;
     // An unknown email is left out: it may be a password that was typed in the wrong field.
     await this.db.record(
       auditEvent(INSTALLATION_LOG, 'session.refused', { email: person?.email ?? null, address }),

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { sha256 } from '@tokenward/schemas';
 
-export const TOKEN_PREFIX = { session: 'tws_', key: 'twk_', invitation: 'twi_' } as const;
+export const TOKEN_PREFIX = { session: 'tws_', key: 'twk_', invitation: 'twi_', flow: 'twf_' } as const;
 
 /** Only the hash is stored. With 256 random bits there is nothing for a slow hash to protect. */
 export function newToken(kind: keyof typeof TOKEN_PREFIX): { token: string; hash: string } {

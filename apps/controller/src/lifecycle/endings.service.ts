@@ -81,6 +81,7 @@ export class Endings implements OnApplicationBootstrap {
       await tx.membership.deleteMany({ where });
       await tx.assistant.deleteMany({ where });
       await tx.invitation.deleteMany({ where });
+      await tx.ssoDomain.deleteMany({ where });
       await tx.agentKey.deleteMany({ where });
       await tx.storedInput.deleteMany({ where });
       await tx.rule.deleteMany({ where });

@@ -56,6 +56,8 @@ export async function afterRestore(db: Database, watermark?: number): Promise<st
     await tx.invitation.deleteMany();
     await tx.challenge.deleteMany();
     await tx.oAuthRecord.deleteMany({ where: { model: { not: 'Client' } } });
+    await tx.ssoFlow.deleteMany();
+    await tx.terminalSignIn.deleteMany();
     await adopt(tx, watermark);
     audit(auditEvent(INSTALLATION_LOG, 'installation.restored', {}));
     for (const { id } of await tx.workspace.findMany({ where: { deleted: false } }))

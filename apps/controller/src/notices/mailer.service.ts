@@ -3,6 +3,7 @@ import { Database, type Delivery } from '@tokenward/database';
 import { Queues } from '@tokenward/queue';
 import type { PersonCaller } from '../platform/http/caller.js';
 import { PAGES } from '../platform/links.js';
+import { LOOPBACK } from '../platform/loopback.js';
 import { Settings } from '../platform/settings.js';
 import { DeliveriesRepository } from './deliveries.repository.js';
 import type { Notice, Sending } from './notice.js';
@@ -13,7 +14,6 @@ export const MAIL = 'mail';
 /** To one person from one workspace, so that an agent cannot flood a mailbox. */
 const MOST_A_MINUTE = 10;
 const TIMEOUT_MS = 15_000;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** Mails a workspace's people that a request waits, through the operator's own server. */
 @Injectable()

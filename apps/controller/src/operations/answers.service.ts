@@ -13,7 +13,8 @@ import { actionOf, type Release } from '../assistants/release.js';
 import { Credentials } from '../connections/credentials.service.js';
 import { credentialsFor, isSamePlace } from '../connections/holdings.js';
 import { StoredInputs } from '../connections/stored-inputs.service.js';
-import { factorOf, FACTORS, Proofs } from '../identity/proofs.service.js';
+import { factorOf, FACTORS, type FirstFactor, noPassword, Proofs } from '../identity/proofs.service.js';
+import type { Flow } from '../identity/sso.schema.js';
 import type { PersonCaller } from '../platform/http/caller.js';
 import { Rules } from '../rules/rules.service.js';
 import { isOwnInput } from './access.js';
@@ -26,8 +27,8 @@ import { Visibility } from './visibility.service.js';
 const notWaiting = (why = 'It may have been answered, or have expired.'): Problem =>
   new Problem('not_waiting', `The operation is not waiting on this request. ${why}`);
 
-function memberOf(kind: string): keyof Response {
-  const factor = factorOf(kind);
+function memberFor(kind: string, first: FirstFactor): keyof Response {
+  const factor = factorOf(kind, first);
   return factor ? FACTORS[factor].member : 'value';
 }
 
@@ -49,7 +50,10 @@ export class Answers {
     const request = pending(operation);
     if (response.fingerprint !== request.fingerprint) throw notWaiting();
     const release = await this.assistants.release(operation);
-    const kinds = passing(request.kind, release);
+    const first = await this.proofs.firstFactor(person);
+    const kinds = response.deny ? [request.kind] : passing(request, release, first);
+    if (first === 'sign_in' && response.password !== undefined) throw noPassword();
+    const memberOf = (kind: string) => memberFor(kind, first);
     const given = kinds.find((kind) => response[memberOf(kind)] !== undefined);
     const extras = 'plan' in request ? ['skip', 'rules'] : [];
     const allowed = [
@@ -67,7 +71,7 @@ export class Answers {
     if (!given || response.deny)
       return this.#apply(operation, { type: 'denied', attempt, person, reason: response.reason?.trim() });
 
-    const factor = factorOf(given);
+    const factor = factorOf(given, first);
     const value = factor ? true : (response.value as Answer['value']);
     const problem =
       'plan' in request ? planProblem(operation, response, value) : answerProblem(request, value);
@@ -105,11 +109,25 @@ export class Answers {
   }
 
   async challenge(person: PersonCaller, operation: Operation): Promise<object> {
+    await this.#requireTaken(person, operation, 'passkey');
+    return this.proofs.challenge(person, operation);
+  }
+
+  async beginSignIn(person: PersonCaller, operation: Operation): Promise<Flow> {
+    await this.#requireTaken(person, operation, 'sign_in');
+    return this.proofs.beginSignIn(person, operation);
+  }
+
+  async #requireTaken(
+    person: PersonCaller,
+    operation: Operation,
+    factor: 'passkey' | 'sign_in',
+  ): Promise<void> {
     await this.visibility.requireAnswerer(person, operation);
     const release = await this.assistants.release(operation);
-    if (!passing(pending(operation).kind, release).includes('auth:passkey'))
-      throw new Problem('invalid_request', 'This request does not take a passkey.');
-    return this.proofs.challenge(person, operation);
+    const first = await this.proofs.firstFactor(person);
+    if (!passing(pending(operation), release, first).some((kind) => factorOf(kind, first) === factor))
+      throw new Problem('invalid_request', `This request does not take ${FACTORS[factor].name}.`);
   }
 
   async #apply(known: Operation, event: OperationEvent): Promise<Operation> {
@@ -137,10 +155,17 @@ export class Answers {
 }
 
 /** The kinds of answer that a request takes. In format 2 a stronger factor also passes. */
-function passing<Kind extends string>(kind: Kind, { contract }: Release): (Kind | Authorization)[] {
-  return isAuthorization(kind) && contract.version === 2
-    ? AUTHORIZATIONS.slice(AUTHORIZATIONS.indexOf(kind))
-    : [kind];
+function passing(request: ReturnType<typeof pending>, { contract }: Release, first: FirstFactor): string[] {
+  const { kind } = request;
+  if (isAuthorization(kind) && contract.version === 2)
+    return AUTHORIZATIONS.slice(AUTHORIZATIONS.indexOf(kind));
+  if (kind !== 'auth:password' || first === 'password') return [kind];
+  // In a plan it is the catalog that asks for the password, and not the Action.
+  if ('plan' in request) return [kind, 'auth:passkey'];
+  throw new Problem(
+    'no_password',
+    'This format 1 Action takes a password and nothing else, and you have none. Someone who has one must answer.',
+  );
 }
 
 function planProblem({ calls }: Operation, { skip = [] }: Response, value: unknown): string | undefined {

@@ -2,6 +2,7 @@ import { Body, Controller, Headers, Param, Query, Res, StreamableFile } from '@n
 import { isLive } from '@tokenward/contracts';
 import { Problem } from '@tokenward/service';
 import type { FastifyReply } from 'fastify';
+import { Flow } from '../identity/sso.schema.js';
 import {
   type Caller,
   From,
@@ -144,6 +145,15 @@ export class OperationsController {
   })
   async challenge(@From() person: PersonCaller, @Param('id') id: string) {
     return this.answers.challenge(person, await this.operations.findWhole(person, id));
+  }
+
+  @Route('POST W/operations/:id/sign-in', 'operations.answer', {
+    summary: 'Begin a fresh sign-in, which stands for the password in this request',
+    status: 201,
+    reply: Flow,
+  })
+  async beginSignIn(@From() person: PersonCaller, @Param('id') id: string) {
+    return this.answers.beginSignIn(person, await this.operations.findWhole(person, id));
   }
 
   @Route('POST W/operations/:id/settlement', 'operations.answer', {

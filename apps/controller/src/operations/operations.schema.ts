@@ -1,6 +1,7 @@
 import { OPERATION_STATUSES, REQUEST_KINDS, WRITE_STATES } from '@tokenward/contracts';
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
+import { PROOF } from '../identity/people.schema.js';
 import { StoredInput } from '../assistants/assistants.schema.js';
 import { FileInfo } from './files.schema.js';
 import { Limit } from '../platform/http/paging.js';
@@ -213,9 +214,7 @@ export const Response = closed({
   value: Type.Optional(
     Type.Union([Type.Boolean(), Type.String(), Strings], { description: '`true` for an approval.' }),
   ),
-  password: Type.Optional(Type.String({ maxLength: 1024 })),
-  code: Type.Optional(Type.String({ maxLength: 16, 'x-tidy': 'digits' })),
-  assertion: Type.Optional(AnyObject),
+  ...PROOF,
   skip: Type.Optional(
     Type.Array(Type.String({ maxLength: 32 }), {
       description: "The ids of a plan's writes to leave out.",

@@ -9,6 +9,8 @@ export const PAGES = {
   // In the fragment, the token reaches no log and no Referer.
   invitation: (token: string) => `/invitation#${token}`,
   consent: (request: string) => `/consent/${request}`,
+  ssoCallback: '/sso/callback',
+  terminal: '/terminal',
   oauthCallback: '/oauth/callback',
   // No other provider sends a code here, so a remote MCP server cannot have one delivered into its own consent.
   mcpCallback: '/oauth/callback-mcp',

@@ -2,6 +2,7 @@ import { type Catalog, LiveCatalog, loadCatalog } from '@tokenward/catalog';
 import { MOST_DECLARED, type Secret } from '@tokenward/contracts';
 import type { Address, Env } from '@tokenward/service';
 import { type PrivateGrantKey, readPrivateKey } from '@tokenward/signing';
+import { type OidcSettings, oidcSettings } from './oidc-settings.js';
 
 export class Settings {
   readonly address: Address;
@@ -18,7 +19,8 @@ export class Settings {
   readonly teamSecret: Secret;
   readonly brokerSecret: Secret;
   readonly owner: { email: string; password: Secret } | undefined;
-  /** For webhooks. */
+  readonly oidc: OidcSettings | undefined;
+  /** For webhooks and the OpenID provider. */
   readonly proxy: string | undefined;
   readonly mail: { server: Secret; from: string } | undefined;
   /** No attempt takes longer, whatever its Action declares. */
@@ -53,6 +55,7 @@ export class Settings {
       env.optional('TOKENWARD_OWNER_EMAIL') || env.optionalSecret('TOKENWARD_OWNER_PASSWORD')
         ? { email: env.text('TOKENWARD_OWNER_EMAIL'), password: env.secret('TOKENWARD_OWNER_PASSWORD') }
         : undefined;
+    this.oidc = oidcSettings(env);
     this.proxy = env.optional('HTTPS_PROXY');
     this.mail = env.optionalSecret('TOKENWARD_SMTP_URL') && {
       server: env.serverUrl('TOKENWARD_SMTP_URL', ['smtp', 'smtps']),

@@ -1,7 +1,8 @@
 import { HTTP_METHODS } from '@tokenward/contracts';
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
-import { AnyObject, Name, Time, Uuid } from '../platform/http/common.schema.js';
+import { PROOF } from '../identity/people.schema.js';
+import { Name, Time, Uuid } from '../platform/http/common.schema.js';
 
 const Value = Type.String({ maxLength: 2048 });
 
@@ -41,9 +42,7 @@ export type RuleDraft = Static<typeof RuleDraft>;
 
 export const NewRule = closed({
   ...RuleDraft.properties,
-  password: Type.Optional(Type.String({ maxLength: 1024 })),
-  code: Type.Optional(Type.String({ maxLength: 16, 'x-tidy': 'digits' })),
-  assertion: Type.Optional(AnyObject),
+  ...PROOF,
 });
 export type NewRule = Static<typeof NewRule>;
 

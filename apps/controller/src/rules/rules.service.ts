@@ -88,9 +88,12 @@ export class Rules implements OnApplicationBootstrap {
       .map((rule) => ({ ...viewOf(rule), key_name: keys.find(({ id }) => id === rule.key_id)?.name }));
   }
 
-  async create(person: PersonCaller, { password, code, assertion, ...draft }: NewRule): Promise<Rule> {
+  async create(
+    person: PersonCaller,
+    { password, sign_in, code, assertion, ...draft }: NewRule,
+  ): Promise<Rule> {
     const rule = await this.#check(person, draft);
-    await this.proofs.requireAtLeast(person, rule.factor, { password, code, assertion });
+    await this.proofs.requireAtLeast(person, rule.factor, { password, sign_in, code, assertion });
     const [made] = await this.add(person, [rule]);
     return made as Rule;
   }

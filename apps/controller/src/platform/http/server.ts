@@ -32,7 +32,7 @@ export async function configureServer(app: NestFastifyApplication): Promise<void
 
   const fastify = app.getHttpAdapter().getInstance();
   const sendConsole = (reply: FastifyReply) => reply.sendFile('index.html', CONSOLE, { cacheControl: false });
-  for (const path of ['/', '/invitation', '/w/*', PAGES.consent('*')])
+  for (const path of ['/', '/invitation', '/w/*', PAGES.consent('*'), PAGES.ssoCallback, PAGES.terminal])
     fastify.get(path, (_request, reply) => sendConsole(reply));
   fastify.addHook('onRequest', ({ routeOptions, headers }, reply, done) => {
     reply.header('cache-control', 'no-store');

@@ -1,0 +1,16 @@
+import { Divider } from '@mantine/core';
+import { useTranslation } from 'react-i18next';
+import { Form } from '../ui/form';
+import { leaveForProvider, useSsoProvider } from './sso';
+
+/** Shows nothing where there is no single sign-on. */
+export function SsoButton({ invitation }: { invitation?: string }) {
+  const { t } = useTranslation();
+  if (!useSsoProvider()) return null;
+  return (
+    <>
+      <Form submit={t('sso.signIn')} onSubmit={() => leaveForProvider(invitation)} />
+      <Divider label={t('common.or')} />
+    </>
+  );
+}

@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import type { Actor } from '@tokenward/contracts';
+import { Database, type SsoFlow } from '@tokenward/database';
+import { sha256 } from '@tokenward/schemas';
+import { Problem } from '@tokenward/service';
+import { requireRoom } from './pending.js';
+import type { Claims } from './sso-claims.js';
+import { SsoProvider } from './sso-provider.service.js';
+import type { Flow, FlowReturn } from './sso.schema.js';
+import { newToken } from './tokens.js';
+
+const FLOW_MS = 10 * 60_000;
+const PROOF_MS = 5 * 60_000;
+
+export const SIGN_IN = 'session';
+export const LINK = 'link';
+
+export const lapsed = (): Problem =>
+  new Problem(
+    'sso_refused',
+    'This sign-in has expired, was used already, or began in another browser. Start again.',
+  );
+
+/** Visits to the OpenID provider. Each is begun, redeemed with the provider's answer, proven and spent, and each step works once. */
+@Injectable()
+export class SsoFlows {
+  constructor(
+    private readonly db: Database,
+    private readonly provider: SsoProvider,
+  ) {}
+
+  beginSignIn(address: string): Promise<Flow> {
+    return this.#begin({ purpose: SIGN_IN, source: address });
+  }
+
+  beginFor({ id }: Actor, purpose: string): Promise<Flow> {
+    return this.#begin({ purpose, source: id, person_id: id });
+  }
+
+  async find(secret: string): Promise<SsoFlow> {
+    const flow = await this.db.ssoFlow.findUnique({ where: open(secret) });
+    if (!flow) throw lapsed();
+    return flow;
+  }
+
+  async redeem({ state, nonce }: SsoFlow, { secret, query }: FlowReturn): Promise<Claims> {
+    if (state === null) throw lapsed();
+    const { count } = await this.db.ssoFlow.updateMany({
+      where: { ...open(secret), state },
+      data: { state: null },
+    });
+    if (count === 0) throw lapsed();
+    return this.provider.identify(query, { verifier: secret, state, nonce });
+  }
+
+  async prove(secret: string, { id }: Actor, domain?: string): Promise<void> {
+    const data = { proven: true, person_id: id, domain, expires_at: new Date(Date.now() + PROOF_MS) };
+    await this.db.ssoFlow.updateMany({ where: open(secret), data });
+  }
+
+  /** Uses up a flow, if it proved this person for this purpose. */
+  async spend(secret: string, { id }: Actor, purpose: string): Promise<boolean> {
+    const where = { ...open(secret), proven: true, person_id: id, purpose };
+    return (await this.db.ssoFlow.deleteMany({ where })).count > 0;
+  }
+
+  async #begin(terms: { purpose: string; source: string; person_id?: string }): Promise<Flow> {
+    const { token: secret, hash: secret_hash } = newToken('flow');
+    const checks = { state: randomUUID(), nonce: randomUUID() };
+    const url = await this.provider.authorizationUrl(
+      { ...checks, verifier: secret },
+      terms.purpose !== SIGN_IN,
+    );
+    const created_at = new Date();
+    await this.db.ssoFlow.deleteMany({ where: { expires_at: { lt: created_at } } });
+    requireRoom(
+      await this.db.ssoFlow.count({ where: { source: terms.source } }),
+      await this.db.ssoFlow.count(),
+    );
+    const expires_at = new Date(Number(created_at) + FLOW_MS);
+    await this.db.ssoFlow.create({ data: { ...terms, ...checks, secret_hash, created_at, expires_at } });
+    return { url, secret };
+  }
+}
+
+const open = (secret: string) => ({ secret_hash: sha256(secret), expires_at: { gt: new Date() } });
