@@ -3,6 +3,7 @@ import { afterAll, describe, expect, it } from '@jest/globals';
 import PostalMime, { type Email } from 'postal-mime';
 import { SMTPServer } from 'smtp-server';
 import { Webhook } from 'standardwebhooks';
+import { useDesk } from '../company/desk.js';
 import { Client } from '../support/client.js';
 import { freePort, until } from '../support/processes.js';
 import { onServers } from '../support/servers.js';
@@ -53,6 +54,8 @@ async function withHook<T>(terms: object, during: (hook: { id: string; secret: s
 }
 
 describe('mail', () => {
+  const company = useDesk(world);
+
   it('tells each person who wants it that a request waits, is retried, and shows its last failure', async () => {
     const quiet = await world.newPerson();
     await quiet.ok('PUT', 'W/mail', { subscribed: false });
@@ -82,6 +85,35 @@ describe('mail', () => {
     expect(JSON.stringify(mail.inbox)).not.toMatch(new RegExp(`private|${request.fingerprint}`));
     expect(world.platform.logs()).not.toMatch(/the(\/|%2F)mail/);
     await world.owner.ok('PUT', 'W/mail', { subscribed: false });
+  });
+
+  it('goes only to those who may answer', async () => {
+    const [asker, approver, member] = [
+      await company.person(),
+      await company.person(),
+      await company.person('member'),
+    ];
+    const desk = await company.install({ cloudflare: true });
+    await desk.enter(member);
+    await desk.connect(asker);
+    const mailed = async (action: string, count: number) => {
+      const { id } = await desk.call(asker.agent, action);
+      const about = () => mail.inbox.filter(({ text }) => text?.includes(id));
+      await until(
+        async () => about().length >= count && (await world.sql('SELECT FROM deliveries')).length === 0,
+      );
+      return about()
+        .map(({ to }) => to![0]!.address)
+        .sort();
+    };
+    expect(await mailed('add-record', 1)).toEqual([asker.email]);
+    expect(await mailed('add-note', 2)).toEqual([asker.email, member.email].sort());
+    await world.owner.ok('PUT', `${desk.path}/approvers`, {
+      people: [asker.email, approver.email],
+      not_caller: true,
+    });
+    expect(await mailed('add-note', 1)).toEqual([approver.email]);
+    await member.ok('PUT', 'W/mail', { subscribed: false });
   });
 });
 

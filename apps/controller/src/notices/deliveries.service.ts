@@ -14,6 +14,7 @@ import { DeliveriesRepository } from './deliveries.repository.js';
 import { Feeds } from './feeds.service.js';
 import { MAIL, Mailer } from './mailer.service.js';
 import { type Notice, noticesOf } from './notice.js';
+import { recipientsOf } from './recipients.js';
 import { Webhooks } from './webhooks.service.js';
 
 const LOOK_MS = 500;
@@ -74,20 +75,25 @@ export class Deliveries implements OnModuleInit, OnApplicationBootstrap, OnModul
   async #queue(tx: Transaction, events: Link[]): Promise<void> {
     const workspace_id = { in: [...new Set(events.map((event) => event.workspace_id))] };
     const hooks = await tx.webhook.findMany({ where: { workspace_id } });
-    const mails = this.settings.mail && events.some(({ type }) => type === 'operation.waiting');
-    const people = mails
-      ? await tx.membership.findMany({ where: { workspace_id, mail: true }, include: { person: true } })
-      : [];
-    const listeners = [
-      ...hooks.map((hook) => ({ ...hook, target: hook.id })),
-      ...people.map((member) => ({ ...member, target: member.person.email, events: ['request.created'] })),
-    ];
     const data: Prisma.DeliveryCreateManyInput[] = [];
     for (const event of events) {
-      const theirs = listeners.filter((listener) => listener.workspace_id === event.workspace_id);
-      for (const notice of theirs.length > 0 ? noticesOf(event, this.settings.publicUrl) : [])
-        for (const { workspace_id, target } of theirs.filter(({ events }) => events.includes(notice.type)))
-          data.push({ workspace_id, target, notice: JSON.stringify(notice), due_at: new Date() });
+      const theirs = hooks.filter((hook) => hook.workspace_id === event.workspace_id);
+      const mailed =
+        this.settings.mail && event.type === 'operation.waiting' ? await recipientsOf(tx, event) : [];
+      if (theirs.length + mailed.length === 0) continue;
+      for (const notice of noticesOf(event, this.settings.publicUrl)) {
+        const targets = [
+          ...theirs.flatMap(({ id, events }) => (events.includes(notice.type) ? id : [])),
+          ...mailed,
+        ];
+        for (const target of targets)
+          data.push({
+            workspace_id: event.workspace_id,
+            target,
+            notice: JSON.stringify(notice),
+            due_at: new Date(),
+          });
+      }
     }
     if (data.length > 0) await tx.delivery.createMany({ data });
   }

@@ -68,7 +68,12 @@ export function wait(before: Operation, facts: Facts, details: JsonObject = {}):
   const requested = requestedStop(op);
   if (requested) return stop(op, requested, facts);
   const { kind = '', fingerprint = '', expires_at = null } = op.requests.at(-1) ?? {};
-  return enter(op, 'waiting', { kind, fingerprint, caller: op.caller_name, ...details }, expires_at);
+  return enter(
+    op,
+    'waiting',
+    { kind, fingerprint, caller: op.caller_name, person: op.person_id, ...details },
+    expires_at,
+  );
 }
 
 /** What keeps an operation from starting another attempt or sending another write. */

@@ -75,7 +75,7 @@ export async function pageBy<Item>(
   read: (after: string | undefined, take: number | undefined) => Promise<Item[]>,
   keyOf: (item: Item) => string,
 ): Promise<Page<Item>> {
-  const after = cursor && Buffer.from(cursor, 'base64url').toString().replaceAll('\0', '');
+  const after = cursor && Buffer.from(cursor, 'base64url').toString().replaceAll('\0', ' ');
   const rows = await read(after, limit ? Number(limit) + 1 : undefined);
   return cut(rows, Number(limit ?? Infinity), (item) => Buffer.from(keyOf(item)).toString('base64url'));
 }

@@ -1,0 +1,97 @@
+import assert from 'node:assert/strict';
+import { type Client, project } from '../tests/support/client.js';
+import { World } from '../tests/support/installation.js';
+import { grow, PERSONAL, type Size } from './company-data.js';
+import { type Call, load, median, rounded } from './measure.js';
+
+/** The small one is just large enough to fill each list's first page, so that both send as much. */
+const SIZES = {
+  small: { people: 60, operations: 3_600 },
+  large: { people: 1_000, operations: Number(process.env.BENCH_OPERATIONS ?? 1_000_000) },
+};
+const [ROUNDS, CALLS] = [15, 20];
+
+const LISTS = {
+  owner: [
+    'W/operations?limit=25',
+    'W/operations?status=waiting&withheld=false&order=oldest&limit=20',
+    'W/assistants?schemas=false',
+    'W/connections?limit=50',
+    'W/people?limit=50',
+    'W/keys?limit=50',
+    'W/rules',
+    'W/revocations',
+    'W/audit?order=newest&limit=50',
+    'W/audit?order=newest&limit=50&type=provider.call',
+    'W/activity',
+    '/v1/providers',
+  ],
+  member: ['W/operations?limit=25', 'W/audit?order=newest&limit=50'],
+  user: ['W/operations?limit=25', 'W/assistants?schemas=false', 'W/connections?limit=50', 'W/keys?limit=50'],
+};
+
+async function startCompany(world: World, size: Size): Promise<Record<string, Call>> {
+  await world.start({ CLOCK_FILE: '' });
+  world.standIn.recording = false;
+  const people = {
+    owner: world.owner,
+    member: await world.newPerson('member'),
+    user: await world.newPerson('user'),
+  };
+  for (const id of PERSONAL) {
+    await world.owner.install(await project('../../bench/assistants/typescript'), `?as=${id}`);
+    await world.owner.ok('PUT', `W/assistants/${id}/integrations/cloudflare`, { mode: 'personal' });
+    await world.connect(id, {}, people.user);
+  }
+  const agent = await people.user.newKey({ rate_limit: 1_000_000 });
+  async function call(): Promise<string> {
+    const { id, result } = await agent.call('zones-1/find', { domain: 'example.com' });
+    assert.equal(result?.status, 'active');
+    return id;
+  }
+  const model = await call();
+  await world.owner.events(model);
+  await grow(world, model, size);
+
+  const lists = Object.entries(LISTS).flatMap(([role, paths]) => {
+    const person: Client = people[role as keyof typeof LISTS];
+    return paths.map((path) => [`${role}: ${path}`, () => person.ok('GET', path)]);
+  });
+  const inbox = async (): Promise<void> => {
+    const headers = { authorization: `Bearer ${world.owner.token}` };
+    const reader = (
+      await fetch(`${world.platform.url}/v1/workspaces/default/inbox`, { headers })
+    ).body?.getReader();
+    await reader?.read();
+    await reader?.cancel();
+  };
+  // The call comes last, so that the lists show the copies and not its operations.
+  return { ...Object.fromEntries(lists), 'owner: W/inbox': inbox, "A call on a user's own account": call };
+}
+
+/** Both installations run side by side, and take turns, so that the machine's drift is in both figures. */
+export async function benchCompany(): Promise<void> {
+  const worlds = [new World(), new World()] as const;
+  try {
+    const sides = [await startCompany(worlds[0], SIZES.small), await startCompany(worlds[1], SIZES.large)];
+    const table: Record<string, object> = {};
+    for (const name of Object.keys(sides[0] ?? {})) {
+      const rounds: number[][] = [];
+      for (let round = -5; round < ROUNDS; round++) {
+        const times: number[] = [];
+        for (const side of round % 2 ? [0, 1] : [1, 0])
+          times[side] = (await load(sides[side]![name]!, CALLS, 1)).p50;
+        if (round >= 0) rounds.push(times);
+      }
+      const [small, large] = [0, 1].map((side) => rounded(median(rounds.map((times) => times[side]!))));
+      table[name] = { small, large, ratio: rounded(median(rounds.map(([a, b]) => b! / a!)), 2) };
+    }
+    const [counts] = await worlds[1].sql(
+      `SELECT ${['people', 'connections', 'operations', 'audit_events'].map((name) => `(SELECT count(*) FROM ${name}) AS ${name}`).join()}`,
+    );
+    console.log('\nA small company and a large one, p50 ms. Target: a ratio of at most 1.2.', counts);
+    console.table(table);
+  } finally {
+    await Promise.all(worlds.map((world) => world.close()));
+  }
+}
