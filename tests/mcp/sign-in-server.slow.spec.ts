@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { expect, it } from '@jest/globals';
 import { enter, expectAccessible, faults, launch, newTab, PHONE, press, sees } from '../console/browser.js';
 import { project } from '../support/client.js';
+import { HAS_SERVERS } from '../support/database.js';
 import { withChromium } from '../support/needs.js';
 import { until } from '../support/processes.js';
 import { OWNER, useOwnWorld } from '../support/world.js';
@@ -56,7 +57,6 @@ withChromium('the consent page', () => {
       await page.getByText('Choose among those of probe').click();
       await page.getByRole('checkbox', { name: 'plain', exact: true }).check();
       await expectAccessible(page);
-      await page.screenshot({ path: '/tmp/mcp-conf/page.png', fullPage: true });
       await press(page, 'Allow');
       await sees(page, 'Back in the client');
       expect((await client.exchange(new URL(page.url()), { redirect_uri })).status).toBe(200);
@@ -81,9 +81,11 @@ it('does not let a restored database revive a used token', async () => {
   const { refresh_token } = await signIn(client);
   const [backup] = await world.sql('SELECT watermark FROM installation');
   await client.refresh(refresh_token);
+  // A copy of a server's own files differs only in its watermark. A copied embedded folder has another fingerprint.
   await world.sql(
-    'WITH unused AS (UPDATE oauth_records SET used = false) UPDATE installation SET watermark = $1',
-    [backup!.watermark],
+    `WITH unused AS (UPDATE oauth_records SET used = false)
+    UPDATE installation SET watermark = $1, fingerprint = fingerprint || $2`,
+    [backup!.watermark, HAS_SERVERS ? '' : ' of a copy'],
   );
   await until(() => world.platform.logs().includes('restored copy'));
   expect(await client.refresh(refresh_token)).toMatchObject({ error: 'invalid_grant' });
@@ -112,9 +114,12 @@ it('forgets unapproved clients and idle tokens after 30 days, and revokes their 
 }, 120_000);
 
 it('bounds the clients that nobody has approved, and the registrations from one address', async () => {
-  await world.sql(`
+  await world.sql(
+    `
     INSERT INTO oauth_records (model, id_hash, payload, expires_at)
-    SELECT 'Client', n::text, '{}', now() + interval '40 days' FROM generate_series(1, 5000) n`);
+    SELECT 'Client', n::text, '{}', $1 FROM generate_series(1, 5000) n`,
+    [new Date(world.platform.clock.now() + 86_400_000)],
+  );
   expect((await signIn(await register())).status).toBe(200);
   const waiting = `SELECT count(*)::int FROM oauth_records WHERE model = 'Client' AND expires_at IS NOT NULL`;
   expect(await world.sql(waiting)).toEqual([{ count: 4_999 }]);

@@ -33,9 +33,14 @@ it('lets a code, an access token and a request expire', async () => {
   expect(await world.owner.refusal('POST', '/v1/client-requests/check', { request })).toBe('404 not_found');
 });
 
-it("ends a client's tokens when its person is removed", async () => {
+it("stops a client's tokens while its key is paused, and ends them when its person is removed", async () => {
   const [client, user] = [await register(), await world.newPerson('user')];
   const { access_token, refresh_token } = await client.signIn(user);
+  const [{ id }] = (await user.ok('GET', 'W/keys')).items;
+  await user.ok('PUT', `W/keys/${id}/pause`);
+  expect((await client.listTools(access_token)).body.code).toBe('paused');
+  await user.ok('DELETE', `W/keys/${id}/pause`);
+  expect((await client.listTools(access_token)).status).toBe(200);
   await world.owner.ok('DELETE', `W/people/${user.id}`);
   expect((await client.listTools(access_token)).status).toBe(401);
   expect(await client.refresh(refresh_token)).toMatchObject({ error: 'invalid_grant' });

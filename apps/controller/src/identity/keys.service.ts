@@ -14,6 +14,7 @@ import {
   type PersonCaller,
   requirePermission,
 } from '../platform/http/index.js';
+import { refuseOverLimit } from '../platform/rate-limit.js';
 import { Settings } from '../platform/settings.js';
 import { holdRole } from './hold-role.js';
 import type { CreatedKey, Key, KeysQuery, NewKey } from './keys.schema.js';
@@ -69,14 +70,8 @@ export class Keys {
   /** Counts a call, an upload or a download against a key's rate limit, and refuses one that is over it. */
   async countRequest(caller: Caller): Promise<void> {
     if (caller.kind !== 'agent') return;
-    const { consumedPoints, msBeforeNext } = await this.queues.count(caller.id).catch(() => {
-      throw new Problem('unavailable', 'The queue does not answer.');
-    });
-    if (consumedPoints <= caller.rateLimit) return;
-    const retry_after = Math.ceil(msBeforeNext / 1000);
-    throw new Problem('rate_limited', `This key may make ${caller.rateLimit} calls a minute.`, {
-      retry_after,
-    });
+    const detail = `This key may make ${caller.rateLimit} calls a minute.`;
+    await refuseOverLimit(this.queues.count(caller.id), caller.rateLimit, detail);
   }
 
   /** The secret of a key for an MCP `client` is shown to nobody. */

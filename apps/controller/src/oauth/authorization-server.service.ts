@@ -5,10 +5,11 @@ import { Log, Problem } from '@tokenward/service';
 import type { InjectOptions, Response } from 'light-my-request';
 import type { Interaction, InteractionResults, Provider } from 'oidc-provider';
 import { MCP_SCOPE } from '../platform/links.js';
+import { refuseOverLimit } from '../platform/rate-limit.js';
 import { Settings } from '../platform/settings.js';
 import { canonicalResource, ENDPOINTS } from './metadata.js';
 import { createProvider } from './provider.js';
-import { OAuthRecords } from './records.repository.js';
+import { OAuthRecords } from './records.service.js';
 
 export const FORM = 'application/x-www-form-urlencoded';
 
@@ -54,17 +55,8 @@ export class AuthorizationServer implements OnApplicationShutdown {
   }
 
   async countRequest(endpoint: keyof typeof ENDPOINTS, address: string): Promise<void> {
-    const { consumedPoints, msBeforeNext } = await this.queues.count(`${endpoint} ${address}`).catch(() => {
-      throw new Problem('unavailable', 'The queue does not answer.');
-    });
-    if (consumedPoints <= LIMITS[endpoint]) return;
-    throw new Problem(
-      'rate_limited',
-      `One address may make ${LIMITS[endpoint]} of these requests a minute.`,
-      {
-        retry_after: Math.ceil(msBeforeNext / 1000),
-      },
-    );
+    const detail = `One address may make ${LIMITS[endpoint]} of these requests a minute.`;
+    await refuseOverLimit(this.queues.count(`${endpoint} ${address}`), LIMITS[endpoint], detail);
   }
 
   register(payload: Buffer): Promise<Response> {
@@ -112,6 +104,6 @@ export class AuthorizationServer implements OnApplicationShutdown {
 
   async #send(request: InjectOptions): Promise<Response> {
     const [provider, { inject }] = await Promise.all([this.provider(), import('light-my-request')]);
-    return inject(provider.callback(), request);
+    return inject((incoming, outgoing) => void provider.callback()(incoming, outgoing), request);
   }
 }

@@ -18,7 +18,7 @@ const KEPT = [
 export function narrowClient(metadata: Record<string, unknown>): void {
   const client_name = nameOf(metadata.client_name);
   for (const [member, value] of Object.entries(metadata))
-    if (!KEPT.includes(member) || value === null) delete metadata[member];
+    if (!KEPT.includes(member) || value === null) Reflect.deleteProperty(metadata, member);
   // Few clients state their type. A native one may use https, its own scheme, or http on any port of loopback alone.
   Object.assign(metadata, { client_name, application_type: 'native', grant_types: [...GRANT_TYPES] });
 }

@@ -9,7 +9,7 @@ import { AuthorizationServer } from './authorization-server.service.js';
 import { destinationOf } from './clients.js';
 import type { ClientApproval, ClientRedirect, ClientRequest } from './consent.schema.js';
 import { resourceOf } from './metadata.js';
-import { OAuthRecords } from './records.repository.js';
+import { OAuthRecords } from './records.service.js';
 
 const gone = () =>
   new Problem('not_found', 'This request has expired or was answered. Start again in the client.');

@@ -5,7 +5,7 @@ import { AuthorizationServer } from './authorization-server.service.js';
 import { ConsentController } from './consent.controller.js';
 import { ClientConsent } from './consent.service.js';
 import { OAuthController } from './oauth.controller.js';
-import { OAuthRecords } from './records.repository.js';
+import { OAuthRecords } from './records.service.js';
 
 const TIDY_MS = 600_000;
 

@@ -5,7 +5,7 @@ import type { Adapter, Configuration, Provider } from 'oidc-provider';
 import { MCP_SCOPE, PAGES } from '../platform/links.js';
 import { narrowClient } from './clients.js';
 import { AUTH_METHODS, ENDPOINTS, resourceOf } from './metadata.js';
-import type { OAuthRecords } from './records.repository.js';
+import type { OAuthRecords } from './records.service.js';
 
 type Library = typeof import('oidc-provider');
 

@@ -91,7 +91,10 @@ export class OAuthRecords {
       {
         client_id: { not: null },
         created_at: { lt: new Date(now - NEW_KEY_MS) },
-        oauth_records: { none: { model: { not: 'Grant' }, used: false } },
+        OR: [
+          { oauth_records: { none: { model: 'Grant' } } },
+          { oauth_records: { none: { model: { not: 'Grant' } } } },
+        ],
       },
       'lapsed',
     );
