@@ -52,8 +52,7 @@ withChromium('single sign-on, by https and through the proxy', () => {
 
   const record = (name: string) => ({
     call: world.dnsWrite,
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify({ type: 'A', name: `${name}.example.com`, content: '192.0.2.7' }),
+    body: JSON.stringify({ type: 'A', name: `${name}.example.com`, content: '192.0.2.7', ttl: 1 }),
   });
   const plan = (...names: string[]) =>
     world.agent.call('planner/run', { program: JSON.stringify(names.map(record)) });

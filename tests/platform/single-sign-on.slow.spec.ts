@@ -201,8 +201,7 @@ describe('a fresh sign-in', () => {
       program: JSON.stringify([
         {
           call: world.dnsWrite,
-          headers: { 'content-type': 'application/json' },
-          body: JSON.stringify({ type: 'A', name: `${newName()}.example.com`, content: '192.0.2.7' }),
+          body: JSON.stringify({ type: 'A', name: `${newName()}.example.com`, content: '192.0.2.7', ttl: 1 }),
         },
       ]),
     });

@@ -36,7 +36,10 @@ export class Factors {
     const password_hash = await hashPassword(new_password);
     const sessions = { deleteMany: { token_hash: { not: person.tokenHash } } };
     await this.db.change(async (tx, audit) => {
-      await tx.person.update({ where: { id: person.id }, data: { password_hash, sessions } });
+      await tx.person.update({
+        where: { id: person.id },
+        data: { password_hash, sessions, terminal_sign_ins: { deleteMany: {} } },
+      });
       audit(...events(person, 'factor.enrolled', 'password'));
     });
   }
