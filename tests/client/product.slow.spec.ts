@@ -103,7 +103,7 @@ it('is refused for a wrong input or key, and with a link for a missing account',
   await expect(client('twk_wrong').actions()).rejects.toMatchObject({ code: 'unauthenticated' });
   const elsewhere = await world.newWorkspace();
   await world.install(await project('planner'), elsewhere);
-  await expect(client((await elsewhere.newKey()).token).call('planner/run', program())).rejects.toMatchObject(
+  await expect(client((await elsewhere.newKey()).token).call('planner/dns', program())).rejects.toMatchObject(
     {
       name: 'RefusedError',
       code: 'integration_not_connected',
