@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect, it } from '@jest/globals';
-import type { Client } from '../support/client.js';
+import { ManualClient } from '../mcp/sign-in.js';
+import { Client } from '../support/client.js';
 import { useWorld } from '../support/world.js';
 
 const world = useWorld();
@@ -14,7 +15,7 @@ const MEMBERS = withStored('owner', 'member');
 /** Written out apart from the Controller's own table, so that a change to either is seen. */
 const EXPECTED: [callers: string[], routes: string[]][] = [
   [
-    ['stranger', 'key', 'foreign key', ...withStored(...PEOPLE)],
+    ['stranger', 'oauth', 'key', 'foreign key', ...withStored(...PEOPLE)],
     [
       'GET /healthz',
       'GET /readyz',
@@ -26,6 +27,13 @@ const EXPECTED: [callers: string[], routes: string[]][] = [
       'POST /v1/terminal-sign-ins/collection',
       'POST /v1/invitations/check',
       'POST /v1/invitations/acceptance',
+      'GET /.well-known/oauth-protected-resource',
+      'GET /.well-known/oauth-protected-resource/mcp',
+      'GET /.well-known/oauth-authorization-server',
+      'POST /oauth/register',
+      'GET /oauth/authorize',
+      'POST /oauth/token',
+      'POST /oauth/revoke',
     ],
   ],
   [
@@ -54,12 +62,14 @@ const EXPECTED: [callers: string[], routes: string[]][] = [
       'POST /v1/me/passkeys',
       'POST /v1/me/passkeys/challenge',
       'POST /v1/me/passkeys/removal',
+      'POST /v1/client-requests/check',
+      'POST /v1/client-requests/refusal',
       'GET /oauth/callback',
       'GET /oauth/callback-mcp',
     ],
   ],
   [
-    ['key', 'foreign key'],
+    ['oauth', 'key', 'foreign key'],
     ['GET /mcp', 'POST /mcp'],
   ],
   [['key', 'foreign key'], ['GET /v1/key']],
@@ -110,6 +120,7 @@ const EXPECTED: [callers: string[], routes: string[]][] = [
     ['owner', 'member'],
     [
       'POST W/keys',
+      'POST W/client-requests/approval',
       'PUT W/mail',
       'POST W/imports/mcp',
       'POST W/assistants/{assistant}/integrations/{provider}/authorization',
@@ -167,7 +178,9 @@ async function everyKindOfCaller(): Promise<Record<string, Client>> {
     operator: await world.newPerson('owner', elsewhere),
   };
   await world.owner.ok('POST', '/v1/operators', { email: people.operator.account.email });
+  const { access_token } = await (await ManualClient.register(world.platform.url)).signIn(world.owner);
   const callers: Record<string, Client> = {
+    oauth: new Client(world.platform.url, access_token, here),
     stranger: world.anyone,
     key: world.agent,
     'foreign key': (await elsewhere.newKey()).in(here),
@@ -203,7 +216,7 @@ it('lets each kind of caller into exactly its routes, and hides a workspace from
       expect([route, name, status === 401, hidden]).toEqual([
         route,
         name,
-        name === 'stranger' && status !== 200 && status !== 422,
+        name === 'stranger' && !EXPECTED[0]![1].includes(route),
         path.startsWith('W') && /outsider|operator|foreign/.test(name),
       ]);
       return status === 401 || status === 403 || hidden ? [] : name;
