@@ -52,10 +52,10 @@ withChromium('single sign-on, by https and through the proxy', () => {
 
   const record = (name: string) => ({
     call: world.dnsWrite,
-    body: JSON.stringify({ type: 'A', name: `${name}.example.com`, content: '192.0.2.7', ttl: 1 }),
+    body: JSON.stringify({ type: 'A', name: `${name}.example.com`, content: '192.0.2.7' }),
   });
   const plan = (...names: string[]) =>
-    world.agent.call('planner/run', { program: JSON.stringify(names.map(record)) });
+    world.agent.call('planner/dns', { program: JSON.stringify(names.map(record)) });
 
   it('takes an invitation, and later leads back to the page that was wanted', async () => {
     await page.goto((await world.owner.ok('POST', 'W/invitations', { role: 'member' })).url);

@@ -197,11 +197,11 @@ describe('switching to it', () => {
 
 describe('a fresh sign-in', () => {
   const plan = () =>
-    world.agent.call('planner/run', {
+    world.agent.call('planner/dns', {
       program: JSON.stringify([
         {
           call: world.dnsWrite,
-          body: JSON.stringify({ type: 'A', name: `${newName()}.example.com`, content: '192.0.2.7', ttl: 1 }),
+          body: JSON.stringify({ type: 'A', name: `${newName()}.example.com`, content: '192.0.2.7' }),
         },
       ]),
     });
