@@ -50,7 +50,7 @@ describe("the API's command-line clients", () => {
       stderr: expect.stringContaining('/connect/cloudflare'),
     });
 
-    const connect = start([CLI, 'connect', 'probe', 'cloudflare'], env);
+    const connect = start([CLI, 'connect', 'probe', 'cloudflare', '--wait', '60'], env);
     await connect.said('/connect/cloudflare');
     await world.connect('probe');
     expect(await connect.exited).toBe(0);

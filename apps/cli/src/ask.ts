@@ -1,7 +1,7 @@
 import * as clack from '@clack/prompts';
 import type { Answer, HumanRequest } from '@tokenward/contracts';
 import { answerProblem, legible, visible } from '@tokenward/schemas';
-import { Exit, inert } from './terminal.js';
+import { Exit, inert, oneLine } from './terminal.js';
 
 const output = process.stderr;
 
@@ -21,6 +21,13 @@ export const ask = {
   confirm: (message: string, initialValue = false): Promise<boolean> =>
     askOnce(() => clack.confirm({ message, initialValue, output })),
 };
+
+/** Before a step that cannot be undone. */
+export async function confirm(question: string, { yes }: { yes?: boolean }): Promise<void> {
+  if (yes) return;
+  if (!hasPerson()) throw new Exit(1, `${oneLine(question)}\nThere is no terminal to ask at. Add --yes.`);
+  if (!(await ask.confirm(oneLine(question)))) throw new Exit(1, 'Nothing was changed.');
+}
 
 /** Shows a request with the facts beside it, and gives the person's answer, or `undefined` for a denial. */
 export async function askRequest(

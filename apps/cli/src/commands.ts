@@ -1,8 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { accountCommands } from './commands/account.js';
 import { applicationCommands } from './commands/application.js';
+import { assistantCommands } from './commands/assistants.js';
+import { auditCommands } from './commands/audit.js';
 import { authoringCommands } from './commands/authoring.js';
-import { clientCommands } from './commands/client.js';
+import { connectionCommands } from './commands/connections.js';
+import { operationCommands } from './commands/operations.js';
+import { peopleCommands } from './commands/people.js';
+import { policyCommands } from './commands/policy.js';
 import { serverCommands } from './commands/server.js';
 
 const { version } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8'));
@@ -16,5 +22,11 @@ export const program = new Command('tokenward')
 
 authoringCommands(program.commandsGroup('Write an Assistant:'));
 serverCommands(program.commandsGroup('Run Tokenward:'));
-clientCommands(program.commandsGroup('Use a server (TOKENWARD_URL and TOKENWARD_TOKEN override the login):'));
+accountCommands(program.commandsGroup('Sign in (TOKENWARD_URL and TOKENWARD_TOKEN override the login):'));
+assistantCommands(program.commandsGroup('Use a server:'));
+connectionCommands(program);
+operationCommands(program);
+policyCommands(program.commandsGroup('Manage a server:'));
+peopleCommands(program);
+auditCommands(program);
 applicationCommands(program.commandsGroup('Call Actions from your own code:'));

@@ -1,10 +1,10 @@
 import { styleText } from 'node:util';
 import { visible } from '@tokenward/schemas/text';
 
-/** An early end, a refusal that has been explained already, or wrong usage: the command ends with this status and no more words. */
+/** Ends the command with a status: 0 for an early end, 1 for a refusal, 2 for wrong usage, 3 for what is still under way. */
 export class Exit extends Error {
   constructor(
-    readonly status: 0 | 1 | 2,
+    readonly status: 0 | 1 | 2 | 3,
     message = '',
   ) {
     super(message);
@@ -35,17 +35,42 @@ export function tell(...lines: string[]): void {
   process.stderr.write(`${lines.join('\n')}\n`);
 }
 
-/** Data, on stdout. Invisible characters are escaped, which changes nothing for a JSON parser. */
-export function printJson(value: unknown): void {
+/** One line of other people's text, which cannot pass for a second. */
+export const oneLine = (text: string): string => visible(text, Infinity);
+
+export const warn = (text: string): void => tell(`${style.yellow('warning')}: ${oneLine(text)}`);
+
+/** Invisible characters are escaped, which changes nothing for a JSON parser. */
+export function toJson(value: unknown, indent?: number): string {
   const escape = (text: string): string =>
     text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  console.log(JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Cf}]/gu, escape));
+  return JSON.stringify(value, null, indent).replace(/[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]/gu, escape);
+}
+
+/** `taken` once stdout has its JSON value, or holds a stream, so that no error is added to it. */
+export const stdout = { taken: false };
+
+/** Data, on stdout. */
+export function printJson(value: unknown): void {
+  stdout.taken = true;
+  console.log(toJson(value, 2));
+}
+
+export function tableOf(rows: string[][]): string[] {
+  const safe = rows.map((row) => row.map(oneLine));
+  const widths: number[] = [];
+  for (const row of safe)
+    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
+  return safe.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
 }
 
 export function printTable(rows: string[][]): void {
-  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
-  for (const row of rows)
-    console.log(inert(row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).trimEnd());
+  if (rows.length > 0) console.log(tableOf(rows).join('\n'));
 }
 
 /** Shows what is going on while a step takes its time. */
@@ -64,13 +89,13 @@ export async function inProgress<T>(doing: string, step: Promise<T>): Promise<T>
   }
 }
 
-export function parseInput(json: string): unknown {
+export function parseInput(json: string, flag = '--input'): unknown {
   try {
     return JSON.parse(json);
   } catch (error) {
     throw new Exit(
       2,
-      `--input is not JSON: ${(error as Error).message}. Quote it like this: --input '{"name": "value"}'`,
+      `${flag} is not JSON: ${(error as Error).message}. Quote it like this: ${flag} '{"name": "value"}'`,
     );
   }
 }

@@ -2552,6 +2552,8 @@ export interface components {
             operator: boolean;
             /** @description They sign in through the OpenID provider, and have no password. */
             sso: boolean;
+            /** @description The calling token is a stored one, and not a session. */
+            stored: boolean;
             /** @description Tokenward's. */
             version: string;
             workspaces: components["schemas"]["Workspace"][];

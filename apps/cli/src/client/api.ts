@@ -1,6 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { paths, Problem } from '@tokenward/api';
 import type { Diagnostic } from '@tokenward/contracts';
 import createClient, { type Client } from 'openapi-fetch';
+import { Exit, warn } from '../terminal.js';
+
+export const W = '/v1/workspaces/{workspace}';
+export const ASSISTANT = `${W}/assistants/{assistant}` as const;
+export const INTEGRATION = `${ASSISTANT}/integrations/{provider}` as const;
+export const OPERATION = `${W}/operations/{id}` as const;
 
 export type ProblemDocument = Problem & { url?: string; diagnostics?: Diagnostic[] };
 
@@ -20,6 +27,11 @@ export function connectTo(url: string, token?: string): Api {
   const headers = token ? { authorization: `Bearer ${token}` } : {};
   const client = createClient<paths>({ baseUrl: url, headers, redirect: 'manual' });
   client.use({
+    onRequest({ params }) {
+      // In a URL these would vanish, or climb, and so reach another route.
+      const stray = Object.values(params.path ?? {}).find((value) => /^\.{0,2}$/.test(String(value)));
+      if (stray !== undefined) throw new Exit(2, `${JSON.stringify(stray)} is not a name or an id.`);
+    },
     onError({ error }) {
       const { code, message } = Object((error as Error).cause) as NodeJS.ErrnoException;
       return new Error(
@@ -42,6 +54,21 @@ export function connectTo(url: string, token?: string): Api {
 /** The body of a reply. A call that failed has thrown already. */
 export async function dataOf<Data>(call: Promise<{ data?: Data }>): Promise<Data> {
   return (await call).data as Data;
+}
+
+/** Repeats a read through a restart of the server, until the deadline. A refusal, as of a revoked key, is final. */
+export async function patiently<T>(read: () => Promise<T>, deadline = Infinity): Promise<T> {
+  for (let seconds = 1; ; seconds = Math.min(seconds * 2, 30)) {
+    try {
+      return await read();
+    } catch (error) {
+      const isRefusal =
+        error instanceof ApiError && error.problem.status < 500 && error.problem.status !== 429;
+      if (isRefusal || Date.now() + seconds * 1000 > deadline) throw error;
+      warn(`${(error as Error).message} Trying again in ${seconds} s.`);
+      await sleep(seconds * 1000);
+    }
+  }
 }
 
 /** The options that send bytes as they are. OpenAPI types such a body as a string. */

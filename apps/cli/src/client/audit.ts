@@ -1,9 +1,23 @@
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import type { AuditEntry } from '@tokenward/api';
-import { Exit, inProgress, printJson, printTable, style, tell } from '../terminal.js';
-import { dataOf } from './api.js';
+import type { AuditEntry, paths } from '@tokenward/api';
+import { own } from '@tokenward/schemas';
+import {
+  Exit,
+  inert,
+  inProgress,
+  oneLine,
+  printJson,
+  printTable,
+  stdout,
+  style,
+  tell,
+  toJson,
+} from '../terminal.js';
+import { dataOf, patiently, W } from './api.js';
 import { headProblem, type SavedHead, type Verdict, verifyExport } from './audit-file.js';
 import { type ClientOptions, signedIn } from './login.js';
+import { collect, list, type ListOptions } from './output.js';
 
 type LogOptions = ClientOptions & { installation?: boolean };
 
@@ -14,16 +28,72 @@ function logOf(options: LogOptions) {
   return { api, path, log: (options.installation ? '/v1/audit' : WORKSPACE) as typeof WORKSPACE };
 }
 
-export async function listAudit(options: LogOptions & { operation?: string; limit: number }): Promise<void> {
+type Filters = Pick<
+  NonNullable<paths['/v1/audit']['get']['parameters']['query']>,
+  'operation' | 'type' | 'actor' | 'since' | 'until'
+>;
+
+const rowOf = ({ sequence, at, type, details, names }: AuditEntry): string[] => [
+  String(sequence),
+  at,
+  type,
+  Object.entries(details)
+    .map(([name, value]) => `${name}=${own(names, String(value)) ?? String(value)}`)
+    .join(' '),
+];
+
+export async function listAudit(
+  options: LogOptions & ListOptions & Filters & { search?: string },
+): Promise<void> {
   const { api, path, log } = logOf(options);
-  const query = { order: 'newest', limit: String(options.limit), operation: options.operation } as const;
-  const items = (await dataOf(api.GET(log, { params: { path, query } }))).items.toReversed();
-  if (options.json) return printJson({ items });
-  const facts = ({ details }: AuditEntry): string =>
-    Object.entries(details)
-      .map(([name, value]) => `${name}=${String(value)}`)
-      .join(' ');
-  printTable(items.map((entry) => [String(entry.sequence), entry.at, entry.type, facts(entry)]));
+  const { operation, type, actor, since, until, search: q } = options;
+  const filters = { order: 'newest', operation, type, actor, since, until, q } as const;
+  const { items, next_cursor } = await collect(options, (page) =>
+    api.GET(log, { params: { path, query: { ...filters, ...page } } }),
+  );
+  items.reverse();
+  if (options.json) printJson({ items, next_cursor });
+  else printTable(items.map(rowOf));
+}
+
+/** The cursor is saved after its events are written, so a crash may repeat an event but loses none. */
+export async function followAudit(
+  options: LogOptions & { cursor?: string; cursorFile?: string },
+): Promise<never> {
+  stdout.taken = true;
+  const { api, path, log } = logOf(options);
+  const { cursorFile, json } = options;
+  const saved =
+    cursorFile !== undefined && existsSync(cursorFile) ? readFileSync(cursorFile, 'utf8').trim() : undefined;
+  let cursor = saved ?? options.cursor;
+  const read = (seconds: number) =>
+    dataOf(
+      api.GET(log, {
+        params: { path, query: { cursor, limit: '1000' }, header: { Prefer: `wait=${seconds}` } },
+        signal: AbortSignal.timeout((seconds + 30) * 1000),
+      }),
+    );
+  // Only the first read is not tried again, so that a wrong address is said at once.
+  for (let page = await read(0); ; page = await patiently(() => read(30))) {
+    const lines = page.items.map((entry) => `${json ? toJson(entry) : oneLine(rowOf(entry).join('  '))}\n`);
+    await new Promise((resolve, reject) =>
+      process.stdout.write(lines.join(''), (error) => (error ? reject(error) : resolve(null))),
+    );
+    cursor = page.cursor;
+    if (cursorFile === undefined) continue;
+    writeFileSync(`${cursorFile}.new`, `${cursor}\n`, { flush: true });
+    renameSync(`${cursorFile}.new`, cursorFile);
+  }
+}
+
+export function listActivity(options: ListOptions): Promise<void> {
+  const { api, path } = signedIn(options);
+  return list(options, (query) => api.GET(`${W}/activity`, { params: { path, query } }), {
+    HOUR: ({ at }) => at,
+    CALLS: ({ calls }) => calls,
+    REFUSALS: ({ refusals }) => refusals,
+    'MEDIAN MS': ({ latency_ms }) => latency_ms,
+  });
 }
 
 export async function verifyAudit(options: LogOptions & { file?: string; head?: SavedHead }): Promise<void> {
@@ -52,8 +122,13 @@ async function verifyLive(options: LogOptions, head: SavedHead | undefined): Pro
 }
 
 export async function exportAudit(options: LogOptions & { format: 'jsonl' | 'csv' }): Promise<void> {
+  stdout.taken = true;
   const { api, path, log } = logOf(options);
   const params = { path, query: { format: options.format } };
   const { response } = await api.GET(`${log}/export`, { params, parseAs: 'stream' });
-  if (response.body) await pipeline(response.body, process.stdout, { end: false });
+  if (!response.body) return;
+  // A file must get the very bytes, or it would not verify.
+  if (!process.stdout.isTTY) return pipeline(response.body, process.stdout, { end: false });
+  for await (const text of response.body.pipeThrough(new TextDecoderStream()))
+    process.stdout.write(inert(text));
 }

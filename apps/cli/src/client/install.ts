@@ -1,81 +1,88 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import type { Assistant, Installation, Review, Version } from '@tokenward/api';
+import type { Assistant, Installation, Review } from '@tokenward/api';
 import { packProject } from '@tokenward/archive';
 import { type Contract, remoteToolOf } from '@tokenward/contracts';
-import { ask, hasPerson } from '../ask.js';
+import { ask, confirm, hasPerson } from '../ask.js';
 import { printDiagnostics, refuse } from '../authoring/diagnostics.js';
 import { readPackage } from '../pack/read.js';
-import { Exit, inProgress, printJson, printTable, style, tell } from '../terminal.js';
-import { type Api, ApiError, bytesOf, dataOf, hasCode } from './api.js';
-import { tellWhereToRevoke } from './connect.js';
+import { Exit, inProgress, oneLine, printJson, style, tell } from '../terminal.js';
+import { type Api, ApiError, ASSISTANT, bytesOf, dataOf, hasCode, W } from './api.js';
+import { describeAssistant } from './assistants.js';
 import { type ClientOptions, signedIn } from './login.js';
 import { chooseReads, describeMarks, type MarkOptions } from './marks.js';
+import { report } from './output.js';
+import { inSession } from './person.js';
 import { describeReview } from './review.js';
 import { inPerson, type ProofOptions } from './sign-in.js';
 
-const ASSISTANTS = '/v1/workspaces/{workspace}/assistants';
-const ASSISTANT = `${ASSISTANTS}/{assistant}` as const;
-const REVIEW = '/v1/workspaces/{workspace}/reviews/{digest}';
+const REVIEW = `${W}/reviews/{digest}` as const;
 
-type InstallOptions = ClientOptions & ProofOptions & MarkOptions;
+type InstallOptions = ClientOptions &
+  ProofOptions &
+  MarkOptions & { as?: string; dryRun?: boolean; yes?: boolean; keepCredentials?: boolean };
 
 export async function install(dir: string, options: InstallOptions): Promise<void> {
   const { api, path } = signedIn(options);
-  if (!existsSync(dir) && /^[a-z][a-z0-9-]*$/.test(dir)) {
-    const params = { path, query: { bundled: dir } };
-    return finish(dataOf(api.POST(ASSISTANTS, { params, ...bytesOf() })), dir, options);
-  }
-  const isArchive = statSync(dir, { throwIfNoEntry: false })?.isFile();
-  const target = async () =>
-    (await dataOf(api.GET('/v1/workspaces/{workspace}/runtime', { params: { path } }))).python ?? undefined;
-  let files = isArchive ? undefined : await readPackage(dir, { json: options.json, target });
-  if (files && process.env.TOKENWARD_TRANSLATE_URL)
-    files = await (await import('../translate/translate.js')).withTranslations(dir, files);
-  const archive = bytesOf(files ? await packProject(files) : readFileSync(dir));
-  const upload = dataOf(api.POST(ASSISTANTS, { params: { path }, ...archive })).catch((error: unknown) => {
+  const bundled = !existsSync(dir) && /^[a-z][a-z0-9-]*$/.test(dir) ? dir : undefined;
+  const { files, bytes } = bundled ? {} : await archiveOf(dir, options);
+  const upload = { params: { path, query: { bundled, as: options.as } }, ...bytesOf(bytes) };
+  const explain = (error: unknown): never => {
     if (error instanceof ApiError && error.problem.diagnostics)
       refuse(error.problem.diagnostics, { dir, files }, options.json);
     throw error;
-  });
-  return finish(upload, dir, options);
+  };
+  if (!options.dryRun)
+    return finish(dataOf(api.POST(`${W}/assistants`, upload)).catch(explain), dir, options);
+
+  const review = await inProgress('Reviewing', dataOf(api.POST(`${W}/reviews`, upload)).catch(explain));
+  if (options.json) return printJson(review);
+  printDiagnostics(review.warnings, 'warning', { dir, files });
+  tell(...describeReview(review).map(oneLine), 'Nothing was installed.');
 }
 
-export async function versions(assistant: string, options: ClientOptions): Promise<void> {
-  const items = await versionsOf(assistant, options);
-  if (options.json) return printJson({ items });
-  printTable(
-    items.map((item) => [
-      item.digest.slice(0, 12),
-      item.version,
-      item.uploaded_at,
-      item.installed ? 'installed' : '',
-    ]),
-  );
+async function archiveOf(dir: string, options: ClientOptions) {
+  if (statSync(dir, { throwIfNoEntry: false })?.isFile()) return { bytes: readFileSync(dir) };
+  const { api, path } = signedIn(options);
+  const target = async () =>
+    (await dataOf(api.GET(`${W}/runtime`, { params: { path } }))).python ?? undefined;
+  let files = await readPackage(dir, { json: options.json, target });
+  if (process.env.TOKENWARD_TRANSLATE_URL)
+    files = await (await import('../translate/translate.js')).withTranslations(dir, files);
+  return { files, bytes: await packProject(files) };
 }
 
 export async function rollback(assistant: string, start: string, options: InstallOptions): Promise<void> {
   const { api, path } = signedIn(options);
-  const [version, ...others] = (await versionsOf(assistant, options)).filter(({ digest }) =>
-    digest.startsWith(start),
-  );
+  const params = { path: { ...path, assistant } };
+  const { items } = await dataOf(api.GET(`${ASSISTANT}/versions`, { params }));
+  const [version, ...others] = items.filter(({ digest }) => digest.startsWith(start));
   if (!version || others.length > 0)
-    throw new Exit(1, `${start} does not pick one version. See \`tokenward versions ${assistant}\`.`);
-  const request = { params: { path: { ...path, assistant } }, body: { digest: version.digest } };
-  return finish(dataOf(api.PUT(ASSISTANT, request)), '.', options);
+    throw new Exit(
+      1,
+      `${start} does not pick one version. See \`tokenward assistants versions ${assistant}\`.`,
+    );
+  const selected = dataOf(api.PUT(ASSISTANT, { params, body: { digest: version.digest } }));
+  return finish(selected, '.', options);
 }
 
-export async function uninstall(assistant: string, options: ClientOptions): Promise<void> {
+/** For an Assistant that was installed with a stored token, or whose remote tools are to be marked. */
+export async function review(assistant: string, options: InstallOptions): Promise<void> {
   const { api, path } = signedIn(options);
-  await api.DELETE(ASSISTANT, { params: { path: { ...path, assistant } } });
-  if (options.json) printJson({ id: assistant, uninstalled: true });
-  else tell(`Uninstalled ${assistant}.`);
-  await tellWhereToRevoke(api, path, assistant);
+  const installed = await dataOf(api.GET(ASSISTANT, { params: { path: { ...path, assistant } } }));
+  const found = await reviewOf(api, path, installed);
+  tell(...describeAssistant(installed));
+  await confirm(`Mark ${assistant} as reviewed?`, options);
+  const marked_reads = await chooseReads(api, path.workspace, found, options);
+  const request = {
+    params: { path: { ...path, assistant } },
+    body: { digest: installed.digest, confirmation: found.confirmation, marked_reads },
+  };
+  const done = await inSession(api, options, (present) => dataOf(present.PUT(ASSISTANT, request)));
+  report(options, done, `${assistant} is reviewed.`);
 }
 
-async function versionsOf(assistant: string, options: ClientOptions): Promise<Version[]> {
-  const { api, path } = signedIn(options);
-  return (await dataOf(api.GET(`${ASSISTANT}/versions`, { params: { path: { ...path, assistant } } }))).items;
-}
+const reviewOf = (api: Api, path: { workspace: string }, { id, digest }: { id: string; digest: string }) =>
+  dataOf(api.GET(REVIEW, { params: { path: { ...path, digest }, query: { as: id } } }));
 
 async function finish(request: Promise<Installation>, dir: string, options: InstallOptions): Promise<void> {
   const { api, path } = signedIn(options);
@@ -83,7 +90,7 @@ async function finish(request: Promise<Installation>, dir: string, options: Inst
     (done) => mark(api, path, done, options),
     (error: unknown) => {
       if (!hasCode(error, 'confirmation_required')) throw error;
-      return confirm(api, path, error.problem.review as Review, options);
+      return confirmReview(api, path, error.problem.review as Review, options);
     },
   );
   if (options.json) return printJson(installed);
@@ -130,35 +137,44 @@ async function mark(
   const { id: assistant, digest, contract } = installed;
   if (options.reads === undefined && !(contract as unknown as Contract).actions.some(remoteToolOf))
     return installed;
-  const review = await dataOf(api.GET(REVIEW, { params: { path: { ...path, digest } } }));
+  const review = await reviewOf(api, path, installed);
   const marked_reads = await chooseReads(api, path.workspace, review, options);
   if (!marked_reads) return installed;
   const request = {
     params: { path: { ...path, assistant } },
     body: { digest, confirmation: review.confirmation, marked_reads },
   };
-  return inPerson(api, options, (present) => dataOf(present.PUT(ASSISTANT, request)));
+  return inSession(api, options, (present) => dataOf(present.PUT(ASSISTANT, request)));
 }
 
-async function confirm(
+async function confirmReview(
   api: Api,
   path: { workspace: string },
   review: Review,
   options: InstallOptions,
 ): Promise<Installation> {
-  const { id, digest } = review.assistant;
-  tell(...describeReview(review));
-  if (review.widens && !(await ask.confirm('Install it?'))) throw new Exit(1, 'The installed version stays.');
+  const { id, digest, manifest_id } = review.assistant;
+  const alias = id !== manifest_id || undefined;
+  tell(...describeReview(review).map(oneLine));
+  if (review.widens) await confirm('Install it?', options);
   const { credentials = [], other_creators } = review.replaces ?? {};
-  // With no terminal, the password that is given says yes. Other creators' code never gets this far without one.
   const keep_credentials =
-    credentials.length > 0 && hasPerson()
+    options.keepCredentials ??
+    (credentials.length > 0 && hasPerson() && !options.yes
       ? await ask.confirm(`Let it use ${credentials.join(', ')}? If not, they are removed.`, !other_creators)
-      : undefined;
+      : undefined);
+  if (keep_credentials === undefined && other_creators && credentials.length > 0)
+    throw new Exit(
+      1,
+      `Say whether it may use ${credentials.join(', ')}: add --keep-credentials or --no-keep-credentials.`,
+    );
   const marked_reads = await chooseReads(api, path.workspace, review, options);
   const request = {
     params: { path: { ...path, assistant: id } },
-    body: { digest, confirmation: review.confirmation, keep_credentials, marked_reads },
+    body: { digest, confirmation: review.confirmation, keep_credentials, marked_reads, alias },
   };
-  return inPerson(api, options, (present) => dataOf(present.PUT(ASSISTANT, request)));
+  // Where nothing was asked, it is the password that says yes.
+  return (options.yes ? inSession : inPerson)(api, options, (present) =>
+    dataOf(present.PUT(ASSISTANT, request)),
+  );
 }

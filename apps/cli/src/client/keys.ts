@@ -1,25 +1,38 @@
 import { suggest, TIDY } from '@tokenward/schemas';
-import { ask, hasPerson } from '../ask.js';
-import { Exit, inert, printJson, printTable, style, tell } from '../terminal.js';
+import { confirm, hasPerson } from '../ask.js';
+import { inert, printJson, style, tell } from '../terminal.js';
 import { type Api, dataOf } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
-import { inPersonIfNeeded, type ProofOptions } from './sign-in.js';
+import { list, type ListOptions, report } from './output.js';
+import { asPerson, type ChangeOptions } from './person.js';
 
 const KEYS = '/v1/workspaces/{workspace}/keys';
 
 export async function createKey(
   name: string,
-  options: ClientOptions & ProofOptions & { action?: string[]; expires?: string; rateLimit?: number },
+  options: ChangeOptions & {
+    action?: string[];
+    expires?: string;
+    rateLimit?: number;
+    service?: boolean;
+    audit?: boolean;
+  },
 ): Promise<void> {
   const { api, path } = signedIn(options);
   const reached = options.action && (await checkReach(api, path, options.action));
-  const body = { name, actions: options.action, expires_at: options.expires, rate_limit: options.rateLimit };
-  const create = (caller: Api) => dataOf(caller.POST(KEYS, { params: { path }, body }));
-  const created = await inPersonIfNeeded(api, options, create);
+  const { action: actions, expires: expires_at, rateLimit: rate_limit, service, audit } = options;
+  const body = { name, actions, expires_at, rate_limit, service, audit };
+  const created = await asPerson(options, (present) =>
+    dataOf(present.POST(KEYS, { params: { path }, body })),
+  );
   if (options.json) return printJson(created);
   const reach = reached ? reached.join(', ') || 'no Action yet' : 'every Action, also those installed later';
-  tell(`Made the key ${created.id}, which may call ${reach}.`, 'It is shown only now:');
+  tell(
+    `Made the key ${created.id}, which may ${audit ? 'read the audit log' : `call ${reach}`}.`,
+    'It is shown only now:',
+  );
   console.log(created.key);
+  if (audit) return;
 
   const { key, mcp_url } = created;
   const settings = (tokenward: object): string => JSON.stringify({ mcpServers: { tokenward } }, null, 2);
@@ -47,31 +60,43 @@ async function checkReach(api: Api, path: { workspace: string }, patterns: strin
     const mend = suggest(pattern, known, 'check its spelling, or install its Assistant.');
     tell(style.yellow(inert(`${pattern} matches no installed Action; ${mend}`)));
   }
-  if (unmatched.length > 0 && hasPerson() && !(await ask.confirm('Make the key anyway?')))
-    throw new Exit(1, 'No key was made.');
+  if (unmatched.length > 0 && hasPerson()) await confirm('Make the key anyway?', {});
   return [...new Set(patterns.flatMap(reachOf))];
 }
 
-export async function listKeys(options: ClientOptions): Promise<void> {
+export function listKeys(options: ListOptions & { search?: string }): Promise<void> {
   const { api, path } = signedIn(options);
-  const list = await dataOf(api.GET(KEYS, { params: { path } }));
-  if (options.json) return printJson(list);
-  const rows = list.items.map((key) => [
-    key.id,
-    key.name,
-    key.actions?.join(',') ?? 'all',
-    String(key.rate_limit),
-    key.expires_at && new Date(key.expires_at) <= new Date() ? 'expired' : (key.expires_at ?? 'never'),
-    key.owner ?? 'nobody',
-    key.created_at,
-    key.last_used_at ?? 'never',
-  ]);
-  printTable([['ID', 'NAME', 'ACTIONS', 'PER MINUTE', 'EXPIRES', 'OWNER', 'MADE', 'LAST USED'], ...rows]);
+  return list(options, (page) => api.GET(KEYS, { params: { path, query: { ...page, q: options.search } } }), {
+    ID: (key) => key.id,
+    NAME: (key) => key.name,
+    ACTIONS: (key) => (key.audit ? 'audit log' : (key.actions ?? 'all')),
+    'PER MINUTE': (key) => key.rate_limit,
+    EXPIRES: ({ expires_at }) =>
+      expires_at && new Date(expires_at) <= new Date() ? 'expired' : (expires_at ?? 'never'),
+    OWNER: (key) => (key.service ? 'the workspace' : (key.owner ?? 'nobody')),
+    MADE: (key) => key.created_at,
+    'LAST USED': (key) => key.last_used_at ?? 'never',
+    PAUSED: (key) => key.paused,
+    CLIENT: ({ client }) => client && `${client.name} (${client.redirect_host})`,
+  });
 }
 
-export async function revokeKey(id: string, options: ClientOptions): Promise<void> {
+export async function revokeKey(id: string, options: ChangeOptions): Promise<void> {
   const { api, path } = signedIn(options);
+  await confirm(`Revoke the key ${id}? Its unfinished operations are cancelled.`, options);
   await api.DELETE(`${KEYS}/{id}`, { params: { path: { ...path, id } } });
-  if (options.json) printJson({ id, revoked: true });
-  else tell(`Revoked ${id}.`);
+  report(options, { id, revoked: true }, `Revoked ${id}.`);
+}
+
+export async function pauseKey(id: string, options: ClientOptions): Promise<void> {
+  const { api, path } = signedIn(options);
+  await api.PUT(`${KEYS}/{id}/pause`, { params: { path: { ...path, id } } });
+  report(options, { id, paused: true }, `Paused ${id}.`);
+}
+
+export async function resumeKey(id: string, options: ChangeOptions): Promise<void> {
+  await asPerson(options, (api, path) =>
+    api.DELETE(`${KEYS}/{id}/pause`, { params: { path: { ...path, id } } }),
+  );
+  report(options, { id, paused: false }, `Resumed ${id}.`);
 }

@@ -19,7 +19,7 @@ export interface ClientOptions {
   json?: boolean;
 }
 
-const loginFile = (): string =>
+export const loginFile = (): string =>
   join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'tokenward', 'login.json');
 
 /** A file that is missing or damaged means signing in again. */
@@ -56,6 +56,7 @@ async function storedToken(url: string, options: LoginOptions): Promise<string> 
   // An older server has no such route.
   if (options.browser || (!options.email && hasPerson() && (await hasSso().catch(() => false))))
     return signInByBrowser(url, true);
+  if (!options.email && !hasPerson()) throw new Exit(2, 'There is no terminal to ask at. Add --email.');
   const email = options.email ?? (await ask.text(`Your email at ${url}`));
   const password = await readPassword(email, url, options);
   return signIn(url, { email, password, code: options.code, stored: true });

@@ -1,13 +1,11 @@
-import { text } from 'node:stream/consumers';
 import type { Assistant, Integration } from '@tokenward/api';
 import { MCP_PROVIDER } from '@tokenward/contracts';
 import { ask, hasPerson } from '../ask.js';
 import { Exit, inert, printJson, style, tell } from '../terminal.js';
-import { type Api, dataOf, hasCode } from './api.js';
+import { type Api, ASSISTANT, dataOf, hasCode } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
-import { inPersonIfNeeded, type ProofOptions } from './sign-in.js';
-
-const ASSISTANT = '/v1/workspaces/{workspace}/assistants/{assistant}';
+import { inSession, readSecret } from './person.js';
+import type { ProofOptions } from './sign-in.js';
 
 export type PasteOptions = ClientOptions & ProofOptions & { allowWrites?: boolean; probe?: boolean };
 
@@ -55,7 +53,7 @@ async function pasteToken(
       (await dataOf(api.GET('/v1/me'))).operator &&
       (await ask.confirm(`Enable ${off} in all workspaces? Each write still needs approval.`)));
   const params = { path: { ...path, provider }, query: { digest: assistant.digest } };
-  const made = await inPersonIfNeeded(api, proof, (caller) =>
+  const made = await inSession(api, proof, (caller) =>
     dataOf(
       caller.PUT(`${ASSISTANT}/integrations/{provider}/token`, { params, body: { token, allow_writes } }),
     ),
@@ -111,7 +109,7 @@ async function pasteValue(
   );
   const { secret: value, proof } = await readSecret(label, options);
   const params = { path: { ...path, name }, query: { digest: assistant.digest } };
-  const saved = await inPersonIfNeeded(api, proof, (caller) =>
+  const saved = await inSession(api, proof, (caller) =>
     dataOf(
       caller.PUT(`${ASSISTANT}/stored-inputs/{name}`, { params, body: { value, probe: options.probe } }),
     ),
@@ -124,23 +122,4 @@ async function pasteValue(
     tell(
       `${style.green('✓')} Saved ${name}. ${saved.verified ? `${host} accepts it.` : 'It is not confirmed.'}`,
     );
-}
-
-/** Never from an argument, which other users can see. With --password-stdin, the password is the first line. */
-async function readSecret(
-  label: string,
-  options: ProofOptions,
-): Promise<{ secret: string; proof: ProofOptions }> {
-  if (process.stdin.isTTY) return { secret: await ask.hidden(inert(label)), proof: options };
-  const piped = await text(process.stdin);
-  const [password, ...rest] = piped.split(/\r?\n/);
-  const secret = options.passwordStdin ? rest.join('\n') : piped;
-  if (!secret.trim())
-    throw new Exit(
-      2,
-      options.passwordStdin
-        ? 'Give the password on the first line of stdin, and the token on the second.'
-        : 'There is no token on stdin.',
-    );
-  return { secret, proof: options.passwordStdin ? { ...options, password } : options };
 }

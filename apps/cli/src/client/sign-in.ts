@@ -1,7 +1,7 @@
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SignIn } from '@tokenward/api';
 import { ask, hasPerson } from '../ask.js';
+import { readStdin } from '../stdin.js';
 import { Exit, inert, inProgress, style, tell } from '../terminal.js';
 import { type Api, connectTo, dataOf, hasCode } from './api.js';
 
@@ -30,7 +30,7 @@ export async function readPassword(
   { passwordStdin, password }: ProofOptions,
 ): Promise<string> {
   if (password !== undefined) return password;
-  if (passwordStdin) return (await text(process.stdin)).replace(/\r?\n$/, '');
+  if (passwordStdin) return (await readStdin('your password')).replace(/\r?\n$/, '');
   if (hasPerson()) return ask.hidden(`Password for ${email} at ${url}`);
   throw new Exit(1, `This needs the password of ${email}. Run it at a terminal, or add --password-stdin.`);
 }
@@ -75,7 +75,7 @@ export async function inPerson<T>(
   if (sso && !hasPerson())
     throw new Exit(
       1,
-      `This needs ${inert(email)} to confirm in a browser. Run it at a terminal, or use the console.`,
+      `This needs ${inert(email)} to confirm in a browser. Run it at a terminal, or put a token from \`tokenward session --browser\` in TOKENWARD_TOKEN.`,
     );
   const password = sso ? '' : await readPassword(email, api.url, options);
   const token = await (sso
@@ -87,16 +87,4 @@ export async function inPerson<T>(
   } finally {
     await present.DELETE('/v1/sessions/current');
   }
-}
-
-/** Tries the step with the token at hand, which may be a session's, before it asks for the password. */
-export function inPersonIfNeeded<T>(
-  api: Api,
-  options: ProofOptions,
-  step: (api: Api) => Promise<T>,
-): Promise<T> {
-  return step(api).catch((error: unknown) => {
-    if (!hasCode(error, 'forbidden') || api.isAgent) throw error;
-    return inPerson(api, options, step);
-  });
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { FILE, INPUT, UNCONFINED } from './options.js';
+import { another, FILE, INPUT, UNCONFINED } from './options.js';
 
 export function authoringCommands(program: Command): void {
   program
@@ -14,8 +14,6 @@ export function authoringCommands(program: Command): void {
     .action(async (name, options) => (await import('../new/new.js')).newProject(name, options));
 
   const importing = program.command('import').description('Make an Assistant with no code from an API.');
-
-  const another = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
   importing
     .command('openapi <file>')

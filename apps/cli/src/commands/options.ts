@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 
 export const upTo = (most: number) => (text: string) => {
   if (!/^[1-9]\d*$/.test(text) || Number(text) > most)
@@ -6,15 +6,22 @@ export const upTo = (most: number) => (text: string) => {
   return Number(text);
 };
 
-export function time(text: string): string {
+const time = (direction: 1 | -1) => (text: string) => {
   const days = /^(\d{1,4})d$/.exec(text)?.[1];
   const date = new Date(
-    days ? Date.now() + Number(days) * 86_400_000 : /^\d{4}-\d\d-\d\d/.test(text) ? text : NaN,
+    days ? Date.now() + direction * Number(days) * 86_400_000 : /^\d{4}-\d\d-\d\d/.test(text) ? text : NaN,
   );
   if (Number.isNaN(date.getTime()))
     throw new InvalidArgumentError('Give days, such as 30d, or an ISO date, such as 2030-01-31.');
   return date.toISOString();
-}
+};
+
+export const another = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const seconds = upTo(31_536_000);
+
+export const oneOf = (name: string, choices: string[]): Argument =>
+  new Argument(name, choices.join(' or ')).choices(choices);
 
 export function head(text: string): { sequence: number; hash: string } {
   const [, sequence, hash] = /^([1-9]\d{0,14}):([0-9a-f]{64})$/.exec(text.trim()) ?? [];
@@ -35,15 +42,54 @@ export const UNCONFINED = [
 export const INPUT = ['--input <json>', "the Action's input", '{}'] as const;
 export const FILE = ['--file <path>', "the file for the Action's file parameter"] as const;
 
-export const client = (parent: Command, usage: string, description: string): Command =>
+export const EXPIRES = ['--expires <when>', 'days, such as 30d, or an ISO date', time(1)] as const;
+export const SINCE = ['--since <when>', 'days ago, such as 7d, or an ISO date', time(-1)] as const;
+export const UNTIL = ['--until <when>', 'days ago, or an ISO date', time(-1)] as const;
+export const SEARCH = ['--search <text>', 'only those with this text'] as const;
+export const YES = ['--yes', 'do not ask first'] as const;
+
+export const workspaceOption = (): Option =>
+  new Option('--workspace <id>', 'the workspace (default: the one chosen at login)').env(
+    'TOKENWARD_WORKSPACE',
+  );
+
+const calling = (parent: Command, usage: string, description: string, { hidden = false } = {}): Command =>
   parent
-    .command(usage)
+    .command(usage, { hidden })
     .description(description)
-    .option('--workspace <id>', 'the workspace (default: the one chosen at login)')
+    .addOption(workspaceOption())
     .option('--json', 'print JSON on stdout');
 
+export const client = (...parameters: Parameters<typeof calling>): Command =>
+  calling(...parameters).hook('preAction', async (command) => {
+    if (command.opts().workspace === undefined)
+      command.setOptionValue(
+        'workspace',
+        await (await import('../client/key-workspace.js')).workspaceOfKey(),
+      );
+  });
+
 /** For a command that may need the person, and not just the stored token. */
-export const inPerson = (...parameters: Parameters<typeof client>): Command =>
-  client(...parameters)
+export const inPerson = (...parameters: Parameters<typeof calling>): Command =>
+  calling(...parameters)
     .option('--password-stdin', 'read the password from stdin')
     .option('--code <code>', 'a code from your authenticator app, if you have one');
+
+export const paged = (command: Command, limit?: number): Command =>
+  command
+    .option('--limit <number>', `how many${limit ? '' : ' (default: all)'}`, upTo(1_000_000), limit)
+    .option('--cursor <cursor>', 'go on from where a shorter list ended');
+
+/** For a command that scripts have run since before there was `--yes`. It asks only at a terminal. */
+export const askingAtTerminal = (command: Command): Command =>
+  command.option(...YES).setOptionValue('yes', !(process.stdin.isTTY && process.stderr.isTTY));
+
+type Handler = (...parameters: never[]) => unknown;
+
+/** Gives a module's functions as handlers, and imports it only when one of them runs. */
+export function lazily<Module>(load: () => Promise<Module>) {
+  return (name: { [Name in keyof Module]: Module[Name] extends Handler ? Name : never }[keyof Module]) =>
+    async (...parameters: unknown[]): Promise<void> => {
+      await ((await load())[name] as Handler)(...(parameters as never[]));
+    };
+}

@@ -1,5 +1,5 @@
 import { type Command } from 'commander';
-import { DATA, STOPPED_DATA, UNCONFINED, upTo } from './options.js';
+import { DATA, STOPPED_DATA, UNCONFINED, upTo, workspaceOption } from './options.js';
 
 export function serverCommands(program: Command): void {
   program
@@ -53,7 +53,7 @@ export function serverCommands(program: Command): void {
     .command('doctor')
     .description('Say what works on this machine, try each connected provider, and say how to mend the rest.')
     .argument('[name]', "try only this provider's or Assistant's connections, and fail unless they work")
-    .option('--workspace <id>', 'the workspace (default: the one chosen at login)')
+    .addOption(workspaceOption())
     .option('--json', 'print JSON on stdout')
     .action(async (name, options) => (await import('../doctor.js')).doctor(name, options));
 }

@@ -1,4 +1,3 @@
-import { text } from 'node:stream/consumers';
 import { loadCatalog } from '@tokenward/catalog';
 import { MCP_PROVIDER, type McpListing, Secret } from '@tokenward/contracts';
 import { GuardedClient } from '@tokenward/egress';
@@ -13,6 +12,7 @@ import {
 } from '@tokenward/mcp-client';
 import { assistantIdProblem, visible } from '@tokenward/schemas';
 import { ask, hasPerson } from '../ask.js';
+import { readStdin } from '../stdin.js';
 import { Exit, inProgress, printJson, style, tell } from '../terminal.js';
 
 interface Options {
@@ -71,7 +71,7 @@ async function list(url: string, send: Send, options: Options): Promise<McpListi
 async function readToken(): Promise<Secret> {
   const given = process.stdin.isTTY
     ? await ask.hidden('A token for the server. It is not saved.')
-    : await text(process.stdin);
+    : await readStdin('a token');
   const token = given.trim().replace(/^Bearer +/i, '');
   if (!/^[!-~]+$/.test(token)) throw new Exit(1, 'A token is one word of printable ASCII, and this is not.');
   return new Secret(token);

@@ -84,6 +84,7 @@ export const Me = Type.Object({
   email: Type.String(),
   operator: Type.Boolean(),
   sso: Type.Boolean({ description: 'They sign in through the OpenID provider, and have no password.' }),
+  stored: Type.Boolean({ description: 'The calling token is a stored one, and not a session.' }),
   version: Type.String({ description: "Tokenward's." }),
   workspaces: Type.Array(Workspace),
 });

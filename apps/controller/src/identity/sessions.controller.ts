@@ -47,8 +47,16 @@ export class SessionsController {
   }
 
   @Route('GET /v1/me', 'account.read', { summary: 'The signed-in person and their workspaces', reply: Me })
-  async me(@From() { id, name, operator }: PersonCaller): Promise<Me> {
+  async me(@From() { id, name, operator, credential }: PersonCaller): Promise<Me> {
     const sso = (await this.proofs.firstFactor({ id, name })) === 'sign_in';
-    return { id, email: name, operator, sso, version: VERSION, workspaces: await this.workspaces.of(id) };
+    return {
+      id,
+      email: name,
+      operator,
+      sso,
+      stored: credential === 'stored',
+      version: VERSION,
+      workspaces: await this.workspaces.of(id),
+    };
   }
 }

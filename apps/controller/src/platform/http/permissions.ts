@@ -28,7 +28,7 @@ export const PERMISSIONS = {
   'assistants.read': { role: 'user', credentials: [...PERSON, 'key'] },
   'operations.call': { role: 'user', credentials: [...PERSON, 'key'] },
   'mcp.call': { role: 'user', credentials: ['key', 'oauth'] },
-  'key.read': { role: 'user', credentials: ['key'] },
+  'key.read': { role: 'user', credentials: ['key', 'audit'] },
   'own.read': { role: 'user', credentials: PERSON },
   'own.revoke': { role: 'user', credentials: PERSON },
   'own.rules': { role: 'user', credentials: SESSION },
