@@ -71,7 +71,6 @@ withChromium("a company's console, on a phone", () => {
       await sees(card(page), `GitHub · stand-in (connected by ${user.account.email}) Personal`);
       await page.getByLabel('Allow writes like these from now on').check();
       await sees(card(page), 'It would allow this');
-      await page.getByLabel('Your Tokenward password').fill(OWNER.password);
       await press(page, 'Approve');
       await sees(page.getByRole('status'), 'Succeeded');
       await go(page, `/operations/${waiting.id}`);
@@ -169,7 +168,7 @@ withChromium("a company's console, on a phone", () => {
       const waiting = await ask(user);
       await go(page, '/inbox');
       await sees(page, 'Nothing is waiting for you.');
-      await user.respond(waiting, { password: OWNER.password });
+      await user.respond(waiting, { value: true });
       await go(page, '/activity');
       await follow(page, 'github/create-issue');
       await sees(page, 'This is on another person’s own account');
@@ -202,7 +201,6 @@ withChromium("a company's console, on a phone", () => {
       await sees(card(page), `It waits for one of: ${user.account.email}`);
       expect(await card(page).getByRole('button').count()).toBe(0);
       const approver = await open(user, '/inbox');
-      await approver.getByLabel('Your Tokenward password').fill(OWNER.password);
       await press(approver, 'Approve');
       await sees(approver.getByRole('status'), 'Succeeded');
     }, 120_000);

@@ -60,8 +60,9 @@ function FirstKey() {
 
 function OwnerlessKeys() {
   const { t } = useTranslation();
-  const keys = useFirstKeys('none').data;
-  return keys?.items.length ? (
+  const { data: keys, isFetchedAfterMount } = useFirstKeys('none');
+  // What was read earlier may warn of keys that have just been revoked.
+  return isFetchedAfterMount && keys?.items.length ? (
     <Warning
       title={t('keys.ownerless', { number: `${keys.items.length}${keys.next_cursor ? '+' : ''}` })}
       link={{ to: '/settings/keys?owner=none', label: t('keys.see') }}
