@@ -10,6 +10,8 @@ import { NeedsBrowser } from './sign-in.js';
 
 const LONGEST_HOLD_S = 30;
 
+const hasEnded = ({ status }: Operation): boolean => status !== 'waiting' && !isLive(status);
+
 interface Patience {
   /** Without it, a request is waited for only at a terminal, and anything else until it ends. */
   seconds?: number;
@@ -39,7 +41,7 @@ export async function follow(
     const operation = await (shown
       ? inProgress('Waiting', patiently(read, deadline))
       : inProgress('Running', read()));
-    if (!isLive(operation.status) || Date.now() >= deadline) return operation;
+    if (hasEnded(operation) || Date.now() >= deadline) return operation;
     const { request, status } = operation;
     if (status !== 'waiting' || operation.attempts === shown?.attempts) continue;
 
@@ -79,7 +81,7 @@ export const countsOf = ({ write_counts }: Pick<Operation, 'write_counts'>): str
 export function conclude(operation: Operation, { json }: ClientOptions): void {
   const { id, status, error, request } = operation;
   if (json || status === 'succeeded') printJson(json ? operation : (operation.result ?? null));
-  if (isLive(status))
+  if (!hasEnded(operation))
     throw new Exit(
       3,
       `The operation is ${status}.${request ? ` A person must answer at ${request.url}` : ''}\nDo not call again. For its result: tokenward operations wait ${id}`,
