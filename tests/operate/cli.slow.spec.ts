@@ -152,7 +152,7 @@ it('calls once for one idempotency key, and shows, approves, denies and cancels'
   expect(shown).toContain('note: "<U+009B>2J<U+202E>"');
   expect(shown + (await ok(`operations show ${id} --json`))).not.toMatch(/[\x9b\u202e]/);
 
-  const waiter = start([CLI, 'operations', 'wait', id], as(world.agent.token));
+  const waiter = start([CLI, 'operations', 'wait', id], as(world.owner.token));
   await waiter.said('A person must answer at');
   const approval = `operations approve ${id} --yes --password-stdin`;
   const stdin = OWNER.password;

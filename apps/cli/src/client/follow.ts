@@ -1,5 +1,5 @@
 import type { Operation, Request } from '@tokenward/api';
-import { isLive } from '@tokenward/contracts';
+import { isUnfinished } from '@tokenward/contracts';
 import { hasPerson } from '../ask.js';
 import { Exit, inert, inProgress, oneLine, printJson, style, tell } from '../terminal.js';
 import { type Api, dataOf, hasCode, OPERATION, patiently } from './api.js';
@@ -9,8 +9,6 @@ import { askAndRespond, type OperationPath, showRequestedPlan } from './respond.
 import { NeedsBrowser } from './sign-in.js';
 
 const LONGEST_HOLD_S = 30;
-
-const hasEnded = ({ status }: Operation): boolean => status !== 'waiting' && !isLive(status);
 
 interface Patience {
   /** Without it, a request is waited for only at a terminal, and anything else until it ends. */
@@ -41,7 +39,7 @@ export async function follow(
     const operation = await (shown
       ? inProgress('Waiting', patiently(read, deadline))
       : inProgress('Running', read()));
-    if (hasEnded(operation) || Date.now() >= deadline) return operation;
+    if (!isUnfinished(operation.status) || Date.now() >= deadline) return operation;
     const { request, status } = operation;
     if (status !== 'waiting' || operation.attempts === shown?.attempts) continue;
 
@@ -81,7 +79,7 @@ export const countsOf = ({ write_counts }: Pick<Operation, 'write_counts'>): str
 export function conclude(operation: Operation, { json }: ClientOptions): void {
   const { id, status, error, request } = operation;
   if (json || status === 'succeeded') printJson(json ? operation : (operation.result ?? null));
-  if (!hasEnded(operation))
+  if (isUnfinished(status))
     throw new Exit(
       3,
       `The operation is ${status}.${request ? ` A person must answer at ${request.url}` : ''}\nDo not call again. For its result: tokenward operations wait ${id}`,
