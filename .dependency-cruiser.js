@@ -5,13 +5,13 @@ const LAYERS = [
   'platform',
   'audit',
   'identity',
-  'oauth',
   'assistants',
   'connections',
   'rules',
   'notices',
   'operations',
   'lifecycle',
+  'oauth',
   'mcp',
 ];
 

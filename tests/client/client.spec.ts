@@ -225,8 +225,8 @@ describe('the key', () => {
     const elsewhere = await mock(done);
     const { client } = await clientOf([json({}, 307, { location: elsewhere.url })]);
     expect(await thrownBy(client.call('notes/add', {}))).toMatchObject({
-      status: 307,
-      code: 'unexpected_reply',
+      name: 'InterruptedError',
+      cause: { status: 307, code: 'unexpected_reply' },
     });
     expect(elsewhere.received).toEqual([]);
   });

@@ -119,6 +119,7 @@ describe('a personal Integration', () => {
     const rule = { assistant: desk.id, action: 'add-record', ...APPROVE };
     await world.owner.ok('POST', 'W/rules', { effect: 'allow', ...rule });
     await bob.ok('POST', 'W/rules', { effect: 'deny', ...rule });
+    await world.owner.ok('POST', 'W/rules', { effect: 'deny', personal: true, ...rule });
     expect((await desk.call(ann.agent, 'add-record')).status).toBe('waiting');
     const own = await ann.ok('POST', 'W/rules', { effect: 'allow', ...rule });
     expect((await desk.call(ann.agent, 'add-record')).status).toBe('succeeded');
@@ -134,6 +135,24 @@ describe('a personal Integration', () => {
     expect((await member.install(next, `?as=${desk.id}`)).status).toBe(403);
     expect(await member.refusal('DELETE', desk.path)).toBe('403 forbidden');
     expect((await world.owner.install(next, `?as=${desk.id}`)).body.code).toBe('confirmation_required');
+  });
+
+  it('has a Stored Input that an upgrade adds beside it be personal too', async () => {
+    const other = await company.install({ key: true });
+    const renamed = (text: string) =>
+      text.replace(/stored_inputs\.key/, 'stored_inputs.token').replace(/'key'/, "'token'");
+    const files = [
+      'shimpz.toml',
+      'lib/desk.ts',
+      'actions/notes.ts',
+      'actions/add-note.ts',
+      'actions/copy.ts',
+    ];
+    const next = await project('desk', Object.fromEntries(files.map((file) => [file, renamed])));
+    const { assistant, confirmation } = (await world.owner.install(next, `?as=${other.id}`)).body.review;
+    await world.owner.ok('PUT', other.path, { digest: assistant.digest, confirmation });
+    const modes = { integrations: [{ mode: 'shared' }], stored_inputs: [{ id: 'token', mode: 'personal' }] };
+    expect([assistant, await world.owner.ok('GET', other.path)]).toMatchObject([modes, modes]);
   });
 });
 

@@ -61,6 +61,16 @@ describe('a user', () => {
   });
 });
 
+it("ends a person's other sessions at their word, and not their keys", async () => {
+  const person = await company.person();
+  const stored = await world.signIn({ ...person.account, stored: true });
+  await person.ok('DELETE', '/v1/sessions/others');
+  const replies = await Promise.all(
+    [person, person.agent, stored].map((client) => client.send('GET', 'W/actions')),
+  );
+  expect(replies.map(({ status }) => status)).toEqual([200, 200, 401]);
+});
+
 describe('approvers', () => {
   it('are the only ones to answer for a shared account, and not for what they asked themselves', async () => {
     const desk = await sharedDesk();

@@ -132,21 +132,22 @@ it('exchanges a code once, for its own client, verifier, redirect and audience',
   expect((await client.listTools(tokens.access_token)).status).toBe(401);
 });
 
-it('rotates a refresh token, and revokes the key when one is used twice', async () => {
+it('rotates a refresh token, and revokes the key when one is used again later', async () => {
   const robbed = await register({ client_name: 'Robbed' });
   const first = await robbed.signIn(world.owner);
   const second = await robbed.refresh(first.refresh_token);
   expect((await robbed.listTools(second.access_token)).status).toBe(200);
+  await world.sql(`UPDATE oauth_records SET used_at = used_at - interval '61 s'`);
   expect(await robbed.refresh(first.refresh_token)).toMatchObject(REFUSED);
   expect(await robbed.refresh(second.refresh_token)).toMatchObject(REFUSED);
   expect((await robbed.listTools(second.access_token)).status).toBe(401);
   expect(await eventsOf('Robbed')).toEqual(['key.created', 'key.revoked', 'key.token_reused']);
 });
 
-it('lets at most one of several at once use a refresh token, or answer a request', async () => {
+it('lets several refresh at once, and only one answer a request', async () => {
   const { refresh_token } = await client.signIn(world.owner);
   const refreshed = await Promise.all([1, 2, 3].map(() => client.refresh(refresh_token)));
-  expect(refreshed.map(({ status }) => status).sort()).toEqual([200, 400, 400]);
+  expect(refreshed.map(({ status }) => status).sort()).toEqual([200, 200, 200]);
   const request = await requestAt(client.address());
   const answers = await Promise.all(
     [1, 2, 3].map(() => world.owner.send('POST', 'W/client-requests/approval', { request })),

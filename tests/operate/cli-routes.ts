@@ -34,6 +34,7 @@ export const CALLED_BY: Record<string, string[]> = {
   'account change-password': ['PUT /v1/me/password'],
   'account add-authenticator': ['POST /v1/me/totp'],
   'account confirm-authenticator': ['POST /v1/me/totp/confirmation'],
+  'account sign-out-others': ['DELETE /v1/sessions/others'],
   'account remove-authenticator': ['POST /v1/me/totp/removal'],
   'assistants list': ['GET W/assistants', 'GET /v1/bundled-assistants'],
   'assistants show': [`GET ${A}`],
@@ -130,6 +131,7 @@ export const NO_COMMAND: Record<string, string[]> = {
   ],
   'The OpenID provider needs a browser.': [
     'POST /v1/sso/flows',
+    'POST /v1/sso/flows/abandonment',
     'POST /v1/sso/sessions',
     'POST /v1/me/sign-in',
     'POST /v1/me/sign-in/completion',

@@ -27,6 +27,7 @@ const EXPECTED: [callers: string[], routes: string[]][] = [
       'POST /v1/sessions',
       'GET /v1/sso',
       'POST /v1/sso/flows',
+      'POST /v1/sso/flows/abandonment',
       'POST /v1/sso/sessions',
       'POST /v1/terminal-sign-ins',
       'POST /v1/terminal-sign-ins/collection',
@@ -55,6 +56,7 @@ const EXPECTED: [callers: string[], routes: string[]][] = [
     PEOPLE,
     [
       'PUT /v1/me/password',
+      'DELETE /v1/sessions/others',
       'POST /v1/me/sign-in',
       'POST /v1/me/sign-in/completion',
       'POST /v1/me/sso',
@@ -218,16 +220,14 @@ async function everyKindOfCaller(): Promise<Record<string, Client>> {
 }
 
 it('lets each kind of caller into exactly its routes, and hides a workspace from all outside it', async () => {
-  const callers = await everyKindOfCaller();
+  let callers = await everyKindOfCaller();
   const desk = await company.install({ cloudflare: true, key: true });
   const { paths } = await world.anyone.ok('GET', '/openapi.json');
-  const routes = Object.entries<object>(paths)
-    .flatMap(([path, methods]) =>
-      Object.keys(methods).map(
-        (method) => `${method.toUpperCase()} ${path.replace('/v1/workspaces/{workspace}', 'W')}`,
-      ),
-    )
-    .sort((a, b) => Number(a.endsWith('/current')) - Number(b.endsWith('/current')));
+  const routes = Object.entries<object>(paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map(
+      (method) => `${method.toUpperCase()} ${path.replace('/v1/workspaces/{workspace}', 'W')}`,
+    ),
+  );
 
   const admitted: Record<string, string[]> = {};
   for (const route of routes) {
@@ -250,7 +250,12 @@ it('lets each kind of caller into exactly its routes, and hides a workspace from
       ]);
       return status === 401 || status === 403 || hidden ? [] : name;
     };
-    admitted[route] = (await Promise.all(Object.keys(callers).map(isAdmitted))).flat().sort();
+    // Sessions go last, as they may end their people's stored tokens.
+    const others = await Promise.all(
+      Object.keys(callers).flatMap((name) => (PEOPLE.includes(name) ? [] : isAdmitted(name))),
+    );
+    admitted[route] = [...others, ...(await Promise.all(PEOPLE.map(isAdmitted)))].flat().sort();
+    if (route.startsWith('DELETE /v1/sessions')) callers = await everyKindOfCaller();
   }
   await world.owner.ok('DELETE', 'W/pause');
   expect(admitted).toEqual(

@@ -18,7 +18,7 @@ let whileDown: Awaited<ReturnType<Client['send']>>;
 beforeAll(async () => {
   settings = await provider.listen();
   await world.start(settings);
-  whileDown = await world.anyone.send('POST', '/v1/sso/flows');
+  whileDown = await world.anyone.send('POST', '/v1/sso/flows', {});
   provider.serve(world.platform.url, world.standIn);
   await world.owner.ok('PUT', 'W/domains', { domains: ['Corp.example'] });
   await world.installWriter();
@@ -41,7 +41,8 @@ const lastEvent = async (type: string) =>
 async function visit({ url, secret }: { url: string; secret: string }, account: string, ago = 0) {
   return { secret, query: await provider.visit(url, account, ago) };
 }
-const comeBack = async (account: string) => visit(await world.anyone.ok('POST', '/v1/sso/flows'), account);
+const comeBack = async (account: string) =>
+  visit(await world.anyone.ok('POST', '/v1/sso/flows', {}), account);
 const signIn = async (account: string, more = {}) => finish({ ...(await comeBack(account)), ...more });
 
 async function newPerson(role = 'member') {
@@ -152,11 +153,20 @@ describe('signing in', () => {
     expect((await finish(theirs)).status).toBe(403);
   });
 
+  it('gives nothing for a code that came back to another browser, and begins no flow without JSON', async () => {
+    const lured = await comeBack(newName());
+    await world.anyone.ok('POST', '/v1/sso/flows/abandonment', {
+      state: new URLSearchParams(lured.query).get('state'),
+    });
+    expect((await finish(lured)).body.code).toBe('sso_refused');
+    expect(await world.anyone.refusal('POST', '/v1/sso/flows')).toBe('422 invalid_request');
+  });
+
   it('bounds the flows that one address leaves unfinished, until they expire', async () => {
     const late = await comeBack(newName());
     let status = 201;
     for (let tries = 0; tries < 201 && status === 201; tries++)
-      ({ status } = await world.anyone.send('POST', '/v1/sso/flows'));
+      ({ status } = await world.anyone.send('POST', '/v1/sso/flows', {}));
     expect(status).toBe(429);
     await world.sql(`UPDATE sso_flows SET expires_at = expires_at - interval '11 minutes'`);
     expect((await finish(late)).body.code).toBe('sso_refused');

@@ -315,7 +315,7 @@ export interface paths {
         put: operations["WorkspacesController_rename"];
         post?: never;
         /**
-         * Delete a workspace, and revoke its tokens. Only its audit log stays in the database
+         * Delete a workspace, and revoke its tokens. Its audit log is kept
          * @description May be called by an owner who has signed in.
          */
         delete: operations["EndingsController_deleteWorkspace"];
@@ -988,6 +988,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sessions/others": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Sign out everywhere else
+         * @description May be called by a person who has signed in.
+         */
+        delete: operations["SessionsController_signOutOthers"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/invitations/check": {
         parameters: {
             query?: never;
@@ -1082,6 +1102,26 @@ export interface paths {
          * @description May be called by anyone.
          */
         post: operations["SsoController_begin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sso/flows/abandonment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * End a sign-in that came back to another browser than the one that began it
+         * @description May be called by anyone.
+         */
+        post: operations["SsoController_abandon"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1201,7 +1241,7 @@ export interface paths {
          */
         get: operations["SsoController_listDomains"];
         /**
-         * Set those domains
+         * Set those domains. Adding one takes an operator
          * @description May be called by an owner who has signed in.
          */
         put: operations["SsoController_setDomains"];
@@ -1545,7 +1585,7 @@ export interface paths {
         };
         /**
          * The calling key and its workspace
-         * @description May be called by an agent key.
+         * @description May be called by an agent key, or an audit key.
          */
         get: operations["KeysController_current"];
         put?: never;
@@ -2308,7 +2348,7 @@ export interface components {
         ClientRequest: {
             name: string | null;
             document_host: string | null;
-            /** @description Who gets the access: a host, or an app's own scheme. */
+            /** @description Who gets the access: a host, or an address in an app's own scheme. */
             redirect_host: string;
             /** @enum {unknown} */
             redirect_kind: "web" | "loopback" | "app";
@@ -2620,6 +2660,8 @@ export interface components {
             };
             /** @description ISO 8601, with a zone. */
             expires_at?: string;
+            /** @description By an owner: for their own accounts only, as anybody else's is. */
+            personal?: boolean;
             password?: string;
             sign_in?: string;
             code?: string;
@@ -2982,9 +3024,9 @@ export interface components {
             };
             /** @description ISO 8601, with a zone. */
             expires_at?: string;
-            key_name?: string;
             /** @description It covers only its maker's own accounts, and only they see it. */
             personal: boolean;
+            key_name?: string;
             /** @description The writes that now count towards its limit. */
             used?: number;
             /** @description False once it has expired or, if it allows on shared accounts, while its maker is no owner. */
@@ -3020,6 +3062,8 @@ export interface components {
             };
             /** @description ISO 8601, with a zone. */
             expires_at?: string;
+            /** @description By an owner: for their own accounts only, as anybody else's is. */
+            personal?: boolean;
         };
         Runtime: {
             python: {
@@ -5409,6 +5453,33 @@ export interface operations {
             };
         };
     };
+    SessionsController_signOutOthers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     SessionsController_check: {
         parameters: {
             query?: never;
@@ -5538,7 +5609,11 @@ export interface operations {
             path?: never;
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": Record<string, never>;
+            };
+        };
         responses: {
             /** @description Success. */
             201: {
@@ -5548,6 +5623,39 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Flow"];
                 };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    SsoController_abandon: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    state: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem. */
             default: {

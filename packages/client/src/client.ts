@@ -168,7 +168,9 @@ export class Tokenward<Actions extends Record<keyof Actions, ActionTypes> = AnyA
     try {
       return await this.#http.json({ method: 'POST', path, headers, body, hold, signal, onDoubt });
     } catch (error) {
-      if (error instanceof RefusedError && (!inDoubt || CONCLUSIVE.includes(error.code))) throw error;
+      // A proxy may refuse a request that it has passed on, such as one that was held too long.
+      const isOurs = error instanceof RefusedError && error.code !== 'unexpected_reply';
+      if (isOurs && (!inDoubt || CONCLUSIVE.includes(error.code))) throw error;
       throw new InterruptedError(error, { idempotencyKey });
     }
   }

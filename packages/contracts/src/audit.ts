@@ -111,7 +111,8 @@ export function operationDetails(
   personal?: string | null,
 ): JsonObject {
   if (!personal) return details;
-  const wordings = type === 'operation.denied' ? ['reason'] : ['approved', 'detail'];
+  // An ending's reason is a person's own words. A refused call's is one of our codes.
+  const wordings = type.startsWith('operation.') ? ['reason'] : ['approved', 'detail'];
   const kept = Object.entries(details).filter(([name]) => !wordings.includes(name));
   return { ...Object.fromEntries(kept), personal };
 }

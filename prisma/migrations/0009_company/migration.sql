@@ -63,15 +63,6 @@ CREATE INDEX "agent_keys_workspace_id_created_at_idx" ON "agent_keys"("workspace
 CREATE INDEX "agent_keys_owner_id_idx" ON "agent_keys"("owner_id");
 
 -- CreateIndex
-CREATE INDEX "operations_workspace_id_personal_created_at_idx" ON "operations"("workspace_id", "personal", "created_at");
-
--- CreateIndex
-CREATE INDEX "operations_person_id_created_at_idx" ON "operations"("person_id", "created_at");
-
--- CreateIndex
-CREATE INDEX "operations_caller_id_created_at_idx" ON "operations"("caller_id", "created_at");
-
--- CreateIndex
 CREATE INDEX "operation_files_id_idx" ON "operation_files"("id");
 
 -- CreateIndex
@@ -101,3 +92,18 @@ FROM (
   FROM (SELECT workspace_id, sequence, details::json FROM audit_events WHERE type = 'stored_input.set' OFFSET 0) sets
   ORDER BY workspace_id, details ->> 'assistant', details ->> 'name', sequence DESC) e
 WHERE (e.workspace_id, e.details ->> 'assistant', e.details ->> 'name') = (s.workspace_id, s.assistant, s.name);
+
+-- CreateIndex
+CREATE INDEX "operations_workspace_id_personal_created_at_idx" ON "operations"("workspace_id", "personal", "created_at");
+
+-- CreateIndex
+CREATE INDEX "operations_person_id_created_at_idx" ON "operations"("person_id", "created_at");
+
+-- CreateIndex
+CREATE INDEX "operations_caller_id_created_at_idx" ON "operations"("caller_id", "created_at");
+
+CREATE INDEX "connections_provider_client_id_idx" ON "connections"("provider", "client_id");
+
+-- These name a whole Notion workspace, where each person has a grant of their own. An unknown account may be any.
+UPDATE connections SET account_id = NULL WHERE provider = 'notion';
+UPDATE revocations SET account_id = NULL WHERE provider = 'notion';

@@ -8,7 +8,7 @@ CREATE TABLE "oauth_records" (
     "id_hash" TEXT NOT NULL,
     "payload" TEXT NOT NULL,
     "key_id" UUID,
-    "used" BOOLEAN NOT NULL DEFAULT false,
+    "used_at" TIMESTAMPTZ(3),
     "expires_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "oauth_records_pkey" PRIMARY KEY ("model","id_hash")

@@ -112,6 +112,11 @@ export async function confirmAuthenticator(code: string, options: ChangeOptions)
   report(options, { totp: true }, 'The app is added.');
 }
 
+export async function signOutOthers(options: ChangeOptions): Promise<void> {
+  await asPerson(options, (api) => api.DELETE('/v1/sessions/others'));
+  report(options, { ended: true }, 'Your other sessions have ended.');
+}
+
 export async function removeAuthenticator(options: ChangeOptions): Promise<void> {
   await confirm('Remove your authenticator app?', options);
   await asPerson(options, (api, _, prover) =>

@@ -33,6 +33,9 @@ export function accountCommands(program: Command): void {
     'confirm-authenticator <first-code>',
     'Finish adding it, if that began with no terminal.',
   ).action(run('confirmAuthenticator'));
+  inPerson(account, 'sign-out-others', 'End your sessions and stored tokens, this login too.').action(
+    run('signOutOthers'),
+  );
   inPerson(account, 'remove-authenticator', 'Remove it.')
     .option(...YES)
     .action(run('removeAuthenticator'));

@@ -57,6 +57,10 @@ function Arrival({ departure, query }: { departure: Departure; query: string }) 
 function HandOver({ query }: { query: string }) {
   const { t } = useTranslation();
   useEffect(() => {
+    history.replaceState(null, '', location.pathname);
+    // A first sign-in never comes this way, unless somebody else began it.
+    const state = new URLSearchParams(query).get('state');
+    if (state) void api.POST('/v1/sso/flows/abandonment', { body: { state } }).catch(() => undefined);
     const channel = new BroadcastChannel(SSO_CHANNEL);
     channel.onmessage = ({ data }) => data.taken === query && close();
     channel.postMessage({ query });

@@ -24,7 +24,7 @@ export const answers = (query: string, { url }: Flow): boolean =>
   new URLSearchParams(query).get('state') === new URL(url).searchParams.get('state');
 
 export async function leaveForProvider(invitation?: string): Promise<void> {
-  const flow = await ok(api.POST('/v1/sso/flows'));
+  const flow = await ok(api.POST('/v1/sso/flows', { body: {} }));
   // Two slashes at the start would name another host.
   const page = location.pathname.replace(/^\/+/, '/') + location.search + location.hash;
   sessionStorage.setItem(KEY, JSON.stringify({ ...flow, page, invitation } satisfies Departure));

@@ -4,7 +4,7 @@ import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { useFactors } from '../session/factors';
 import { useWorkspace } from '../shell/workspace';
-import { Dialog, type Fields, Form, Password } from '../ui/form';
+import { Confirm, Dialog, type Fields, Form, Password } from '../ui/form';
 import { Empty, Loaded } from '../ui/loaded';
 import { Row, Section } from '../ui/page';
 import { Time } from '../ui/time';
@@ -59,6 +59,16 @@ export function Security() {
           </>
         )}
       </Loaded>
+      <Section
+        title={t('sso.elsewhere')}
+        actions={
+          <Confirm
+            label={t('sso.signOutElsewhere')}
+            question={t('sso.signOutQuestion')}
+            onConfirm={() => ok(api.DELETE('/v1/sessions/others'))}
+          />
+        }
+      />
     </>
   );
 }

@@ -60,14 +60,14 @@ export function chooseMarks(installed: Version | undefined, next: Version, wante
 /** No rule sees a read, so a mark would lift a deny rule without a word. */
 export function requireUndenied(
   marks: string[],
-  rules: { id: string; effect: string; active: boolean; action?: string }[],
+  denials: { id: string; action: string | null; personal: boolean; maker_name: string }[],
 ): void {
-  for (const { id, effect, active, action } of rules) {
-    const covered = active && effect === 'deny' && marks.find((mark) => mark === (action ?? mark));
+  for (const { id, action, personal, maker_name } of denials) {
+    const covered = marks.find((mark) => mark === (action ?? mark));
     if (covered)
       throw new Problem(
         'invalid_request',
-        `The deny rule ${id} covers ${quote(covered)}, and no rule applies to a marked read, so no mark was changed. To mark it, delete that rule first.`,
+        `${personal ? `A personal deny rule of ${maker_name}` : `The deny rule ${id}`} covers ${quote(covered)}, and no rule applies to a marked read, so no mark was changed. To mark it, delete that rule first.`,
         { pointer: '/marked_reads' },
       );
   }

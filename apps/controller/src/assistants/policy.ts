@@ -1,4 +1,4 @@
-import { SHARED } from '@tokenward/contracts';
+import { type Manifest, SHARED } from '@tokenward/contracts';
 import type { Assistant, CredentialKind } from '@tokenward/database';
 
 export type Modes = Pick<Assistant, 'personal_integrations' | 'personal_inputs'>;
@@ -27,10 +27,24 @@ export function ownerFor(
   return isPersonal(modes, kind, name) ? person : SHARED;
 }
 
+/** Beside personal accounts a new one is personal too, or the first person to be asked would give theirs to everybody. */
+export function modesAfter(modes: Modes, installed: Manifest | undefined, next: Manifest): Modes {
+  const follow = (personal: string[], table: 'integrations' | 'stored_inputs'): string[] =>
+    Object.keys(next[table]).filter((name) =>
+      Object.hasOwn(installed?.[table] ?? {}, name) ? personal.includes(name) : hasPersonal(modes),
+    );
+  return {
+    personal_integrations: follow(modes.personal_integrations, 'integrations'),
+    personal_inputs: follow(modes.personal_inputs, 'stored_inputs'),
+  };
+}
+
+const hasPersonal = (modes: Modes): boolean =>
+  modes.personal_integrations.length + modes.personal_inputs.length > 0;
+
 /** New code would reach other people's accounts, and an uninstall would undo what an owner has said. */
 export function isOwnersToChange(policy: Policy): boolean {
-  const personal = policy.personal_integrations.length + policy.personal_inputs.length > 0;
-  return personal || policy.names_approvers || policy.not_caller || policy.paused;
+  return hasPersonal(policy) || policy.names_approvers || policy.not_caller || policy.paused;
 }
 
 /** Why a person may not approve a write on a shared account, which `asker` has asked for. */

@@ -1,4 +1,5 @@
 import type { Caller } from '../platform/http/caller.js';
+import { may } from '../platform/http/permissions.js';
 
 /** A chain, and how much of it is shown. With `person`, other people's personal events are left out. */
 export interface Reader {
@@ -8,7 +9,5 @@ export interface Reader {
 
 export function readerOf(caller: Caller): Reader {
   const { workspace: chain } = caller;
-  const seesAll =
-    caller.kind === 'person' ? caller.roles.get(chain) === 'owner' : caller.credential === 'audit';
-  return seesAll ? { chain } : { chain, person: caller.id };
+  return may(caller, 'workspace.oversee') ? { chain } : { chain, person: caller.id };
 }

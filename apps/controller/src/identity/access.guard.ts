@@ -5,7 +5,6 @@ import { type Caller, requestOf, requirePermission, specOf } from '../platform/h
 import { MCP_SCOPE, RESOURCE_METADATA } from '../platform/links.js';
 import { Settings } from '../platform/settings.js';
 import { Keys } from './keys.service.js';
-import { RefreshTurns } from './refresh-turns.js';
 import { Sessions } from './sessions.service.js';
 import { isAccessToken, TOKEN_PREFIX } from './tokens.js';
 
@@ -15,8 +14,6 @@ import { isAccessToken, TOKEN_PREFIX } from './tokens.js';
  */
 @Injectable()
 export class AccessGuard implements CanActivate {
-  readonly #turns = new RefreshTurns();
-
   constructor(
     private readonly settings: Settings,
     private readonly keys: Keys,
@@ -32,8 +29,7 @@ export class AccessGuard implements CanActivate {
     const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
     const { workspace } = request.params;
     const caller = await this.#find(token, workspace);
-    if (!caller && permission === 'mcp.call')
-      await this.#challenge(token, context.switchToHttp().getResponse());
+    if (!caller && permission === 'mcp.call') this.#challenge(token, context.switchToHttp().getResponse());
     if (!caller) throw new Problem('unauthenticated', 'Sign in, or send a valid session token or agent key.');
     const belongs =
       caller.kind === 'agent' ? caller.workspace === workspace : caller.roles.has(caller.workspace);
@@ -50,9 +46,8 @@ export class AccessGuard implements CanActivate {
   }
 
   /** Tells an MCP client where to sign in. */
-  async #challenge(token: string, reply: FastifyReply): Promise<void> {
+  #challenge(token: string, reply: FastifyReply): void {
     const challenge = `Bearer resource_metadata="${this.settings.publicUrl}${RESOURCE_METADATA}/mcp", scope="${MCP_SCOPE}"`;
     reply.header('www-authenticate', token ? `${challenge}, error="invalid_token"` : challenge);
-    if (isAccessToken(token)) await this.#turns.wait(token);
   }
 }

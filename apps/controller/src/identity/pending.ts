@@ -1,11 +1,12 @@
 import { Problem } from '@tokenward/service';
 
+/** Anyone may begin a sign-in. Past this many the oldest give way, since refusing new ones would lock everybody out. */
+export const MOST_PENDING = 20_000;
 /** A whole office may share one address. */
-const MOST_PENDING = { fromOne: 200, inAll: 20_000 };
+const MOST_FROM_ONE = 200;
 
-/** Anyone may begin a sign-in, so the unfinished ones are bounded. */
-export function requireRoom(fromOne: number, inAll: number): void {
-  if (fromOne < MOST_PENDING.fromOne && inAll < MOST_PENDING.inAll) return;
+export function requireRoom(fromOne: number): void {
+  if (fromOne < MOST_FROM_ONE) return;
   throw new Problem('rate_limited', 'Too many sign-ins were begun and not finished. Try again shortly.', {
     retry_after: 60,
   });

@@ -26,6 +26,11 @@ export class SessionsController {
     return this.sessions.close(caller);
   }
 
+  @Route('DELETE /v1/sessions/others', 'account.change', { summary: 'Sign out everywhere else', status: 204 })
+  signOutOthers(@From() caller: PersonCaller) {
+    return this.sessions.closeOthers(caller);
+  }
+
   @Route('POST /v1/invitations/check', 'public', {
     summary: 'Check that a set-up link or an invitation still works',
     body: InvitationToken,

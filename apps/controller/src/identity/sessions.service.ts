@@ -23,7 +23,7 @@ interface Terms extends Pick<SignIn, 'stored' | 'device'> {
   expires_at?: Date;
 }
 
-export const actorOf = ({ id, email }: Person) => ({ id, name: email });
+export const personActor = ({ id, email }: Person) => ({ id, name: email });
 
 @Injectable()
 export class Sessions {
@@ -53,7 +53,11 @@ export class Sessions {
             [`email ${email}`]: 100,
           }),
         ));
-    await this.proofs.requireAny(actorOf(person), await this.proofs.secondFactors(actorOf(person)), signIn);
+    await this.proofs.requireAny(
+      personActor(person),
+      await this.proofs.secondFactors(personActor(person)),
+      signIn,
+    );
     return person;
   }
 
@@ -84,7 +88,12 @@ export class Sessions {
         });
       }
       audit(
-        auditEvent(INSTALLATION_LOG, 'session.opened', { ...by(actorOf(person)), address, stored, method }),
+        auditEvent(INSTALLATION_LOG, 'session.opened', {
+          ...by(personActor(person)),
+          address,
+          stored,
+          method,
+        }),
       );
     });
     return { token, expires_at: session.expires_at.toISOString() };
@@ -107,6 +116,18 @@ export class Sessions {
     return this.db.change(async (tx, audit) => {
       const { count } = await tx.session.deleteMany({ where: { token_hash: caller.tokenHash } });
       if (count > 0) audit(auditEvent(INSTALLATION_LOG, 'session.closed', by(caller)));
+    });
+  }
+
+  /** The tokens of `tokenward login` too, and terminals that are about to get one. */
+  closeOthers(caller: PersonCaller): Promise<void> {
+    const person_id = caller.id;
+    return this.db.change(async (tx, audit) => {
+      await tx.terminalSignIn.deleteMany({ where: { person_id } });
+      const { count } = await tx.session.deleteMany({
+        where: { person_id, token_hash: { not: caller.tokenHash } },
+      });
+      audit(auditEvent(INSTALLATION_LOG, 'session.closed', { ...by(caller), others: count }));
     });
   }
 

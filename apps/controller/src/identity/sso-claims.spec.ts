@@ -42,6 +42,7 @@ it('gives only the domain of the email that an account would get', () => {
 });
 
 it('takes a sign-in for fresh only if it came after we asked', () => {
-  const after20Seconds = (auth_time?: number) => isFresh(claims({ auth_time }), 20_000);
+  const after20Seconds = (auth_time?: number) => isFresh(claims({ auth_time }), 980_000, 1_000_000);
+  expect(isFresh(claims({ iat: 700, auth_time: 750 }), 980_000, 1_000_000)).toBe(false);
   expect([1000, 980, 970, undefined].map(after20Seconds)).toEqual([true, true, false, false]);
 });

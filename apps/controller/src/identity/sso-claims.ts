@@ -4,6 +4,8 @@ import { Email } from './people.schema.js';
 const GOOGLE = 'https://accounts.google.com';
 /** For times that are rounded to seconds, and for Controllers whose clocks differ. */
 const SLACK_SECONDS = 5;
+/** How far the provider's clock may be behind ours. */
+const SKEW_SECONDS = 60;
 
 export interface Claims {
   iss: string;
@@ -32,7 +34,8 @@ export function domainOf(claims: Claims): string | undefined {
   return verified && managed ? domain : undefined;
 }
 
-/** Whether they signed in within the last `elapsedMs`. Both times are the provider's, so its clock need not agree with ours. */
-export function isFresh({ iat, auth_time }: Claims, elapsedMs: number): boolean {
-  return auth_time !== undefined && iat - auth_time <= elapsedMs / 1000 + SLACK_SECONDS;
+/** Whether they signed in since we asked. `iat` shows that best, but Entra ID dates it five minutes back, so our clock must agree too. */
+export function isFresh({ iat, auth_time }: Claims, askedAt: number, now: number): boolean {
+  if (auth_time === undefined || auth_time < askedAt / 1000 - SKEW_SECONDS) return false;
+  return iat - auth_time <= (now - askedAt) / 1000 + SLACK_SECONDS;
 }

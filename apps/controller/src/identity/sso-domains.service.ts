@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { auditEvent, by } from '@tokenward/contracts';
 import { Database, type Person } from '@tokenward/database';
-import type { PersonCaller } from '../platform/http/caller.js';
+import { type PersonCaller, requirePermission } from '../platform/http/index.js';
 import { holdRole } from './hold-role.js';
 
 /** The email domains whose people join a workspace by signing in. */
@@ -18,6 +18,12 @@ export class SsoDomains {
     const { workspace: workspace_id } = caller;
     return this.db.change(async (tx, audit) => {
       await holdRole(tx, caller, 'owner');
+      // Its people join without being asked, whichever workspace is really theirs.
+      if (
+        (await tx.ssoDomain.count({ where: { workspace_id, domain: { in: domains } } })) <
+        new Set(domains).size
+      )
+        requirePermission(caller, 'installation.manage', 'Adding a domain');
       await tx.ssoDomain.deleteMany({ where: { workspace_id } });
       await tx.ssoDomain.createMany({
         data: domains.map((domain) => ({ workspace_id, domain })),

@@ -4,7 +4,8 @@ import type { Actor } from '@tokenward/contracts';
 import { Database, type SsoFlow } from '@tokenward/database';
 import { sha256 } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
-import { requireRoom } from './pending.js';
+import { networkOf } from '../platform/network.js';
+import { MOST_PENDING, requireRoom } from './pending.js';
 import type { Claims } from './sso-claims.js';
 import { SsoProvider } from './sso-provider.service.js';
 import type { Flow, FlowReturn } from './sso.schema.js';
@@ -31,11 +32,16 @@ export class SsoFlows {
   ) {}
 
   beginSignIn(address: string): Promise<Flow> {
-    return this.#begin({ purpose: SIGN_IN, source: address });
+    return this.#begin({ purpose: SIGN_IN, source: networkOf(address) });
   }
 
   beginFor({ id }: Actor, purpose: string): Promise<Flow> {
     return this.#begin({ purpose, source: id, person_id: id });
+  }
+
+  /** A sign-in has come back to a browser that did not begin it. Its code must be of no use to whoever did. */
+  async abandon(state: string): Promise<void> {
+    await this.db.ssoFlow.deleteMany({ where: { state, purpose: SIGN_IN } });
   }
 
   async find(secret: string): Promise<SsoFlow> {
@@ -73,11 +79,10 @@ export class SsoFlows {
       terms.purpose !== SIGN_IN,
     );
     const created_at = new Date();
-    await this.db.ssoFlow.deleteMany({ where: { expires_at: { lt: created_at } } });
-    requireRoom(
-      await this.db.ssoFlow.count({ where: { source: terms.source } }),
-      await this.db.ssoFlow.count(),
-    );
+    await this.db.$executeRaw`
+      DELETE FROM sso_flows WHERE expires_at < ${created_at} OR secret_hash IN (
+        SELECT secret_hash FROM sso_flows WHERE person_id IS NULL ORDER BY expires_at DESC OFFSET ${MOST_PENDING})`;
+    requireRoom(await this.db.ssoFlow.count({ where: { source: terms.source } }));
     const expires_at = new Date(Number(created_at) + FLOW_MS);
     await this.db.ssoFlow.create({ data: { ...terms, ...checks, secret_hash, created_at, expires_at } });
     return { url, secret };

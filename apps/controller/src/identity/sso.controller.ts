@@ -1,5 +1,7 @@
 import { Body, Controller, Ip } from '@nestjs/common';
+import { closed } from '@tokenward/schemas';
 import Type from 'typebox';
+import { Uuid } from '../platform/http/common.schema.js';
 import { From, type PersonCaller, Route } from '../platform/http/index.js';
 import { FactorChange } from './factors.schema.js';
 import { Session } from './people.schema.js';
@@ -27,11 +29,22 @@ export class SsoController {
 
   @Route('POST /v1/sso/flows', 'public', {
     summary: 'Begin signing in through the OpenID provider',
+    // A page of another site cannot send JSON, and so cannot use up an office's sign-ins.
+    body: closed({}),
     status: 201,
     reply: Flow,
   })
   begin(@Ip() address: string) {
     return this.flows.beginSignIn(address);
+  }
+
+  @Route('POST /v1/sso/flows/abandonment', 'public', {
+    summary: 'End a sign-in that came back to another browser than the one that began it',
+    body: closed({ state: Uuid }),
+    status: 204,
+  })
+  abandon(@Body('state') state: string) {
+    return this.flows.abandon(state);
   }
 
   @Route('POST /v1/sso/sessions', 'public', {
@@ -90,7 +103,11 @@ export class SsoController {
     return { domains: await this.domains.of(workspace) };
   }
 
-  @Route('PUT W/domains', 'people.manage', { summary: 'Set those domains', body: Domains, status: 204 })
+  @Route('PUT W/domains', 'people.manage', {
+    summary: 'Set those domains. Adding one takes an operator',
+    body: Domains,
+    status: 204,
+  })
   setDomains(@From() person: PersonCaller, @Body('domains') domains: string[]) {
     return this.domains.set(person, domains);
   }

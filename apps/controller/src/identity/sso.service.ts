@@ -6,7 +6,7 @@ import type { PersonCaller } from '../platform/http/caller.js';
 import { Invitations } from './invitations.service.js';
 import type { Session } from './people.schema.js';
 import { logsOf, type Proof, Proofs } from './proofs.service.js';
-import { actorOf, Sessions } from './sessions.service.js';
+import { personActor, Sessions } from './sessions.service.js';
 import { type Claims, domainOf, emailOf, isFresh } from './sso-claims.js';
 import { SsoDomains } from './sso-domains.service.js';
 import { lapsed, LINK, SIGN_IN, SsoFlows } from './sso-flows.service.js';
@@ -52,7 +52,7 @@ export class Sso {
           isNew: false,
         }
       : await this.#identify(flow, body, invitation, address);
-    const actor = actorOf(person);
+    const actor = personActor(person);
     await this.proofs.requireAny(actor, await this.proofs.secondFactors(actor), body);
     if (!(await this.flows.spend(body.secret, actor, SIGN_IN))) throw lapsed();
     if (invitation && !isNew) await this.invitations.use(invitation, person);
@@ -70,7 +70,7 @@ export class Sso {
     const claims = await this.flows.redeem(flow, back);
     if ((await this.#personOf(claims))?.id !== caller.id)
       throw await this.#refusal('other_person', claims, address, caller);
-    if (!isFresh(claims, Date.now() - Number(flow.created_at)))
+    if (!isFresh(claims, Number(flow.created_at), Date.now()))
       throw await this.#refusal('not_fresh', claims, address, caller);
     await this.flows.prove(back.secret, caller);
   }
@@ -108,8 +108,9 @@ export class Sso {
     const claims = await this.flows.redeem(flow, back);
     const known = await this.#personOf(claims);
     const person = known ?? (await this.#register(claims, invitation, address));
-    const domain = domainOf(claims);
-    await this.flows.prove(back.secret, actorOf(person), domain);
+    // They are known here by an email that they may only have typed.
+    const domain = emailOf(claims) === person.email ? domainOf(claims) : undefined;
+    await this.flows.prove(back.secret, personActor(person), domain);
     return { person, domain, isNew: !known };
   }
 

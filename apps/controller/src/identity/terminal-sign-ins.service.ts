@@ -7,7 +7,7 @@ import type { PersonCaller } from '../platform/http/caller.js';
 import { PAGES } from '../platform/links.js';
 import { Settings } from '../platform/settings.js';
 import { Guesses } from './guesses.service.js';
-import { requireRoom } from './pending.js';
+import { MOST_PENDING, requireRoom } from './pending.js';
 import type { Session } from './people.schema.js';
 import { Proofs } from './proofs.service.js';
 import { Sessions } from './sessions.service.js';
@@ -42,8 +42,10 @@ export class TerminalSignIns {
 
   async begin(stored: boolean, address: string): Promise<TerminalSignIn> {
     const table = this.db.terminalSignIn;
-    await table.deleteMany({ where: { expires_at: { lt: new Date() } } });
-    requireRoom(await table.count({ where: { address } }), await table.count());
+    await this.db.$executeRaw`
+      DELETE FROM terminal_sign_ins WHERE expires_at < ${new Date()} OR secret_hash IN (
+        SELECT secret_hash FROM terminal_sign_ins WHERE person_id IS NULL ORDER BY expires_at DESC OFFSET ${MOST_PENDING})`;
+    requireRoom(await table.count({ where: { address } }));
     const { token: secret, hash: secret_hash } = newToken('flow');
     const user_code = Array.from({ length: 8 }, () => LETTERS.charAt(randomInt(LETTERS.length))).join('');
     await table.create({

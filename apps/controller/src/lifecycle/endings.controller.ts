@@ -26,7 +26,7 @@ export class EndingsController {
   }
 
   @Route('DELETE /v1/workspaces/:workspace', 'workspace.manage', {
-    summary: 'Delete a workspace, and revoke its tokens. Only its audit log stays in the database',
+    summary: 'Delete a workspace, and revoke its tokens. Its audit log is kept',
     query: DeletionQuery,
     status: 204,
   })

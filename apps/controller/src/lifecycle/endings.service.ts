@@ -37,11 +37,11 @@ export class Endings implements OnApplicationBootstrap {
     const workspace_id = caller.workspace;
     await this.db.change(async (tx, audit) => {
       await removePerson(tx, audit, caller, id);
-      await clearStoredInputs(tx, audit, { workspace_id, owner_id: id }, by(caller));
-      await deleteRules(tx, audit, caller, { workspace_id, personal: true, maker_id: id });
       await tx.$executeRaw`
         UPDATE assistants SET approvers = array_remove(approvers, ${id}::uuid)
         WHERE workspace_id = ${workspace_id} AND ${id}::uuid = ANY(approvers)`;
+      await clearStoredInputs(tx, audit, { workspace_id, owner_id: id }, by(caller));
+      await deleteRules(tx, audit, caller, { workspace_id, personal: true, maker_id: id });
     });
     await this.#finish(caller, { workspace_id, owner_id: id });
     return { shared: (await this.connections.list(caller, { person: id, mode: 'shared' })).items };

@@ -6,7 +6,7 @@ import { Problem } from '@tokenward/service';
 import type { Assistant, Installation, Selection } from '../assistants/assistants.schema.js';
 import { Assistants } from '../assistants/assistants.service.js';
 import { chooseMarks, marksOf, requireUndenied, survivingMarks, withMarks } from '../assistants/marks.js';
-import { isOwnersToChange, NO_POLICY } from '../assistants/policy.js';
+import { isOwnersToChange, modesAfter } from '../assistants/policy.js';
 import type { Release } from '../assistants/release.js';
 import { Credentials } from '../connections/credentials.service.js';
 import { StoredInputs } from '../connections/stored-inputs.service.js';
@@ -16,7 +16,7 @@ import { Journal } from '../operations/journal.service.js';
 import { type Caller, holdersOf, may, personOf, requirePermission } from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
 import type { Rule } from '../rules/rules.schema.js';
-import { deleteRules, Rules } from '../rules/rules.service.js';
+import { deleteRules, denyRules, Rules } from '../rules/rules.service.js';
 import { replacement } from './replacement.js';
 import type { Review } from './review.schema.js';
 import type { Viewer } from './viewer.js';
@@ -62,7 +62,12 @@ export class Installer {
     const asks = widening(installed, release);
     const allow_rules = await this.#inheritedRules(viewer.caller, release, installed?.digest);
     const held = await this.credentials.heldNames(release);
-    const unconnected = { ...NO_POLICY, person: null, connections: [], storedInputs: [], emails: new Map() };
+    const policy = await this.assistants.policy(release.workspace, release.assistant);
+    const unconnected = {
+      ...{ ...policy, ...modesAfter(policy, installed?.manifest, release.manifest) },
+      ...{ person: null, connections: [], storedInputs: [], emails: new Map() },
+      approverEmails: await this.assistants.approversOf(policy),
+    };
     const replaces =
       installed && installed.digest !== release.digest
         ? replacement(installed, release, held, leftBehind(installed, release, this.settings.catalog))
@@ -73,7 +78,6 @@ export class Installer {
         release,
         {
           ...unconnected,
-          approverEmails: null,
           switches: await this.db.scopeSwitch.findMany(),
           reviewed: true,
         },
@@ -110,7 +114,7 @@ export class Installer {
     };
     const requireAllowed = async (tx: Transaction): Promise<void> => {
       await holdRole(tx, caller, marks.added.length > 0 ? 'owner' : 'member');
-      if (marks.added.length > 0) requireUndenied(marks.added, await this.rules.list(caller, id, tx));
+      if (marks.added.length > 0) requireUndenied(marks.added, await denyRules(tx, workspace_id, id));
       if (previous !== digest) await this.#requireChanger(caller, id, tx);
       if (!present && previous !== digest && (await hasCredentials(tx, release)))
         refuse('This would change the code that uses its credentials.');
@@ -126,6 +130,8 @@ export class Installer {
 
     if (before) await this.#dropCredentials(caller, before, keeps ? release : undefined);
     const installed = await this.db.change(async (tx, audit) => {
+      // Every change locks a membership before an Assistant.
+      await holdRole(tx, caller, 'member');
       const mark = present || previous !== digest ? { reviewed: present } : {};
       const data = { workspace_id, id, digest, ...mark, marked_reads: marks.all, installed_at: new Date() };
       const unchanged = { digest: previous ?? '', marked_reads: { equals: before ? marksOf(before) : [] } };
@@ -135,6 +141,12 @@ export class Installer {
       if (count === 0) return false;
       // Again, as it may have been connected meanwhile, or the caller removed.
       await requireAllowed(tx);
+      const modes = modesAfter(
+        await this.assistants.policy(workspace_id, id, tx),
+        before?.manifest,
+        manifest,
+      );
+      await tx.assistant.updateMany({ where: { workspace_id, id }, data: modes });
       if (!keeps && (await hasCredentials(tx, release)))
         refuse('It was given a credential meanwhile, so review it again.');
       const inherited = await this.#inheritedRules(caller, release, previous ?? undefined, tx);

@@ -40,6 +40,14 @@ export class Policies {
     if (!own<unknown>(declared, name))
       throw new Problem('not_found', `${assistant} declares no ${noun} ${name}.`);
     const [personal, column] = [mode === 'personal', MODE_COLUMNS[kind]];
+    const endConnections = async (ofPeople: boolean): Promise<void> => {
+      const whose = ofPeople ? { personal: true } : { owner_id: SHARED };
+      if (kind === 'connection')
+        await this.credentials.disconnectAll(caller, { workspace_id, assistant, provider: name, ...whose });
+    };
+    // An earlier change that the broker missed may have left some, which this one would bring back.
+    if (isPersonal(await this.assistants.policy(workspace_id, assistant), kind, name) !== personal)
+      await endConnections(personal);
     await this.db.change(async (tx, audit) => {
       const policy = await this.#lock(tx, caller, assistant);
       if (isPersonal(policy, kind, name) === personal) return;
@@ -54,9 +62,7 @@ export class Policies {
         await clearStoredInputs(tx, audit, { workspace_id, assistant, name }, by(caller));
     });
     await this.journal.cancelWithdrawn(workspace_id);
-    const old = personal ? { owner_id: SHARED } : { personal: true };
-    if (kind === 'connection')
-      await this.credentials.disconnectAll(caller, { workspace_id, assistant, provider: name, ...old });
+    await endConnections(!personal);
   }
 
   setApprovers(

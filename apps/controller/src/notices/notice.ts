@@ -77,7 +77,13 @@ export function noticesOf(event: Link, publicUrl: string): Notice[] {
       notice('operation.ended', `${name}: ${status}.`, { assistant, action, status, write_counts }),
     );
   } else if (type === 'integration.refresh_failed' && details.broken) {
-    const data = { assistant, provider, url: publicUrl + PAGES.assistant(workspace, String(assistant)) };
+    const { personal = null } = details;
+    const data = {
+      assistant,
+      provider,
+      ...(personal && { personal }),
+      url: publicUrl + PAGES.assistant(workspace, String(assistant)),
+    };
     const sentence =
       details.reason === 'token_refused'
         ? `${String(provider)} no longer accepts the token of ${String(assistant)}. Paste a new one.`

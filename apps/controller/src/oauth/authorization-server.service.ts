@@ -5,6 +5,7 @@ import { Log, Problem } from '@tokenward/service';
 import type { InjectOptions, Response } from 'light-my-request';
 import type { Interaction, InteractionResults, Provider } from 'oidc-provider';
 import { MCP_SCOPE } from '../platform/links.js';
+import { networkOf } from '../platform/network.js';
 import { refuseOverLimit } from '../platform/rate-limit.js';
 import { Settings } from '../platform/settings.js';
 import { canonicalResource, ENDPOINTS } from './metadata.js';
@@ -56,7 +57,7 @@ export class AuthorizationServer implements OnApplicationShutdown {
 
   async countRequest(endpoint: keyof typeof ENDPOINTS, address: string): Promise<void> {
     const detail = `One address may make ${LIMITS[endpoint]} of these requests a minute.`;
-    await refuseOverLimit(this.queues.count(`${endpoint} ${address}`), LIMITS[endpoint], detail);
+    await refuseOverLimit(this.queues.count(`${endpoint} ${networkOf(address)}`), LIMITS[endpoint], detail);
   }
 
   register(payload: Buffer): Promise<Response> {

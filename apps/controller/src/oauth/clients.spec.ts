@@ -32,7 +32,8 @@ it.each([
   ['https://app.example@other.example/', 'other.example', 'web'],
   ['https://\u0430pp.example/', 'xn--pp-6kc.example', 'web'],
   ['http://127.0.0.1:5000/back', '127.0.0.1', 'loopback'],
-  ['editor://app.example/back', 'editor:', 'app'],
+  ['editor://app.example/back?window=1', 'editor://app.example/back', 'app'],
+  ['browser:https://other.example/', 'browser:https://other.example/', 'app'],
 ])('shows %s as %s', (uri, redirect_host, redirect_kind) => {
   expect(destinationOf(uri)).toEqual({ redirect_host, redirect_kind });
 });

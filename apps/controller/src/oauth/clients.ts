@@ -2,6 +2,7 @@ import type { ClientRequest } from './consent.schema.js';
 import { GRANT_TYPES } from './metadata.js';
 
 const LONGEST_NAME = 80;
+const LONGEST_APP_ADDRESS = 300;
 
 /** Any other member is dropped, so no URL that a client names is ever fetched or shown. */
 const KEPT = [
@@ -32,9 +33,9 @@ function nameOf(declared: unknown): string | undefined {
 
 /** Who receives what is sent to a registered redirect URI. */
 export function destinationOf(redirectUri: string): Pick<ClientRequest, 'redirect_host' | 'redirect_kind'> {
-  const { protocol, host, hostname } = new URL(redirectUri);
+  const { protocol, host, hostname, href } = new URL(redirectUri);
   if (protocol === 'https:') return { redirect_host: host, redirect_kind: 'web' };
   if (protocol === 'http:') return { redirect_host: hostname, redirect_kind: 'loopback' };
-  // The scheme alone chooses the app, so a host after it proves nothing.
-  return { redirect_host: protocol, redirect_kind: 'app' };
+  // Browsers have schemes of their own, which open the web address that follows. So that is shown too.
+  return { redirect_host: href.replace(/[?#].*/, '').slice(0, LONGEST_APP_ADDRESS), redirect_kind: 'app' };
 }

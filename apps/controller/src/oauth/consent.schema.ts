@@ -17,7 +17,9 @@ export const ClientRequest = Type.Object({
   document_host: nullable(
     Type.String({ description: 'The host that serves its Client ID Metadata Document.' }),
   ),
-  redirect_host: Type.String({ description: "Who gets the access: a host, or an app's own scheme." }),
+  redirect_host: Type.String({
+    description: "Who gets the access: a host, or an address in an app's own scheme.",
+  }),
   redirect_kind: Type.Enum(['web', 'loopback', 'app']),
 });
 export type ClientRequest = Static<typeof ClientRequest>;

@@ -1,5 +1,6 @@
 import { Module, type OnApplicationBootstrap } from '@nestjs/common';
 import { IdentityModule } from '../identity/identity.module.js';
+import { OperationsModule } from '../operations/operations.module.js';
 import { Scheduler } from '../platform/scheduler.service.js';
 import { AuthorizationServer } from './authorization-server.service.js';
 import { ConsentController } from './consent.controller.js';
@@ -10,7 +11,7 @@ import { OAuthRecords } from './records.service.js';
 const TIDY_MS = 600_000;
 
 @Module({
-  imports: [IdentityModule],
+  imports: [IdentityModule, OperationsModule],
   controllers: [OAuthController, ConsentController],
   providers: [AuthorizationServer, ClientConsent, OAuthRecords],
 })

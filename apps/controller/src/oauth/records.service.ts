@@ -3,10 +3,13 @@ import { auditEvent } from '@tokenward/contracts';
 import { Database, type Prisma } from '@tokenward/database';
 import { sha256 } from '@tokenward/schemas';
 import type { AdapterPayload } from 'oidc-provider';
+import { Journal } from '../operations/journal.service.js';
 import { Watermark } from '../platform/watermark.service.js';
 
-/** Anyone may register a client, so those that nobody has approved are kept only so long, and only so many. */
+/** Anyone may register a client or begin a request, so those that nobody has approved are kept only so long, and only so many. */
 const UNAPPROVED = { seconds: 30 * 86_400, most: 5_000 };
+/** Clients refresh once for each call or window that finds its token expired, and a reply can be lost. */
+const REUSE_MS = 60_000;
 /** A new key gets its code in a second step. */
 const NEW_KEY_MS = 60_000;
 
@@ -18,6 +21,7 @@ export class OAuthRecords {
   constructor(
     private readonly db: Database,
     private readonly watermark: Watermark,
+    private readonly journal: Journal,
   ) {}
 
   async save(
@@ -38,10 +42,10 @@ export class OAuthRecords {
       create: { ...row, ...data },
       update: data,
     });
-    if (model !== 'Client') return;
+    if (model !== 'Client' && model !== 'Interaction') return;
     await this.db.$executeRaw`
-      DELETE FROM oauth_records WHERE model = 'Client' AND id_hash IN (
-        SELECT id_hash FROM oauth_records WHERE model = 'Client' AND expires_at IS NOT NULL
+      DELETE FROM oauth_records WHERE model = ${model} AND id_hash IN (
+        SELECT id_hash FROM oauth_records WHERE model = ${model} AND expires_at IS NOT NULL
         ORDER BY expires_at DESC OFFSET ${UNAPPROVED.most})`;
   }
 
@@ -51,13 +55,20 @@ export class OAuthRecords {
     return { ...JSON.parse(row.payload), jti: id };
   }
 
-  /** True for exactly one of all who try. */
+  /** True for exactly one of all who try; for a refresh token, also for those who follow it within a minute. */
   async use(model: string, id: string): Promise<boolean> {
-    const where = { ...rowOf(model, id), used: false };
-    const { count } = await this.db.oAuthRecord.updateMany({ where, data: { used: true } });
+    const [row, now] = [rowOf(model, id), Date.now()];
+    const { count } = await this.db.oAuthRecord.updateMany({
+      where: { ...row, used_at: null },
+      data: { used_at: new Date(now) },
+    });
     // A backup in which it is still unused is then known for one, and its tokens are dropped.
     await this.watermark.raise();
-    return count === 1;
+    if (count === 1 || model !== 'RefreshToken') return count === 1;
+    return (
+      (await this.db.oAuthRecord.count({ where: { ...row, used_at: { gt: new Date(now - REUSE_MS) } } })) ===
+      1
+    );
   }
 
   async delete(model: string, id: string): Promise<void> {
@@ -100,11 +111,11 @@ export class OAuthRecords {
     );
   }
 
-  #revokeKeys(
+  async #revokeKeys(
     which: Prisma.AgentKeyWhereInput,
     reason: 'signed_out' | 'token_reused' | 'lapsed',
   ): Promise<void> {
-    return this.db.change(async (tx, audit) => {
+    const revoked = await this.db.change(async (tx, audit) => {
       const where = { ...which, revoked_at: null };
       const keys = await tx.agentKey.updateManyAndReturn({ where, data: { revoked_at: new Date() } });
       for (const { workspace_id, id: key, name } of keys) {
@@ -112,6 +123,9 @@ export class OAuthRecords {
         audit(auditEvent(workspace_id, 'key.revoked', { key, name, reason }));
       }
       await tx.oAuthRecord.deleteMany({ where: { key_id: { in: keys.map(({ id }) => id) } } });
+      return keys;
     });
+    for (const workspace of new Set(revoked.map((key) => key.workspace_id)))
+      await this.journal.cancelWithdrawn(workspace);
   }
 }

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { describeFile } from '@tokenward/archive/file';
-import { auditEvent, by, type ResultFile } from '@tokenward/contracts';
+import { auditEvent, by, type JsonObject, onAccountOf, type ResultFile } from '@tokenward/contracts';
 import { Database, type Transaction } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Keys } from '../identity/keys.service.js';
-import type { Caller } from '../platform/http/caller.js';
+import { type Caller, personOf } from '../platform/http/caller.js';
 import type { FileInfo } from './files.schema.js';
 import type { Operation } from './operation.js';
 import { OperationsRepository } from './operations.repository.js';
@@ -47,7 +47,9 @@ export class Files {
         });
         const { id: file, size, sha256 } = info;
         // It may be meant for a personal account, and the log says nothing of such an input.
-        const named = !(await hasPersonalAccounts(tx, workspace_id)) && { name, sha256 };
+        const named = (await hasPersonalAccounts(tx, workspace_id))
+          ? onAccountOf(personOf(caller))
+          : ({ name, sha256 } as JsonObject);
         audit(auditEvent(workspace_id, 'file.uploaded', { ...by(caller), file, size, ...named }));
       }),
     );

@@ -12,7 +12,8 @@ import type { Request } from './operations.schema.js';
 const BARS: Record<NonNullable<Request['barred']>, string> = {
   not_approver: "You are not one of this Assistant's approvers.",
   own_request: 'You asked for this, so another person must approve it. You can cancel it.',
-  shared_input: 'This key is shared by the workspace, so a member or an owner must enter it.',
+  shared_input:
+    "This key is shared by the workspace, so a member or an owner must enter it, here or on the Assistant's page.",
   paused: 'Its key, its Assistant or this workspace is paused, so it can only be denied.',
 };
 

@@ -37,6 +37,9 @@ export const RuleDraft = closed({
     }),
   ),
   expires_at: Type.Optional(Time),
+  personal: Type.Optional(
+    Type.Boolean({ description: "By an owner: for their own accounts only, as anybody else's is." }),
+  ),
 });
 export type RuleDraft = Static<typeof RuleDraft>;
 

@@ -198,7 +198,13 @@ export class Rules implements OnApplicationBootstrap {
     const release = await this.assistants.installed(workspace, draft.assistant);
     const actions = draft.action ? [actionOf(release, draft.action)] : release.contract.actions;
     const modes = await this.assistants.policy(workspace, draft.assistant);
-    const personal = isPersonalRule(draft.effect, may(person, 'rules.manage'), actions, modes);
+    const personal = isPersonalRule(
+      draft.effect,
+      may(person, 'rules.manage') && !draft.personal,
+      actions,
+      modes,
+    );
+    if (draft.personal && !personal) refuse('Actions use no personal account that it could cover');
     if (!personal) requirePermission(person, 'rules.manage', 'A rule for shared accounts');
     const key = draft.key_id && { id: draft.key_id, workspace_id: workspace, revoked_at: null };
     if (
@@ -219,6 +225,12 @@ export class Rules implements OnApplicationBootstrap {
       factor: factorFor(draft, release.manifest, this.settings.catalog),
     };
   }
+}
+
+/** Everybody's, but for those that have expired. */
+export function denyRules(tx: Transaction, workspace_id: string, assistant: string) {
+  const OR = [{ expires_at: null }, { expires_at: { gt: new Date() } }];
+  return tx.rule.findMany({ where: { workspace_id, assistant, effect: 'deny', OR } });
 }
 
 export async function deleteRules(

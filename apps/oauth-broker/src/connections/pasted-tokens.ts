@@ -55,7 +55,7 @@ export class PastedTokens {
     const verified = probe.health === 'works';
     return this.db.change(async (tx, audit) => {
       await this.providers.hold(tx, provider);
-      await holdInstalled(tx, body, body.digest);
+      await holdInstalled(tx, body, body.digest, actor.id);
       let revoke_url: string | undefined;
       // A loop, as another request may fill the place between the two statements.
       while ((await tx.connection.createMany({ data: row, skipDuplicates: true })).count === 0) {

@@ -60,7 +60,7 @@ export class Consents {
     await this.db.consent.deleteMany({ where: { expires_at: { lt: new Date() } } });
     await this.db.change(async (tx) => {
       await this.providers.hold(tx, client.provider);
-      await holdInstalled(tx, body, digest);
+      await holdInstalled(tx, body, digest, body.person_id);
       await tx.consent.create({
         data: { ...consent, sealed_verifier: this.vault.seal(consentPlace(consent), verifier) },
       });

@@ -55,7 +55,7 @@ export class StoredInputs {
     };
     const { workspace_id, assistant, name, owner_id } = owner;
     await this.db.change(async (tx, audit) => {
-      await holdInstalled(tx, owner, digest);
+      await holdInstalled(tx, owner, digest, actor.id);
       await tx.storedInput.upsert({
         where: { workspace_id_owner_id_assistant_name: owner },
         create: row,

@@ -19,7 +19,14 @@ export const notion: Outline = {
     offline: () => true,
     refresh: { renews: true, ends: ['access', 'refresh'] },
     issued: ({ access_token, refresh_token }, { account }) =>
-      json(200, { access_token, refresh_token, token_type: 'bearer', bot_id: 'bot1', workspace_id: account }),
+      json(200, {
+        access_token,
+        refresh_token,
+        token_type: 'bearer',
+        bot_id: 'bot1',
+        workspace_id: 'workspace1',
+        owner: { user: { id: account } },
+      }),
     failed: (error) =>
       error === 'invalid_client'
         ? notionError(401, error)
