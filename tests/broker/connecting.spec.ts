@@ -63,6 +63,7 @@ describe('a credential that was meant for other code than is installed', () => {
     const { workspace_id, assistant } = zones.key;
     const input = {
       workspace_id,
+      owner_id: '',
       assistant,
       name: 'key',
       placement: 'header',
@@ -123,7 +124,7 @@ describe('consent', () => {
     const done = await zones.complete(new URL(await world.standIn.cloudflare.consent(url)).search);
     const verifier = formsSentTo(TOKEN_ENDPOINT.path)[0]!.get('code_verifier')!;
 
-    expect(done).toEqual({ status: 200, body: { ...zones.key, missing_scopes: [] } });
+    expect(done).toEqual({ status: 200, body: { ...zones.key, owner_id: undefined, missing_scopes: [] } });
     expect(asked.get('scope')).toBe('zone.read offline_access');
     expect(asked.get('code_challenge')).toBe(createHash('sha256').update(verifier).digest('base64url'));
     expect(stored).toContain(zones.key.workspace_id);
