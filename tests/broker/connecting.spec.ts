@@ -304,6 +304,16 @@ describe('a token', () => {
     expect(await other.row()).toBeUndefined();
   });
 
+  it("goes to no grant but its owner's, and does not open when its row is given another owner", async () => {
+    const [mine, owner] = [world.integration(), randomUUID()];
+    await mine.connect();
+    await mine.set(`owner_id = '${owner}'`);
+    const refusals = [undefined, randomUUID(), owner].map(
+      async (personal) => (await mine.token({ grant: await mine.grant({ personal }) })).body.code,
+    );
+    expect(await Promise.all(refusals)).toEqual(['credential_missing', 'credential_missing', 'internal']);
+  });
+
   it('does not open when its row is moved to another workspace', async () => {
     const grant = await zones.grant({ workspace_id: 'moved' });
     await zones.set(`workspace_id = 'moved'`);

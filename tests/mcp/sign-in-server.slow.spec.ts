@@ -83,7 +83,7 @@ it('does not let a restored database revive a used token', async () => {
   await client.refresh(refresh_token);
   // A copy of a server's own files differs only in its watermark. A copied embedded folder has another fingerprint.
   await world.sql(
-    `WITH unused AS (UPDATE oauth_records SET used = false)
+    `WITH unused AS (UPDATE oauth_records SET used_at = NULL)
     UPDATE installation SET watermark = $1, fingerprint = fingerprint || $2`,
     [backup!.watermark, HAS_SERVERS ? '' : ' of a copy'],
   );

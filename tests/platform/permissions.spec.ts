@@ -79,7 +79,7 @@ const EXPECTED: [callers: string[], routes: string[]][] = [
     ['oauth', ...KEYS, 'foreign key'],
     ['GET /mcp', 'POST /mcp'],
   ],
-  [[...KEYS, 'foreign key'], ['GET /v1/key']],
+  [[...KEYS, 'audit key', 'foreign key'], ['GET /v1/key']],
   [
     [...INSIDERS, ...KEYS],
     [
