@@ -29,13 +29,20 @@ withChromium('every page passes axe', () => {
     await world.sql('UPDATE agent_keys SET owner_id = NULL');
     const { digest } = await world.owner.ok('GET', 'W/assistants/cloudflare');
     return [
-      ...['', '/inbox', '/assistants', '/install', `/install?digest=${digest}`, '/assistants/cloudflare'],
+      ...[
+        '',
+        '/inbox',
+        '/incident',
+        '/assistants',
+        '/install',
+        `/install?digest=${digest}`,
+        '/assistants/cloudflare',
+      ],
       ...['/assistants/writer/connect/cloudflare', '/activity', '/activity/audit', '/assistants/missing'],
       ...[waiting, uncertain, ended].map(({ id }) => `/operations/${id}`),
       ...[
         'keys',
         'connections',
-        'incident',
         'people',
         'security',
         'rules',

@@ -88,6 +88,28 @@ withChromium("a company's console, on a phone", () => {
       await sees(row(page, 'github/*'), 'Laptop');
     }, 120_000);
 
+    it('enters their own value of a Stored Input, once an owner has made it personal', async () => {
+      await owner.ok('POST', 'W/assistants?bundled=resend');
+      const owners = await open(owner, '/assistants/resend');
+      await press(owners, 'Make personal');
+      await press(dialog(owners), 'Make personal');
+      await shown(owners.getByRole('button', { name: 'Make shared' }));
+
+      const page = await open(user, '/settings/connections');
+      await follow(row(page, 'Resend API key'), 'Connect');
+      await page.getByLabel('Resend API key').fill('re_not_a_live_key');
+      await world.intercepting(
+        { host: 'api.resend.com' },
+        async () => ({ status: 200, body: '{}' }),
+        async () => {
+          await press(page, 'Save');
+          await sees(page, `(connected by ${user.account.email})`);
+        },
+      );
+      await expectUsable(page);
+      expect((await owner.ok('GET', 'W/assistants/resend')).stored_inputs[0].held).toBe(false);
+    }, 60_000);
+
     it('meets no refusal on any page, and is told whom to ask for a shared account', async () => {
       await owner.ok('POST', 'W/assistants?bundled=resend');
       const page = await open(user, '/assistants/github/connect/github');
@@ -96,16 +118,7 @@ withChromium("a company's console, on a phone", () => {
       await connect(member);
       const { id } = await ask(user);
 
-      const tabs = [
-        'keys',
-        'connections',
-        'rules',
-        'notices',
-        'security',
-        'workspaces',
-        'people',
-        'incident',
-      ];
+      const tabs = ['keys', 'connections', 'rules', 'notices', 'security', 'workspaces', 'people'];
       for (const path of [
         ...['', '/inbox', '/assistants', '/assistants/resend', '/install', '/import/mcp', '/activity/audit'],
         ...[`/operations/${id}`, ...tabs.map((tab) => `/settings/${tab}`)],
@@ -282,7 +295,7 @@ withChromium("a company's console, on a phone", () => {
       await sees(page, 'Revoke the GitHub token that github had');
       await go(page, '');
       await sees(page, 'GitHub is paused');
-      await expectAccessible(await open(owner, '/settings/incident', 'ar'));
+      await expectAccessible(await open(owner, '/incident', 'ar'));
     }, 120_000);
 
     it('renames a workspace, and deletes it only once its id is typed', async () => {

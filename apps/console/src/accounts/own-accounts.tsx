@@ -29,7 +29,8 @@ export function OwnAccounts() {
   const { t } = useTranslation();
   const { isMember } = useWorkspace();
   const [assistants, providers] = [useAssistants(), useProviders().data];
-  const nameOf = (provider: string) => providers?.find(({ id }) => id === provider)?.name ?? provider;
+  const nameOf = (provider: string) =>
+    t('connect.account', { provider: providers?.find(({ id }) => id === provider)?.name ?? provider });
   const accounts = (assistants.data ?? [])
     .flatMap((assistant) => personalOf(assistant, nameOf))
     .sort((a, b) => Number(a.state === 'connected') - Number(b.state === 'connected'));

@@ -19,7 +19,7 @@ export function Home() {
   const { workspace, isOwner, isMember } = useWorkspace();
   const assistants = useAssistants().data ?? [];
   const incident = (
-    <Button component={Link} to="/settings/incident" variant="default" size="xs">
+    <Button component={Link} to="/incident" variant="default" size="xs">
       {t('incident.open')}
     </Button>
   );

@@ -10,7 +10,7 @@ import { useWorkspace } from '../shell/workspace';
 import { useAttention } from '../ui/focus';
 import { Dialog, type Fields, Form } from '../ui/form';
 import { Loaded, Refusal } from '../ui/loaded';
-import { Row, Section } from '../ui/page';
+import { Page, Row, Section } from '../ui/page';
 import { PauseAssistant, PauseWorkspace } from './pause';
 
 /** For owners: all the ways to stop something, on one page. */
@@ -19,7 +19,7 @@ export function Incident() {
   const { workspace } = useWorkspace();
   const paused = <Badge color="red">{t('pause.paused')}</Badge>;
   return (
-    <>
+    <Page title={t('incident.title')}>
       <Section title={t('pause.pause')} lead={`${t('pause.effect')} ${t('pause.keeps')}`}>
         <ul className="rows">
           <Row
@@ -63,7 +63,7 @@ export function Incident() {
         </Loaded>
       </Section>
       <Revocations />
-    </>
+    </Page>
   );
 }
 

@@ -1,7 +1,6 @@
 import { useTranslation } from 'react-i18next';
 import { ConnectionList } from '../accounts/connection-list';
 import { OwnAccounts } from '../accounts/own-accounts';
-import { Incident } from '../incident/incident';
 import { Rules } from '../rules/rules';
 import { useWorkspace } from '../shell/workspace';
 import { Page, RoutedTabs } from '../ui/page';
@@ -16,7 +15,7 @@ import { Workspaces } from './workspaces';
 
 export function Settings({ params }: { params: { tab?: string } }) {
   const { t } = useTranslation();
-  const { me, isOwner, isMember } = useWorkspace();
+  const { me, isMember } = useWorkspace();
   return (
     <Page title={t('settings.title')}>
       <RoutedTabs
@@ -38,7 +37,6 @@ export function Settings({ params }: { params: { tab?: string } }) {
           ...(isMember && { 'stored-inputs': [t('storedInputs.title'), <StoredInputs />] }),
           ...((isMember || me.operator) && { providers: [t('providers.title'), <Providers />] }),
           workspaces: [t('workspaces.title'), <Workspaces />],
-          ...(isOwner && { incident: [t('incident.title'), <Incident />] }),
           ...(me.operator && { operators: [t('operators.title'), <Operators />] }),
         }}
       />

@@ -22,6 +22,7 @@ import { Home } from '../home/home';
 import { ImportPage } from '../imports/import-page';
 import { McpImportPage } from '../imports/mcp-page';
 import { Inbox } from '../inbox/inbox';
+import { Incident } from '../incident/incident';
 import { WorkspacePaused } from '../incident/pause';
 import logo from '../logo.svg';
 import { signOut } from '../session/sign-out';
@@ -32,7 +33,7 @@ import { Preferences } from './preferences';
 import { WorkspaceContext } from './workspace';
 
 const SECTIONS = [
-  { name: 'home', to: '/', within: /^\/$/, Icon: House },
+  { name: 'home', to: '/', within: /^\/(incident)?$/, Icon: House },
   { name: 'inbox', to: '/inbox', within: /^\/inbox/, Icon: Tray },
   { name: 'assistants', to: '/assistants', within: /^\/(assistants|install|import)/, Icon: Blocks },
   { name: 'activity', to: '/activity', within: /^\/(activity|operations)/, Icon: Pulse },
@@ -66,6 +67,7 @@ export function Shell({ me, workspace }: { me: Me; workspace: Workspace }) {
               <Route path="/assistants/:id/connect/:provider" component={ConnectPage} />
               <Route path="/activity/:tab?" component={Activity} />
               <Route path="/operations/:id" component={OperationPage} />
+              {workspace.role === 'owner' && <Route path="/incident" component={Incident} />}
               <Route path="/settings/:tab?" component={Settings} />
               <Route>
                 <Page title={t('problem.not_found')}>
@@ -113,6 +115,9 @@ function Header({ me, workspace }: { me: Me; workspace: Workspace }) {
             <Menu.Label>
               <bdi dir="ltr">{me.email}</bdi>
             </Menu.Label>
+            {workspace.role === 'owner' && (
+              <Menu.Item onClick={() => navigate('/incident')}>{t('incident.open')}</Menu.Item>
+            )}
             <Menu.Item onClick={signOut}>{t('session.signOut')}</Menu.Item>
             <Menu.Divider />
             <Menu.Label>{t('shell.version', { version: me.version })}</Menu.Label>
