@@ -120,7 +120,16 @@ withChromium("a company's console, on a phone", () => {
 
       const tabs = ['keys', 'connections', 'rules', 'notices', 'security', 'workspaces', 'people'];
       for (const path of [
-        ...['', '/inbox', '/assistants', '/assistants/resend', '/install', '/import/mcp', '/activity/audit'],
+        ...[
+          '',
+          '/inbox',
+          '/assistants',
+          '/assistants/resend',
+          '/install',
+          '/import/mcp',
+          '/incident',
+          '/activity/audit',
+        ],
         ...[`/operations/${id}`, ...tabs.map((tab) => `/settings/${tab}`)],
       ]) {
         await go(page, path);
