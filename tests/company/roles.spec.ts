@@ -86,6 +86,7 @@ describe('approvers', () => {
     ] as const) {
       expect((await person.wait(waiting.id)).request).toMatchObject({
         barred,
+        asked_by: ann.email,
         approvers: [ann.email, bob.email].sort(),
       });
       for (const answer of [APPROVE, { deny: true }])

@@ -2868,6 +2868,8 @@ export interface components {
              * @enum {unknown}
              */
             barred?: "not_approver" | "own_request" | "shared_input" | "paused";
+            /** @description For a person: the email of the owner of the key that asks. */
+            asked_by?: string;
             /** @description For a person: those whom an owner has named. */
             approvers?: string[];
             /** @description Its text is the Action's own, which no review has seen. */

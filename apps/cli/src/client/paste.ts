@@ -26,6 +26,13 @@ export async function paste(id: string, name: string, options: PasteOptions): Pr
   const input = assistant.stored_inputs.find((candidate) => candidate.id === name);
   if (!assistant.reviewed)
     tell(`${style.yellow('warning')}: ${id} was installed with a stored login, and nobody has reviewed it.`);
+  const mode = (integration ?? input)?.mode;
+  if (mode)
+    tell(
+      mode === 'personal'
+        ? 'This account will be yours alone.'
+        : 'Every key of the workspace will act on this account.',
+    );
   if (integration) return pasteToken(target, integration);
   if (input) return pasteValue(target, input);
   const known = [
@@ -52,7 +59,7 @@ async function pasteToken(
       hasPerson() &&
       (await dataOf(api.GET('/v1/me'))).operator &&
       (await ask.confirm(`Enable ${off} in all workspaces? Each write still needs approval.`)));
-  const params = { path: { ...path, provider }, query: { digest: assistant.digest } };
+  const params = { path: { ...path, provider }, query: { digest: assistant.digest, mode: integration.mode } };
   const made = await inSession(api, proof, (caller) =>
     dataOf(
       caller.PUT(`${ASSISTANT}/integrations/{provider}/token`, { params, body: { token, allow_writes } }),
@@ -108,7 +115,7 @@ async function pasteValue(
     ),
   );
   const { secret: value, proof } = await readSecret(label, options);
-  const params = { path: { ...path, name }, query: { digest: assistant.digest } };
+  const params = { path: { ...path, name }, query: { digest: assistant.digest, mode: input.mode } };
   const saved = await inSession(api, proof, (caller) =>
     dataOf(
       caller.PUT(`${ASSISTANT}/stored-inputs/{name}`, { params, body: { value, probe: options.probe } }),

@@ -175,7 +175,7 @@ function Connectable({ assistant, integration }: Props) {
     mutationFn: () =>
       ok(
         api.POST('/v1/workspaces/{workspace}/assistants/{assistant}/integrations/{provider}/authorization', {
-          params: { ...params, query: { digest: assistant.digest } },
+          params: { ...params, query: { digest: assistant.digest, mode } },
         }),
       ),
     onSuccess: ({ url }) => location.assign(url),

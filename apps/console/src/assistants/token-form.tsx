@@ -26,7 +26,10 @@ export function TokenForm({ assistant: { id, digest }, integration, provider, on
   async function connect({ text }: Fields) {
     const { verified } = await ok(
       api.PUT('/v1/workspaces/{workspace}/assistants/{assistant}/integrations/{provider}/token', {
-        params: { path: { ...path, assistant: id, provider: provider.id }, query: { digest } },
+        params: {
+          path: { ...path, assistant: id, provider: provider.id },
+          query: { digest, mode: integration.mode },
+        },
         body: { token: text('token'), allow_writes: Boolean(text('allow_writes')) },
       }),
     );

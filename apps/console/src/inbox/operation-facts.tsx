@@ -22,6 +22,12 @@ export function OperationFacts({
           t('operation.caller'),
           <>
             <Verbatim prose>{caller.name}</Verbatim> ({t(`caller.${caller.kind}`)})
+            {request?.asked_by && (
+              <>
+                {' '}
+                · <Verbatim>{request.asked_by}</Verbatim>
+              </>
+            )}
           </>,
         ],
         [

@@ -125,7 +125,7 @@ function ValueForm({ assistant, input, onSaved }: Entry & { onSaved(saved: Saved
       api.PUT(STORED_INPUT, {
         params: {
           path: { ...path, assistant: assistant.id, name: input.id },
-          query: { digest: assistant.digest },
+          query: { digest: assistant.digest, mode: input.mode },
         },
         body: { value: text('value'), probe: !text('untried') },
       }),

@@ -87,9 +87,8 @@ export class ConnectionsController {
     summary: 'List the ended connections whose tokens the provider has not revoked',
     ...listOf(Revocation, RevocationsQuery),
   })
-  async listRevocations(@From() caller: Caller, @Query() query: RevocationsQuery) {
-    const keyOf = ({ created_at, id }: Revocation): string => `${created_at} ${id}`;
-    return pageOf(await this.revocations.list(caller, query.assistant), query, keyOf, 'descending');
+  listRevocations(@From() caller: Caller, @Query() query: RevocationsQuery) {
+    return this.revocations.list(caller, query);
   }
 
   @Route('DELETE W/revocations/:id', 'connections.begin', {

@@ -3,10 +3,11 @@ import { providerOf, revokeUrl } from '@tokenward/catalog';
 import { Database } from '@tokenward/database';
 import { People } from '../identity/people.service.js';
 import { Broker } from '../platform/broker.service.js';
-import type { Caller } from '../platform/http/caller.js';
+import { timeAndId } from '../platform/filters.js';
+import { type Caller, type Page, pageBy } from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
 import { ownersSeenBy } from './connection-list.service.js';
-import type { Revocation } from './providers.schema.js';
+import type { Revocation, RevocationsQuery } from './providers.schema.js';
 
 /** The connections that have ended here, and not yet at their provider. */
 @Injectable()
@@ -18,7 +19,13 @@ export class Revocations {
     private readonly people: People,
   ) {}
 
-  async list(caller: Caller, assistant?: string): Promise<Revocation[]> {
+  list(caller: Caller, { assistant, ...query }: RevocationsQuery): Promise<Page<Revocation>> {
+    const read = (after?: string, take?: number) => this.#newest(caller, assistant, after, take);
+    return pageBy(query, read, ({ created_at, id }) => created_at + id);
+  }
+
+  async #newest(caller: Caller, assistant?: string, after?: string, take?: number): Promise<Revocation[]> {
+    const last = after && timeAndId(after);
     const rows = await this.db.revocation.findMany({
       omit: { sealed_tokens: true },
       // Tokens that only wait for their successor to end are no news.
@@ -27,7 +34,10 @@ export class Revocations {
         assistant,
         dismissed: false,
         OR: [{ replaced: false }, { failures: { gt: 0 } }],
+        ...(last && { created_at: { lte: last.at }, NOT: { created_at: last.at, id: { gte: last.id } } }),
       },
+      orderBy: [{ created_at: 'desc' }, { id: 'desc' }],
+      take,
     });
     const emails = await this.people.emailsOf(rows.map(({ owner_id }) => owner_id));
     return rows.map(({ id, assistant, provider, owner_id, state, replaced, created_at, client_id }) => {

@@ -165,6 +165,9 @@ export const Request = Type.Object({
       description: 'Why the person who reads this may not answer it.',
     }),
   ),
+  asked_by: Type.Optional(
+    Type.String({ description: 'For a person: the email of the owner of the key that asks.' }),
+  ),
   approvers: Type.Optional(
     Type.Array(Type.String(), { description: 'For a person: those whom an owner has named.' }),
   ),

@@ -4,6 +4,7 @@ import type { Prisma } from '@tokenward/database';
 import type { Language } from '@tokenward/schemas';
 import { Assistants } from '../assistants/assistants.service.js';
 import { Credentials } from '../connections/credentials.service.js';
+import { People } from '../identity/people.service.js';
 import { between, containing } from '../platform/filters.js';
 import { type Caller, type Page, page } from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
@@ -23,6 +24,7 @@ export class Operations {
   constructor(
     private readonly settings: Settings,
     private readonly waiters: Waiters,
+    private readonly people: People,
     private readonly assistants: Assistants,
     private readonly operations: OperationsRepository,
     private readonly credentials: Credentials,
@@ -83,7 +85,12 @@ export class Operations {
       return { ...withheldView(operationView(operation, [], undefined)), input: {}, writes: [] };
     const view = await this.view(operation, language);
     if (caller.kind !== 'person') return view;
-    if (view.request) Object.assign(view.request, await this.visibility.whoAnswers(caller, operation));
+    if (view.request) {
+      // Anybody can give a key any name.
+      const owner = operation.caller_kind === 'agent' ? operation.person_id : null;
+      const asked_by = (await this.people.emailsOf([owner])).get(owner);
+      Object.assign(view.request, await this.visibility.whoAnswers(caller, operation), { asked_by });
+    }
     const given = answered(operation);
     if (given.length === 0) return view;
     const release = await this.assistants.release(operation);
