@@ -7,7 +7,8 @@ import { timeAndId } from '../platform/filters.js';
 import { type Caller, type Page, pageBy } from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
 import { ownersSeenBy } from './connection-list.service.js';
-import type { Revocation, RevocationsQuery } from './providers.schema.js';
+import type { RevocationsQuery } from './connections.schema.js';
+import type { Revocation } from './providers.schema.js';
 
 /** The connections that have ended here, and not yet at their provider. */
 @Injectable()
