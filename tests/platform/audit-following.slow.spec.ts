@@ -78,7 +78,8 @@ describe('an audit key', () => {
       [id]: 'Writer',
       [rule.id]: 'allow planner/*',
     });
-    for (const { type, operation_id, details, names } of await exported(follower)) {
+    for (const { type, operation_id, details, names } of (await follower.ok('GET', 'W/audit?limit=1000'))
+      .items) {
       const ids =
         JSON.stringify([operation_id, details]).match(/(?<=")[0-9a-f]{8}-[0-9a-f-]{27}(?=")/g) ?? [];
       expect([type, ids.filter((one) => !names[one])]).toEqual([type, []]);

@@ -56,11 +56,11 @@ export async function verifyExport(path: string, saved?: SavedHead): Promise<Ver
   return verdict(saved && headProblem(saved, events, hashAtSaved));
 }
 
-/** A line must be just what its members spell, or an added or repeated member would pass outside the hash. `names` alone may. */
+/** A line must be just what its members spell, or an added or repeated member would pass outside the hash. */
 function readEntry(line: string): (Omit<AuditEntry, 'details' | 'names'> & { details: string }) | undefined {
   try {
     const entry: AuditEntry = JSON.parse(line);
-    const { id, sequence, type, at, operation_id, workspace, details, hash, names, ...added } = entry;
+    const { id, sequence, type, at, operation_id, workspace, details, hash, ...added } = entry;
     if (Object.keys(added).length > 0 || JSON.stringify(entry) !== line) return undefined;
     return { id, sequence, type, at, operation_id, workspace, details: canonicalJson(details), hash };
   } catch {

@@ -17,7 +17,8 @@ export function download(
     for await (const entry of entries) {
       yield format === 'csv'
         ? stringify([COLUMNS.map((column) => entry[column])], { escape_formulas: true })
-        : `${JSON.stringify(entry)}\n`;
+        : // This file can be verified, so it holds nothing that its hashes do not cover.
+          `${JSON.stringify({ ...entry, names: undefined })}\n`;
     }
   }
   const headers = {
