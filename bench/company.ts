@@ -7,9 +7,9 @@ import { type Call, load, median, rounded } from './measure.js';
 /** The small one is just large enough to fill each list's first page, so that both send as much. */
 const SIZES = {
   small: { people: 60, operations: 3_600 },
-  large: { people: 1_000, operations: Number(process.env.BENCH_OPERATIONS ?? 1_000_000) },
+  large: { people: 1_000, operations: 1_000_000 },
 };
-const [ROUNDS, CALLS] = [15, 20];
+const [WARM_UP, ROUNDS, CALLS] = [5, 15, 20];
 
 const LISTS = {
   owner: [
@@ -69,23 +69,36 @@ async function startCompany(world: World, size: Size): Promise<Record<string, Ca
   return { ...Object.fromEntries(lists), 'owner: W/inbox': inbox, "A call on a user's own account": call };
 }
 
+async function compare(small: Call, large: Call): Promise<{ small: number; large: number; ratio: number }> {
+  const time = async (call: Call): Promise<number> => (await load(call, CALLS, 1)).p50;
+  const rounds: { small: number; large: number }[] = [];
+  while (rounds.length < WARM_UP + ROUNDS)
+    rounds.push(
+      rounds.length % 2
+        ? { small: await time(small), large: await time(large) }
+        : { large: await time(large), small: await time(small) },
+    );
+  const middle = (of: (round: (typeof rounds)[number]) => number): number =>
+    median(rounds.slice(WARM_UP).map(of));
+  return {
+    small: rounded(middle((round) => round.small)),
+    large: rounded(middle((round) => round.large)),
+    ratio: rounded(
+      middle((round) => round.large / round.small),
+      2,
+    ),
+  };
+}
+
 /** Both installations run side by side, and take turns, so that the machine's drift is in both figures. */
 export async function benchCompany(): Promise<void> {
   const worlds = [new World(), new World()] as const;
   try {
-    const sides = [await startCompany(worlds[0], SIZES.small), await startCompany(worlds[1], SIZES.large)];
+    const small = await startCompany(worlds[0], SIZES.small);
+    const large = await startCompany(worlds[1], SIZES.large);
     const table: Record<string, object> = {};
-    for (const name of Object.keys(sides[0] ?? {})) {
-      const rounds: number[][] = [];
-      for (let round = -5; round < ROUNDS; round++) {
-        const times: number[] = [];
-        for (const side of round % 2 ? [0, 1] : [1, 0])
-          times[side] = (await load(sides[side]![name]!, CALLS, 1)).p50;
-        if (round >= 0) rounds.push(times);
-      }
-      const [small, large] = [0, 1].map((side) => rounded(median(rounds.map((times) => times[side]!))));
-      table[name] = { small, large, ratio: rounded(median(rounds.map(([a, b]) => b! / a!)), 2) };
-    }
+    for (const [name, call] of Object.entries(small))
+      table[name] = await compare(call, large[name] ?? assert.fail(name));
     const [counts] = await worlds[1].sql(
       `SELECT ${['people', 'connections', 'operations', 'audit_events'].map((name) => `(SELECT count(*) FROM ${name}) AS ${name}`).join()}`,
     );
