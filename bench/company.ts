@@ -15,6 +15,7 @@ const LISTS = {
   owner: [
     'W/operations?limit=25',
     'W/operations?status=waiting&withheld=false&order=oldest&limit=20',
+    'W/operations?limit=25&caller=KEY',
     'W/assistants?schemas=false',
     'W/connections?limit=50',
     'W/people?limit=50',
@@ -51,11 +52,12 @@ async function startCompany(world: World, size: Size): Promise<Record<string, Ca
   }
   const model = await call();
   await world.owner.events(model);
+  const keyId: string = (await agent.ok('GET', '/v1/key')).id;
   await grow(world, model, size);
 
   const lists = Object.entries(LISTS).flatMap(([role, paths]) => {
     const person: Client = people[role as keyof typeof LISTS];
-    return paths.map((path) => [`${role}: ${path}`, () => person.ok('GET', path)]);
+    return paths.map((path) => [`${role}: ${path}`, () => person.ok('GET', path.replace('KEY', keyId))]);
   });
   const inbox = async (): Promise<void> => {
     const headers = { authorization: `Bearer ${world.owner.token}` };

@@ -27,7 +27,11 @@ describe('earlier answers', () => {
       request: { writes: [{}] },
       answers: [{ label: 'Pick', options: [{ label: 'Who?' }], untranslated: true }],
     });
-    expect(await world.agent.wait(asked.id)).toEqual({ ...body, answers: undefined });
+    expect(await world.agent.wait(asked.id)).toEqual({
+      ...body,
+      answers: undefined,
+      request: { ...body.request, asked_by: undefined },
+    });
   });
 });
 

@@ -99,9 +99,6 @@ CREATE INDEX "operations_workspace_id_personal_created_at_idx" ON "operations"("
 -- CreateIndex
 CREATE INDEX "operations_person_id_created_at_idx" ON "operations"("person_id", "created_at");
 
--- CreateIndex
-CREATE INDEX "operations_caller_id_created_at_idx" ON "operations"("caller_id", "created_at");
-
 CREATE INDEX "connections_provider_client_id_idx" ON "connections"("provider", "client_id");
 
 -- These name a whole Notion workspace, where each person has a grant of their own. An unknown account may be any.

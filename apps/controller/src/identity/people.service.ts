@@ -31,6 +31,13 @@ export class People {
     return new Map(people.map(({ id, email }) => [id, email]));
   }
 
+  /** The person that an id stands for: themselves, or a key's owner. Null for a key that has none. */
+  async behind(id: string): Promise<string | null | undefined> {
+    const [row] = await this.db.$queryRaw<{ id: string | null }[]>`
+      SELECT owner_id AS id FROM agent_keys WHERE id = ${id}::uuid UNION ALL SELECT id FROM people WHERE id = ${id}::uuid`;
+    return row?.id;
+  }
+
   async isIn(workspace_id: string, person_id: string): Promise<boolean> {
     return (await this.db.membership.count({ where: { workspace_id, person_id } })) > 0;
   }

@@ -28,7 +28,8 @@ export function scopesOf(
   approves: string[],
 ): { whole: Prisma.OperationWhereInput[]; withheld: Prisma.OperationWhereInput[] } {
   const { workspace: workspace_id, id } = caller;
-  if (caller.kind === 'agent') return { whole: [{ workspace_id, caller_id: id }], withheld: [] };
+  if (caller.kind === 'agent')
+    return { whole: [{ workspace_id, person_id: caller.owner, caller_id: id }], withheld: [] };
   if (may(caller, 'workspace.read')) {
     const others = { workspace_id, personal: true, person_id: { not: id } };
     return {

@@ -104,9 +104,13 @@ export class Operations {
     const [ms, id] = cursor?.split('_') ?? [];
     const last = id ? { created_at: new Date(Number(ms)), id } : undefined;
     const { whole, withheld: others } = await this.visibility.scopes(caller);
+    // It narrows nothing more, but has an index.
+    const person = { person_id: filter.caller && (await this.people.behind(filter.caller)) };
     const scopes = [
-      ...whole.map((scope) => ({ AND: [scope, whereOf(filter, true)] })),
-      ...(withheld === 'false' ? [] : others).map((scope) => ({ AND: [scope, whereOf(filter, false)] })),
+      ...whole.map((scope) => ({ AND: [scope, person, whereOf(filter, true)] })),
+      ...(withheld === 'false' ? [] : others).map((scope) => ({
+        AND: [scope, person, whereOf(filter, false)],
+      })),
     ];
     const read = async (take: number) => {
       const rows = await this.operations.list(scopes, last, take, order);
