@@ -35,7 +35,7 @@ const front = await createServer({
     strictPort: true,
     // Vite would otherwise serve the whole repository, the keys in the data folder included.
     fs: { allow: ['.', '../../packages', '../../node_modules'] },
-    proxy: { '^/(v1/|oauth/|mcp|healthz|readyz|openapi)': api },
+    proxy: { '^/(v1/|oauth/|\\.well-known/|mcp|healthz|readyz|openapi)': api },
   },
 });
 await front.listen();

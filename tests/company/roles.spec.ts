@@ -86,13 +86,15 @@ describe('approvers', () => {
     ] as const) {
       expect((await person.wait(waiting.id)).request).toMatchObject({
         barred,
-        asked_by: ann.email,
         approvers: [ann.email, bob.email].sort(),
       });
       for (const answer of [APPROVE, { deny: true }])
         expect((await person.respond(waiting, answer)).status).toBe(403);
     }
     expect(await ids(bob, `W/operations?assistant=${desk.id}`)).toEqual([waiting.id]);
+    expect((await member.ok('GET', `W/operations?caller=${ann.keyId}&limit=1`)).items).toMatchObject([
+      { id: waiting.id, caller: { person: ann.email } },
+    ]);
     expect(await bob.refusal('GET', `W/operations/${read.id}`)).toBe('404 not_found');
     expect((await bob.respond(waiting, APPROVE)).body.approved_by).toEqual([{ person: bob.email }]);
     expect(await member.refusal('DELETE', desk.path)).toBe('403 forbidden');

@@ -41,9 +41,10 @@ describe('an audit key', () => {
     const page = await held;
     expect(page).toMatchObject({ items: [{ type: 'key.revoked' }], next_cursor: null, cursor: await end() });
     expect(page.items[0].names).toEqual({ [id]: 'Short-lived', [page.items[0].details.actor]: OWNER.email });
-    expect(await follower.refusal('GET', 'W/audit?cursor=999999', undefined, WAIT)).toBe(
-      '422 invalid_request',
-    );
+    for (const headers of [WAIT, {}])
+      expect(await follower.refusal('GET', 'W/audit?cursor=999999', undefined, headers)).toBe(
+        '422 invalid_request',
+      );
   });
 
   it('gets nothing once it is revoked during a wait', async () => {

@@ -30,7 +30,7 @@ describe('earlier answers', () => {
     expect(await world.agent.wait(asked.id)).toEqual({
       ...body,
       answers: undefined,
-      request: { ...body.request, asked_by: undefined },
+      caller: { ...body.caller, person: undefined },
     });
   });
 });

@@ -2371,6 +2371,8 @@ export interface components {
             mode: "shared" | "personal";
             account: string | null;
             connected_by: string | null;
+            /** @description A person gave its secret, and only a person can revoke that. */
+            pasted: boolean;
             /** @description The provider has ended it. */
             broken: boolean;
             connected_at: string;
@@ -2386,6 +2388,8 @@ export interface components {
                 redirect_host: string;
             } | null;
             paused: boolean;
+            /** @description Only an owner can resume it. */
+            paused_by_owner: boolean;
             actions: string[] | null;
             rate_limit: number;
             expires_at: string | null;
@@ -2418,6 +2422,10 @@ export interface components {
             workspace: string;
         };
         Departure: {
+            /** @description The pasted tokens and Stored Inputs that have ended here, and work until a person revokes them at their provider. */
+            forgotten: components["schemas"]["Connection"][];
+            /** @description The Assistants whose last named approver they were. */
+            without_approvers: string[];
             /** @description What they had connected for everybody. It goes on working. */
             shared: components["schemas"]["Connection"][];
         };
@@ -2543,6 +2551,8 @@ export interface components {
                 redirect_host: string;
             } | null;
             paused: boolean;
+            /** @description Only an owner can resume it. */
+            paused_by_owner: boolean;
             actions: string[] | null;
             rate_limit: number;
             expires_at: string | null;
@@ -2731,6 +2741,8 @@ export interface components {
                 kind: "person" | "agent" | "verifier";
                 id: string;
                 name: string;
+                /** @description For a person who reads it: the email of the key's owner. */
+                person?: string;
             };
             /** @description It uses an account of its caller's own. */
             personal: boolean;
@@ -2774,6 +2786,8 @@ export interface components {
                 kind: "person" | "agent" | "verifier";
                 id: string;
                 name: string;
+                /** @description For a person who reads it: the email of the key's owner. */
+                person?: string;
             };
             /** @description It uses an account of its caller's own. */
             personal: boolean;
@@ -2868,8 +2882,6 @@ export interface components {
              * @enum {unknown}
              */
             barred?: "not_approver" | "own_request" | "shared_input" | "paused";
-            /** @description For a person: the email of the owner of the key that asks. */
-            asked_by?: string;
             /** @description For a person: those whom an owner has named. */
             approvers?: string[];
             /** @description Its text is the Action's own, which no review has seen. */
@@ -2993,6 +3005,8 @@ export interface components {
             keys?: boolean;
         };
         Revoked: {
+            /** @description The pasted tokens and Stored Inputs that have ended here, and work until a person revokes them at their provider. */
+            forgotten: components["schemas"]["Connection"][];
             connections: number;
             stored_inputs: number;
             keys: number;

@@ -20,8 +20,8 @@ export const BARRED: Record<NonNullable<Request['barred']>, string> = {
   paused: 'Its key, its Assistant or the workspace is paused.',
 };
 
-const whoAndWhere = ({ caller }: Operation, { accounts, asked_by, done_before_at }: Request): string[] => [
-  `Asked by: ${caller.name}${asked_by ? `, a key of ${asked_by}` : ''}`,
+const whoAndWhere = ({ caller }: Operation, { accounts, done_before_at }: Request): string[] => [
+  `Asked by: ${caller.name}${caller.person ? `, a key of ${caller.person}` : ''}`,
   ...accounts.map(
     ({ name, account, connected_by, personal }) =>
       `${personal ? 'Personal account' : 'Account'}: ${name}${account ? ` as ${account}` : ''}${connected_by ? `, connected by ${connected_by}` : ''}`,

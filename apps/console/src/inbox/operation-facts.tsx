@@ -22,10 +22,10 @@ export function OperationFacts({
           t('operation.caller'),
           <>
             <Verbatim prose>{caller.name}</Verbatim> ({t(`caller.${caller.kind}`)})
-            {request?.asked_by && (
+            {caller.person && (
               <>
                 {' '}
-                · <Verbatim>{request.asked_by}</Verbatim>
+                · <Verbatim>{caller.person}</Verbatim>
               </>
             )}
           </>,

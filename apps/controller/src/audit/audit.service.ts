@@ -66,6 +66,7 @@ export class AuditLog implements OnModuleInit, OnApplicationBootstrap {
   async list(reader: Reader, query: AuditQuery): Promise<AuditPage> {
     // The end is fixed first, so that the cursor passes over no event that comes during the reading.
     const last = await this.last(reader.chain);
+    if (query.order !== 'newest' && Number(query.cursor) > last) throw pastTheEnd(String(last));
     const read = (take: number) => this.events.list(reader, query, last, take);
     const { items, next_cursor } = await page(query.limit, read, ({ sequence }) => String(sequence));
     const cursor = (query.order !== 'newest' && next_cursor) || String(last);
@@ -75,7 +76,6 @@ export class AuditLog implements OnModuleInit, OnApplicationBootstrap {
   /** Like `list`, but an empty page is held for up to `ms`, or until nobody is left to take it. */
   async wait(reader: Reader, query: AuditQuery, ms: number, isLeft: () => boolean): Promise<AuditPage> {
     let latest = await this.list(reader, query);
-    if (Number(query.cursor) > Number(latest.cursor)) throw pastTheEnd(latest.cursor);
     const read = async () => (latest = await this.list(reader, { ...query, cursor: latest.cursor }));
     return this.waiters.until(
       topicOf(reader.chain),

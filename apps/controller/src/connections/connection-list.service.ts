@@ -8,8 +8,8 @@ import type { Connection, ConnectionsQuery } from './connections.schema.js';
 const { sql, raw, join } = Prisma;
 
 const TABLES = {
-  connections: `'integration' AS kind, provider AS name, account_name AS account, broken, connected_at`,
-  stored_inputs: `'stored_input' AS kind, name, NULL::text AS account, false AS broken, created_at AS connected_at`,
+  connections: `'integration' AS kind, provider AS name, account_name AS account, client_id IS NULL AS pasted, broken, connected_at`,
+  stored_inputs: `'stored_input' AS kind, name, NULL::text AS account, true AS pasted, false AS broken, created_at AS connected_at`,
 };
 
 /** Whose credentials a person may know of. For an owner there is no limit. */
@@ -48,11 +48,13 @@ export class ConnectionList {
       );
       const rows = await this.db.$queryRaw<Row[]>`
         ${join(firsts, ' UNION ALL ')} ORDER BY connected_at, id LIMIT ${take ?? null}`;
-      return rows.map(({ id, kind, assistant, name, owner_id, account, email, broken, connected_at }) => ({
-        ...{ id, kind, assistant, name, account, connected_by: email, broken },
-        mode: owner_id === SHARED ? 'shared' : 'personal',
-        connected_at: connected_at.toISOString(),
-      }));
+      return rows.map(
+        ({ id, kind, assistant, name, owner_id, account, email, pasted, broken, connected_at }) => ({
+          ...{ id, kind, assistant, name, account, connected_by: email, pasted, broken },
+          mode: owner_id === SHARED ? 'shared' : 'personal',
+          connected_at: connected_at.toISOString(),
+        }),
+      );
     };
     return pageBy(query, read, ({ connected_at, id }) => connected_at + id);
   }

@@ -23,6 +23,7 @@ export const Connection = Type.Object({
   mode: Mode,
   account: nullable(Type.String({ description: 'The name that the provider gives the account.' })),
   connected_by: ConnectedBy,
+  pasted: Type.Boolean({ description: 'A person gave its secret, and only a person can revoke that.' }),
   broken: Type.Boolean({ description: 'The provider has ended it.' }),
   connected_at: Type.String(),
 });

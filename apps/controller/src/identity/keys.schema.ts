@@ -62,6 +62,7 @@ export const Key = Type.Object({
     ),
   ),
   paused: Type.Boolean(),
+  paused_by_owner: Type.Boolean({ description: 'Only an owner can resume it.' }),
   actions: nullable(Strings),
   rate_limit: Type.Integer(),
   expires_at: nullable(Type.String()),

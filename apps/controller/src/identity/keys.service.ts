@@ -210,6 +210,7 @@ function view(
     rate_limit,
     service,
     audit,
+    owner_id,
     paused_by,
     client_host,
     expires_at,
@@ -224,6 +225,12 @@ function view(
     last_used_at: last_used_at?.toISOString() ?? null,
   };
   const client = client_host === null ? null : { name, redirect_host: client_host };
-  const kind = { service, audit, client, paused: paused_by !== null };
+  const kind = {
+    service,
+    audit,
+    client,
+    paused: paused_by !== null,
+    paused_by_owner: paused_by !== null && paused_by !== owner_id,
+  };
   return { id, name, owner, ...kind, actions: actions.length > 0 ? actions : null, rate_limit, ...times };
 }

@@ -10,7 +10,13 @@ export const RevokeEverything = closed({
 });
 export type RevokeEverything = Static<typeof RevokeEverything>;
 
+const Forgotten = Type.Array(Connection, {
+  description:
+    'The pasted tokens and Stored Inputs that have ended here, and work until a person revokes them at their provider.',
+});
+
 export const Revoked = Type.Object({
+  forgotten: Forgotten,
   connections: Type.Integer(),
   stored_inputs: Type.Integer(),
   keys: Type.Integer(),
@@ -18,6 +24,10 @@ export const Revoked = Type.Object({
 export type Revoked = Static<typeof Revoked>;
 
 export const Departure = Type.Object({
+  forgotten: Forgotten,
+  without_approvers: Type.Array(Type.String(), {
+    description: 'The Assistants whose last named approver they were.',
+  }),
   shared: Type.Array(Connection, {
     description: 'What they had connected for everybody. It goes on working.',
   }),

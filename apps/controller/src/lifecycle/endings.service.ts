@@ -3,6 +3,7 @@ import { type Actor, auditEvent, by, type Holder, INSTALLATION_LOG, SHARED } fro
 import { Database } from '@tokenward/database';
 import { Log } from '@tokenward/service';
 import { ConnectionList } from '../connections/connection-list.service.js';
+import type { Connection, ConnectionsQuery } from '../connections/connections.schema.js';
 import { Credentials } from '../connections/credentials.service.js';
 import { clearStoredInputs } from '../connections/stored-inputs.service.js';
 import { holdRole } from '../identity/hold-role.js';
@@ -35,16 +36,22 @@ export class Endings implements OnApplicationBootstrap {
 
   async removePerson(caller: PersonCaller, id: string): Promise<Departure> {
     const workspace_id = caller.workspace;
-    await this.db.change(async (tx, audit) => {
+    const forgotten = await this.#pasted(caller, { person: id, mode: 'personal' });
+    const approved = await this.db.change(async (tx, audit) => {
       await removePerson(tx, audit, caller, id);
-      await tx.$executeRaw`
+      const assistants = await tx.$queryRaw<{ id: string; approvers: string[] }[]>`
         UPDATE assistants SET approvers = array_remove(approvers, ${id}::uuid)
-        WHERE workspace_id = ${workspace_id} AND ${id}::uuid = ANY(approvers)`;
+        WHERE workspace_id = ${workspace_id} AND ${id}::uuid = ANY(approvers) RETURNING id, approvers::text[]`;
       await clearStoredInputs(tx, audit, { workspace_id, owner_id: id }, by(caller));
       await deleteRules(tx, audit, caller, { workspace_id, personal: true, maker_id: id });
+      return assistants;
     });
     await this.#finish(caller, { workspace_id, owner_id: id });
-    return { shared: (await this.connections.list(caller, { person: id, mode: 'shared' })).items };
+    return {
+      shared: (await this.connections.list(caller, { person: id, mode: 'shared' })).items,
+      forgotten,
+      without_approvers: approved.flatMap(({ id, approvers }) => (approvers.length === 0 ? id : [])),
+    };
   }
 
   /** Keys go first, so that they stop even if the broker does not answer. It can be repeated. */
@@ -53,6 +60,7 @@ export class Endings implements OnApplicationBootstrap {
     { connections = true, keys = true }: RevokeEverything,
   ): Promise<Revoked> {
     const workspace_id = caller.workspace;
+    const forgotten = connections ? await this.#pasted(caller, {}) : [];
     const counts = await this.db.change(async (tx, audit) => {
       audit(auditEvent(workspace_id, 'workspace.tokens_revoked', { ...by(caller), connections, keys }));
       return {
@@ -62,7 +70,7 @@ export class Endings implements OnApplicationBootstrap {
     });
     try {
       const ended = connections ? await this.credentials.disconnectAll(caller, { workspace_id }) : 0;
-      return { connections: ended, ...counts };
+      return { connections: ended, ...counts, forgotten };
     } finally {
       await this.journal.cancelWithdrawn(workspace_id);
     }
@@ -93,6 +101,10 @@ export class Endings implements OnApplicationBootstrap {
         audit(auditEvent(log, 'workspace.deleted', { ...by(caller), workspace: caller.workspace }));
     });
     await this.#finish(caller, where);
+  }
+
+  async #pasted(caller: PersonCaller, which: ConnectionsQuery): Promise<Connection[]> {
+    return (await this.connections.list(caller, which)).items.filter(({ pasted }) => pasted);
   }
 
   async #finish(caller: PersonCaller, which: { workspace_id: string; owner_id?: string }): Promise<void> {

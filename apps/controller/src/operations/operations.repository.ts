@@ -109,10 +109,11 @@ export class OperationsRepository {
     return (await this.#select(sql`id = ${id}`))[0];
   }
 
+  /** No index may serve the workspace here, or a plan made for an empty table would read its whole history. */
   async findByKey(workspace: string, caller: string, key: string): Promise<Operation | undefined> {
     return (
       await this.#select(
-        sql`idempotency_key = ${key} AND caller_id = ${caller} AND workspace_id = ${workspace}`,
+        sql`idempotency_key = ${key} AND caller_id = ${caller} AND workspace_id || '' = ${workspace}`,
       )
     )[0];
   }

@@ -165,9 +165,6 @@ export const Request = Type.Object({
       description: 'Why the person who reads this may not answer it.',
     }),
   ),
-  asked_by: Type.Optional(
-    Type.String({ description: 'For a person: the email of the owner of the key that asks.' }),
-  ),
   approvers: Type.Optional(
     Type.Array(Type.String(), { description: 'For a person: those whom an owner has named.' }),
   ),
@@ -255,6 +252,9 @@ export const OperationSummary = Type.Object({
     kind: Type.Enum(['person', 'agent', 'verifier']),
     id: Type.String(),
     name: Type.String(),
+    person: Type.Optional(
+      Type.String({ description: "For a person who reads it: the email of the key's owner." }),
+    ),
   }),
   personal: Type.Boolean({ description: "It uses an account of its caller's own." }),
   withheld: Type.Optional(

@@ -11,7 +11,7 @@ import { Settings } from '../platform/settings.js';
 import { Waiters } from '../platform/waiters.service.js';
 import { isVisible, isWithheld } from './access.js';
 import { Journal, noSuchOperation } from './journal.service.js';
-import type { Operation } from './operation.js';
+import type { Operation, Summary } from './operation.js';
 import { OperationsRepository } from './operations.repository.js';
 import type * as api from './operations.schema.js';
 import { answered, answerView, operationView, requestView, summaryView, withheldView } from './views.js';
@@ -79,18 +79,28 @@ export class Operations {
     );
   }
 
-  /** An Action chooses what it tells the agent of a person's answers, so only people are shown them. */
   async viewFor(caller: Caller, operation: Operation, language: Language): Promise<api.Operation> {
+    const view = await this.#shown(caller, operation, language);
+    return (await this.#naming(caller, [operation]))(operation, view);
+  }
+
+  /** Keys' names repeat, as each MCP client's is its own, so people are also told whose a key is. */
+  async #naming(caller: Caller, rows: Summary[]) {
+    const ownerOf = ({ caller_kind, person_id }: Summary) => (caller_kind === 'agent' ? person_id : null);
+    const emails = await this.people.emailsOf(caller.kind === 'person' ? rows.map(ownerOf) : []);
+    return <View extends api.OperationSummary>(row: Summary, view: View): View => ({
+      ...view,
+      caller: { ...view.caller, person: emails.get(ownerOf(row)) },
+    });
+  }
+
+  async #shown(caller: Caller, operation: Operation, language: Language): Promise<api.Operation> {
     if (isWithheld(caller, operation))
       return { ...withheldView(operationView(operation, [], undefined)), input: {}, writes: [] };
     const view = await this.view(operation, language);
     if (caller.kind !== 'person') return view;
-    if (view.request) {
-      // Anybody can give a key any name.
-      const owner = operation.caller_kind === 'agent' ? operation.person_id : null;
-      const asked_by = (await this.people.emailsOf([owner])).get(owner);
-      Object.assign(view.request, await this.visibility.whoAnswers(caller, operation), { asked_by });
-    }
+    if (view.request) Object.assign(view.request, await this.visibility.whoAnswers(caller, operation));
+    // An Action chooses what it tells the agent of a person's answers, so only people are shown them.
     const given = answered(operation);
     if (given.length === 0) return view;
     const release = await this.assistants.release(operation);
@@ -114,10 +124,13 @@ export class Operations {
     ];
     const read = async (take: number) => {
       const rows = await this.operations.list(scopes, last, take, order);
-      const written = await this.operations.digests(rows.map((row) => row.id));
+      const [written, named] = await Promise.all([
+        this.operations.digests(rows.map((row) => row.id)),
+        this.#naming(caller, rows),
+      ]);
       return rows.map((row) => {
         const summary = summaryView(row, written(row.id));
-        return isWithheld(caller, row) ? withheldView(summary) : summary;
+        return named(row, isWithheld(caller, row) ? withheldView(summary) : summary);
       });
     };
     return page(limit, read, (item) => `${Date.parse(item.created_at)}_${item.id}`);

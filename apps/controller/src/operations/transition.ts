@@ -53,6 +53,7 @@ export function accept(id: string, draft: Draft, facts: Pick<Facts, 'now' | 'att
     assistant,
     action,
     digest,
+    ...(draft.caller_kind === 'agent' && draft.person_id && { person: draft.person_id }),
     ...(draft.marked_read && { marked_read: true }),
   };
   return { next, audit: [['operation.accepted', details]], followUp: 'dispatch' };
