@@ -116,15 +116,19 @@ describe('removing a person', () => {
     const leaver = await company.person('owner');
     const desk = await company.install({ cloudflare: true });
     await desk.enter(leaver);
+    const other = await company.install({ key: true });
+    await other.enter(leaver);
     const token = await desk.connect(leaver);
     await desk.connect(ann);
     const service = await leaver.newKey({ service: true });
     const waiting = await desk.call(leaver.agent, 'add-record');
     await world.owner.ok('PUT', `${desk.path}/approvers`, { people: [leaver.email] });
 
-    expect((await world.owner.ok('DELETE', `W/people/${leaver.id}`)).shared).toMatchObject([
-      { kind: 'stored_input', assistant: desk.id, name: 'key', connected_by: leaver.email },
-    ]);
+    expect(await world.owner.ok('DELETE', `W/people/${leaver.id}`)).toMatchObject({
+      shared: [{ kind: 'stored_input', assistant: desk.id, name: 'key', connected_by: leaver.email }],
+      forgotten: [{ assistant: other.id, name: 'key' }],
+      without_approvers: [desk.id],
+    });
     for (const client of [leaver, leaver.agent])
       expect(await client.refusal('GET', 'W/operations')).toBe('401 unauthenticated');
     expect((await world.owner.wait(waiting.id)).status).toBe('cancelled');
@@ -188,7 +192,8 @@ describe('in an incident', () => {
   it('one step revokes every token but those that read the log, and in that workspace alone', async () => {
     const { owner, user, live, waiting } = await busyWorkspace();
     const reader = await owner.newKey({ audit: true });
-    expect(await owner.ok('POST', 'W/revocations', {})).toEqual({
+    expect(await owner.ok('POST', 'W/revocations', {})).toMatchObject({
+      forgotten: [{ name: 'key' }],
       connections: 2,
       stored_inputs: 1,
       keys: 1,

@@ -308,7 +308,7 @@ it("lets each kind of key, over MCP, use its own person's account and follow its
     shared: ['own', 'oauth', 'narrow', "owner's", 'service'],
     personal: ['own', 'oauth'],
     personalByName: ['own', 'oauth'],
-    described: ['own', 'oauth', "owner's", 'service'],
+    described: ['own', 'oauth', "owner's"],
     followed: ['own'],
   });
 });

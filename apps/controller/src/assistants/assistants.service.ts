@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Transaction } from '@tokenward/database';
+import { type Assistant, Database, type Transaction } from '@tokenward/database';
 import type { Admitted } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
@@ -22,7 +22,7 @@ export class Assistants {
 
   async find(workspace_id: string, id: string): Promise<Release | undefined> {
     const row = await this.db.assistant.findFirst({ where: { workspace_id, id } });
-    return row ? this.release({ ...row, assistant: id }, row.marked_reads) : undefined;
+    return row ? this.#installed(row) : undefined;
   }
 
   async installed(workspace: string, id: string): Promise<Release> {
@@ -33,7 +33,7 @@ export class Assistants {
 
   async all(workspace_id: string): Promise<Release[]> {
     const rows = await this.db.assistant.findMany({ where: { workspace_id }, orderBy: { id: 'asc' } });
-    return Promise.all(rows.map((row) => this.release({ ...row, assistant: row.id }, row.marked_reads)));
+    return Promise.all(rows.map((row) => this.#installed(row)));
   }
 
   /** Under its manifest's id, unless `assistant` gives another. `marks` are the remote tools that count as reads in it. */
@@ -73,6 +73,10 @@ export class Assistants {
       select: { email: true },
     });
     return people.map(({ email }) => email).sort();
+  }
+
+  async #installed(row: Assistant): Promise<Release> {
+    return { ...(await this.release({ ...row, assistant: row.id }, row.marked_reads)), modes: row };
   }
 
   async #admitted(workspace_id: string, digest: string): Promise<Release> {

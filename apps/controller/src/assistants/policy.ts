@@ -1,4 +1,4 @@
-import { type Manifest, SHARED } from '@tokenward/contracts';
+import { type ActionContract, type Manifest, SHARED } from '@tokenward/contracts';
 import type { Assistant, CredentialKind } from '@tokenward/database';
 
 export type Modes = Pick<Assistant, 'personal_integrations' | 'personal_inputs'>;
@@ -16,6 +16,12 @@ export const MODE_COLUMNS = { connection: 'personal_integrations', stored_input:
 
 export const isPersonal = (modes: Modes, kind: CredentialKind, name: string): boolean =>
   modes[MODE_COLUMNS[kind]].includes(name);
+
+/** For each credential of an Action, whether it is personal. */
+export const personalOf = (modes: Modes, { integrations, stored_inputs }: ActionContract): boolean[] => [
+  ...integrations.map((name) => isPersonal(modes, 'connection', name)),
+  ...stored_inputs.map((name) => isPersonal(modes, 'stored_input', name)),
+];
 
 /** Whose credential serves a person. With no person, a personal one has no owner, and nothing stands in for it. */
 export function ownerFor(

@@ -1,6 +1,7 @@
 import type { ActionContract, Library } from '@tokenward/contracts';
 import type { Admitted } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
+import type { Modes } from './policy.js';
 
 /** An admitted package: one version of an Assistant, in one workspace. It never changes. */
 export interface Release extends Admitted {
@@ -9,6 +10,8 @@ export interface Release extends Admitted {
   /** The id that it is installed under, which need not be its manifest's. */
   assistant: string;
   libraries: Library[];
+  /** Set where it was looked up as the installed one. */
+  modes?: Modes;
 }
 
 export const notInstalled = (id: string): Problem =>

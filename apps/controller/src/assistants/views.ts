@@ -1,7 +1,8 @@
 import { type ActionContract, isPlanned, type Manifest, remoteToolOf } from '@tokenward/contracts';
 import type { Language } from '@tokenward/schemas';
-import { type Caller, mayCall } from '../platform/http/caller.js';
+import { type Caller, mayCall, personOf } from '../platform/http/caller.js';
 import type { Action, Assistant, StoredInput } from './assistants.schema.js';
+import { personalOf } from './policy.js';
 import type { Release } from './release.js';
 
 export function translate({ translations }: Release, language: Language, english: string): string {
@@ -18,8 +19,13 @@ export function storedInputView(release: Release, id: string, language: Language
 export const declaredReads = ({ network }: Manifest): string[] =>
   (network.reads ?? []).map(({ method, host, path }) => `${method} ${host}${path}`);
 
-export function callable({ assistant, contract }: Release, caller: Caller): ActionContract[] {
-  return contract.actions.filter(({ id }) => mayCall(caller, assistant, id));
+/** A key that is no person's has no personal account. */
+export function callable({ assistant, contract, modes }: Release, caller: Caller): ActionContract[] {
+  const needsPerson = (action: ActionContract): boolean =>
+    modes !== undefined && personalOf(modes, action).includes(true);
+  return contract.actions.filter(
+    (action) => mayCall(caller, assistant, action.id) && (personOf(caller) !== null || !needsPerson(action)),
+  );
 }
 
 export function actionViews(release: Release, caller: Caller, language: Language): Action[] {

@@ -99,11 +99,10 @@ export class Intake {
   }
 
   #requireUsable({ workspace, assistant }: Release, credentials: Credential[], person: string | null): void {
-    const own = credentials.find(({ personal }) => personal);
-    if (own && !person)
+    if (!person && credentials.some(({ personal }) => personal))
       throw new Problem(
         'forbidden',
-        `Each person has their own ${own.name} in ${assistant}. This key is no person's, and reaches shared accounts only.`,
+        `${assistant} uses each person's own account for this. This key is no person's, and reaches shared accounts only.`,
       );
     const { name: provider, personal } = unconnected(credentials) ?? {};
     if (!provider) return;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Queues } from '@tokenward/queue';
@@ -12,7 +13,10 @@ export class Scheduler implements OnModuleDestroy {
   constructor(
     private readonly log: Log,
     private readonly queues: Queues,
-  ) {}
+  ) {
+    // Each job listens while it sleeps.
+    setMaxListeners(0, this.#stopping.signal);
+  }
 
   /** Runs the job now, and again `ms` after each run has ended. */
   every(ms: number, job: (stopping: AbortSignal) => Promise<unknown>): void {

@@ -1,6 +1,6 @@
 import type { ActionContract } from '@tokenward/contracts';
 import type { Operation, Rule } from '@tokenward/database';
-import { isPersonal, type Modes } from '../assistants/policy.js';
+import { type Modes, personalOf } from '../assistants/policy.js';
 import { type Credential, usesShared } from '../connections/holdings.js';
 
 export type Covered = Pick<
@@ -31,11 +31,9 @@ export function isPersonalRule(
   actions: ActionContract[],
   modes: Modes,
 ): boolean {
-  const areOwn = ({ integrations, stored_inputs }: ActionContract): boolean[] => [
-    ...integrations.map((name) => isPersonal(modes, 'connection', name)),
-    ...stored_inputs.map((name) => isPersonal(modes, 'stored_input', name)),
-  ];
-  const writers = actions.filter((action) => action.effect === 'mutating').map(areOwn);
+  const writers = actions
+    .filter((action) => action.effect === 'mutating')
+    .map((action) => personalOf(modes, action));
   const isAllOwn = (own: boolean[]): boolean => own.length > 0 && !own.includes(false);
   if (effect === 'deny') return !byOwner && writers.some((own) => own.includes(true));
   return writers.some(isAllOwn) && (!byOwner || writers.every(isAllOwn));
