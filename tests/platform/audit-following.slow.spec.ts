@@ -20,11 +20,6 @@ const SETTLE_MS = 300;
 const end = async (reader = world.owner): Promise<string> =>
   (await reader.ok('GET', 'W/audit?order=newest&limit=1')).cursor;
 const makeKey = (name: string, terms = {}, by = world.owner) => by.ok('POST', 'W/keys', { name, ...terms });
-const exported = async (reader: Client): Promise<AuditEntry[]> =>
-  (await reader.send('GET', 'W/audit/export')).text
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
 
 describe('an audit key', () => {
   it('is held until an event fits, and always gets a cursor', async () => {
@@ -176,7 +171,7 @@ describe('a webhook', () => {
     await until(async () => (await listed()).cursor === last);
     restore();
 
-    const whole = await exported(owner);
+    const whole = (await owner.ok('GET', 'W/audit?limit=1000')).items as AuditEntry[];
     expect(taken).toMatchObject(whole);
     const after = await follower.ok('GET', `W/audit?cursor=${before.cursor}`, undefined, WAIT);
     expect([...before.items, ...after.items]).toEqual(whole);
