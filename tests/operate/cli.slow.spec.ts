@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -22,9 +22,12 @@ const folderOf = useFolders();
 const seen = new Map<string, string[]>();
 let running = '';
 let isDown = false;
+/** Shifts the log by an event, so that the same number has another hash, as in one that was restored and has grown. */
+let isRestored = false;
 const proxy = createServer((incoming, reply) => {
   if (isDown) return void incoming.socket.destroy();
-  const { method, headers, url: path = '' } = incoming;
+  const { method, headers, url = '' } = incoming;
+  const path = isRestored ? url.replace(/(?<=cursor=)\d+/, (cursor) => String(Number(cursor) - 1)) : url;
   const calls = seen.get(running);
   const onward = request(world.platform.url, { method, headers, path }, (answer) => {
     if (answer.statusCode! < 300)
@@ -118,7 +121,11 @@ it('installs twice, reviews, rolls back and uninstalls', async () => {
   const { digest } = await data(`assistants install ${dir} --as second`, stored);
   expect(await ok('assistants list')).toMatch(/second +1\.0\.0 +Notes +2 +login +no +no/);
   expect(await cli('assistants review second --yes', stored)).toMatchObject(refusal(1, '--password-stdin'));
+  expect(await cli('assistants mode second login personal')).toMatchObject(
+    refusal(1, 'warning: Nobody has reviewed second'),
+  );
   await ok('assistants review second --yes');
+  expect((await cli('assistants mode second login personal')).stderr).not.toContain('warning');
   expect((await data('assistants show second')).reviewed).toBe(true);
 
   const wider = (text: string) =>
@@ -170,6 +177,8 @@ it('calls once for one idempotency key, and shows, approves, denies and cancels'
   expect([readFileSync(out, 'utf8'), (await cli(download)).code]).toEqual(['made', 1]);
 
   const [denied, cancelled] = [await run([post('b')]), await run([post('c')])];
+  for (const line of ['inbox', 'operations list', `operations show ${denied.id}`])
+    expect(await ok(line)).toContain(`Test agent, a key of ${OWNER.email}`);
   expect((await data(`operations deny ${denied.id} --reason no`)).status).toBe('denied');
   expect((await data(`operations cancel ${cancelled.id} --yes`)).status).toBe('cancelled');
   expect((await data('operations list --wrote --since 1d')).items).toMatchObject([{ id }]);
@@ -190,7 +199,16 @@ it('answers questions, takes a secret only from stdin, and settles', async () =>
   await ok(`operations answer ${id}`, { stdin: 'key-0123456789abcdef\n' });
   expect(await ok('assistants show writer')).toContain('api-key (shared; saved');
   const file = join(folderOf({ 'a.txt': 'text' }), 'a.txt');
-  expect(await cli(`invoke writer form --file ${file}`)).toMatchObject(refusal(3, 'must answer'));
+  const upload = (path: string, more = '') =>
+    cli(`invoke writer form --idempotency-key upload --file ${path}${more}`);
+  const first = await upload(file);
+  expect(first).toMatchObject(refusal(3, 'must answer'));
+  expect(first.stderr).toContain(
+    `operations wait ${(await upload(file, ' --no-wait')).stdout.trim() || '?'}`,
+  );
+  const others = folderOf({ 'a.txt': 'other', 'b.txt': 'text' });
+  for (const other of [join(others, 'a.txt'), join(others, 'b.txt'), `${file} --input {"more":1}`])
+    expect(await upload(other)).toMatchObject(refusal(1, 'used with another body'));
 
   const waiting = await run([post('lost')]);
   const lost = await world.intercepting(
@@ -217,6 +235,18 @@ it('makes a rule with the factor that it needs, and deletes it', async () => {
 it('takes no dots for an id, which would reach another route', async () => {
   expect(await cli('keys pause ..')).toMatchObject(refusal(2, 'is not a name or an id'));
   expect((await data('workspaces list')).items).toMatchObject([{ paused: false }]);
+});
+
+it('says that it wants an id, and names a bad value', async () => {
+  expect(await cli('keys pause Service')).toMatchObject(
+    refusal(2, 'the one that `tokenward keys list` shows'),
+  );
+  expect(await cli('connections dismiss x --yes')).toMatchObject(refusal(2, 'connections revocations`'));
+  expect(await cli('people set-domains example.com @corp.example --yes')).toMatchObject(
+    refusal(1, '"@corp.example" must be a domain'),
+  );
+  expect(await cli('keys create Bad --action planner')).toMatchObject(refusal(1, '"planner" must be'));
+  expect(await cli('assistants approvers planner nobody')).toMatchObject(refusal(1, '"nobody" must be'));
 });
 
 it('pauses with the stored token, and resumes only in person', async () => {
@@ -258,7 +288,15 @@ it('manages people, approvers and operators', async () => {
   expect(await ok('operators list')).toContain(email);
   await ok(`operators remove ${email} --yes`);
   await world.connect('planner', {}, person);
-  expect(await cli(`people remove ${email} --yes`)).toMatchObject(refusal(0, 'stay:\n  planner cloudflare'));
+  await ok('assistants mode notes login personal --yes');
+  await ok('connections connect notes login --token', {
+    stdin: 'user:secret-0123456789',
+    env: as(person.token),
+  });
+  await ok(`assistants approvers notes ${email}`);
+  expect((await cli(`people remove ${email} --yes`)).stderr).toMatch(
+    /stay:\n {2}planner cloudflare.*\n.*only forgotten.*\n {2}notes login.*\n.*no approver left.*\n {2}notes\n$/,
+  );
 
   await ok('people invite --role member');
   const [invitation] = (await data('people invitations')).items;
@@ -298,7 +336,7 @@ it('follows the audit log with an audit key, through an outage and a restart, an
   const caughtUp = async (name: string) => {
     await world.owner.newKey({ name });
     const { events } = await world.owner.ok('POST', 'W/audit/verify');
-    return () => until(() => existsSync(file) && Number(readFileSync(file, 'utf8')) >= events);
+    return () => until(() => existsSync(file) && parseInt(readFileSync(file, 'utf8')) >= events);
   };
   const first = follow();
   await (
@@ -333,6 +371,47 @@ it('follows the audit log with an audit key, through an outage and a restart, an
   expect(await ok('audit activity')).toMatch(/^HOUR +CALLS/);
 });
 
+it('stops following a log that does not go on from its cursor, and leaves the file alone', async () => {
+  const file = join(folderOf(), 'cursor');
+  const { events, head } = await data('audit verify');
+  // What a follower holds after a restore: a cursor past the end, or one that the log has grown past again.
+  const lost = `${'0'.repeat(64)}\n`;
+  for (const saved of [`${events + 1000}\n`, `${events + 1000}:${lost}`, `2:${lost}`]) {
+    writeFileSync(file, saved);
+    const stopped = await cli(`audit follow --cursor-file ${file}`);
+    expect(stopped).toMatchObject({ ...refusal(1, `write it to ${file}`), stdout: '' });
+    expect(readFileSync(file, 'utf8')).toBe(saved);
+  }
+  writeFileSync(file, 'nonsense');
+  expect(await cli(`audit follow --cursor-file ${file}`)).toMatchObject(refusal(2, `${file} must hold`));
+
+  writeFileSync(file, `${events - 1}\n`);
+  const follower = start([CLI, 'audit', 'follow', '--cursor-file', file], as(world.owner.token));
+  await until(() => readFileSync(file, 'utf8') === `${head}\n`);
+  isRestored = true;
+  proxy.closeAllConnections();
+  await world.owner.newKey({ name: 'Unseen' });
+  expect(await follower.exited.finally(() => (isRestored = false))).toBe(1);
+  expect(follower.stderr).toContain('the database was restored');
+  expect(follower.stdout).toMatch(new RegExp(`^${events} .*\\n$`));
+  expect(readFileSync(file, 'utf8')).toBe(`${head}\n`);
+});
+
+it("prints an event's details once each, and says why a member's export has gaps", async () => {
+  const listed = await ok('audit list --limit 1000');
+  expect(listed).toMatch(/write_counts=\{.*"sent":1/);
+  expect(listed).not.toContain('[object Object]');
+  expect(await ok('audit list --type key.created --limit 1')).not.toContain('actor_name');
+  expect(listed).toContain(`actor=${OWNER.email}`);
+
+  const member = await world.newPerson('member');
+  const file = join(folderOf({ export: await ok('audit export', { env: as(member.token) }) }), 'export');
+  expect(await cli(`audit verify --file ${file}`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^Event \d+ is missing.*Only an owner's or an audit key's export is whole/),
+  });
+});
+
 it('checks, changes and ends connections', async () => {
   expect(await ok('connections check planner cloudflare')).toMatch(/Result: +works/);
   await ok('doctor');
@@ -356,7 +435,9 @@ it('checks, changes and ends connections', async () => {
   await ok(`connections dismiss ${(await pasted())[0].id} --yes`);
   expect(await pasted()).toEqual([]);
 
-  expect(await data('connections revoke-all --keep-keys --yes')).toMatchObject({ connections: 1, keys: 0 });
+  expect((await cli('connections revoke-all --keep-keys --yes')).stderr).toMatch(
+    /Connections: 1\..*Keys: 0\.\n.*only forgotten.*\n {2}writer api-key/,
+  );
   expect(await ok('connections list')).toMatch(/^ASSISTANT.*\n$/);
 });
 
@@ -365,8 +446,12 @@ it("sets a provider's client and keeps its write scopes, and adds a provider", a
   await ok(`providers set-client cloudflare ${client_id}`, { stdin: client_secret });
   expect(await ok('providers show cloudflare')).toContain('dns.write (writes, on)');
   expect(await cli('providers disable cloudflare dns.write')).toMatchObject(refusal(0, 'on: none'));
+  const warnings = async () => (await cli('assistants mode planner cloudflare personal')).stderr;
+  expect(await warnings()).toMatch(/^warning: People cannot grant dns.write.*\n.*already.\n$/);
   expect(await cli('providers enable cloudflare dns.write')).toMatchObject(refusal(0, 'on: dns.write'));
+  expect(await warnings()).not.toContain('warning');
   await ok('providers remove-client cloudflare --yes');
+  expect(await warnings()).toContain('warning: Cloudflare has no OAuth client');
 
   const wiki = {
     name: 'Wiki',

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { paths, Problem } from '@tokenward/api';
+import type { Assistant, paths, Problem, Provider } from '@tokenward/api';
 import type { Diagnostic } from '@tokenward/contracts';
 import createClient, { type Client } from 'openapi-fetch';
 import { Exit, warn } from '../terminal.js';
@@ -9,7 +9,7 @@ export const ASSISTANT = `${W}/assistants/{assistant}` as const;
 export const INTEGRATION = `${ASSISTANT}/integrations/{provider}` as const;
 export const OPERATION = `${W}/operations/{id}` as const;
 
-export type ProblemDocument = Problem & { url?: string; diagnostics?: Diagnostic[] };
+export type ProblemDocument = Problem & { url?: string; diagnostics?: Diagnostic[]; operation?: string };
 
 export class ApiError extends Error {
   constructor(readonly problem: ProblemDocument) {
@@ -20,6 +20,26 @@ export class ApiError extends Error {
 export const hasCode = (error: unknown, ...codes: Problem['code'][]): error is ApiError =>
   error instanceof ApiError && codes.includes(error.problem.code);
 
+/** For `.catch`. The server names a list's bad member by its place, and the person at a terminal knows it by its value. */
+export const namingValue =
+  (list: string, values: string[] = []) =>
+  (error: unknown): never => {
+    if (!hasCode(error, 'invalid_request')) throw error;
+    const { problem } = error;
+    const index = values.findIndex((_, index) => problem.pointer === `/${list}/${index}`);
+    if (index < 0) throw error;
+    const detail = problem.detail.replace(`${list}.${index}`, () => JSON.stringify(values[index]));
+    throw new ApiError({ ...problem, detail });
+  };
+
+/** Every route's `{id}` is a UUID. To a name the server would say only that there is no such thing. */
+function requireId(route: string, id: unknown): void {
+  if (typeof id !== 'string' || /^[0-9a-f-]{36}$/i.test(id.trim())) return;
+  const noun = /(\w+)\/\{id\}/.exec(route)?.[1];
+  const list = noun === 'revocations' ? 'connections revocations' : `${noun} list`;
+  throw new Exit(2, `${JSON.stringify(id)} is not an id. Give the one that \`tokenward ${list}\` shows.`);
+}
+
 export type Api = Client<paths> & { url: string; isAgent: boolean };
 
 /** A client of the public API. Each of its calls throws `ApiError` for a problem. */
@@ -27,10 +47,11 @@ export function connectTo(url: string, token?: string): Api {
   const headers = token ? { authorization: `Bearer ${token}` } : {};
   const client = createClient<paths>({ baseUrl: url, headers, redirect: 'manual' });
   client.use({
-    onRequest({ params }) {
+    onRequest({ params, schemaPath }) {
       // In a URL these would vanish, or climb, and so reach another route.
       const stray = Object.values(params.path ?? {}).find((value) => /^\.{0,2}$/.test(String(value)));
       if (stray !== undefined) throw new Exit(2, `${JSON.stringify(stray)} is not a name or an id.`);
+      requireId(schemaPath, params.path?.id);
     },
     onError({ error }) {
       const { code, message } = Object((error as Error).cause) as NodeJS.ErrnoException;
@@ -55,6 +76,12 @@ export function connectTo(url: string, token?: string): Api {
 export async function dataOf<Data>(call: Promise<{ data?: Data }>): Promise<Data> {
   return (await call).data as Data;
 }
+
+export const readAssistant = (api: Api, path: { workspace: string }, assistant: string): Promise<Assistant> =>
+  dataOf(api.GET(ASSISTANT, { params: { path: { ...path, assistant } } }));
+
+export const readProvider = async (api: Api, id: string): Promise<Provider | undefined> =>
+  (await dataOf(api.GET('/v1/providers'))).items.find((provider) => provider.id === id);
 
 /** Repeats a read through a restart of the server, until the deadline. A refusal, as of a revoked key, is final. */
 export async function patiently<T>(read: () => Promise<T>, deadline = Infinity): Promise<T> {

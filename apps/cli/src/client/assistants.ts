@@ -1,14 +1,12 @@
-import type { Action, Assistant } from '@tokenward/api';
+import type { Assistant } from '@tokenward/api';
 import { confirm } from '../ask.js';
-import { Exit, printJson, toJson } from '../terminal.js';
-import { type Api, ASSISTANT, dataOf, INTEGRATION, W } from './api.js';
-import { tellWhereToRevoke } from './connections.js';
+import { Exit, warn } from '../terminal.js';
+import { ASSISTANT, dataOf, INTEGRATION, namingValue, readAssistant, W } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
-import { type Fields, linesOf, list, type ListOptions, printItems, report, show } from './output.js';
+import { obstaclesTo } from './obstacles.js';
+import { type Fields, linesOf, list, type ListOptions, report, show } from './output.js';
 import { asPerson, type ChangeOptions } from './person.js';
-
-export const readAssistant = (api: Api, path: { workspace: string }, assistant: string): Promise<Assistant> =>
-  dataOf(api.GET(ASSISTANT, { params: { path: { ...path, assistant } } }));
+import { tellWhereToRevoke } from './revocations.js';
 
 export function listAssistants(options: ListOptions & { bundled?: boolean }): Promise<void> {
   const { api, path } = signedIn(options);
@@ -121,6 +119,7 @@ export async function setMode(
   const integration = before.integrations.find(({ provider }) => provider === name);
   const was = (integration ?? before.stored_inputs.find(({ id }) => id === name))?.mode;
   if (!was) throw new Exit(1, `${assistant} declares no Integration or Stored Input ${name}.`);
+  if (mode === 'personal') (await obstaclesTo(api, before, integration)).forEach(warn);
   if (was === mode) return report(options, before, `${name} is ${mode} already.`);
   await confirm(
     `Make ${name} ${mode}? Every ${was} connection to it ends, and so do the allow rules of ${assistant}.`,
@@ -155,7 +154,7 @@ export async function setApprovers(
     const people = anyMember ? undefined : emails.length > 0 ? emails : (approvers.people ?? undefined);
     const body = { people, not_caller: !allowCaller && (notCaller ?? approvers.not_caller) };
     return dataOf(api.PUT(`${ASSISTANT}/approvers`, { params: { path: { ...path, assistant } }, body }));
-  });
+  }).catch(namingValue('people', emails));
   report(options, after, `Who may approve: ${approversOf(after)}.`);
 }
 
@@ -170,46 +169,4 @@ export async function resumeAssistant(assistant: string, options: ChangeOptions)
     api.DELETE(`${ASSISTANT}/pause`, { params: { path: { ...path, assistant } } }),
   );
   report(options, { id: assistant, paused: false }, `Resumed ${assistant}.`);
-}
-
-const ACTION_COLUMNS = {
-  ASSISTANT: ({ assistant }: Action) => assistant,
-  ACTION: ({ id }: Action) => id,
-  EFFECT: ({ effect }: Action) => effect,
-  DESCRIPTION: ({ description }: Action) => description.split('\n')[0],
-};
-
-export async function listActions(assistant: string | undefined, options: ClientOptions): Promise<void> {
-  const { api, path } = signedIn(options);
-  if (assistant === undefined)
-    return list(options, (query) => api.GET(`${W}/actions`, { params: { path, query } }), ACTION_COLUMNS);
-  const { actions } = await readAssistant(api, path, assistant);
-  if (options.json) printJson({ items: actions, next_cursor: null });
-  else printItems(actions, ACTION_COLUMNS);
-}
-
-export async function findAction(
-  api: Api,
-  path: { workspace: string },
-  assistant: string,
-  id: string,
-): Promise<Action> {
-  const action = (await readAssistant(api, path, assistant)).actions.find((one) => one.id === id);
-  if (!action) throw new Exit(1, `There is no Action ${assistant}/${id} that you may call.`);
-  return action;
-}
-
-export async function showAction(assistant: string, id: string, options: ClientOptions): Promise<void> {
-  const { api, path } = signedIn(options);
-  const action = await findAction(api, path, assistant, id);
-  show(options, action, {
-    Description: action.description.split('\n'),
-    Effect: action.effect,
-    Integrations: action.integrations,
-    'Stored Inputs': action.stored_inputs,
-    'May ask for': action.human_requests,
-    Files: action.input_files,
-    Input: toJson(action.input_schema, 2).split('\n'),
-    Result: toJson(action.output_schema, 2).split('\n'),
-  });
 }

@@ -47,6 +47,11 @@ export async function verifyExport(path: string, saved?: SavedHead): Promise<Ver
         `Line ${lineNumber} is not an event as \`audit export --format jsonl\` writes it.`,
         next,
       );
+    if (entry.sequence > next)
+      return verdict(
+        `Event ${next} is missing: line ${lineNumber} holds event ${entry.sequence}. Only an owner's or an audit key's export is whole, as a member's leaves out other people's personal events. If an owner or an audit key made this one, it was changed.`,
+        next,
+      );
     if (entry.sequence !== next || entry.hash !== auditHash(entry.workspace, hash, next, entry))
       return verdict(`The export is broken at event ${next}, on line ${lineNumber}.`, next);
     [events, hash] = [next, entry.hash];

@@ -1,28 +1,16 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import type { AuditEntry, paths } from '@tokenward/api';
 import { own } from '@tokenward/schemas';
-import {
-  Exit,
-  inert,
-  inProgress,
-  oneLine,
-  printJson,
-  printTable,
-  stdout,
-  style,
-  tell,
-  toJson,
-} from '../terminal.js';
-import { dataOf, patiently, W } from './api.js';
+import { Exit, inert, inProgress, printJson, printTable, stdout, style, tell } from '../terminal.js';
+import { dataOf, W } from './api.js';
 import { headProblem, type SavedHead, type Verdict, verifyExport } from './audit-file.js';
 import { type ClientOptions, signedIn } from './login.js';
 import { collect, list, type ListOptions } from './output.js';
 
-type LogOptions = ClientOptions & { installation?: boolean };
+export type LogOptions = ClientOptions & { installation?: boolean };
 
 /** The installation's log has the same routes as a workspace's, so one's types serve for both. */
-function logOf(options: LogOptions) {
+export function logOf(options: LogOptions) {
   const { api, path } = signedIn(options);
   const WORKSPACE = '/v1/workspaces/{workspace}/audit';
   return { api, path, log: (options.installation ? '/v1/audit' : WORKSPACE) as typeof WORKSPACE };
@@ -33,14 +21,14 @@ type Filters = Pick<
   'operation' | 'type' | 'actor' | 'since' | 'until'
 >;
 
-const rowOf = ({ sequence, at, type, details, names }: AuditEntry): string[] => [
-  String(sequence),
-  at,
-  type,
-  Object.entries(details)
-    .map(([name, value]) => `${name}=${own(names, String(value)) ?? String(value)}`)
-    .join(' '),
-];
+export function rowOf({ sequence, at, type, details, names }: AuditEntry): string[] {
+  const wordsOf = (value: unknown): string =>
+    typeof value === 'string' ? (own(names, value) ?? value) : JSON.stringify(value);
+  const pairs = Object.entries(details)
+    .filter(([name, value]) => name !== 'actor_name' || value !== wordsOf(details.actor))
+    .map(([name, value]) => `${name}=${wordsOf(value)}`);
+  return [String(sequence), at, type, pairs.join(' ')];
+}
 
 export async function listAudit(
   options: LogOptions & ListOptions & Filters & { search?: string },
@@ -54,36 +42,6 @@ export async function listAudit(
   items.reverse();
   if (options.json) printJson({ items, next_cursor });
   else printTable(items.map(rowOf));
-}
-
-/** The cursor is saved after its events are written, so a crash may repeat an event but loses none. */
-export async function followAudit(
-  options: LogOptions & { cursor?: string; cursorFile?: string },
-): Promise<never> {
-  stdout.taken = true;
-  const { api, path, log } = logOf(options);
-  const { cursorFile, json } = options;
-  const saved =
-    cursorFile !== undefined && existsSync(cursorFile) ? readFileSync(cursorFile, 'utf8').trim() : undefined;
-  let cursor = saved ?? options.cursor;
-  const read = (seconds: number) =>
-    dataOf(
-      api.GET(log, {
-        params: { path, query: { cursor, limit: '1000' }, header: { Prefer: `wait=${seconds}` } },
-        signal: AbortSignal.timeout((seconds + 30) * 1000),
-      }),
-    );
-  // Only the first read is not tried again, so that a wrong address is said at once.
-  for (let page = await read(0); ; page = await patiently(() => read(30))) {
-    const lines = page.items.map((entry) => `${json ? toJson(entry) : oneLine(rowOf(entry).join('  '))}\n`);
-    await new Promise((resolve, reject) =>
-      process.stdout.write(lines.join(''), (error) => (error ? reject(error) : resolve(null))),
-    );
-    cursor = page.cursor;
-    if (cursorFile === undefined) continue;
-    writeFileSync(`${cursorFile}.new`, `${cursor}\n`, { flush: true });
-    renameSync(`${cursorFile}.new`, cursorFile);
-  }
 }
 
 export function listActivity(options: ListOptions): Promise<void> {

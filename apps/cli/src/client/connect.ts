@@ -3,10 +3,10 @@ import type { Integration } from '@tokenward/api';
 import { MCP_PROVIDER } from '@tokenward/contracts';
 import open from 'open';
 import { hasPerson } from '../ask.js';
-import { Exit, inert, inProgress, printJson, style, tell } from '../terminal.js';
-import { type Api, ASSISTANT, dataOf } from './api.js';
-import { tellWhereToRevoke } from './connections.js';
+import { Exit, inert, inProgress, printJson, style, tell, warn } from '../terminal.js';
+import { type Api, readAssistant, readProvider } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
+import { tellWhereToRevoke } from './revocations.js';
 
 const PATIENCE_S = 600;
 
@@ -16,9 +16,8 @@ export async function connect(
   options: ClientOptions & { wait?: number },
 ): Promise<void> {
   const { api, path } = signedIn(options);
-  const params = { path: { ...path, assistant } };
   const look = async (): Promise<Integration> => {
-    const { integrations, stored_inputs } = await dataOf(api.GET(ASSISTANT, { params }));
+    const { integrations, stored_inputs } = await readAssistant(api, path, assistant);
     const found = integrations.find((integration) => integration.provider === provider);
     if (!found && stored_inputs.some(({ id }) => id === provider))
       throw new Exit(1, `${provider} is a Stored Input. Add --token to enter it.`);
@@ -61,7 +60,7 @@ async function requireClient(
   api: Api,
   { provider, scopes, disabled_scopes, connect_url }: Integration,
 ): Promise<void> {
-  const entry = (await dataOf(api.GET('/v1/providers'))).items.find(({ id }) => id === provider);
+  const entry = await readProvider(api, provider);
   if (!entry?.client) {
     const mend = entry?.token ? 'Add --token to paste a token instead.' : `The steps are at ${connect_url}`;
     throw new Exit(1, `The operator has not set up an OAuth client for ${entry?.name ?? provider}. ${mend}`);
@@ -69,5 +68,5 @@ async function requireClient(
   if (disabled_scopes.length === 0) return;
   const off = `The operator has not enabled ${disabled_scopes.join(', ')} on the OAuth client for ${entry.name}.`;
   if (disabled_scopes.length === scopes.length) throw new Exit(1, off);
-  tell(`${style.yellow('warning')}: ${off}`);
+  warn(off);
 }

@@ -1,11 +1,12 @@
-import type { Connection, Revocation } from '@tokenward/api';
+import type { Connection } from '@tokenward/api';
 import { confirm } from '../ask.js';
 import { Exit, oneLine, tell } from '../terminal.js';
-import { type Api, ASSISTANT, dataOf, INTEGRATION, W } from './api.js';
+import { ASSISTANT, dataOf, INTEGRATION, readAssistant, W } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
 import { type Columns, list, type ListOptions, report, show } from './output.js';
 import { findPerson } from './people.js';
 import { asPerson, type ChangeOptions } from './person.js';
+import { tellWhereToRevoke } from './revocations.js';
 
 const COLUMNS: Columns<Connection> = {
   ASSISTANT: ({ assistant }) => assistant,
@@ -35,7 +36,7 @@ export async function listConnections(
 export async function disconnect(assistant: string, name: string, options: ChangeOptions): Promise<void> {
   const { api, path: workspace } = signedIn(options);
   const path = { ...workspace, assistant };
-  const { integrations, stored_inputs } = await dataOf(api.GET(ASSISTANT, { params: { path } }));
+  const { integrations, stored_inputs } = await readAssistant(api, workspace, assistant);
   const isConnected = integrations.some(
     ({ provider, state }) => provider === name && state !== 'not_connected',
   );
@@ -79,7 +80,7 @@ export async function confirmRoutes(
 ): Promise<void> {
   const { api, path } = signedIn(options);
   const params = { path: { ...path, assistant, provider } };
-  const { integrations } = await dataOf(api.GET(ASSISTANT, { params }));
+  const { integrations } = await readAssistant(api, path, assistant);
   const routes = integrations.find((one) => one.provider === provider)?.new_routes;
   if (!routes) throw new Exit(1, `${assistant} declares no Integration ${provider}.`);
   if (routes.length === 0) return report(options, { routes }, 'There is no new route to confirm.');
@@ -87,65 +88,4 @@ export async function confirmRoutes(
   await confirm(`Let ${assistant} use these routes?`, options);
   await asPerson(options, (present) => present.PUT(`${INTEGRATION}/routes`, { params }));
   report(options, { routes }, 'Confirmed.');
-}
-
-export function listRevocations(options: ListOptions): Promise<void> {
-  const { api, path } = signedIn(options);
-  return list(options, (query) => api.GET(`${W}/revocations`, { params: { path, query } }), {
-    ID: ({ id }) => id,
-    ASSISTANT: ({ assistant }) => assistant,
-    PROVIDER: ({ provider }) => provider,
-    STATE: ({ state }) => state,
-    SINCE: ({ created_at }) => created_at,
-    'REVOKE AT': ({ apps_url }) => apps_url,
-  });
-}
-
-export async function dismissRevocation(id: string, options: ChangeOptions): Promise<void> {
-  await confirm(
-    'Dismiss it? Its token may still work at the provider, and nothing will say so again.',
-    options,
-  );
-  await asPerson(options, (api, path) =>
-    api.DELETE(`${W}/revocations/{id}`, { params: { path: { ...path, id } } }),
-  );
-  report(options, { id, dismissed: true }, 'Dismissed.');
-}
-
-export async function revokeAll(
-  options: ChangeOptions & { keepKeys?: boolean; keepConnections?: boolean },
-): Promise<void> {
-  const { api, path } = signedIn(options);
-  const body = { connections: !options.keepConnections, keys: !options.keepKeys };
-  const what = [
-    ...(body.connections ? ['every connection and Stored Input'] : []),
-    ...(body.keys ? ['every key but audit keys'] : []),
-  ];
-  await confirm(`In ${path.workspace}, revoke ${what.join(', and ')}?`, options);
-  const counts = await dataOf(api.POST(`${W}/revocations`, { params: { path }, body }));
-  report(
-    options,
-    counts,
-    `Revoked. Connections: ${counts.connections}. Stored Inputs: ${counts.stored_inputs}. Keys: ${counts.keys}.`,
-    'For tokens that may still work at their provider, see `tokenward connections revocations`.',
-  );
-}
-
-function adviceOf({ pasted, provider_name, apps_url }: Revocation): string {
-  const where = apps_url ?? provider_name;
-  return pasted
-    ? `The ${provider_name} token is forgotten here. Unless you use it elsewhere, revoke it at ${where}`
-    : `${provider_name} has not revoked its tokens. To end them now, remove the app at ${where}`;
-}
-
-/** For the tokens that Tokenward no longer uses, and that may still work at their provider. */
-export async function tellWhereToRevoke(
-  api: Api,
-  path: { workspace: string },
-  assistant: string,
-  provider?: string,
-): Promise<void> {
-  const { items } = await dataOf(api.GET(`${W}/revocations`, { params: { path, query: { assistant } } }));
-  const left = items.filter((item) => item.provider === (provider ?? item.provider) && !item.replaced);
-  for (const advice of new Set(left.map(adviceOf))) tell(oneLine(advice));
 }

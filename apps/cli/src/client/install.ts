@@ -6,7 +6,7 @@ import { ask, confirm, hasPerson } from '../ask.js';
 import { printDiagnostics, refuse } from '../authoring/diagnostics.js';
 import { readPackage } from '../pack/read.js';
 import { Exit, inProgress, oneLine, printJson, style, tell } from '../terminal.js';
-import { type Api, ApiError, ASSISTANT, bytesOf, dataOf, hasCode, W } from './api.js';
+import { type Api, ApiError, ASSISTANT, bytesOf, dataOf, hasCode, readAssistant, W } from './api.js';
 import { describeAssistant } from './assistants.js';
 import { type ClientOptions, signedIn } from './login.js';
 import { chooseReads, describeMarks, type MarkOptions } from './marks.js';
@@ -68,7 +68,7 @@ export async function rollback(assistant: string, start: string, options: Instal
 /** For an Assistant that was installed with a stored token, or whose remote tools are to be marked. */
 export async function review(assistant: string, options: InstallOptions): Promise<void> {
   const { api, path } = signedIn(options);
-  const installed = await dataOf(api.GET(ASSISTANT, { params: { path: { ...path, assistant } } }));
+  const installed = await readAssistant(api, path, assistant);
   const found = await reviewOf(api, path, installed);
   tell(...describeAssistant(installed));
   await confirm(`Mark ${assistant} as reviewed?`, options);

@@ -1,7 +1,8 @@
+import type { Operation } from '@tokenward/api';
 import { readLocalFile } from '../authoring/local-file.js';
 import { Exit, parseInput, printJson, tell } from '../terminal.js';
-import { bytesOf, dataOf, W } from './api.js';
-import { findAction } from './assistants.js';
+import { findAction } from './actions.js';
+import { type Api, bytesOf, dataOf, hasCode, OPERATION, W } from './api.js';
 import { conclude, follow } from './follow.js';
 import { type ClientOptions, signedIn } from './login.js';
 
@@ -12,18 +13,38 @@ type Options = ClientOptions & {
   idempotencyKey?: string;
 };
 
-export async function invoke(assistant: string, action: string, options: Options): Promise<void> {
-  let input = parseInput(options.input);
-  const { api, path } = signedIn(options);
-  if (options.file !== undefined) {
-    const target = await findAction(api, path, assistant, action);
-    const { parameter, name, bytes } = await readLocalFile(options.file, target);
-    const upload = { params: { path, query: { name } }, ...bytesOf(bytes) };
-    input = { ...Object(input), [parameter]: (await dataOf(api.POST(`${W}/files`, upload))).id };
-  }
-
+async function begin(
+  api: Api,
+  path: { workspace: string },
+  call: { assistant: string; action: string; input: unknown },
+  options: Options,
+): Promise<Operation> {
   const params = { path, header: { 'Idempotency-Key': options.idempotencyKey } };
-  const begun = await dataOf(api.POST(`${W}/operations`, { params, body: { assistant, action, input } }));
+  const send = (input: unknown) => dataOf(api.POST(`${W}/operations`, { params, body: { ...call, input } }));
+  if (options.file === undefined) return send(call.input);
+
+  const target = await findAction(api, path, call.assistant, call.action);
+  const { parameter, name, bytes } = await readLocalFile(options.file, target);
+  const sendWith = (file: string) => send({ ...Object(call.input), [parameter]: file });
+  const upload = await dataOf(
+    api.POST(`${W}/files`, { params: { path, query: { name } }, ...bytesOf(bytes) }),
+  );
+  try {
+    return await sendWith(upload.id);
+  } catch (error) {
+    const id = hasCode(error, 'idempotency_key_reused') && error.problem.operation;
+    if (!id) throw error;
+    // Each upload has a new id. With the first one's, the server compares the rest of the call.
+    const { file } = await dataOf(api.GET(OPERATION, { params: { path: { ...path, id } } }));
+    if (file?.sha256 !== upload.sha256 || file.name !== upload.name) throw error;
+    return sendWith(file.id);
+  }
+}
+
+export async function invoke(assistant: string, action: string, options: Options): Promise<void> {
+  const input = parseInput(options.input);
+  const { api, path } = signedIn(options);
+  const begun = await begin(api, path, { assistant, action, input }, options);
   const { id } = begun;
   if (options.wait === false) {
     if (options.json) return printJson(begun);

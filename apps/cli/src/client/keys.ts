@@ -1,7 +1,7 @@
 import { suggest, TIDY } from '@tokenward/schemas';
 import { confirm, hasPerson } from '../ask.js';
 import { inert, printJson, style, tell } from '../terminal.js';
-import { type Api, dataOf } from './api.js';
+import { type Api, dataOf, namingValue } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
 import { list, type ListOptions, report } from './output.js';
 import { asPerson, type ChangeOptions } from './person.js';
@@ -24,7 +24,7 @@ export async function createKey(
   const body = { name, actions, expires_at, rate_limit, service, audit };
   const created = await asPerson(options, (present) =>
     dataOf(present.POST(KEYS, { params: { path }, body })),
-  );
+  ).catch(namingValue('actions', actions));
   if (options.json) return printJson(created);
   const reach = reached ? reached.join(', ') || 'no Action yet' : 'every Action, also those installed later';
   tell(

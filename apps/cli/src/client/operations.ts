@@ -8,7 +8,7 @@ import { conclude, countsOf, follow } from './follow.js';
 import { type ClientOptions, signedIn } from './login.js';
 import { collect, type Columns, list, type ListOptions, printItems, report, show } from './output.js';
 import { asPerson, type ChangeOptions } from './person.js';
-import { BARRED, questionLines } from './respond.js';
+import { BARRED, callerOf, questionLines } from './respond.js';
 
 interface Filters {
   status?: OperationSummary['status'];
@@ -26,7 +26,7 @@ const COLUMNS: Columns<OperationSummary> = {
   BEGUN: ({ created_at }) => created_at,
   ACTION: ({ assistant, action }) => `${assistant}/${action}`,
   STATUS: ({ status }) => status,
-  CALLER: ({ caller }) => caller.name,
+  CALLER: callerOf,
   WRITES: countsOf,
   'FIRST WRITE': ({ withheld, first_write }) => (withheld ? '(personal)' : first_write),
 };
@@ -74,7 +74,7 @@ export async function showOperation(id: string, options: ClientOptions): Promise
     Action: `${operation.assistant}/${operation.action}`,
     Status: operation.status,
     Error: error && `${error.code}: ${error.message}`,
-    Caller: operation.caller.name,
+    Caller: callerOf(operation),
     Begun: operation.created_at,
     Changed: operation.updated_at,
     'Approved by': operation.approved_by.map(({ person, rule }) => person ?? `the rule ${rule}`),

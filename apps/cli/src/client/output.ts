@@ -67,6 +67,10 @@ export function show({ json }: ClientOptions, data: unknown, fields: Fields): vo
   else console.log(linesOf(fields).join('\n'));
 }
 
+/** A heading with its members under it, or nothing if there are none. */
+export const section = (heading: string, members: string[]): string[] =>
+  members.length > 0 ? [heading, ...members.map((member) => `  ${member}`)] : [];
+
 /** The end of a command that changed something. */
 export function report({ json }: ClientOptions, data: unknown, ...lines: string[]): void {
   if (json) printJson(data);

@@ -1,8 +1,8 @@
 import type { Assistant, Integration } from '@tokenward/api';
 import { MCP_PROVIDER } from '@tokenward/contracts';
 import { ask, hasPerson } from '../ask.js';
-import { Exit, inert, printJson, style, tell } from '../terminal.js';
-import { type Api, ASSISTANT, dataOf, hasCode } from './api.js';
+import { Exit, inert, printJson, style, tell, warn } from '../terminal.js';
+import { type Api, ASSISTANT, dataOf, hasCode, readAssistant, readProvider } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
 import { inSession, readSecret } from './person.js';
 import type { ProofOptions } from './sign-in.js';
@@ -20,12 +20,11 @@ interface Target {
 export async function paste(id: string, name: string, options: PasteOptions): Promise<void> {
   const { api, path: workspace } = signedIn(options);
   const path = { ...workspace, assistant: id };
-  const assistant = await dataOf(api.GET(ASSISTANT, { params: { path } }));
+  const assistant = await readAssistant(api, workspace, id);
   const target = { api, path, assistant, options };
   const integration = assistant.integrations.find(({ provider }) => provider === name);
   const input = assistant.stored_inputs.find((candidate) => candidate.id === name);
-  if (!assistant.reviewed)
-    tell(`${style.yellow('warning')}: ${id} was installed with a stored login, and nobody has reviewed it.`);
+  if (!assistant.reviewed) warn(`${id} was installed with a stored login, and nobody has reviewed it.`);
   const mode = (integration ?? input)?.mode;
   if (mode)
     tell(
@@ -72,9 +71,7 @@ async function pasteToken(
     );
   if (!made.verified) tell(inert(`${name} did not confirm it. It may be too narrow to read the account.`));
   if (off && !allow_writes)
-    tell(
-      `${style.yellow('warning')}: Calls that need ${off} are refused until an operator allows writes, at ${integration.connect_url}`,
-    );
+    warn(`Calls that need ${off} are refused until an operator allows writes, at ${integration.connect_url}`);
   if (made.revoke_url)
     tell(
       inert(`The earlier token is forgotten. Unless you use it elsewhere, revoke it at ${made.revoke_url}`),
@@ -91,7 +88,7 @@ async function explainToken(
     tell(inert(`The token is sent only to ${url}`));
     return { name: new URL(url).host, label: "The server's token" };
   }
-  const entry = (await dataOf(api.GET('/v1/providers'))).items.find(({ id }) => id === provider);
+  const entry = await readProvider(api, provider);
   if (!entry?.token)
     throw new Exit(1, `${entry?.name ?? provider} has no token to paste. Connect it without --token.`);
   const permissions = new Set(

@@ -1,14 +1,15 @@
 import type { Member } from '@tokenward/api';
 import { confirm } from '../ask.js';
 import { Exit } from '../terminal.js';
-import { dataOf, W } from './api.js';
+import { dataOf, namingValue, W } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
-import { collect, list, type ListOptions, report, reveal, show } from './output.js';
+import { collect, list, type ListOptions, report, reveal, section, show } from './output.js';
 import { asPerson, type ChangeOptions } from './person.js';
+import { connectionLine, forgottenLines } from './revocations.js';
 
 type Role = Member['role'];
 
-function pick<Person extends { id: string; email: string }>(
+export function pickPerson<Person extends { id: string; email: string }>(
   people: Person[],
   who: string,
   where: string,
@@ -25,7 +26,7 @@ export async function findPerson(who: string, options: ClientOptions): Promise<M
   const { items } = await collect({}, (page) =>
     api.GET(`${W}/people`, { params: { path, query: { ...page, q } } }),
   );
-  return pick(items, who, `in ${path.workspace}`);
+  return pickPerson(items, who, `in ${path.workspace}`);
 }
 
 export function listPeople(options: ListOptions & { search?: string }): Promise<void> {
@@ -52,15 +53,18 @@ export async function setRole(who: string, role: Role, options: ChangeOptions): 
 export async function removePerson(who: string, options: ChangeOptions): Promise<void> {
   const { id, email } = await findPerson(who, options);
   await confirm(`Remove ${email}? Their keys, requests and personal connections end.`, options);
-  const { shared } = await asPerson(options, (api, path) =>
+  const left = await asPerson(options, (api, path) =>
     dataOf(api.DELETE(`${W}/people/{id}`, { params: { path: { ...path, id } } })),
   );
   report(
     options,
-    { id, email, removed: true, shared },
-    `Removed ${email}.${shared.length > 0 ? ' These shared connections that they made stay:' : ''}`,
-    ...shared.map(
-      ({ assistant, name, account }) => `  ${assistant} ${name}${account ? `, as ${account}` : ''}`,
+    { id, email, removed: true, ...left },
+    `Removed ${email}.`,
+    ...section('These shared connections that they made stay:', left.shared.map(connectionLine)),
+    ...forgottenLines(left.forgotten),
+    ...section(
+      'These Assistants have no approver left. Name one with `tokenward assistants approvers`:',
+      left.without_approvers,
     ),
   );
 }
@@ -105,27 +109,8 @@ export async function showDomains(options: ClientOptions): Promise<void> {
 export async function setDomains(domains: string[], options: ChangeOptions): Promise<void> {
   const who = domains.length > 0 ? `anyone at ${domains.join(', ')}` : 'nobody';
   await confirm(`Let ${who} join by single sign-on, with no invitation?`, options);
-  await asPerson(options, (api, path) => api.PUT(`${W}/domains`, { params: { path }, body: { domains } }));
+  await asPerson(options, (api, path) =>
+    api.PUT(`${W}/domains`, { params: { path }, body: { domains } }),
+  ).catch(namingValue('domains', domains));
   report(options, { domains }, `Now ${who} joins by single sign-on.`);
-}
-
-export function listOperators(options: ListOptions): Promise<void> {
-  const { api } = signedIn(options);
-  return list(options, (query) => api.GET('/v1/operators', { params: { query } }), {
-    ID: ({ id }) => id,
-    EMAIL: ({ email }) => email,
-  });
-}
-
-export async function addOperator(email: string, options: ChangeOptions): Promise<void> {
-  const added = await asPerson(options, (api) => dataOf(api.POST('/v1/operators', { body: { email } })));
-  report(options, added, `${added.email} is an operator.`);
-}
-
-export async function removeOperator(who: string, options: ChangeOptions): Promise<void> {
-  const { items } = await dataOf(signedIn(options).api.GET('/v1/operators'));
-  const { id, email } = pick(items, who, 'among the operators');
-  await confirm(`Take the operator's role from ${email}?`, options);
-  await asPerson(options, (api) => api.DELETE('/v1/operators/{id}', { params: { path: { id } } }));
-  report(options, { id, email, removed: true }, `${email} is no operator any more.`);
 }

@@ -4,7 +4,7 @@ import type { Provider } from '@tokenward/api';
 import { isTable, parseJsonFile } from '@tokenward/schemas';
 import { confirm } from '../ask.js';
 import { Exit } from '../terminal.js';
-import { dataOf } from './api.js';
+import { dataOf, readProvider } from './api.js';
 import { type ClientOptions, signedIn } from './login.js';
 import { list, type ListOptions, report, show } from './output.js';
 import { asPerson, type ChangeOptions, readSecret } from './person.js';
@@ -31,8 +31,7 @@ export function listProviders(options: ListOptions): Promise<void> {
 }
 
 async function findProvider(id: string, options: ClientOptions): Promise<Provider> {
-  const { items } = await dataOf(signedIn(options).api.GET('/v1/providers'));
-  const found = items.find((provider) => provider.id === id);
+  const found = await readProvider(signedIn(options).api, id);
   if (!found) throw new Exit(1, `There is no provider ${id}. See \`tokenward providers list\`.`);
   return found;
 }

@@ -20,8 +20,11 @@ export const BARRED: Record<NonNullable<Request['barred']>, string> = {
   paused: 'Its key, its Assistant or the workspace is paused.',
 };
 
-const whoAndWhere = ({ caller }: Operation, { accounts, done_before_at }: Request): string[] => [
-  `Asked by: ${caller.name}${caller.person ? `, a key of ${caller.person}` : ''}`,
+export const callerOf = ({ caller: { kind, name, person } }: Pick<Operation, 'caller'>): string =>
+  kind === 'agent' && person ? `${name}, a key of ${person}` : name;
+
+const whoAndWhere = (operation: Operation, { accounts, done_before_at }: Request): string[] => [
+  `Asked by: ${callerOf(operation)}`,
   ...accounts.map(
     ({ name, account, connected_by, personal }) =>
       `${personal ? 'Personal account' : 'Account'}: ${name}${account ? ` as ${account}` : ''}${connected_by ? `, connected by ${connected_by}` : ''}`,

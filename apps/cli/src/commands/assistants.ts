@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { askingAtTerminal, client, inPerson, lazily, oneOf, paged, YES } from './options.js';
 
 const run = lazily(() => import('../client/assistants.js'));
+const action = lazily(() => import('../client/actions.js'));
 const installer = lazily(() => import('../client/install.js'));
 
 const READS = [
@@ -83,8 +84,8 @@ export function assistantCommands(program: Command): void {
   inPerson(assistants, 'resume <assistant>', 'End its pause.').action(run('resumeAssistant'));
 
   const actions = program.command('actions').description('See what can be called.');
-  client(actions, 'list [assistant]', 'List the Actions that you may call.').action(run('listActions'));
+  client(actions, 'list [assistant]', 'List the Actions that you may call.').action(action('listActions'));
   client(actions, 'show <assistant> <action>', 'Show one, with the schemas of its input and result.').action(
-    run('showAction'),
+    action('showAction'),
   );
 }

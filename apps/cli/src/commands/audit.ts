@@ -14,6 +14,7 @@ import {
 } from './options.js';
 
 const run = lazily(() => import('../client/audit.js'));
+const follower = lazily(() => import('../client/audit-follow.js'));
 const notice = lazily(() => import('../client/notices.js'));
 
 /** The ways to learn what has happened. */
@@ -32,7 +33,7 @@ export function auditCommands(program: Command): void {
     .option(...INSTALLATION)
     .option('--cursor <sequence>', 'begin after this event (default: at the first)')
     .option('--cursor-file <path>', 'keep the cursor here, and go on from it at the next start')
-    .action(run('followAudit'));
+    .action(follower('followAudit'));
   client(audit, 'verify', 'Check that no event was edited, removed or reordered.')
     .option(...INSTALLATION)
     .option('--file <path>', 'check a JSON Lines export instead, with no server')

@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { askingAtTerminal, client, inPerson, lazily, paged, SEARCH, seconds, YES } from './options.js';
 
 const run = lazily(() => import('../client/connections.js'));
+const revocation = lazily(() => import('../client/revocations.js'));
 const provider = lazily(() => import('../client/providers.js'));
 
 const DISCONNECT = [
@@ -61,11 +62,11 @@ export function connectionCommands(program: Command): void {
     .option(...YES)
     .action(run('confirmRoutes'));
   paged(client(connections, 'revocations', 'List ended connections whose tokens may still work.')).action(
-    run('listRevocations'),
+    revocation('listRevocations'),
   );
   inPerson(connections, 'dismiss <revocation>', 'Take one off that list.')
     .option(...YES)
-    .action(run('dismissRevocation'));
+    .action(revocation('dismissRevocation'));
   client(
     connections,
     'revoke-all',
@@ -76,7 +77,7 @@ export function connectionCommands(program: Command): void {
       new Option('--keep-connections', 'leave the connections and Stored Inputs').conflicts('keepKeys'),
     )
     .option(...YES)
-    .action(run('revokeAll'));
+    .action(revocation('revokeAll'));
 
   const providers = program
     .command('providers')

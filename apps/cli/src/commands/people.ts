@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { client, inPerson, lazily, oneOf, paged, SEARCH, YES } from './options.js';
 
 const run = lazily(() => import('../client/people.js'));
+const operator = lazily(() => import('../client/operators.js'));
 const workspace = lazily(() => import('../client/workspaces.js'));
 
 const ROLES = ['owner', 'member', 'user'];
@@ -21,7 +22,7 @@ export function peopleCommands(program: Command): void {
   inPerson(people, 'role <email>', "Change a person's role.")
     .addArgument(oneOf('<role>', ROLES))
     .action(run('setRole'));
-  inPerson(people, 'remove <email>', 'Remove a person, and list the shared connections that they made.')
+  inPerson(people, 'remove <email>', 'Remove a person, and list what is left to do by hand.')
     .option(...YES)
     .action(run('removePerson'));
   client(people, 'domains', 'List the email domains whose people join by single sign-on.').action(
@@ -48,9 +49,9 @@ export function peopleCommands(program: Command): void {
     .action(workspace('deleteWorkspace'));
 
   const operators = program.command('operators').description('Say who runs the installation.');
-  paged(client(operators, 'list', 'List the operators.')).action(run('listOperators'));
-  inPerson(operators, 'add <email>', 'Make a person one.').action(run('addOperator'));
+  paged(client(operators, 'list', 'List the operators.')).action(operator('listOperators'));
+  inPerson(operators, 'add <email>', 'Make a person one.').action(operator('addOperator'));
   inPerson(operators, 'remove <email>', 'Take that role away.')
     .option(...YES)
-    .action(run('removeOperator'));
+    .action(operator('removeOperator'));
 }

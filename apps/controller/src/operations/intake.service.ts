@@ -145,5 +145,7 @@ function sameCall(operation: Operation, { assistant, action, input }: NewOperati
     operation.action === action &&
     isDeepStrictEqual(JSON.parse(operation.input), input);
   if (same) return operation;
-  throw new Problem('idempotency_key_reused', 'This Idempotency-Key was used with another body.');
+  throw new Problem('idempotency_key_reused', 'This Idempotency-Key was used with another body.', {
+    operation: operation.id,
+  });
 }
