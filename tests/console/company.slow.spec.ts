@@ -142,7 +142,65 @@ withChromium("a company's console, on a phone", () => {
     }, 180_000);
   });
 
+  describe('a user who has yet to connect', () => {
+    it('is told what to ask an operator for, of which the owner was warned', async () => {
+      for (const id of ['gmail', 'cloudflare']) await owner.ok('POST', `W/assistants?bundled=${id}`);
+      const owners = await open(owner, '/assistants/github');
+      await press(owners, 'Make personal');
+      await sees(dialog(owners), 'each person must make a token there and paste it');
+      await go(owners, '/assistants/gmail');
+      await press(owners, 'Make personal');
+      await sees(dialog(owners), 'Nobody can connect until an operator sets an OAuth client');
+      await sees(dialog(owners), 'refused until an operator enables them');
+      await expectAccessible(owners);
+
+      await makePersonal();
+      await owner.ok('PUT', 'W/assistants/cloudflare/integrations/cloudflare', { mode: 'personal' });
+      const enable = (provider: string, enabled_scopes: string[]) =>
+        world.owner.ok('PUT', `/v1/providers/${provider}/scopes`, { enabled_scopes });
+      try {
+        await Promise.all([enable('github', []), enable('cloudflare', [])]);
+        const page = await open(user, '/assistants/github/connect/github');
+        await sees(
+          page.getByRole('alert'),
+          'Before you connect, ask an operator of Tokenward to enable: repo',
+        );
+        await go(page, '/assistants/cloudflare/connect/cloudflare');
+        await sees(page, 'Once connected, it can read.');
+        expect(await page.getByRole('main').getByRole('alert').count()).toBe(0);
+      } finally {
+        await enable('github', ['repo']);
+      }
+    }, 120_000);
+  });
+
   describe('a member', () => {
+    it("cancels their own request and another's, where others are the approvers", async () => {
+      await connect(owner);
+      await owner.ok('PUT', `${GITHUB}/approvers`, { people: [OWNER.email], not_caller: false });
+      const [own, other] = [await ask(member), await ask(user)];
+      const page = await open(member, `/operations/${own.id}`);
+      await press(page, 'Withdraw my request');
+      await sees(page.getByRole('status'), 'Cancelled');
+      await go(page, '/inbox');
+      await sees(card(page), `Laptop (agent) · ${user.account.email}`);
+      await press(card(page), 'Cancel this request');
+      await expectAccessible(page);
+      await press(dialog(page), 'Cancel this request');
+      await sees(page, `It was cancelled by ${member.account.email}.`);
+      expect((await owner.ok('GET', `W/operations/${other.id}`)).status).toBe('cancelled');
+    }, 60_000);
+
+    it('is not offered to resume a key that an owner has paused', async () => {
+      await member.newKey({ name: 'Laptop' });
+      const [{ id }] = (await member.ok('GET', 'W/keys')).items;
+      await owner.ok('PUT', `W/keys/${id}/pause`);
+      const page = await open(member, '/settings/keys');
+      await sees(row(page, 'Laptop'), 'only an owner can resume it');
+      expect(await row(page, 'Laptop').getByRole('button').allInnerTexts()).toEqual(['Revoke']);
+      await expectUsable(page);
+    }, 60_000);
+
     it('is told who must approve their write, and can withdraw it', async () => {
       await connect(owner);
       await owner.ok('PUT', `${GITHUB}/approvers`, {
@@ -202,6 +260,35 @@ withChromium("a company's console, on a phone", () => {
       await expectUsable(page);
     }, 120_000);
 
+    it('tells keys of one name apart by their owners, and cancels what waits on a personal account', async () => {
+      await makePersonal();
+      for (const person of [member, user]) await connect(person).then(() => ask(person));
+      const page = await open(owner, '/activity');
+      await shown(row(page, `Laptop · ${member.account.email}`));
+      await page.getByRole('combobox', { name: 'Asked by' }).click();
+      await page.getByRole('option', { name: `Laptop (${user.account.email})` }).click();
+      await row(page, member.account.email).waitFor({ state: 'detached' });
+      await follow(page, 'github/create-issue');
+      await sees(page, `Laptop (agent) · ${user.account.email}`);
+      await press(page, 'Stop');
+      await press(dialog(page), 'Stop');
+      await sees(page.getByRole('status'), 'Cancelled');
+    }, 60_000);
+
+    it('is told on removing a person what is still to revoke, and where nobody can approve', async () => {
+      await makePersonal();
+      await connect(user);
+      await owner.ok('PUT', `${GITHUB}/approvers`, { people: [user.account.email], not_caller: false });
+      const page = await open(owner, '/settings/people');
+      await press(row(page, user.account.email), 'Remove');
+      await press(dialog(page), 'Remove');
+      await sees(page.getByRole('group', { name: 'Still to revoke' }), 'github/github');
+      await sees(page, 'They were the last approver');
+      await expectUsable(page);
+      await page.getByRole('link', { name: 'github', exact: true }).click();
+      await sees(page, 'Everyone who was named has left.');
+    }, 60_000);
+
     it('names approvers, and is warned where nobody could approve', async () => {
       await connect(owner);
       const page = await open(owner, '/assistants/github');
@@ -221,7 +308,7 @@ withChromium("a company's console, on a phone", () => {
       await ask(member);
       await go(page, '/inbox');
       await sees(card(page), `It waits for one of: ${user.account.email}`);
-      expect(await card(page).getByRole('button').count()).toBe(0);
+      expect(await card(page).getByRole('button').allInnerTexts()).toEqual(['Cancel this request']);
       const approver = await open(user, '/inbox');
       await press(approver, 'Approve');
       await sees(approver.getByRole('status'), 'Succeeded');
@@ -301,6 +388,7 @@ withChromium("a company's console, on a phone", () => {
       await press(page, 'Revoke every token');
       await press(dialog(page), 'Revoke every token');
       await sees(page, 'Connections ended: 1. Stored Inputs forgotten: 0. Keys revoked: 1.');
+      await sees(page.getByRole('group', { name: 'Still to revoke' }), 'github/github');
       await sees(page, 'Revoke the GitHub token that github had');
       await go(page, '');
       await sees(page, 'GitHub is paused');

@@ -122,6 +122,38 @@ withChromium('single sign-on, by https and through the proxy', () => {
     await world.until(id, 'succeeded');
   });
 
+  it('offers another account after a refusal, and then leads to the page that was wanted', async () => {
+    await world.owner.ok('PUT', 'W/domains', { domains: ['second.example'] });
+    provider.claims.set('colleague', { email: 'colleague@second.example' });
+    const tab = await newTab(browser, world);
+    await tab.goto('/w/default/settings/security');
+    await press(tab, 'Use your company account');
+    await atProvider(tab, 'stranger');
+    await sees(tab, 'No workspace here admits');
+    await expectAccessible(tab);
+    await press(tab, 'Use another account');
+    await atProvider(tab, 'colleague');
+    await sees(tab, 'in place of a password');
+
+    await tab.goto('/w/elsewhere');
+    await press(tab, 'Sign out');
+    await press(tab, 'Use your company account');
+    await shown(tab.locator('[name=account]'));
+  });
+
+  it('lets an owner who is no operator remove a domain, and offers no way to add one', async () => {
+    await world.owner.ok('PUT', 'W/domains', { domains: ['first.example', 'second.example'] });
+    const tab = await newTab(browser, world);
+    await tab.goto('/w/default/settings/people');
+    await enter(tab, (await world.newPerson('owner')).account);
+    await sees(tab, 'Only an owner who is also an operator can add a domain.');
+    await press(tab.getByRole('listitem').filter({ hasText: /^first\.example/ }), 'Remove');
+    await press(tab.getByRole('dialog'), 'Remove');
+    await tab.getByRole('dialog').waitFor({ state: 'detached' });
+    expect(await world.owner.ok('GET', 'W/domains')).toEqual({ domains: ['second.example'] });
+    expect(await tab.getByRole('button', { name: 'Set domains' }).count()).toBe(0);
+  });
+
   it('lets an owner name a domain, and switch their own account', async () => {
     const tab = await newTab(browser, world);
     await tab.goto('/w/default/settings/people');

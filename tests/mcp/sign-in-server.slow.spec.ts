@@ -47,6 +47,13 @@ withChromium('the consent page', () => {
       const page = await newTab(browser, world, 'en-US', { viewport: PHONE });
       await page.goto(address);
       await sees(page, 'Sign in to decide');
+      const outsider = await world.newPerson('user');
+      await world.owner.ok('DELETE', `W/people/${outsider.id}`);
+      await enter(page, outsider.account);
+      await sees(page, 'Ask an owner for an invitation');
+      await press(page, 'Sign out');
+      await enter(page, (await world.newPerson('user')).account);
+      await press(page, 'Use another account');
       await enter(page);
       for (const text of [name, 'a program on this device', 'localhost', 'All Actions of probe'])
         await sees(page, text);
@@ -62,6 +69,8 @@ withChromium('the consent page', () => {
       expect((await client.exchange(new URL(page.url()), { redirect_uri })).status).toBe(200);
       expect(await keys()).toContainEqual(expect.objectContaining({ name, actions: ['probe/plain'] }));
 
+      await page.goto('/w/default/settings/keys');
+      await sees(page, 'After 30 days without use');
       await page.goto(consentPage);
       await sees(page, 'has expired or was answered');
       await page.goto(address);

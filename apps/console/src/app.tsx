@@ -1,4 +1,3 @@
-import { Button } from '@mantine/core';
 import { useSyncExternalStore } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Redirect, Route, Switch, useRoute } from 'wouter';
@@ -7,16 +6,14 @@ import { CALLBACK_PATH, OAuthCallback } from './assistants/oauth-callback';
 import { Consent, CONSENT_PATH } from './consent/consent';
 import { AuthLayout } from './session/auth-layout';
 import { Invitation } from './session/invitation';
+import { NoAccess } from './session/no-access';
 import { SignIn } from './session/sign-in';
-import { signOut } from './session/sign-out';
 import { SSO_CALLBACK_PATH } from './session/sso';
 import { SsoCallback } from './session/sso-callback';
 import { Terminal, TERMINAL_PATH } from './session/terminal';
 import { onSessionChange, sessionToken } from './session/token';
-import { WorkspaceLinks } from './session/workspace-links';
 import { Shell } from './shell/shell';
 import { Loaded } from './ui/loaded';
-import { leftToRight } from './ui/verbatim';
 
 /** Signing in happens in place, so a link from an agent leads straight on to its page. */
 export function App() {
@@ -35,7 +32,6 @@ export function App() {
 }
 
 function SignedIn() {
-  const { t } = useTranslation();
   const query = useMe();
   const me = query.data;
   if (!me) {
@@ -66,15 +62,7 @@ function SignedIn() {
         </Route>
       )}
       <Route>
-        <AuthLayout
-          title={t('session.noWorkspace')}
-          lead={t('session.noWorkspaceLead', { email: leftToRight(me.email) })}
-        >
-          <WorkspaceLinks me={me} />
-          <Button variant="default" onClick={signOut}>
-            {t('session.signOut')}
-          </Button>
-        </AuthLayout>
+        <NoAccess me={me} />
       </Route>
     </Switch>
   );

@@ -5627,7 +5627,13 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": Record<string, never>;
+                "application/json": {
+                    /**
+                     * @description The provider asks who it is, even if someone is signed in there.
+                     * @enum {unknown}
+                     */
+                    prompt?: "login";
+                };
             };
         };
         responses: {

@@ -62,31 +62,44 @@ export function ConnectionList() {
 }
 
 export function ConnectionRows({ connections }: { connections: Connection[] }) {
-  const { t } = useTranslation();
   return (
     <ul className="rows">
-      {connections.map(({ id, assistant, name, mode, account, connected_by, broken, connected_at }) => (
-        <Row
-          key={id}
-          title={
-            <>
-              <Anchor component={Link} to={`/assistants/${assistant}`} inherit>
-                <Verbatim>{`${assistant}/${name}`}</Verbatim>
-              </Anchor>
-              <ModeBadge mode={mode} />
-              {broken && <Badge color="orange">{t('connect.needs_reconnect')}</Badge>}
-            </>
-          }
-          detail={
-            <>
-              {account && <Verbatim>{account}</Verbatim>}{' '}
-              {connected_by && t('request.connectedBy', { email: leftToRight(connected_by) })}
-              {(account ?? connected_by) && ' · '}
-              <Time at={connected_at} />
-            </>
-          }
-        />
+      {connections.map((connection) => (
+        <ConnectionRow key={connection.id} {...connection} />
       ))}
     </ul>
+  );
+}
+
+export function ConnectionRow({
+  assistant,
+  name,
+  mode,
+  account,
+  connected_by,
+  broken,
+  connected_at,
+}: Connection) {
+  const { t } = useTranslation();
+  return (
+    <Row
+      title={
+        <>
+          <Anchor component={Link} to={`/assistants/${assistant}`} inherit>
+            <Verbatim>{`${assistant}/${name}`}</Verbatim>
+          </Anchor>
+          <ModeBadge mode={mode} />
+          {broken && <Badge color="orange">{t('connect.needs_reconnect')}</Badge>}
+        </>
+      }
+      detail={
+        <>
+          {account && <Verbatim>{account}</Verbatim>}{' '}
+          {connected_by && t('request.connectedBy', { email: leftToRight(connected_by) })}
+          {(account ?? connected_by) && ' · '}
+          <Time at={connected_at} />
+        </>
+      }
+    />
   );
 }

@@ -6,6 +6,7 @@ import { ApprovalGaps } from '../assistants/approvers';
 import { type Credential, type Mode, withMode } from '../assistants/policy';
 import { useWorkspace } from '../shell/workspace';
 import { Dialog, Form } from '../ui/form';
+import { Obstacles } from './obstacles';
 
 export function ModeBadge({ mode }: { mode: Mode }) {
   const { t } = useTranslation();
@@ -27,6 +28,8 @@ export function ModeSwitch({
   const { kind, name } = credential;
   const path = { ...workspace, assistant: assistant.id };
   const next: Mode = mode === 'shared' ? 'personal' : 'shared';
+  const integration =
+    kind === 'integration' && assistant.integrations.find(({ provider }) => provider === name);
   const body = { mode: next };
   const change = () =>
     ok(
@@ -50,6 +53,7 @@ export function ModeSwitch({
           <Text size="sm" fw={600}>
             {t(`mode.ends.${mode}`)} {t('mode.alsoEnds')}
           </Text>
+          {integration && next === 'personal' && <Obstacles integration={integration} />}
           <ApprovalGaps policy={withMode(assistant, credential, next)} />
         </Form>
       )}

@@ -15,6 +15,7 @@ import { StatusBadge } from '../ui/status';
 import { Time } from '../ui/time';
 import { Verbatim } from '../ui/verbatim';
 import { Audit } from './audit';
+import { callerLabel } from './caller';
 import { Chart } from './chart';
 import { OperationFilters, useOperationQuery } from './filters';
 import { More, paged } from '../ui/paging';
@@ -73,7 +74,9 @@ function Operations() {
         <Stack>
           <OperationFilters
             callers={
-              operations.data?.flatMap(({ caller }) => (caller.kind === 'verifier' ? [] : caller)) ?? []
+              operations.data?.flatMap(({ caller }) =>
+                caller.kind === 'verifier' ? [] : { id: caller.id, name: callerLabel(caller) },
+              ) ?? []
             }
           />
           <div ref={list} tabIndex={-1} role="group" aria-label={t('activity.operations')}>
@@ -99,6 +102,11 @@ function Operations() {
                               ? t('caller.verifier')
                               : operation.caller.name}
                           </bdi>{' '}
+                          {operation.caller.person && (
+                            <>
+                              · <Verbatim>{operation.caller.person}</Verbatim>{' '}
+                            </>
+                          )}
                           · <Time at={operation.created_at} />
                           <Written operation={operation} />
                         </>

@@ -1,6 +1,6 @@
 import { Button, Stack, Text } from '@mantine/core';
 import type { Operation } from '@tokenward/api';
-import { isLive, isUnfinished } from '@tokenward/contracts';
+import { isUnfinished } from '@tokenward/contracts';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { showOperation } from '../api/queries';
@@ -22,8 +22,10 @@ export function Stop({ operation }: { operation: Operation }) {
     showOperation(path, next);
     if (!isTooLate(next)) close();
   }
+  // A request's card has its own way to end it.
+  const offered = isUnfinished(operation.status) && !operation.request;
   return (
-    <Dialog label={t('operation.cancel')} button={{ display: isLive(operation.status) ? undefined : 'none' }}>
+    <Dialog label={t('operation.cancel')} button={{ display: offered ? undefined : 'none' }}>
       {(close) =>
         isTooLate(operation) ? (
           <Stack>

@@ -6,6 +6,7 @@ import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Redirect } from 'wouter';
 import { ModeBadge, ModeSwitch } from '../accounts/mode';
+import { AwaitedScopes } from '../accounts/obstacles';
 import { api, ApiError, ok } from '../api/client';
 import { useProviders } from '../api/queries';
 import { AssistantPaused } from '../incident/pause';
@@ -210,7 +211,11 @@ function Connectable({ assistant, integration }: Props) {
         <Told outcome={outcome} provider={name} revokeUrl={revokeUrl} />
       )}
       <Trouble integration={integration} />
-      {!offersSwitch && <Shortfall integration={integration} />}
+      {state === 'not_connected' && !me.operator ? (
+        <AwaitedScopes assistant={assistant} integration={integration} />
+      ) : (
+        !offersSwitch && <Shortfall integration={integration} />
+      )}
       {!providers.data && <Loaded query={providers}>{() => null}</Loaded>}
       {asksToken && tokenForm()}
       {asksClient &&

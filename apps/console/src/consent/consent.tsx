@@ -5,6 +5,8 @@ import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ApiError, ok } from '../api/client';
 import { AuthLayout } from '../session/auth-layout';
+import { NoAccess } from '../session/no-access';
+import { switchAccount } from '../session/sign-out';
 import { WorkspaceContext } from '../shell/workspace';
 import { Form } from '../ui/form';
 import { Loaded, Problem, Refusal } from '../ui/loaded';
@@ -35,16 +37,21 @@ export function Consent({ me, request }: { me: Me; request: string }) {
   if (answered) return <AuthLayout title={t('consent.answered')} lead={t('consent.answeredLead')} />;
   if (query.error instanceof ApiError && query.error.code === 'not_found')
     return <AuthLayout title={t('consent.gone')} lead={t('consent.goneLead')} />;
+  const [first] = me.workspaces;
+  if (!first) return <NoAccess me={me} />;
   return (
     <AuthLayout title={t('consent.title')} lead={t('consent.lead', { email: leftToRight(me.email) })}>
       <Loaded query={query}>
         {(client) => (
           <>
             <Asking client={client} />
-            <Answer me={me} request={request} leave={leave} />
+            <Answer me={me} first={first} request={request} leave={leave} />
           </>
         )}
       </Loaded>
+      <Button variant="default" onClick={switchAccount}>
+        {t('sso.another')}
+      </Button>
     </AuthLayout>
   );
 }
@@ -73,9 +80,19 @@ function Asking({ client }: { client: ClientRequest }) {
   );
 }
 
-function Answer({ me, request, leave }: { me: Me; request: string; leave(to: ClientRedirect): void }) {
+function Answer({
+  me,
+  first,
+  request,
+  leave,
+}: {
+  me: Me;
+  first: Workspace;
+  request: string;
+  leave(to: ClientRedirect): void;
+}) {
   const { t } = useTranslation();
-  const [workspace, setWorkspace] = useState<Workspace | undefined>(me.workspaces[0]);
+  const [workspace, setWorkspace] = useState(first);
   const [choice, setChoice] = useState(NOTHING);
   const refusal = useMutation({
     mutationFn: () => ok(api.POST('/v1/client-requests/refusal', { body: { request } })).then(leave),
@@ -83,7 +100,7 @@ function Answer({ me, request, leave }: { me: Me; request: string; leave(to: Cli
 
   async function approve() {
     const { every, patterns } = choice;
-    if (!workspace || (!every && patterns.length === 0)) throw new Refusal(t('consent.chooseOne'));
+    if (!every && patterns.length === 0) throw new Refusal(t('consent.chooseOne'));
     if (!every && patterns.length > MOST_PATTERNS)
       throw new Refusal(t('consent.tooMany', { most: MOST_PATTERNS }));
     const params = { path: { workspace: workspace.id } };
@@ -104,17 +121,15 @@ function Answer({ me, request, leave }: { me: Me; request: string; leave(to: Cli
       <NativeSelect
         label={t('consent.workspace')}
         data={me.workspaces.map(({ id, name }) => ({ value: id, label: name }))}
-        value={workspace?.id}
+        value={workspace.id}
         onChange={({ target }) => {
-          setWorkspace(me.workspaces.find(({ id }) => id === target.value));
+          setWorkspace(me.workspaces.find(({ id }) => id === target.value) ?? first);
           setChoice(NOTHING);
         }}
       />
-      {workspace && (
-        <WorkspaceContext value={{ me, workspace }}>
-          <ActionChoice choice={choice} onChange={setChoice} />
-        </WorkspaceContext>
-      )}
+      <WorkspaceContext value={{ me, workspace }}>
+        <ActionChoice choice={choice} onChange={setChoice} />
+      </WorkspaceContext>
       <Text size="sm" c="dimmed">
         {t('consent.afterwards')}
       </Text>

@@ -1,26 +1,35 @@
-import { Alert, Button, Stack } from '@mantine/core';
+import { Alert, Button, Stack, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { Operation, Request } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
 import { api, ok } from '../api/client';
 import { showOperation } from '../api/queries';
 import { useWorkspace } from '../shell/workspace';
+import { Dialog, Form } from '../ui/form';
 import { Problem } from '../ui/loaded';
 import { Names } from '../ui/verbatim';
 import { useAnswering } from './answering';
 
 /** Stands where the form would, for a person who may not answer: why not, who may, and what they can still do. */
-export function Barred({ operation: { id, personal }, request }: { operation: Operation; request: Request }) {
+export function Barred({
+  operation: { id, personal, caller },
+  request,
+}: {
+  operation: Operation;
+  request: Request;
+}) {
   const { t } = useTranslation();
   const { barred } = request;
-  const path = { ...useWorkspace().path, id };
+  const { me, path: workspace } = useWorkspace();
+  const path = { ...workspace, id };
+  const isOwn = caller.id === me.id || caller.person === me.email;
   const { respond, held } = useAnswering();
-  const withdraw = async () =>
+  const cancel = async () =>
     showOperation(
       path,
       await ok(api.POST('/v1/workspaces/{workspace}/operations/{id}/cancel', { params: { path } })),
     );
-  const ending = useMutation({ mutationFn: barred === 'paused' ? () => respond({ deny: true }) : withdraw });
+  const ending = useMutation({ mutationFn: barred === 'paused' ? () => respond({ deny: true }) : cancel });
   if (!barred) return null;
   return (
     <Stack>
@@ -28,7 +37,7 @@ export function Barred({ operation: { id, personal }, request }: { operation: Op
         <WhoMay request={request} personal={personal} />
       </Alert>
       <Problem error={ending.error} />
-      {(barred === 'paused' || barred === 'own_request') && (
+      {barred === 'paused' || isOwn ? (
         <Button
           variant="default"
           loading={ending.isPending}
@@ -37,6 +46,14 @@ export function Barred({ operation: { id, personal }, request }: { operation: Op
         >
           {t(barred === 'paused' ? 'request.deny' : 'barred.withdraw')}
         </Button>
+      ) : (
+        <Dialog label={t('barred.cancel')} button={{ size: 'sm', disabled: held }}>
+          {() => (
+            <Form submit={t('barred.cancel')} danger onSubmit={cancel}>
+              <Text size="sm">{t('barred.cancelQuestion')}</Text>
+            </Form>
+          )}
+        </Dialog>
       )}
     </Stack>
   );

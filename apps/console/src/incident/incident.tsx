@@ -1,7 +1,9 @@
 import { Alert, Badge, Button, Checkbox, Text } from '@mantine/core';
+import type { Connection } from '@tokenward/api';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
+import { Forgotten } from '../accounts/forgotten';
 import { api, ok } from '../api/client';
 import { useAssistants } from '../api/queries';
 import { titleOf } from '../assistants/alias';
@@ -70,7 +72,12 @@ export function Incident() {
 function RevokeAll() {
   const { t } = useTranslation();
   const { path } = useWorkspace();
-  const [ended, setEnded] = useState<{ connections: number; stored_inputs: number; keys: number }>();
+  const [ended, setEnded] = useState<{
+    connections: number;
+    stored_inputs: number;
+    keys: number;
+    forgotten: Connection[];
+  }>();
   const endedRef = useAttention(ended);
   async function revoke({ text }: Fields) {
     const body = { connections: Boolean(text('connections')), keys: Boolean(text('keys')) };
@@ -95,6 +102,7 @@ function RevokeAll() {
           {t('incident.revokedLead')}
         </Alert>
       )}
+      {ended && <Forgotten connections={ended.forgotten} />}
     </Section>
   );
 }

@@ -1,13 +1,13 @@
-import { Alert, Button, Stack } from '@mantine/core';
+import { Alert, Button, Stack, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { Assistant, Key } from '@tokenward/api';
 import { CirclePause } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { api, ApiError, ok } from '../api/client';
+import { api, ok } from '../api/client';
 import { titleOf } from '../assistants/alias';
 import { useWorkspace } from '../shell/workspace';
-import { Problem, Refusal } from '../ui/loaded';
+import { Problem } from '../ui/loaded';
 
 /** It asks nothing, as a pause can be lifted and every second of an incident counts. */
 function PauseButton({
@@ -62,15 +62,18 @@ export function PauseAssistant({ assistant: { id, paused } }: { assistant: Assis
   );
 }
 
-export function PauseKey({ agentKey: { id, paused } }: { agentKey: Key }) {
+export function PauseKey({ agentKey: { id, paused, paused_by_owner } }: { agentKey: Key }) {
   const { t } = useTranslation();
+  const { isOwner, path } = useWorkspace();
   const route = '/v1/workspaces/{workspace}/keys/{id}/pause';
-  const options = { params: { path: { ...useWorkspace().path, id } } };
-  const resume = () =>
-    ok(api.DELETE(route, options)).catch((error: unknown) => {
-      throw error instanceof ApiError && error.code === 'forbidden' ? new Refusal(t('pause.byOwner')) : error;
-    });
-  return <PauseButton paused={paused} toggle={paused ? resume : () => ok(api.PUT(route, options))} />;
+  const options = { params: { path: { ...path, id } } };
+  if (paused_by_owner && !isOwner) return <Text size="sm">{t('pause.byOwner')}</Text>;
+  return (
+    <PauseButton
+      paused={paused}
+      toggle={() => ok(paused ? api.DELETE(route, options) : api.PUT(route, options))}
+    />
+  );
 }
 
 function Banner({ title, resume }: { title: string; resume: ReactNode }) {

@@ -2,6 +2,7 @@ import { Alert, Badge, Checkbox, Group, Stack, Text, Textarea, Title } from '@ma
 import type { Operation, Request, Write } from '@tokenward/api';
 import { useState } from 'react';
 import { useTranslation } from 'react-i18next';
+import { callerLabel } from '../activity/caller';
 import { AnswerForm } from '../inbox/answer-form';
 import { useAnswering } from '../inbox/answering';
 import { Barred } from '../inbox/barred';
@@ -105,7 +106,7 @@ export function Plan({
               key={index}
               name={`rules/${index}`}
               draft={draft}
-              keyName={operation.caller.name}
+              keyName={callerLabel(operation.caller)}
               onChange={(next) => setDrafts(drafts.with(index, next))}
             />
           ))}

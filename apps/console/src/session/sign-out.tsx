@@ -14,6 +14,16 @@ export function signOut(): void {
   setSessionToken(null);
 }
 
+let switching = false;
+
+/** Signs out, and has the next single sign-on ask who it is. The provider would else sign the same person in again. */
+export function switchAccount(): void {
+  switching = true;
+  signOut();
+}
+
+export const isSwitching = (): boolean => switching;
+
 async function endSession(): Promise<null> {
   if (!leaving) return null;
   const headers = { authorization: `Bearer ${leaving}` };

@@ -4,10 +4,11 @@ import { useEffect, useRef, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link, useLocation } from 'wouter';
 import { api, ApiError, ok } from '../api/client';
+import { Form } from '../ui/form';
 import { Loading, Problem } from '../ui/loaded';
 import { AuthLayout } from './auth-layout';
 import { challengeOf, FactorPrompt, type Proof } from './second-factor';
-import { type Departure, departureFor, forgetDeparture, SSO_CHANNEL } from './sso';
+import { type Departure, departureFor, forgetDeparture, leaveForProvider, SSO_CHANNEL } from './sso';
 import { setSessionToken } from './token';
 
 /** Where the provider sends the browser back to. */
@@ -44,6 +45,9 @@ function Arrival({ departure, query }: { departure: Departure; query: string }) 
       {!error && <Loading />}
       {challenge && <FactorPrompt submit={t('session.signIn')} first={challenge} send={signIn} />}
       {!challenge && !isMember && <Problem error={error} />}
+      {error && !challenge && (
+        <Form submit={t('sso.another')} onSubmit={() => leaveForProvider(departure, true)} />
+      )}
       {error && (
         <Anchor component={Link} to={isMember ? '/' : page} size="sm" ta="center">
           {t('common.back')}

@@ -23,10 +23,16 @@ export function useSsoProvider(): string | undefined {
 export const answers = (query: string, { url }: Flow): boolean =>
   new URLSearchParams(query).get('state') === new URL(url).searchParams.get('state');
 
-export async function leaveForProvider(invitation?: string): Promise<void> {
-  const flow = await ok(api.POST('/v1/sso/flows', { body: {} }));
-  // Two slashes at the start would name another host.
-  const page = location.pathname.replace(/^\/+/, '/') + location.search + location.hash;
+// Two slashes at the start would name another host.
+export const thisPage = (): string =>
+  location.pathname.replace(/^\/+/, '/') + location.search + location.hash;
+
+/** With `anew`, the provider asks who it is even if someone is signed in there. */
+export async function leaveForProvider(
+  { page, invitation }: Omit<Departure, keyof Flow>,
+  anew: boolean,
+): Promise<void> {
+  const flow = await ok(api.POST('/v1/sso/flows', { body: anew ? { prompt: 'login' } : {} }));
   sessionStorage.setItem(KEY, JSON.stringify({ ...flow, page, invitation } satisfies Departure));
   location.assign(flow.url);
 }

@@ -118,7 +118,10 @@ function KeyRow({ agentKey }: { agentKey: Key }) {
             [t('keys.maker'), owner && <bdi dir="ltr">{owner}</bdi>],
             [t('keys.made'), <Time at={created_at} />],
             [t('keys.lastUsed'), last_used_at ? <Time at={last_used_at} /> : t('keys.unused')],
-            [t('keys.expiry'), expires_at ? <Time at={expires_at} /> : t('keys.never')],
+            [
+              t('keys.expiry'),
+              expires_at ? <Time at={expires_at} /> : t(client ? 'keyKinds.lapses' : 'keys.never'),
+            ],
             [t('keys.limit'), !audit && t('keys.perMinute', { number: rate_limit })],
           ]}
         />

@@ -1,19 +1,23 @@
-import { Alert, Stack, Text } from '@mantine/core';
+import { Alert, Anchor, Stack, Text } from '@mantine/core';
 import type { Connection, Member } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
+import { Link } from 'wouter';
 import { ConnectionRows, useConnections } from '../accounts/connection-list';
+import { Forgotten } from '../accounts/forgotten';
 import { api, ok } from '../api/client';
 import { useWorkspace } from '../shell/workspace';
 import { useAttention } from '../ui/focus';
 import { Dialog, Form } from '../ui/form';
 import { Loaded } from '../ui/loaded';
 import { More } from '../ui/paging';
-import { leftToRight } from '../ui/verbatim';
+import { leftToRight, Verbatim } from '../ui/verbatim';
 
 export interface Removed {
   email: string;
   /** The shared connections that they had made, which stay. */
   shared: Connection[];
+  forgotten: Connection[];
+  without_approvers: string[];
 }
 
 export function Removal({
@@ -26,8 +30,8 @@ export function Removal({
   const { t } = useTranslation();
   const params = { path: { ...useWorkspace().path, id } };
   async function remove() {
-    const { shared } = await ok(api.DELETE('/v1/workspaces/{workspace}/people/{id}', { params }));
-    onRemoved({ email, shared });
+    const departure = await ok(api.DELETE('/v1/workspaces/{workspace}/people/{id}', { params }));
+    onRemoved({ email, ...departure });
   }
   return (
     <Dialog label={t('common.remove')}>
@@ -61,6 +65,23 @@ function LeftBehind({ shared }: { shared: Connection[] }) {
   );
 }
 
+function WithoutApprovers({ assistants }: { assistants: string[] }) {
+  const { t } = useTranslation();
+  if (assistants.length === 0) return null;
+  return (
+    <Stack gap="xs" align="start">
+      <Text size="sm" fw={600}>
+        {t('removal.withoutApprovers')}
+      </Text>
+      {assistants.map((id) => (
+        <Anchor key={id} component={Link} to={`/assistants/${id}`} size="sm" underline="always">
+          <Verbatim>{id}</Verbatim>
+        </Anchor>
+      ))}
+    </Stack>
+  );
+}
+
 export function RemovedNotice({ removed }: { removed: Removed }) {
   const { t } = useTranslation();
   return (
@@ -70,7 +91,11 @@ export function RemovedNotice({ removed }: { removed: Removed }) {
       color="gray"
       title={t('removal.done', { email: leftToRight(removed.email) })}
     >
-      <LeftBehind shared={removed.shared} />
+      <Stack>
+        <WithoutApprovers assistants={removed.without_approvers} />
+        <Forgotten connections={removed.forgotten} />
+        <LeftBehind shared={removed.shared} />
+      </Stack>
     </Alert>
   );
 }

@@ -6,10 +6,10 @@ import { useProviderWindow } from '../session/provider-window';
 import { useSsoProvider } from '../session/sso';
 import { setSessionToken } from '../session/token';
 import { useWorkspace } from '../shell/workspace';
-import { Dialog, type Fields, Form } from '../ui/form';
+import { Confirm, Dialog, type Fields, Form } from '../ui/form';
 import { Loaded } from '../ui/loaded';
-import { Section } from '../ui/page';
-import { leftToRight, Names } from '../ui/verbatim';
+import { Row, Section } from '../ui/page';
+import { leftToRight, Verbatim } from '../ui/verbatim';
 import { type FactorChange, FactorChangeForm } from './factor-forms';
 
 /** Whether the person signs in through the company's provider, and the way to switch to it. */
@@ -56,17 +56,16 @@ export function SsoDomains() {
 
 function Domains() {
   const { t } = useTranslation();
-  const { path } = useWorkspace();
+  const { me, path } = useWorkspace();
   const query = useQuery({
     queryKey: ['domains', path],
     queryFn: async () =>
       (await ok(api.GET('/v1/workspaces/{workspace}/domains', { params: { path } }))).domains,
   });
-  function save({ text }: Fields) {
-    const body = { domains: text('domains').match(/[^\s,@]+/g) ?? [] };
-    return ok(api.PUT('/v1/workspaces/{workspace}/domains', { params: { path }, body }));
-  }
-  const change = query.data && (
+  const put = (domains: string[]) =>
+    ok(api.PUT('/v1/workspaces/{workspace}/domains', { params: { path }, body: { domains } }));
+  const save = ({ text }: Fields) => put(text('domains').match(/[^\s,@]+/g) ?? []);
+  const change = me.operator && query.data && (
     <Dialog label={t('sso.setDomains')}>
       {(close) => (
         <Form submit={t('common.done')} onSubmit={(fields) => save(fields).then(close)}>
@@ -84,8 +83,21 @@ function Domains() {
   return (
     <Section title={t('sso.domains')} lead={t('sso.domainsLead')} actions={change}>
       <Loaded query={query} empty={t('common.none')}>
-        {(domains) => <Names names={domains} />}
+        {(domains) => (
+          <ul className="rows">
+            {domains.map((domain) => (
+              <Row key={domain} title={<Verbatim>{domain}</Verbatim>}>
+                <Confirm
+                  label={t('common.remove')}
+                  question={t('sso.removeDomain', { domain: leftToRight(domain) })}
+                  onConfirm={() => put(domains.filter((other) => other !== domain))}
+                />
+              </Row>
+            ))}
+          </ul>
+        )}
       </Loaded>
+      {!me.operator && <Text size="sm">{t('sso.operatorAdds')}</Text>}
     </Section>
   );
 }

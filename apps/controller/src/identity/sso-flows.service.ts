@@ -31,12 +31,12 @@ export class SsoFlows {
     private readonly provider: SsoProvider,
   ) {}
 
-  beginSignIn(address: string): Promise<Flow> {
-    return this.#begin({ purpose: SIGN_IN, source: networkOf(address) });
+  beginSignIn(address: string, again: boolean): Promise<Flow> {
+    return this.#begin({ purpose: SIGN_IN, source: networkOf(address) }, again);
   }
 
   beginFor({ id }: Actor, purpose: string): Promise<Flow> {
-    return this.#begin({ purpose, source: id, person_id: id });
+    return this.#begin({ purpose, source: id, person_id: id }, true);
   }
 
   /** A sign-in has come back to a browser that did not begin it. Its code must be of no use to whoever did. */
@@ -71,13 +71,13 @@ export class SsoFlows {
     return (await this.db.ssoFlow.deleteMany({ where })).count > 0;
   }
 
-  async #begin(terms: { purpose: string; source: string; person_id?: string }): Promise<Flow> {
+  async #begin(
+    terms: { purpose: string; source: string; person_id?: string },
+    again: boolean,
+  ): Promise<Flow> {
     const { token: secret, hash: secret_hash } = newToken('flow');
     const checks = { state: randomUUID(), nonce: randomUUID() };
-    const url = await this.provider.authorizationUrl(
-      { ...checks, verifier: secret },
-      terms.purpose !== SIGN_IN,
-    );
+    const url = await this.provider.authorizationUrl({ ...checks, verifier: secret }, again);
     const created_at = new Date();
     await this.db.$executeRaw`
       DELETE FROM sso_flows WHERE expires_at < ${created_at} OR secret_hash IN (

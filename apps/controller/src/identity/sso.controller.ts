@@ -30,12 +30,18 @@ export class SsoController {
   @Route('POST /v1/sso/flows', 'public', {
     summary: 'Begin signing in through the OpenID provider',
     // A page of another site cannot send JSON, and so cannot use up an office's sign-ins.
-    body: closed({}),
+    body: closed({
+      prompt: Type.Optional(
+        Type.Enum(['login'], {
+          description: 'The provider asks who it is, even if someone is signed in there.',
+        }),
+      ),
+    }),
     status: 201,
     reply: Flow,
   })
-  begin(@Ip() address: string) {
-    return this.flows.beginSignIn(address);
+  begin(@Ip() address: string, @Body('prompt') prompt?: 'login') {
+    return this.flows.beginSignIn(address, prompt === 'login');
   }
 
   @Route('POST /v1/sso/flows/abandonment', 'public', {
