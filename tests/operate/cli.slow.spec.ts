@@ -97,6 +97,8 @@ it('joins, logs in, changes factors, and logs out even when the server is down',
   expect(await cli(`${remove} ${await code()}`, person)).toMatchObject(refusal(1, 'tokenward session'));
   await ok(`${remove} ${await code()}`, session);
   expect((await data('account show', session)).factors.totp).toBe(false);
+  await ok('account sign-out-others', session);
+  expect((await cli('account show', { env })).code).toBe(1);
   await ok('logout', session);
   expect(await cli('account show --json', session)).toMatchObject({
     code: 1,

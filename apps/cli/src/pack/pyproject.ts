@@ -2,7 +2,7 @@ import type { Checked, Diagnostic, ProjectFiles } from '@tokenward/contracts';
 import { isAbsolute, posix, relative, resolve } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 
-export const PYPROJECT = 'pyproject.toml';
+const PYPROJECT = 'pyproject.toml';
 
 export interface Dependency {
   /** As an index spells it. */
