@@ -104,3 +104,6 @@ CREATE INDEX "connections_provider_client_id_idx" ON "connections"("provider", "
 -- These name a whole Notion workspace, where each person has a grant of their own. An unknown account may be any.
 UPDATE connections SET account_id = NULL WHERE provider = 'notion';
 UPDATE revocations SET account_id = NULL WHERE provider = 'notion';
+
+-- A caller has one person. Without knowing that, the planner expects next to no rows of a caller, and sorts them all.
+CREATE STATISTICS "operations_caller_person" (dependencies) ON "caller_id", "person_id" FROM "operations";

@@ -17,13 +17,15 @@ export class Providers {
   ) {}
 
   async list(): Promise<Provider[]> {
-    const clients = await this.db.oAuthClient.findMany({ omit: { sealed_secret: true } });
-    const counts = await this.db.connection.groupBy({
-      by: 'provider',
-      where: { client_id: { not: null } },
-      _count: true,
-    });
-    const switches = await this.db.scopeSwitch.findMany();
+    const [clients, counts, switches] = await Promise.all([
+      this.db.oAuthClient.findMany({ omit: { sealed_secret: true } }),
+      this.db.connection.groupBy({
+        by: 'provider',
+        where: { client_id: { not: null } },
+        _count: true,
+      }),
+      this.db.scopeSwitch.findMany(),
+    ]);
     return [...this.settings.catalog.values()].map(({ id, name, api_hosts, scopes, oauth, token }) => {
       const client = clients.find(({ provider }) => provider === id);
       const enabled = switches.find(({ provider }) => provider === id)?.enabled_scopes ?? [];
