@@ -69,7 +69,8 @@ describe('a call', () => {
       host: 'api.cloudflare.com',
       path: '/client/v4/zones',
     });
-    expect(JSON.stringify(events)).not.toContain('example.com');
+    // The key's owner is named, by an address at that domain.
+    expect(JSON.stringify(events)).not.toMatch(/(?<!@)example\.com/);
   });
 
   it('gets no bearer when the Action does not declare the Integration', async () => {
