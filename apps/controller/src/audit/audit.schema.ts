@@ -1,7 +1,7 @@
 import { AUDIT_EVENT_TYPES } from '@tokenward/contracts';
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
-import { Limit } from '../platform/http/paging.js';
+import { Limit, searchText } from '../platform/http/paging.js';
 import { AnyObject, nullable, Time, Uuid } from '../platform/http/common.schema.js';
 
 export const AuditCursor = Type.String({
@@ -16,14 +16,7 @@ export const AuditQuery = closed({
   actor: Type.Optional(Uuid),
   since: Type.Optional(Time),
   until: Type.Optional(Time),
-  q: Type.Optional(
-    Type.String({
-      description: "Text in an event's details.",
-      maxLength: 200,
-      pattern: '^\\P{Cc}*$',
-      'x-expected': 'one line of text',
-    }),
-  ),
+  q: searchText("Text in an event's details."),
   order: Type.Optional(Type.Enum(['oldest', 'newest'])),
   cursor: Type.Optional(AuditCursor),
   limit: Limit,

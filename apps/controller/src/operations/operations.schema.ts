@@ -4,7 +4,7 @@ import Type, { type Static } from 'typebox';
 import { PROOF } from '../identity/people.schema.js';
 import { StoredInput } from '../assistants/assistants.schema.js';
 import { FileInfo } from './files.schema.js';
-import { Limit } from '../platform/http/paging.js';
+import { Limit, searchText } from '../platform/http/paging.js';
 import {
   AnyObject,
   Digest,
@@ -32,14 +32,7 @@ export const OperationQuery = closed({
   wrote: Type.Optional(
     Type.Enum(['true', 'false'], { description: 'Whether a write was sent, or may have been.' }),
   ),
-  q: Type.Optional(
-    Type.String({
-      description: "Text in a write's title or path, in the input, or in a name.",
-      maxLength: 200,
-      pattern: '^\\P{Cc}*$',
-      'x-expected': 'one line of text',
-    }),
-  ),
+  q: searchText("Text in a write's title or path, in the input, or in a name."),
   withheld: Type.Optional(
     Type.Enum(['true', 'false'], {
       description: "With `false`, those on other people's own accounts are left out.",

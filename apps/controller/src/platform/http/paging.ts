@@ -1,5 +1,5 @@
 import { closed } from '@tokenward/schemas';
-import Type, { type Static, type TObject, type TSchema } from 'typebox';
+import Type, { type Static, type TObject, type TOptional, type TSchema, type TString } from 'typebox';
 import { nullable } from './common.schema.js';
 
 // A cursor is the sort key of a page's last item, so no item is lost or repeated when others come and go.
@@ -25,16 +25,16 @@ export const PageQuery = closed({
 });
 export type PageQuery = Static<typeof PageQuery>;
 
+/** A list's `q`. */
+export function searchText(description: string): TOptional<TString> {
+  return Type.Optional(
+    Type.String({ description, maxLength: 200, pattern: '^\\P{Cc}*$', 'x-expected': 'one line of text' }),
+  );
+}
+
 export const SearchQuery = closed({
   ...PageQuery.properties,
-  q: Type.Optional(
-    Type.String({
-      description: 'Text in a name or an email address.',
-      maxLength: 200,
-      pattern: '^\\P{Cc}*$',
-      'x-expected': 'one line of text',
-    }),
-  ),
+  q: searchText('Text in a name or an email address.'),
 });
 export type SearchQuery = Static<typeof SearchQuery>;
 
