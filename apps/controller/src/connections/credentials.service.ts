@@ -158,12 +158,12 @@ export class Credentials {
 
   /** Takes the query with which the provider sent the person back, and gives the page to go on to. */
   async completeConsent(
-    { id, name }: Caller,
+    caller: Caller,
     query: string,
     remote: boolean,
   ): Promise<{ workspace: string; url: string }> {
     const done = await this.broker.post('/controller/consents/complete', {
-      actor: { id, name },
+      actor: actorOf(caller),
       query,
       remote,
     });

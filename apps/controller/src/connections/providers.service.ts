@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { isWriteScope } from '@tokenward/catalog';
-import type { Actor } from '@tokenward/contracts';
+import { type Actor, actorOf } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { Broker } from '../platform/broker.service.js';
 import { PAGES } from '../platform/links.js';
@@ -55,29 +55,28 @@ export class Providers {
     });
   }
 
-  async putClient({ id, name }: Actor, provider: string, client: OAuthClient): Promise<Provider | undefined> {
+  async putClient(actor: Actor, provider: string, client: OAuthClient): Promise<Provider | undefined> {
     const client_secret = client.client_secret || undefined;
     await this.broker.post('/controller/clients/put', {
       ...client,
       client_secret,
       provider,
-      actor: { id, name },
+      actor: actorOf(actor),
     });
     return (await this.list()).find((listed) => listed.id === provider);
   }
 
-  async putScopes(
-    { id, name }: Actor,
-    provider: string,
-    enabled_scopes: string[],
-  ): Promise<Provider | undefined> {
-    await this.broker.post('/controller/scopes/put', { provider, enabled_scopes, actor: { id, name } });
+  async putScopes(actor: Actor, provider: string, enabled_scopes: string[]): Promise<Provider | undefined> {
+    await this.broker.post('/controller/scopes/put', { provider, enabled_scopes, actor: actorOf(actor) });
     return (await this.list()).find((listed) => listed.id === provider);
   }
 
   /** Gives the workspaces whose connections it ended. */
-  async removeClient({ id, name }: Actor, provider: string): Promise<string[]> {
-    const { ended } = await this.broker.post('/controller/clients/remove', { provider, actor: { id, name } });
+  async removeClient(actor: Actor, provider: string): Promise<string[]> {
+    const { ended } = await this.broker.post('/controller/clients/remove', {
+      provider,
+      actor: actorOf(actor),
+    });
     return [...new Set(ended.map(({ workspace_id }) => workspace_id))];
   }
 }

@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { versionOf } from '@tokenward/catalog';
-import { type Actor, LIMITS } from '@tokenward/contracts';
+import { type Actor, actorOf, LIMITS } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { ID_RULE, isId } from '@tokenward/schemas';
 import { Log, Problem } from '@tokenward/service';
@@ -36,7 +36,7 @@ export class StoredProviders implements OnModuleInit, OnApplicationBootstrap {
 
   /** Without a `file` it removes the provider. Gives the workspaces whose connections it ended. */
   async set(
-    { id, name }: Actor,
+    actor: Actor,
     provider: string,
     file: object | undefined,
     disconnect: boolean,
@@ -49,7 +49,7 @@ export class StoredProviders implements OnModuleInit, OnApplicationBootstrap {
       provider,
       definition,
       disconnect,
-      actor: { id, name },
+      actor: actorOf(actor),
     });
     await this.#refresh();
     this.waiters.wakeAll(CHANGED);
