@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { isAuthorization } from '@tokenward/contracts';
 import { Problem } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
+import type { Policy } from '../assistants/policy.js';
 import { usesShared } from '../connections/holdings.js';
 import { type Caller, may, type PersonCaller } from '../platform/http/index.js';
 import { answerBar, scopesOf } from './access.js';
@@ -42,17 +43,24 @@ export class Visibility {
     operation: Operation,
   ): Promise<Pick<Request, 'barred' | 'approvers'>> {
     const policy = await this.assistants.policy(operation.workspace_id, operation.assistant);
-    const barred = answerBar(person, operation, policy);
     const areNamed = isAuthorization(requestOf(operation)?.kind ?? '') && usesShared(operation.credentials);
     return {
-      barred: barred ?? ((await this.operations.isPaused(operation.id)) ? 'paused' : undefined),
+      barred: await this.#bar(person, operation, policy),
       approvers: (areNamed && (await this.assistants.approversOf(policy))) || undefined,
     };
   }
 
   async requireAnswerer(person: PersonCaller, operation: Operation, denies = false): Promise<void> {
-    const { barred } = await this.whoAnswers(person, operation);
+    const policy = await this.assistants.policy(operation.workspace_id, operation.assistant);
+    const barred = await this.#bar(person, operation, policy);
     if (!barred || (denies && barred === 'paused')) return;
     throw new Problem(barred === 'paused' ? 'paused' : 'forbidden', BARS[barred]);
+  }
+
+  async #bar(person: PersonCaller, operation: Operation, policy: Policy): Promise<Request['barred']> {
+    return (
+      answerBar(person, operation, policy) ??
+      ((await this.operations.isPaused(operation.id)) ? 'paused' : undefined)
+    );
   }
 }
