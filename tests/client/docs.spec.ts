@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
 import { declarationsOf } from '../../apps/cli/src/client/declarations.js';
+import { blocksOf } from '../manual/pages.js';
 import { link } from '../shipping/links.js';
 import { inRepo } from '../support/processes.js';
 import { useFolders } from '../support/terminal.js';
@@ -35,10 +35,10 @@ await tokenward.start('notes/add', { title: '', more: 1 });
 `;
 
 it("compiles the manual's examples and no mistake, with shapes that agree with the API's", () => {
-  const examples = [...readFileSync(inRepo('docs/client.md'), 'utf8').matchAll(/^```ts\n(.*?)^```/gms)];
+  const examples = blocksOf('docs/client.md').filter(({ language }) => language === 'ts');
   expect(examples.length).toBeGreaterThan(4);
   const project = folder({
-    ...Object.fromEntries(examples.map(([, code], n) => [`example-${n}.ts`, code!])),
+    ...Object.fromEntries(examples.map(({ text }, n) => [`example-${n}.ts`, text])),
     'package.json': '{"type": "module"}',
     'agreement.ts': AGREEMENT,
     'mistakes.ts': MISTAKES,

@@ -2,13 +2,14 @@ import { execFile } from 'node:child_process';
 import { cp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { blocksOf } from '../manual/pages.js';
 import { CLI, inRepo, runToEnd } from '../support/processes.js';
 import { grantRoles, HAS_SERVERS } from '../support/servers.js';
 import type { World } from '../support/world.js';
 
 const run = promisify(execFile);
 
-/** What docs/operations.md tells an operator to do, on servers or embedded. */
+/** What the manual tells an operator to do, on servers or embedded. */
 export function operatorOf(world: World) {
   const inFolder = (name: string) => join(world.platform.settings.TMPDIR!, name);
   const database = () => world.platform.settings.DATABASE_URL!;
@@ -21,12 +22,18 @@ export function operatorOf(world: World) {
       ...changes,
     });
 
+  const [dump, load] = blocksOf('docs/backup.md#on-your-own-servers').map(
+    ({ text }) =>
+      () =>
+        run('sh', ['-ec', text], { cwd: inFolder(''), env: { ...process.env, DATABASE_URL: database() } }),
+  );
+
   return {
     inFolder,
     cli,
     script,
     async backUp() {
-      if (HAS_SERVERS) await run('pg_dump', ['--format=custom', '--file', inFolder('backup'), database()]);
+      if (HAS_SERVERS) await dump!();
       else await cp(inFolder('data'), inFolder('backup'), { recursive: true });
     },
     async restore() {
@@ -35,14 +42,7 @@ export function operatorOf(world: World) {
         return cp(inFolder('backup'), inFolder('data'), { recursive: true });
       }
       await world.sql('DROP SCHEMA public CASCADE; CREATE SCHEMA public');
-      await run('pg_restore', [
-        '--no-owner',
-        '--no-acl',
-        '--single-transaction',
-        '--dbname',
-        database(),
-        inFolder('backup'),
-      ]);
+      await load!();
       await grantRoles(database());
     },
     logLines: (): Record<string, unknown>[] =>

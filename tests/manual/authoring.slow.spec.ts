@@ -1,28 +1,16 @@
-import { readFileSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import { parse } from 'shell-quote';
 import { pytest, withPytest } from '../../packages/sdk-python/tests/pytest.js';
+import { npmTest, ok, tokenward, typecheck, useFolder } from '../authoring/creator.js';
 import { project } from '../support/client.js';
 import { withPython } from '../support/needs.js';
-import { inRepo } from '../support/processes.js';
 import { useWorld } from '../support/world.js';
-import { npmTest, ok, tokenward, typecheck, useFolder } from './creator.js';
+import { blocksOf } from './pages.js';
 
 const at = useFolder();
 const world = useWorld();
-
-/** A page's fenced blocks. One that is a file has its path on the line before it. */
-function blocksOf(page: string) {
-  const markdown = readFileSync(inRepo(`${page}.md`), 'utf8');
-  return [...markdown.matchAll(/^(?:`(\S+)`:\n\n)?```(\w+)\n([^]*?)^```$/gm)].map(
-    ([, path, language, text]) => ({
-      path,
-      language: language!,
-      text: text!,
-    }),
-  );
-}
 
 async function save(project: string, path: string, text: string) {
   await mkdir(dirname(join(project, path)), { recursive: true });
@@ -30,7 +18,7 @@ async function save(project: string, path: string, text: string) {
 }
 
 it("the README's Action installs and runs", async () => {
-  const { text } = blocksOf('README').find(({ language }) => language === 'ts')!;
+  const { text } = blocksOf('README.md').find(({ language }) => language === 'ts')!;
   const { client, records } = world.standIn.cloudflare;
   await world.owner.ok('PUT', '/v1/providers/cloudflare/client', {
     ...client,
@@ -54,7 +42,7 @@ describe('the first Action', () => {
     let [cwd, printed, passed] = [at(), '', 0];
     const shown: unknown[] = [];
 
-    for (const { path, language, text } of blocksOf('docs/first-action')) {
+    for (const { path, language, text } of blocksOf('docs/first-action.md')) {
       if (path) await save(cwd, path, text);
       else if (language === 'json') {
         expect(JSON.parse(printed)).toEqual(JSON.parse(text));
@@ -64,7 +52,7 @@ describe('the first Action', () => {
           .trim()
           .split('\n')
           .filter((line) => !done.test(line))) {
-          const [command, ...args] = line.match(/'[^']*'|\S+/g)!.map((word) => word.replace(/^'|'$/g, ''));
+          const [command, ...args] = parse(line) as string[];
           if (command === 'cd') cwd = join(cwd, args[0]!);
           else if (line === 'npm test') passed = await npmTest(cwd);
           else if (line === 'tokenward login')
@@ -86,7 +74,7 @@ describe('the first Action', () => {
 });
 
 describe('the reference', () => {
-  const blocks = blocksOf('docs/actions');
+  const blocks = [...blocksOf('docs/actions.md'), ...blocksOf('docs/translations.md')];
   const contractOf = (language: string) => ok(tokenward(at(language), ['check', '--json']));
 
   async function runsItsExamples(language: string) {
@@ -119,6 +107,22 @@ describe('the reference', () => {
 
   it('has TypeScript that installs and runs', () => runsItsExamples('typescript'));
 
+  it('shows a plan in the terminal', async () => {
+    const [, ...args] = parse(blocksOf('docs/plans.md#in-the-terminal')[0]!.text) as string[];
+    const env = { TOKENWARD_INPUT_NOTES_KEY: 'key-0123456789abcdef' };
+    expect(await ok(tokenward(at('typescript'), args, env))).toContain('Renew in May.');
+  });
+
+  it('has a manifest that serves the Action with no code', async () => {
+    const manifest = blocks.find(({ path }) => path === 'shimpz.toml')!.text;
+    const { path, text } = blocksOf('docs/data-actions.md')[0]!;
+    await save(at('data'), 'shimpz.toml', manifest.replace(/\[integrations.*\n.*\n/, ''));
+    await save(at('data'), path!, text);
+    expect(JSON.parse(await contractOf('data')).actions).toMatchObject([
+      { id: 'update-note', effect: 'mutating' },
+    ]);
+  });
+
   withPytest('in pytest', () => {
     it('has Python that passes its tests', () => {
       expect(pytest(at('python'))).toEqual({ code: 0, output: expect.stringContaining('2 passed') });
@@ -135,5 +139,23 @@ describe('the reference', () => {
       await save(at('python'), 'shimpz.toml', manifest.replace('1.0.0', '1.0.1'));
       await runsItsExamples('python');
     });
+  });
+});
+
+withPython('format 1', () => {
+  it('asks for its authorization as the page shows', async () => {
+    await ok(tokenward(at(), ['new', 'older', '--language', 'python', '--spec', '1']));
+    const action = `from typing import TypedDict
+from shimpz import Context, action, text
+
+class Done(TypedDict):
+    done: bool
+
+@action(description="Add a record.", human_requests=["auth:password"])
+async def run(*, ctx: Context) -> Done:
+    ${blocksOf('docs/format-1.md#its-writes')[0]!.text}    return {"done": True}
+`;
+    await save(at('older'), 'actions/add.py', action);
+    expect(await ok(tokenward(at('older'), ['check', '--json']))).toContain('Add this record?');
   });
 });
