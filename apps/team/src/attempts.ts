@@ -11,7 +11,7 @@ import type {
 } from '@tokenward/contracts';
 import { GuardedClient } from '@tokenward/egress';
 import { Queues } from '@tokenward/queue';
-import { type AttemptEnd, runAttempt } from '@tokenward/runner';
+import { type AttemptEnd, runAttempt, type Slot } from '@tokenward/runner';
 import { RuntimeUnavailableError } from '@tokenward/sandbox';
 import { inTrace, Log, retry, Tracing } from '@tokenward/service';
 import { AttemptTrace } from './attempt-trace.js';
@@ -60,6 +60,7 @@ export class Attempts {
     token: string,
     invocation: InvocationFrame,
     parent: unknown,
+    slot: Slot,
   ): Promise<EndReport> {
     const { operation_id, attempt } = grant;
     const trace = this.tracing && new AttemptTrace(this.tracing, grant, parent);
@@ -69,7 +70,9 @@ export class Attempts {
       this.queues.sendReport({ purpose: 'start', operation_id, attempt }).catch(() => undefined);
     }, ANNOUNCE_AFTER_MS);
 
-    const ending = await inTrace(traceparent, () => this.#attempt(grant, token, invocation, host, trace))
+    const ending = await inTrace(traceparent, () =>
+      this.#attempt(grant, token, invocation, host, trace, slot),
+    )
       .catch((error: unknown) => {
         trace?.end();
         throw error;
@@ -98,6 +101,7 @@ export class Attempts {
     invocation: InvocationFrame,
     host: GrantedHost,
     trace: AttemptTrace | undefined,
+    slot: Slot,
   ): Promise<AttemptEnd> {
     let catalog: Catalog;
     let loaded: Runnable;
@@ -120,6 +124,7 @@ export class Attempts {
     if (deadline > grant.exp * 1000)
       return notRun('attempt_lost', 'The attempt waited too long in the queue.');
 
+    void slot.count(JSON.stringify([invocation, record]).length);
     host.record('attempt.started', { action: grant.action });
     const client = this.#clients[loaded.manifest.shimpz.spec];
     return runAttempt({
@@ -128,6 +133,7 @@ export class Attempts {
       catalog,
       client: trace?.watch(client) ?? client,
       host,
+      slot,
       invocation,
       deadline,
       record,

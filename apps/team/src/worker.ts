@@ -4,6 +4,7 @@ import { type Handled, Queues } from '@tokenward/queue';
 import { Sandbox } from '@tokenward/sandbox';
 import { sha256 } from '@tokenward/schemas';
 import { aboutOperation, inTrace, Log, retry } from '@tokenward/service';
+import { AttemptSlots } from './attempt-slots.js';
 import { Attempts } from './attempts.js';
 import { Catalogs } from './catalogs.js';
 import { InternalApis } from './internal-apis.js';
@@ -19,7 +20,7 @@ const isBulky = ({ replay, outcome }: EndReport): boolean => replay !== undefine
 /** Takes jobs from the invocations queue, and does only what a job's grant vouches for. */
 @Injectable()
 export class Worker implements OnModuleInit, OnModuleDestroy {
-  readonly #slots: { attempt: Slots; derive: Slots };
+  readonly #slots: { attempt: AttemptSlots; derive: Slots };
 
   constructor(
     private readonly settings: Settings,
@@ -31,7 +32,7 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
     private readonly packages: Packages,
     private readonly attempts: Attempts,
   ) {
-    this.#slots = { attempt: new Slots(settings.concurrency), derive: new Slots(COMPILERS) };
+    this.#slots = { attempt: new AttemptSlots(settings.concurrency), derive: new Slots(COMPILERS) };
   }
 
   onModuleInit(): Promise<void> {
@@ -68,7 +69,7 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
     if (!grant || typeof invocation !== 'string' || sha256(invocation) !== grant.invocation_digest)
       return this.drop();
     return this.#slots.attempt
-      .run(grant, () => this.attempts.run(grant, token, JSON.parse(invocation), traceparent))
+      .run(grant, (slot) => this.attempts.run(grant, token, JSON.parse(invocation), traceparent, slot))
       .then((report) => (report && isBulky(report) ? this.hand(report, token) : this.report(report)))
       .catch(aboutOperation(grant.operation_id));
   }

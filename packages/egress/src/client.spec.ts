@@ -327,3 +327,14 @@ describe('fetch', () => {
     expect(await call()).toEqual(['timed_out', 'not sent']);
   });
 });
+
+it.each(['keep-alive', 'close'])('reads no further while it is told to wait, with %s', async (connection) => {
+  const body = Buffer.alloc(2 ** 21, 'x');
+  provider.answer = (response) => response.writeHead(200, { connection }).end(body);
+  let [told, toldInPause] = [0, 0];
+  const pause = () =>
+    new Promise<void>((resolve) => setTimeout(() => resolve(void (toldInPause = told)), 50));
+  const request: OutboundRequest = { method: 'GET', url: new URL(ORIGIN), headers: [], body: undefined };
+  const reply = await client.send(request, 20_000, body.length, () => (told++ === 0 ? pause() : undefined));
+  expect([toldInPause, reply.body.equals(body)]).toEqual([1, true]);
+});

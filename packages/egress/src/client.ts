@@ -5,7 +5,7 @@ import { Agent, Pool, ProxyAgent, type Dispatcher } from 'undici';
 import { checkedLookup, isCompanyAddress, isPublicAddress, type Resolver } from './address.js';
 import { decodeReply } from './decode.js';
 import { EgressError } from './error.js';
-import { exchange } from './exchange.js';
+import { exchange, type Pace } from './exchange.js';
 import type { OutboundRequest, Reply } from './messages.js';
 
 const USER_AGENT = 'tokenward';
@@ -67,11 +67,20 @@ export class GuardedClient {
   }
 
   /** Nothing is written once `timeoutMs` has passed. */
-  async send(request: OutboundRequest, timeoutMs: number, mostBytes = USUAL_REPLY_BYTES): Promise<Reply> {
-    return decodeReply(
-      await exchange(this.#dispatcher, prepare(request, this.privateHosts), timeoutMs, mostBytes),
+  async send(
+    request: OutboundRequest,
+    timeoutMs: number,
+    mostBytes = USUAL_REPLY_BYTES,
+    pace?: Pace,
+  ): Promise<Reply> {
+    const reply = await exchange(
+      this.#dispatcher,
+      prepare(request, this.privateHosts),
+      timeoutMs,
       mostBytes,
+      { pace },
     );
+    return decodeReply(reply, mostBytes, pace);
   }
 
   /** The same guards with fetch's signature. An aborted `signal` counts as `timed_out`. */
@@ -79,7 +88,7 @@ export class GuardedClient {
     const request = prepare(fromFetch(url, init), this.privateHosts);
     const timeoutMs = init.signal ? LONGEST_TIMER_MS : LIMITS.fetchTimeoutMs;
     const reply = await decodeReply(
-      await exchange(this.#dispatcher, request, timeoutMs, USUAL_REPLY_BYTES, init.signal),
+      await exchange(this.#dispatcher, request, timeoutMs, USUAL_REPLY_BYTES, { signal: init.signal }),
       USUAL_REPLY_BYTES,
     );
     try {

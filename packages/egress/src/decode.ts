@@ -2,6 +2,7 @@ import { promisify } from 'node:util';
 import { brotliDecompress, gunzip, inflate } from 'node:zlib';
 import { HOP_BY_HOP_HEADERS } from '@tokenward/contracts/headers';
 import { EgressError, systemCodeOf, tooLarge } from './error.js';
+import type { Pace } from './exchange.js';
 import type { Reply } from './messages.js';
 
 const MAX_CODINGS = 2;
@@ -15,7 +16,7 @@ const DECODERS = new Map<string, (body: Buffer, options: { maxOutputLength: numb
 ]);
 
 /** The reply with its body in clear. One that cannot be decoded is refused, as the echo check could not read it. */
-export async function decodeReply(reply: Reply, mostBytes: number): Promise<Reply> {
+export async function decodeReply(reply: Reply, mostBytes: number, pace?: Pace): Promise<Reply> {
   const codings = listed(reply, 'content-encoding').filter((coding) => coding !== 'identity');
   const onlyChunked = listed(reply, 'transfer-encoding').every((coding) => coding === 'chunked');
   if (reply.status > MAX_STATUS || codings.length > MAX_CODINGS || !onlyChunked) {
@@ -25,6 +26,7 @@ export async function decodeReply(reply: Reply, mostBytes: number): Promise<Repl
   let { body } = reply;
   let headers = reply.headers.filter(([name]) => !HOP_BY_HOP_HEADERS.has(name));
   if (codings.length > 0 && body.length > 0) {
+    await pace?.(mostBytes);
     for (const coding of codings.toReversed()) body = await decompress(coding, body, mostBytes);
     headers = headers.filter(([name]) => name !== 'content-encoding' && name !== 'content-length');
   }

@@ -3,6 +3,9 @@ import { errors, type Dispatcher } from 'undici';
 import { EgressError, systemCodeOf, tooLarge } from './error.js';
 import type { Reply } from './messages.js';
 
+/** Is told of each part of a body. If it gives a promise, the rest is not read until that resolves. */
+export type Pace = (bytes: number) => Promise<void> | undefined;
+
 /**
  * One request and its reply as it came. A bare dispatch follows no redirect and decodes nothing, and it tells
  * the moment before the first byte is written, which is what `sent` and the deadline depend on.
@@ -12,7 +15,7 @@ export function exchange(
   request: Dispatcher.DispatchOptions,
   timeoutMs: number,
   mostBytes: number,
-  signal?: AbortSignal,
+  { signal, pace }: { signal?: AbortSignal; pace?: Pace },
 ): Promise<Reply> {
   if (!(timeoutMs > 0) || signal?.aborted) return Promise.reject(new EgressError('timed_out', false));
 
@@ -58,10 +61,14 @@ export function exchange(
           [values].flat().map((value): [string, string] => [name, value]),
         );
       },
-      onResponseData(_controller, chunk) {
+      onResponseData(controller, chunk) {
         size += chunk.length;
-        if (size > mostBytes) fail(tooLarge(mostBytes));
-        else chunks.push(chunk);
+        if (size > mostBytes) return fail(tooLarge(mostBytes));
+        chunks.push(chunk);
+        const room = pace?.(chunk.length);
+        if (!room) return;
+        controller.pause();
+        void room.then(() => controller.resume());
       },
       onResponseEnd() {
         stopWaiting();

@@ -31,7 +31,7 @@ export async function runAttempt(given: AttemptSetting): Promise<AttemptEnd> {
   const template = remoteToolOf(given.action);
   const remote = template && new RemoteTool(template, given);
   const setting = remote?.setting ?? given;
-  const { program, manifest, action, invocation, deadline, seed } = setting;
+  const { program, manifest, action, invocation, deadline, seed, slot } = setting;
   const keeper = setting.keepsLog ? new LogKeeper() : undefined;
   const onPrint = keeper ? (text: string) => keeper.add('printed', text) : setting.onPrint;
   const onTraceback = keeper ? (text: string) => keeper.add('stack', text) : setting.onTraceback;
@@ -52,6 +52,7 @@ export async function runAttempt(given: AttemptSetting): Promise<AttemptEnd> {
   credentials.prepare();
 
   function onNotice(frame: Notice): void {
+    void slot?.count(JSON.stringify(frame).length);
     if (frame.type === 'fetch') return calls.begin(frame);
     if (frame.type === 'describe')
       said.note = `${said.note}${frame.text}\n`.slice(0, LIMITS.plainTextLength + 2);
@@ -79,7 +80,7 @@ export async function runAttempt(given: AttemptSetting): Promise<AttemptEnd> {
       deadline,
       ownTimeMs: limits.ownTimeMs,
     },
-    ...{ onNotice, onWait: (ms) => calls.next(ms), onPrint },
+    ...{ onNotice, onWait: (ms, park) => slot?.wait(calls.next(ms), park) ?? calls.next(ms), onPrint },
     // A failure after a hold comes of a made-up reply.
     onTraceback: onTraceback && ((text) => calls.plan.holding || onTraceback(text)),
   };

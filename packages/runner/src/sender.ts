@@ -139,7 +139,7 @@ export class Sender {
     { timeoutMs, integration }: PlannedCall,
     call: number,
   ): Promise<Sent> {
-    const { host, client, catalog, deadline } = this.setting;
+    const { host, client, catalog, deadline, slot } = this.setting;
     const started = Date.now();
     const record = (outcome: JsonObject): void =>
       host.record('provider.reply', { call, ms: Date.now() - started, ...outcome });
@@ -149,6 +149,7 @@ export class Sender {
         request,
         Math.min(timeoutMs, deadline - started),
         this.limits.responseBodyBytes,
+        (bytes) => slot?.count(bytes),
       );
       const echoed = replyEchoes(reply, await this.credentials.all());
       const cleaned = echoed ? reply : withoutSecrets(reply, { ...request, integration }, catalog);

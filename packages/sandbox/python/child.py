@@ -56,7 +56,7 @@ def _detach() -> None:
 
 
 def _connect(path: str, greeting: bytes, *descriptors: int) -> None:
-    connection = process.connect(path, greeting)
+    connection = process.connect(path, os.getpid(), greeting)
     for descriptor in descriptors:
         os.dup2(connection.fileno(), descriptor)
     connection.close()

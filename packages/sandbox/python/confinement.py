@@ -44,6 +44,8 @@ class Confinement:
         support = [*shimpz.__path__, *zoneinfo.TZPATH, _LIBRARY_INDEX]
 
         kernel.drop_privileges()
+        # A parked child's memory is told by its faults, so each must bring one page.
+        kernel.prctl(kernel.PR_SET_THP_DISABLE, 1)
         listings = [landlock.rule(path, landlock.READ_DIR) for path in standard]
         exact = _rules([*modules, *libraries, *support, os.devnull, folder])
         landlock.restrict(landlock.READ, listings + exact)

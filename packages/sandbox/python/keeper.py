@@ -141,8 +141,8 @@ class _Keeper:
         resource.prlimit(call.thread, resource.RLIMIT_CPU, (min(seconds, most), min(seconds + 1, most)))
         with (
             open(os.devnull, "rb", buffering=0) as nothing,
-            contextlib.closing(process.connect(self._switchboard, name + b" prints")) as prints,
-            contextlib.closing(process.connect(self._switchboard, name)) as channel,
+            contextlib.closing(process.connect(self._switchboard, call.thread, name + b" prints")) as prints,
+            contextlib.closing(process.connect(self._switchboard, call.thread, name)) as channel,
             contextlib.suppress(ProcessLookupError),
         ):
             for number, each in enumerate(

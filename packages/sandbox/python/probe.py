@@ -7,6 +7,7 @@ import contextlib
 import ctypes
 import glob
 import json
+import mmap
 import os
 import platform
 import sys
@@ -49,6 +50,7 @@ report = {
     "executable": os.path.realpath(sys.executable),
     "version": platform.python_version(),
     "platform": wheel_platform(),
+    "pageBytes": mmap.PAGESIZE,
     "libraries": shared_libraries() if sys.platform == "linux" else [],
 }
 print(json.dumps(report))

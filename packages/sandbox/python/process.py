@@ -22,10 +22,10 @@ class Settings(TypedDict):
     memory_bytes: int
 
 
-def connect(path: str, greeting: bytes) -> _socket.socket:
+def connect(path: str, pid: int, greeting: bytes) -> _socket.socket:
     connection = _socket.socket(_socket.AF_UNIX)
     connection.connect(path)
-    connection.sendall(greeting + b"\n")
+    connection.sendall(b"%d %b\n" % (pid, greeting))
     return connection
 
 

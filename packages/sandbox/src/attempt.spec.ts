@@ -22,6 +22,7 @@ const APPROVAL = {
   description: COPY,
 };
 const REQUEST = line({ type: 'request', request: APPROVAL });
+const NEVER_PARKED = { park: async () => false, resume: () => undefined };
 const OK: FetchReply = { status: 200, headers: [], body: '' };
 
 type Chunks = string | Buffer | Buffer[];
@@ -41,7 +42,7 @@ async function play(turns: Chunks[], overrides: Overrides & { hangs?: boolean } 
   });
   const stop = async () => (stops++, new GuestError('action_crashed', 'Gone.'));
   const attempt = attemptWith({ onFetch: async () => OK, ...overrides });
-  const outcome = await runAttempt(attempt, async () => ({ channel, stop }));
+  const outcome = await runAttempt(attempt, async () => ({ ...NEVER_PARKED, channel, stop }));
   expect(stops).toBe(1);
   return outcome.type === 'failure' ? outcome.error.code : outcome;
 }
@@ -150,7 +151,7 @@ test('refuses a guest that asks on without reading its replies', async () => {
   askSoon();
   const outcome = await runAttempt(
     attemptWith({ onFetch: async () => (askSoon(), { ...OK, body }) }),
-    async () => ({ channel, stop: async () => new GuestError('action_crashed', 'Gone.') }),
+    async () => ({ ...NEVER_PARKED, channel, stop: async () => new GuestError('action_crashed', 'Gone.') }),
   );
   expect(outcome).toMatchObject({ error: { message: expect.stringContaining('left its replies unread') } });
 });

@@ -26,7 +26,7 @@ export async function runAttempt(attempt: Attempt, startGuest: () => Promise<Gue
     return delivery;
   }
 
-  function turn(frame: GuestFrame): Turn<RunOutcome> {
+  function turn(frame: GuestFrame, guest: Guest): Turn<RunOutcome> {
     switch (frame.type) {
       case 'fetch':
         // A timer can fire late.
@@ -39,7 +39,10 @@ export async function runAttempt(attempt: Attempt, startGuest: () => Promise<Gue
       case 'wait': {
         const sleeps = calls.answered === calls.begun;
         if (sleeps && frame.ms === undefined) throw violation('waited for nothing');
-        return { reply: attempt.onWait(frame.ms).then(count), charged: sleeps && format === 1 };
+        const charged = sleeps && format === 1;
+        // Its own time would run on while it waited to get its slot back.
+        const park = async () => !charged && guest.park();
+        return { reply: attempt.onWait(frame.ms, park).then(count), charged };
       }
       case 'request':
         if (format === 1 && calls.begun > 0) throw violation('made a human request after a provider call');
@@ -62,7 +65,7 @@ export async function runAttempt(attempt: Attempt, startGuest: () => Promise<Gue
       ownTimeMs,
       maxFrameBytes: maxFrameBytes(format),
       oversized: (start) => oversizedActionFrame(start, format),
-      onFrame: (line) => turn(readActionFrame(line)),
+      onFrame: (line) => turn(readActionFrame(line), guest),
     });
   } catch (error) {
     return { type: 'failure', error: toOperationError(error) };

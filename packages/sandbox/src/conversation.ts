@@ -42,11 +42,14 @@ export async function converse<T>(guest: Guest, conversation: Conversation<T>): 
     channel.destroy();
   }
 
-  function answer(reply: unknown, charged: boolean): void {
+  async function answer(reply: unknown, charged: boolean): Promise<void> {
+    if (channel.destroyed) return;
+    if (charged) clock.hostsTurn();
+    await guest.resume();
     waiting = false;
     if (channel.destroyed) return;
     if (channel.writableLength > MAX_UNREAD_BYTES) throw violation('left its replies unread');
-    if (!charged) clock.guestsTurn();
+    clock.guestsTurn();
     send(guest, reply);
   }
 

@@ -9,6 +9,9 @@ import type {
 import type { Duplex } from 'node:stream';
 import type { GuestError } from './errors.js';
 
+/** The most memory that a parked guest has of its own. */
+export const MOST_PARKED_BYTES = 8 * 2 ** 20;
+
 export interface Attempt {
   /** The Action's id. */
   action: string;
@@ -19,8 +22,11 @@ export interface Attempt {
   ownTimeMs: number;
   /** Either may end the run with a `GuestError`. After any other error it fails as `attempt_lost`. */
   onNotice(frame: Notice): void;
-  /** Gives the next reply, or the timer that is `ms` off. The run may end without waiting for it. */
-  onWait(ms: number | undefined): Promise<Delivery>;
+  /**
+   * Gives the next reply, or the timer that is `ms` off. The run may end without waiting for it. `park` may be called
+   * meanwhile, and must have answered before the delivery is given. An Action with no code has nothing to park.
+   */
+  onWait(ms: number | undefined, park?: Guest['park']): Promise<Delivery>;
   /** Gets the first 64 KiB that the Action prints. Without it, prints are dropped. */
   onPrint?(text: string): void;
   /** Gets the creator's own frames of a failure, with paths relative to the project. */
@@ -58,6 +64,10 @@ export interface Runtime {
 /** One single-use instance of a runtime. Nothing that it sends is trusted. */
 export interface Guest {
   channel: Duplex;
+  /** While it waits. After true, it uses no processor and at most {@link MOST_PARKED_BYTES} until it is resumed. */
+  park(): Promise<boolean>;
+  /** Comes before each reply, whether or not it was parked. */
+  resume(): Promise<void> | void;
   /** Ends it, and says what had become of it in case it left without a terminal frame. Never rejects. */
   stop(): Promise<GuestError>;
 }

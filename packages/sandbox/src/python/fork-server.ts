@@ -43,7 +43,9 @@ export class ForkServer {
   constructor(readonly options: ForkServerOptions) {
     this.#process = launch(options);
     const { stdin, stdout, stderr } = this.#process;
-    this.#forker = new Forker(options.switchboard, (text) => stdin.write(text));
+    this.#forker = new Forker(options.switchboard, options.interpreter.pageBytes, (text) =>
+      stdin.write(text),
+    );
     let complaint = '';
     stderr.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-1024)));
     this.#process.on('error', (error) => (complaint = error.message));

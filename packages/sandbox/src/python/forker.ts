@@ -3,7 +3,8 @@ import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { GuestError, outOfMemory } from '../errors.js';
 import type { Guest } from '../runtime.js';
-import type { Switchboard } from './switchboard.js';
+import { Pause } from './pause.js';
+import type { Caller, Switchboard } from './switchboard.js';
 
 export interface Child extends Guest {
   /** The second connection, which a child makes when its job asks for prints. */
@@ -20,6 +21,7 @@ export class Forker {
 
   constructor(
     private readonly switchboard: Switchboard,
+    private readonly pageBytes: number,
     private readonly write: (text: string) => void,
   ) {}
 
@@ -27,11 +29,14 @@ export class Forker {
   fork(cpuSeconds?: number): Promise<Child> {
     const name = randomUUID();
     const gone = new Promise<GuestError>((resolve) => this.#onGone.set(name, resolve));
+    let isEnding = false;
+    const isOurs = () => !isEnding && this.#onGone.has(name);
     const stop = () => {
-      if (this.#onGone.has(name)) this.#command(`end ${name}`);
+      if (isOurs()) this.#command(`end ${name}`);
+      isEnding = true;
       return gone;
     };
-    const call = (greeting: string): Promise<Socket> => {
+    const call = (greeting: string): Promise<Caller> => {
       const timer = setTimeout(() => void stop(), START_TIMEOUT_MS);
       return Promise.race([this.switchboard.expect(greeting), gone]).then((first) => {
         clearTimeout(timer);
@@ -41,12 +46,19 @@ export class Forker {
       });
     };
 
-    const callForPrints = () => call(`${name} prints`);
+    const callForPrints = () => call(`${name} prints`).then(({ socket }) => socket);
     const child = Promise.all([call(name), cpuSeconds ? callForPrints() : undefined]).then(
-      ([channel, prints]) => {
+      ([{ socket: channel, pid }, prints]) => {
         // Outside Linux, nothing else ends the attempts of a server that has died.
         void gone.then(() => this.alive || channel.destroy());
-        return { channel, stop, prints: prints ? async () => prints : callForPrints };
+        const pause = new Pause(pid, this.pageBytes, isOurs);
+        return {
+          channel,
+          stop,
+          park: () => pause.park(),
+          resume: () => pause.resume(),
+          prints: prints ? async () => prints : callForPrints,
+        };
       },
     );
     this.#command(`fork ${name} ${cpuSeconds ?? ''}`);

@@ -11,6 +11,7 @@ export interface Interpreter {
   platform: string;
   /** The shared libraries that the standard library and wheels may load. */
   libraries: string[];
+  pageBytes: number;
 }
 
 const OLDEST_MINOR = 11;

@@ -8,7 +8,7 @@ import type { Program, Runtime, Started } from '../runtime.js';
 import { track } from '../track.js';
 import { Bytecode } from './bytecode.js';
 import { cannotConfine, ForkServer, type ForkServerOptions } from './fork-server.js';
-import type { Child } from './forker.js';
+import { type Child, Forker } from './forker.js';
 import { findInterpreter, targetOf } from './interpreter.js';
 import { report } from './jobs.js';
 import { PythonProgram } from './program.js';
@@ -153,9 +153,14 @@ export class PythonRuntime implements Runtime {
     const interpreter = await findInterpreter(command);
     const folder = await mkdtemp(join(await realpath(tmpdir()), 'tokenward-python-'));
     const socket = join(folder, 'socket');
-    this.#home = { interpreter, folder, socket, switchboard: new Switchboard(), confined, spares };
-    if (confined) this.#warm = new WarmParents(this.#home.switchboard, this.#takeChild);
-    await this.#home.switchboard.listen(socket);
+    const switchboard = new Switchboard();
+    this.#home = { interpreter, folder, socket, switchboard, confined, spares };
+    if (confined)
+      this.#warm = new WarmParents(
+        (write) => new Forker(switchboard, interpreter.pageBytes, write),
+        this.#takeChild,
+      );
+    await switchboard.listen(socket);
     return this.#home;
   }
 

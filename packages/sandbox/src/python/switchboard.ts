@@ -5,12 +5,18 @@ import { RuntimeUnavailableError } from '../errors.js';
 /** A longer path would be cut short without an error. */
 const MAX_SOCKET_PATH_BYTES = 103;
 
+export interface Caller {
+  /** Paused. */
+  socket: Socket;
+  pid: number;
+}
+
 /**
- * The Unix socket, in a private folder, that children call before they lock themselves. Each greets with the name that
- * it was given and then waits, so the greeting comes from trusted code. A locked child cannot call at all.
+ * The Unix socket, in a private folder, that children call before they lock themselves. Each greets with its process id
+ * and the name that it was given and then waits, so the greeting comes from trusted code. A locked child cannot call at all.
  */
 export class Switchboard {
-  readonly #expected = new Map<string, (socket: Socket) => void>();
+  readonly #expected = new Map<string, (caller: Caller) => void>();
   readonly #sockets = new Set<Socket>();
   readonly #server = createServer((socket) => this.#accept(socket));
 
@@ -23,8 +29,7 @@ export class Switchboard {
     await once(this.#server.listen(path), 'listening');
   }
 
-  /** Resolves with a paused socket. */
-  expect(greeting: string): Promise<Socket> {
+  expect(greeting: string): Promise<Caller> {
     return new Promise((resolve) => this.#expected.set(greeting, resolve));
   }
 
@@ -44,12 +49,12 @@ export class Switchboard {
     socket.on('error', () => undefined);
     socket.once('data', (chunk: Buffer) => {
       const end = chunk.indexOf('\n');
-      const greeting = chunk.toString('latin1', 0, end);
+      const [, pid, greeting = ''] = /^([1-9]\d*) (.*)$/.exec(chunk.toString('latin1', 0, end)) ?? [];
       const resolve = this.#expected.get(greeting);
       if (!resolve) return void socket.destroy();
       this.forget(greeting);
       socket.pause().unshift(chunk.subarray(end + 1));
-      resolve(socket);
+      resolve({ socket, pid: Number(pid) });
     });
   }
 }

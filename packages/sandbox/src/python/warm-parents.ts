@@ -1,13 +1,14 @@
 import { MOST_DECLARED } from '@tokenward/contracts';
 import { createInterface } from 'node:readline';
-import { type Child, Forker } from './forker.js';
+import type { Child, Forker } from './forker.js';
 import { assign, cpuSecondsFor } from './jobs.js';
-import type { Switchboard } from './switchboard.js';
 
 const MOST_PARENTS = 4;
 const IDLE_MS = 30_000;
 /** How long a package goes without, after its parent has ended with no child. */
 const DECLINED_MS = 10 * 60_000;
+
+type ForkerFor = (write: (text: string) => void) => Forker;
 
 /** A process that has imported one package's libraries, as reached through its keeper. See `python/keeper.py`. */
 class WarmParent {
@@ -20,10 +21,10 @@ class WarmParent {
   readonly #keeper: Promise<{ child: Child; forker: Forker; ended: Promise<unknown> }>;
   #spare: { cpuSeconds: number; child: Promise<Child> } | undefined;
 
-  constructor(root: string, keeper: Promise<Child>, switchboard: Switchboard) {
+  constructor(root: string, keeper: Promise<Child>, forkerFor: ForkerFor) {
     this.#keeper = keeper.then(async (child) => {
       const { channel } = child;
-      const forker = new Forker(switchboard, (text) => channel.write(text));
+      const forker = forkerFor((text) => channel.write(text));
       const closed = new Promise((resolve) => channel.once('close', resolve));
       const ended = closed.then(() => (forker.bury(), child.stop()));
       assign(child, { job: 'keep', root }, MOST_DECLARED.cpu_seconds * 1000);
@@ -79,7 +80,7 @@ export class WarmParents {
   readonly #declinedUntil = new Map<string, number>();
 
   constructor(
-    private readonly switchboard: Switchboard,
+    private readonly forkerFor: ForkerFor,
     private readonly takeChild: () => Promise<Child>,
   ) {}
 
@@ -92,7 +93,9 @@ export class WarmParents {
     try {
       const child = await parent.take(cpuSecondsFor(ownTimeMs));
       let stopped: ReturnType<Child['stop']> | undefined;
-      return { ...child, stop: () => (stopped ??= child.stop().finally(() => this.#release(root, parent))) };
+      const stop = () => (stopped ??= child.stop().finally(() => this.#release(root, parent)));
+      // A hostile parent could rewrite its memory after each fork, and leave each child a copy that no count shows.
+      return { ...child, stop, park: async () => false };
     } catch {
       if (this.#parents.get(root) === parent) {
         this.#parents.delete(root);
@@ -118,7 +121,7 @@ export class WarmParents {
       if (idlest === undefined) return undefined;
       void this.forget(idlest);
     }
-    parent ??= new WarmParent(root, this.takeChild(), this.switchboard);
+    parent ??= new WarmParent(root, this.takeChild(), this.forkerFor);
     this.#parents.delete(root);
     this.#parents.set(root, parent);
     return parent;

@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process';
 import { Duplex } from 'node:stream';
 import { outOfOwnTime } from '../clock.js';
 import { GuestError, outOfMemory } from '../errors.js';
@@ -7,6 +8,7 @@ import type { Pool } from './pool.js';
 
 const ABANDON_MS = 1_000;
 const CRASHED = new GuestError('action_crashed', 'The Action crashed its JavaScript engine.');
+const ENDED = new GuestError('attempt_lost', "The attempt's process was ended from outside.");
 
 interface Listeners {
   onPrint(text: string): void;
@@ -14,77 +16,147 @@ interface Listeners {
   onSaved(bytes: number): void;
 }
 
-/** Gives one attempt a process and a channel of its own. The process is killed if the guest must be stopped while it runs. */
-export async function borrowGuest(runners: Pool, job: AttemptJob, listeners: Listeners): Promise<Guest> {
-  const child = await runners.take();
-  let death = CRASHED;
-  let borrowed = true;
-  let first = true;
-  let waits = false;
-  let onRelease = (): void => undefined;
-
-  const channel = new Duplex({
+/**
+ * One attempt, which has a process to itself whenever it runs. That is killed if the guest must be stopped meanwhile.
+ * While it waits it can be parked: its state then comes here, and it goes on in whichever process is free.
+ */
+export class BorrowedGuest implements Guest {
+  readonly channel = new Duplex({
     decodeStrings: false,
     read() {},
-    write(line: string, _encoding, done) {
-      if (borrowed) child.send((first ? { line, job } : { line }) satisfies ToRunner);
-      first = waits = false;
-      done();
-    },
+    write: (line: string, _encoding, done) => (this.#write(line), done()),
   });
-  channel.once('end', () => channel.destroy());
+  #child: ChildProcess | undefined;
+  /** Whether that process has been given the job. */
+  #isAssigned = false;
+  #parked: Uint8Array | undefined;
+  #waits = false;
+  #isTooLarge = false;
+  /** Settles once the process has answered a request to park or to stop. */
+  #asking: Promise<void> | undefined;
+  #onAnswer = (): void => undefined;
+  #death = CRASHED;
 
-  function onMessage(message: FromRunner): void {
-    if ('ending' in message) end(message.ending);
-    else if ('print' in message) listeners.onPrint(message.print);
-    else if ('savedBytes' in message) listeners.onSaved(message.savedBytes);
-    else {
-      waits = message.waits ?? false;
-      channel.push(`${message.line}\n`);
+  private constructor(
+    private readonly runners: Pool,
+    private readonly job: AttemptJob,
+    private readonly listeners: Listeners,
+  ) {
+    this.channel.once('end', () => this.channel.destroy());
+  }
+
+  static async start(runners: Pool, job: AttemptJob, listeners: Listeners): Promise<Guest> {
+    const guest = new BorrowedGuest(runners, job, listeners);
+    guest.#borrow(await runners.take());
+    return guest;
+  }
+
+  async park(): Promise<boolean> {
+    if (this.#waits && !this.#isTooLarge) void this.#ask('park');
+    await this.#asking;
+    return this.#parked !== undefined;
+  }
+
+  async resume(): Promise<void> {
+    this.#waits = false;
+    await this.#asking;
+    if (!this.#parked || this.#child) return;
+    const child = await this.runners.take().catch(() => Promise.reject(ENDED));
+    if (this.channel.destroyed) this.runners.giveBack(child);
+    else this.#borrow(child);
+  }
+
+  async stop(): Promise<GuestError> {
+    // Planning often ends here, and a new process costs as much as a hundred attempts.
+    if (this.#waits || this.#asking) {
+      const timer = setTimeout(() => this.#release({ reusable: false }), ABANDON_MS);
+      await this.#asking;
+      await this.#ask('abandon');
+      clearTimeout(timer);
     }
+    this.#release({ reusable: !this.#isAssigned });
+    return this.#death;
   }
 
-  function end(ending: Ending): void {
-    release({ reusable: ending.reusable });
-    if ('death' in ending) {
-      death = deathError(ending.death, job);
-    } else {
-      if (ending.stack !== undefined) listeners.onStack(ending.stack);
-      channel.push(`${ending.line}\n`);
-    }
-    channel.push(null);
+  #write(line: string): void {
+    const assignment = this.#isAssigned ? undefined : { job: this.job, parked: this.#parked };
+    const parks = this.runners.isWanted && !this.#isTooLarge;
+    this.#child?.send({ line, ...assignment, parks } satisfies ToRunner);
+    [this.#isAssigned, this.#parked, this.#waits] = [true, undefined, false];
   }
 
-  function onClose(_status: number | null, signal: NodeJS.Signals | null): void {
-    release({ reusable: false });
-    if (signal === 'SIGKILL')
-      death = new GuestError('attempt_lost', "The attempt's process was ended from outside.");
-    channel.push(null);
+  #ask(request: 'park' | 'abandon'): Promise<void> | undefined {
+    if (!this.#child || this.#asking) return this.#asking;
+    this.#child.send({ request } satisfies ToRunner);
+    return (this.#asking = new Promise((resolve) => (this.#onAnswer = resolve)));
   }
 
-  function release({ reusable }: { reusable: boolean }): void {
-    if (!borrowed) return;
-    borrowed = false;
-    child.off('message', onMessage).off('close', onClose);
-    if (reusable) runners.giveBack(child);
-    else child.kill('SIGKILL');
-    onRelease();
+  #answered(): void {
+    this.#asking = undefined;
+    this.#onAnswer();
   }
 
-  child.on('message', onMessage).on('close', onClose);
-  return {
-    channel,
-    async stop() {
-      // Planning often ends here, and a new process costs as much as fifty attempts.
-      if (borrowed && waits) {
-        const timer = setTimeout(() => release({ reusable: false }), ABANDON_MS);
-        await new Promise<void>((resolve) => ((onRelease = resolve), child.send({} satisfies ToRunner)));
-        clearTimeout(timer);
+  readonly #onMessages = (messages: FromRunner[]): void => {
+    let lines = '';
+    let hasEnded = false;
+    for (const message of messages) {
+      if ('line' in message) {
+        lines += `${message.line}\n`;
+        this.#waits = message.waits ?? false;
+      } else if ('print' in message) {
+        this.listeners.onPrint(message.print);
+      } else if ('savedBytes' in message) {
+        this.listeners.onSaved(message.savedBytes);
+      } else if ('parked' in message) {
+        this.#onParked(message.parked, message.reusable);
+      } else {
+        lines += this.#onEnding(message.ending);
+        hasEnded = true;
       }
-      release({ reusable: false });
-      return death;
-    },
+    }
+    if (this.#child && this.#waits && !this.#isTooLarge)
+      this.runners.offer(this.#child, () => void this.park());
+    if (lines) this.channel.push(lines);
+    if (hasEnded) this.channel.push(null);
   };
+
+  #onParked(state: Uint8Array | undefined, reusable: boolean): void {
+    this.#isTooLarge = !state;
+    // A copy, as the message is a view of all that was read with it.
+    this.#parked = state && new Uint8Array(state);
+    if (state) this.#release({ reusable });
+    else this.#answered();
+  }
+
+  /** Gives the last line, if there is one. */
+  #onEnding(ending: Ending): string {
+    this.#release(ending);
+    if ('death' in ending) {
+      this.#death = deathError(ending.death, this.job);
+      return '';
+    }
+    if (ending.stack !== undefined) this.listeners.onStack(ending.stack);
+    return `${ending.line}\n`;
+  }
+
+  readonly #onClose = (_status: number | null, signal: NodeJS.Signals | null): void => {
+    this.#release({ reusable: false });
+    this.#parked = undefined;
+    if (signal === 'SIGKILL') this.#death = ENDED;
+    this.channel.push(null);
+  };
+
+  #borrow(child: ChildProcess): void {
+    this.#child = child.on('message', this.#onMessages).on('close', this.#onClose);
+  }
+
+  #release({ reusable }: { reusable: boolean }): void {
+    const child = this.#child?.off('message', this.#onMessages).off('close', this.#onClose);
+    [this.#child, this.#isAssigned, this.#waits] = [undefined, false, false];
+    if (child && reusable) this.runners.giveBack(child);
+    else child?.kill('SIGKILL');
+    this.#answered();
+  }
 }
 
 function deathError(death: Death, { ownTimeMs }: AttemptJob): GuestError {
@@ -95,5 +167,7 @@ function deathError(death: Death, { ownTimeMs }: AttemptJob): GuestError {
       return outOfOwnTime(ownTimeMs);
     case 'crashed':
       return CRASHED;
+    case 'lost':
+      return new GuestError('attempt_lost', "The Assistant's files were cleared away during the attempt.");
   }
 }

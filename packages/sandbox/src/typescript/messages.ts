@@ -47,13 +47,18 @@ export interface AttemptJob extends Pick<StartFrame, 'repeatable'> {
   printRoom: number;
 }
 
-/** A line of the channel. The first one, the invocation, brings the job. With no line, the attempt is abandoned. */
-export interface ToRunner {
-  line?: string;
+/** A line of the channel. The first that a process gets of an attempt brings the job, and its state if it has begun. */
+export interface Delivered {
+  line: string;
   job?: AttemptJob;
+  parked?: Uint8Array;
+  /** Whether to park unasked at the next wait, as others want the process. */
+  parks: boolean;
 }
 
-export type Death = 'out_of_memory' | 'timed_out' | 'crashed';
+export type ToRunner = Delivered | { request: 'park' | 'abandon' };
+
+export type Death = 'out_of_memory' | 'timed_out' | 'crashed' | 'lost';
 
 /** The last message of an attempt. The guest has stopped by then, so the process is free for the next. */
 export type Ending = ({ line: string; stack?: string } | { death: Death }) & {
@@ -61,9 +66,15 @@ export type Ending = ({ line: string; stack?: string } | { death: Death }) & {
   reusable: boolean;
 };
 
-/** After a line that `waits`, the guest does not run until it gets one. */
+/** A runner sends these in lists. */
 export type FromRunner =
-  { line: string; waits?: true } | { print: string } | { savedBytes: number } | { ending: Ending };
+  /** After a line that `waits`, the guest does not run until it gets one. */
+  | { line: string; waits?: true }
+  | { print: string }
+  | { savedBytes: number }
+  /** With its state, the attempt has left the process. Without, it is too large, and stays. */
+  | { parked: Uint8Array | undefined; reusable: boolean }
+  | { ending: Ending };
 
 /** The first message of every child. */
 export interface Greeting {

@@ -12,7 +12,9 @@ export interface PoolOptions {
   memoryMib?: number;
   /** How many processes stay when there is no work. */
   keep: number;
-  /** How many there may be. */
+  /** How many there may be, besides those that have been lent for long. */
+  usual: number;
+  /** How many there may be in all. */
   most: number;
   /** How long any other may stand idle. */
   idleMs: number;
@@ -20,8 +22,10 @@ export interface PoolOptions {
 
 const WASM_PAGE_BYTES = 64 * 1024;
 const START_TIME_MS = 30_000;
-/** A start costs as much as fifty attempts, so in a burst most do better to wait for a process to come free. */
+/** A start costs as much as a hundred attempts, so in a burst most do better to wait for a process to come free. */
 const MAX_STARTING = 2;
+/** A process that has not come back after this is not counted on, and another may start in its place. */
+const LONG_LOAN_MS = 200;
 
 const FLAGS = [
   // QuickJS's own limit does not see what its extensions allocate.
@@ -41,6 +45,8 @@ export class Pool {
   /** The last is the warmest, and is lent first so that the others can time out. */
   readonly #idle: { child: ChildProcess; timer: NodeJS.Timeout }[] = [];
   readonly #waiting: { resolve(child: ChildProcess): void; reject(error: Error): void }[] = [];
+  readonly #lent = new Map<ChildProcess, { since: number; recall?: () => void }>();
+  #growing: NodeJS.Timeout | undefined;
   #starting = 0;
   #closed = false;
 
@@ -55,17 +61,30 @@ export class Pool {
     const idle = this.#idle.pop();
     clearTimeout(idle?.timer);
     const taken = new Promise<ChildProcess>((resolve, reject) => {
-      if (idle) resolve(idle.child);
+      if (idle) resolve(this.#lend(idle.child));
       else this.#waiting.push({ resolve, reject });
     });
+    this.#recall();
     this.#grow();
     return taken;
   }
 
+  /** Whether anyone waits for a process. */
+  get isWanted(): boolean {
+    return this.#waiting.length > 0;
+  }
+
+  /** Says that the borrower can do without the process. `recall` is called once if another wants it. */
+  offer(child: ChildProcess, recall: () => void): void {
+    this.#lent.set(child, { since: performance.now(), recall });
+    this.#recall();
+  }
+
   giveBack(child: ChildProcess): void {
     if (child.killed || !this.#all.has(child)) return;
+    this.#lent.delete(child);
     const waiter = this.#waiting.shift();
-    if (waiter) return waiter.resolve(child);
+    if (waiter) return waiter.resolve(this.#lend(child));
     const timer = setTimeout(() => {
       if (this.#all.size > this.options.keep) this.#drop(child);
     }, this.options.idleMs);
@@ -78,10 +97,36 @@ export class Pool {
     await Promise.all([...this.#all].map((child) => (this.#drop(child), exited(child))));
   }
 
-  #grow(): void {
-    const { keep, most } = this.options;
-    const wanted = () => this.#starting < this.#waiting.length || this.#all.size < keep;
+  #lend(child: ChildProcess): ChildProcess {
+    this.#lent.set(child, { since: performance.now() });
+    return child;
+  }
+
+  #recall(): void {
+    if (!this.isWanted) return;
+    for (const [child, { recall }] of this.#lent) {
+      if (!recall) continue;
+      this.#lend(child);
+      recall();
+    }
+  }
+
+  /** More processes than cores would only take turns, each with cold caches and code that is not yet optimized. */
+  #grow(longLoans = 0): void {
+    const { keep, usual, most } = this.options;
+    const wanted = () =>
+      this.#all.size < keep || (this.#starting < this.#waiting.length && this.#all.size < usual + longLoans);
     while (!this.#closed && this.#starting < MAX_STARTING && this.#all.size < most && wanted()) this.#start();
+    if (this.isWanted) this.#growing ??= setTimeout(() => this.#replaceLongLoans(), LONG_LOAN_MS / 2).unref();
+  }
+
+  #replaceLongLoans(): void {
+    const before = performance.now() - LONG_LOAN_MS;
+    // After a stall of our own, answers that have come are read first.
+    setImmediate(() => {
+      this.#growing = undefined;
+      this.#grow([...this.#lent.values()].filter(({ since }) => since < before).length);
+    });
   }
 
   #start(): void {
@@ -124,6 +169,7 @@ export class Pool {
   #drop(child: ChildProcess): void {
     child.kill('SIGKILL');
     this.#all.delete(child);
+    this.#lent.delete(child);
     const at = this.#idle.findIndex((idle) => idle.child === child);
     if (at >= 0) clearTimeout(this.#idle.splice(at, 1)[0]?.timer);
   }

@@ -8,10 +8,10 @@ import { isOurs } from '../is-ours.js';
 import { forwardPrints, MAX_PRINTED_CHARACTERS } from '../prints.js';
 import type { Attempt, Program } from '../runtime.js';
 import { track } from '../track.js';
-import { borrowGuest } from './borrowed-guest.js';
+import { BorrowedGuest } from './borrowed-guest.js';
 import { type AttemptJob, BUNDLE, EVERY_ACTION, SOURCE_MAP, type SourceMap } from './messages.js';
 import type { Pool } from './pool.js';
-import type { Snapshots } from './snapshots.js';
+import type { Snapshots, SnapshotUse } from './snapshots.js';
 import { creatorFrames, type Frame, traceback } from './traceback.js';
 
 /** With less bytecode, importing anew takes no longer than putting back a snapshot. */
@@ -55,18 +55,18 @@ export class TypeScriptProgram implements Program {
     let prints: PassThrough | undefined;
     let printed: Promise<void> | undefined;
     let stack: string | undefined;
-    const outcome = await runAttempt(attempt, async () => {
-      const job = this.#job(attempt);
-      if (job.snapshot) this.snapshots.get(job.snapshot);
-      return borrowGuest(this.runners, job, {
+    const snapshot = this.#snapshot(attempt);
+    const outcome = await runAttempt(attempt, async () =>
+      BorrowedGuest.start(this.runners, this.#job(attempt, snapshot?.path), {
         onPrint(text) {
           printed ??= forwardPrints((prints = new PassThrough()), (kept) => attempt.onPrint?.(kept));
           prints?.write(text);
         },
         onStack: (text) => (stack = text),
-        onSaved: (size) => job.snapshot && this.snapshots.set(job.snapshot, true, { size }),
-      });
-    });
+        onSaved: (bytes) => snapshot?.onSaved(bytes),
+      }),
+    );
+    snapshot?.release();
     prints?.end();
     await printed;
     try {
@@ -78,19 +78,24 @@ export class TypeScriptProgram implements Program {
     return outcome;
   }
 
-  #job({ action, invocation: { format, repeatable }, ownTimeMs, onPrint }: Attempt): AttemptJob {
+  #snapshot({ action, invocation }: Attempt): SnapshotUse | undefined {
+    const { folder, bytes, actions } = this.compiled;
+    if (bytes < SNAPSHOT_FROM_BYTES || action === EVERY_ACTION) return undefined;
+    return this.snapshots.use(join(folder, `${actions.indexOf(action)}-${invocation.format}`));
+  }
+
+  #job(
+    { action, invocation: { format, repeatable }, ownTimeMs, onPrint }: Attempt,
+    snapshot?: string,
+  ): AttemptJob {
     if (this.#disposed)
       throw new GuestError('attempt_lost', 'The Assistant was unloaded before the attempt.');
-    const { folder, bytes, actions } = this.compiled;
-    const number = actions.indexOf(action);
-    if (number < 0) throw new GuestError('action_failed', `The Assistant has no Action ${action}.`);
+    const { folder, actions } = this.compiled;
+    if (!actions.includes(action))
+      throw new GuestError('action_failed', `The Assistant has no Action ${action}.`);
     return {
-      ...{ action, format, repeatable, ownTimeMs },
+      ...{ action, format, repeatable, ownTimeMs, snapshot },
       bundle: join(folder, BUNDLE),
-      snapshot:
-        bytes >= SNAPSHOT_FROM_BYTES && action !== EVERY_ACTION
-          ? join(folder, `${number}-${format}.snapshot`)
-          : undefined,
       // One more than is shown, so that the cut is noticed.
       printRoom: onPrint ? MAX_PRINTED_CHARACTERS + 1 : 0,
     };

@@ -1,6 +1,7 @@
 import type { Diagnostic, ProjectFiles } from '@tokenward/contracts';
 import { inspectLayout } from '@tokenward/schemas';
 import { rm } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { RuntimeUnavailableError } from '../errors.js';
 import type { Program, Runtime } from '../runtime.js';
 import { checkImports } from './check.js';
@@ -8,7 +9,7 @@ import { type CompileJob, type CompileReport, EVERY_ACTION } from './messages.js
 import { closedError, Pool } from './pool.js';
 import { TypeScriptProgram } from './program.js';
 import { Reaper } from './reaper.js';
-import { trackSnapshots } from './snapshots.js';
+import { Snapshots } from './snapshots.js';
 
 const COMPILE_TIME_MS = 60_000;
 const CHECKED_MS = 90_000;
@@ -19,7 +20,7 @@ const SOURCE = /(?<!\.d)\.[cm]?ts$|\.([cm]?js|json)$/;
 /** Runs each attempt in a clean QuickJS instance, in a child process that has no other attempt at the time. */
 export class TypeScriptRuntime implements Runtime {
   readonly #reaper = new Reaper();
-  readonly #snapshots = trackSnapshots();
+  readonly #snapshots = new Snapshots();
   /** A project is often loaded just after its check, and need not be compiled again. */
   readonly #checked = new WeakMap<ProjectFiles, Program[]>();
   readonly #runners: Pool;
@@ -29,6 +30,7 @@ export class TypeScriptRuntime implements Runtime {
       flags: [`--max-old-space-size=${COMPILE_HEAP_MIB}`],
       memoryMib: ESBUILD_MIB,
       keep: 0,
+      usual: 2,
       most: 2,
       idleMs: 10_000,
     },
@@ -45,7 +47,14 @@ export class TypeScriptRuntime implements Runtime {
       '--expose-gc',
     ];
     this.#runners = new Pool(
-      { script: 'runner', flags, keep: spares, most: Infinity, idleMs: 30_000 },
+      {
+        script: 'runner',
+        flags,
+        keep: spares,
+        usual: Math.max(2, availableParallelism()),
+        most: Infinity,
+        idleMs: 30_000,
+      },
       this.#reaper,
     );
   }

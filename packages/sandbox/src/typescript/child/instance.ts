@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type JSValueHandle, QuickJS, type Snapshot } from 'quickjs-wasi';
 import type { Entry } from '../guest/main.js';
+import { applyChanges, type Changes, changesOf, undoChanges } from './changes.js';
 import { engine, GUEST_SNAPSHOT, reserve } from './quickjs.js';
 import { Surroundings } from './surroundings.js';
 
@@ -10,12 +11,21 @@ const HEADROOM_BYTES = 4 * 2 ** 20;
 /** Of a snapshot with libraries, so that a usual attempt neither grows the memory nor walks them for garbage. */
 const LIBRARY_ROOM_BYTES = 2 * 2 ** 20;
 
+const WASM_PAGE_BYTES = 64 * 1024;
+
 const guest = QuickJS.deserializeSnapshot(readFileSync(GUEST_SNAPSHOT));
 
 /** All that the code in an instance can reach. */
 export interface Host {
   call(name: string, argument: string): string;
   shouldStop(): boolean;
+}
+
+/** All that an attempt has done to an instance. Any other that was restored from the same memory can take it on. */
+export interface InstanceState {
+  grownBytes: number;
+  changes: Changes;
+  surroundings: Surroundings['state'];
 }
 
 /** A WebAssembly instance of QuickJS. Each attempt finds it as it was when it was made. */
@@ -32,6 +42,7 @@ export class Instance {
   static async restore(memory = guest.memory): Promise<Instance> {
     const instance = new Instance();
     const vm = (instance.vm = await QuickJS.restore({ ...guest, memory }, instance.#options()));
+    instance.#memory = vm._getExports().memory;
     vm.registerHostCallback('host', instance.#onCall);
     instance.#entries = vm.global.getProp('tokenwardEntries');
     // The library makes these handles at their first use and keeps them, so they must point into the snapshot.
@@ -51,14 +62,34 @@ export class Instance {
   /**
    * Puts back every byte of the memory and the stack pointer, which are all the state that the engine has. That costs
    * far less than a new instance. False if it cannot be done: a memory that has grown does not shrink.
+   * `changes`, if given, are those of the present state.
    */
-  reset(): boolean {
-    if (this.#clean.memory.byteLength !== this.memoryBytes) return false;
-    new Uint8Array(this.#memory.buffer).set(this.#clean.memory);
+  reset(changes?: Changes): boolean {
+    if (this.grownBytes > 0) return false;
+    const memory = new Uint8Array(this.#memory.buffer);
+    if (changes) undoChanges(memory, changes, this.#clean.memory);
+    else memory.set(this.#clean.memory);
     this.vm._getExports().__stack_pointer.value = this.#clean.stackPointer;
     this.host = this.#answer = undefined;
     this.surroundings.begin();
     return true;
+  }
+
+  /** Between turns. */
+  getState(): InstanceState {
+    const changes = changesOf(Buffer.from(this.#memory.buffer), this.#clean.memory);
+    return { grownBytes: this.grownBytes, changes, surroundings: this.surroundings.state };
+  }
+
+  /** On a clean instance. */
+  setState({ grownBytes, changes, surroundings }: InstanceState): void {
+    if (grownBytes > 0) this.#memory.grow(grownBytes / WASM_PAGE_BYTES);
+    applyChanges(new Uint8Array(this.#memory.buffer), changes);
+    this.surroundings.state = surroundings;
+  }
+
+  get grownBytes(): number {
+    return this.memoryBytes - this.#clean.memory.byteLength;
   }
 
   get memoryBytes(): number {
@@ -74,7 +105,7 @@ export class Instance {
 
   /** Left alone, the memory grows 64 KiB at a time, and V8 collects its own garbage at each step. */
   #keepHeadroom(): void {
-    if (this.memoryBytes > this.#clean.memory.byteLength + HEADROOM_BYTES) reserve(this.vm, HEADROOM_BYTES);
+    if (this.grownBytes > HEADROOM_BYTES) reserve(this.vm, HEADROOM_BYTES);
   }
 
   #options() {
@@ -82,7 +113,7 @@ export class Instance {
       ...engine(),
       interruptHandler: () => this.host !== undefined && (this.#keepHeadroom(), this.host.shouldStop()),
       moduleLoader: { load: refuseModule },
-      wasi: (memory: WebAssembly.Memory) => this.surroundings.wasi((this.#memory = memory)),
+      wasi: (memory: WebAssembly.Memory) => this.surroundings.wasi(memory),
     };
   }
 

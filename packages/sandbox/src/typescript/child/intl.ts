@@ -43,7 +43,8 @@ const withFallback = (locales: unknown): unknown[] => [
 export class IntlService {
   /** Those that earlier attempts made hold nothing of theirs but a locale and its options. */
   static readonly #formatters = new Map<string, Methods>();
-  readonly #used = new Set<string>();
+
+  constructor(readonly used = new Set<string>()) {}
 
   /** Whether this process holds so many that it is better replaced. */
   static get isFull(): boolean {
@@ -95,7 +96,7 @@ export class IntlService {
 
   #count(key: string): string {
     if (key.length > MAX_SETTINGS_LENGTH) throw new RangeError('the locales and options are too long');
-    if (this.#used.add(key).size > MAX_FORMATTERS)
+    if (this.used.add(key).size > MAX_FORMATTERS)
       throw new RangeError(`an attempt uses at most ${MAX_FORMATTERS} different locales and options`);
     return key;
   }

@@ -1,8 +1,9 @@
 // A child process that runs attempts one after another, each in a QuickJS instance that holds nothing of the last.
 import { readFileSync } from 'node:fs';
-import type { AttemptJob, FromRunner, Greeting, ToRunner } from '../messages.js';
+import { deserialize } from 'node:v8';
+import type { AttemptJob, Delivered, FromRunner, Greeting, ToRunner } from '../messages.js';
 import { Instance } from './instance.js';
-import { Session } from './session.js';
+import { type Parked, Session } from './session.js';
 
 /** How many instances with an Action's libraries stand ready, and for how long after the last attempt. */
 const MAX_WARM = 3;
@@ -37,27 +38,36 @@ function keepWarm(snapshot: string, instance: Promise<Instance> | undefined): vo
   for (const path of [...warm.keys()].slice(0, -MAX_WARM)) warm.delete(path);
 }
 
-async function start(job: AttemptJob, invocation: string): Promise<void> {
+function send(messages: FromRunner[]): void {
+  process.send?.(messages);
+}
+
+async function take(job: AttemptJob, { line, parked, parks }: Delivered): Promise<void> {
   const { snapshot = '' } = job;
-  const imported = snapshot ? (warm.get(snapshot) ?? restore(snapshot)) : undefined;
-  warm.delete(snapshot);
-  const instance = await (imported ?? plain);
-  session = new Session(instance, job, (message: FromRunner) => {
-    process.send?.(message);
-    if (!('ending' in message)) return;
-    const isClean = !session?.threw && instance.reset();
-    if (imported) keepWarm(snapshot, isClean ? imported : restore(snapshot));
-    else if (!isClean) plain = Instance.restore();
-    session = undefined;
-    cooling.refresh();
+  const state = parked && (deserialize(parked) as Parked);
+  const imported = (state ? state.isImported : snapshot)
+    ? (warm.get(snapshot) ?? restore(snapshot))
+    : undefined;
+  if (state?.isImported && !imported) return send([{ ending: { death: 'lost', reusable: true } }]);
+  if (imported) warm.delete(snapshot);
+  session = new Session(await (imported ?? plain), job, imported !== undefined, {
+    send,
+    onLeft(isClean) {
+      if (imported) keepWarm(snapshot, isClean ? imported : restore(snapshot));
+      else if (!isClean) plain = Instance.restore();
+      session = undefined;
+      cooling.refresh();
+    },
   });
-  session.start(invocation, imported !== undefined);
+  if (!state) return session.start(line, parks);
+  session.resume(state);
+  session.reply(line, parks);
 }
 
 const version = `QuickJS ${(await plain).vm.versions.quickjs}`;
-process.on('message', ({ line, job }: ToRunner) => {
-  if (line === undefined) session?.end();
-  else if (job) void start(job, line);
-  else session?.reply(line);
+process.on('message', (message: ToRunner) => {
+  if ('request' in message) session?.[message.request === 'park' ? 'park' : 'end']();
+  else if (message.job) void take(message.job, message);
+  else session?.reply(message.line, message.parks);
 });
 process.send?.({ version } satisfies Greeting);

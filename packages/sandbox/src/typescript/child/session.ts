@@ -1,8 +1,10 @@
 import { LIMITS } from '@tokenward/contracts';
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { serialize } from 'node:v8';
 import { JSException } from 'quickjs-wasi';
+import { MOST_PARKED_BYTES } from '../../runtime.js';
 import type { AttemptJob, Death, FromRunner } from '../messages.js';
-import type { Host, Instance } from './instance.js';
+import type { Host, Instance, InstanceState } from './instance.js';
 import { IntlService } from './intl.js';
 import { SERVICES } from './services.js';
 
@@ -24,11 +26,29 @@ export type HostCall =
 const EXHAUSTED_BYTES = 0.95 * LIMITS.memoryBytes;
 const REUSABLE_BYTES = 64 * 2 ** 20;
 const MAX_STACK_LENGTH = 16_384;
+/** Each message costs both processes a wake-up, so what a guest says is held this long for its turn to end. */
+const HOLD = { ms: 2, characters: 64 * 1024 };
+
+/** An attempt that waits, outside any process. */
+export interface Parked {
+  /** Whether its instance was restored from the job's snapshot. */
+  isImported: boolean;
+  instance: InstanceState;
+  intl: Set<string>;
+  printRoom: number;
+  timeLeft: number;
+}
+
+export interface Runner {
+  send(messages: FromRunner[]): void;
+  /** The attempt has ended or been parked. Unless it is clean, the instance cannot serve another. */
+  onLeft(isClean: boolean): void;
+}
 
 /** One attempt in one instance: gives the guest its turns, and relays what it says. */
 export class Session implements Host {
   /** Whether an exception left the engine. The library then holds on to it, outside the instance's memory. */
-  threw = false;
+  #threw = false;
   #outcome: { line: string; stack?: string } | { death: Death } | undefined;
   #stack: string | undefined;
   /** The frame that ends this turn. It is sent only once the guest has stopped running. */
@@ -37,7 +57,10 @@ export class Session implements Host {
   #again = false;
   /** Whether the guest has said anything, which a snapshot would not say again. */
   #spoke = false;
-  readonly #intl = new IntlService();
+  #intl = new IntlService();
+  #held: FromRunner[] = [];
+  #heldCharacters = 0;
+  #heldSince = 0;
   #printRoom: number;
   #timeLeft: number;
   #turnBegan = 0;
@@ -45,7 +68,8 @@ export class Session implements Host {
   constructor(
     private readonly instance: Instance,
     private readonly job: AttemptJob,
-    private readonly send: (message: FromRunner) => void,
+    private readonly isImported: boolean,
+    private readonly runner: Runner,
   ) {
     instance.host = this;
     instance.surroundings.begin(job.repeatable);
@@ -53,25 +77,43 @@ export class Session implements Host {
     this.#timeLeft = job.ownTimeMs;
   }
 
-  start(invocation: string, isImported: boolean): void {
-    this.#turn(() => {
-      if (!isImported) this.#import();
+  start(invocation: string, parks: boolean): void {
+    this.#turn(parks, () => {
+      if (!this.isImported) this.#import();
       this.instance.enter('start', invocation);
     });
   }
 
-  reply(line: string): void {
-    this.#turn(() => this.instance.enter('deliver', line));
+  reply(line: string, parks: boolean): void {
+    this.#turn(parks, () => this.instance.enter('deliver', line));
+  }
+
+  park(): void {
+    const { isImported, instance } = this;
+    const state = !this.#threw && instance.grownBytes <= MOST_PARKED_BYTES && instance.getState();
+    const rest = { isImported, intl: this.#intl.used, printRoom: this.#printRoom, timeLeft: this.#timeLeft };
+    const parked = state && serialize({ ...rest, instance: state } satisfies Parked);
+    if (!parked || parked.length > MOST_PARKED_BYTES)
+      return this.#send({ parked: undefined, reusable: false });
+    this.#send({ parked, reusable: this.#isReusable });
+    this.runner.onLeft(instance.reset(state.changes));
+  }
+
+  resume({ instance, intl, printRoom, timeLeft }: Parked): void {
+    this.instance.setState(instance);
+    [this.#intl, this.#printRoom, this.#timeLeft] = [new IntlService(intl), printRoom, timeLeft];
   }
 
   end(): void {
-    const reusable = this.instance.memoryBytes <= REUSABLE_BYTES && !IntlService.isFull;
-    this.send({ ending: { ...this.#die(), reusable } });
+    this.#send({ ending: { ...this.#die(), reusable: this.#isReusable } });
+    this.runner.onLeft(!this.#threw && this.instance.reset());
   }
 
   /** A guest that stops here leaves its process for the next attempt, which one that is killed does not. */
   shouldStop(): boolean {
-    if (performance.now() - this.#turnBegan > this.#timeLeft) this.#outcome ??= { death: 'timed_out' };
+    const now = performance.now();
+    if (this.#held.length > 0 && now - this.#heldSince > HOLD.ms) this.#send();
+    if (now - this.#turnBegan > this.#timeLeft) this.#outcome ??= { death: 'timed_out' };
     return this.#outcome !== undefined;
   }
 
@@ -82,6 +124,22 @@ export class Session implements Host {
     this.#spoke = true;
     if (!this.#outcome) this.#act(name as HostCall, argument);
     return '';
+  }
+
+  get #isReusable(): boolean {
+    return this.instance.memoryBytes <= REUSABLE_BYTES && !IntlService.isFull;
+  }
+
+  #hold(line: string): void {
+    if (this.#held.push({ line }) === 1) this.#heldSince = performance.now();
+    this.#heldCharacters += line.length + 1;
+    if (this.#heldCharacters > HOLD.characters) this.#send();
+  }
+
+  /** After all that was held. */
+  #send(...messages: FromRunner[]): void {
+    this.runner.send([...this.#held.splice(0), ...messages]);
+    this.#heldCharacters = 0;
   }
 
   #import(): void {
@@ -100,17 +158,18 @@ export class Session implements Host {
     const partial = `${path}.${process.pid}`;
     try {
       writeFileSync(partial, memory);
-      renameSync(partial, path);
-      this.send({ savedBytes: memory.length });
+      // Unlike a rename, it never replaces a snapshot that a parked attempt may need.
+      linkSync(partial, path);
+      this.#send({ savedBytes: memory.length });
     } catch {
       // With a full disk, attempts are only slower.
-      rmSync(partial, { force: true });
     }
+    rmSync(partial, { force: true });
   }
 
   #act(name: HostCall, argument: string): void {
     if (name === 'send') {
-      this.send({ line: argument });
+      this.#hold(argument);
     } else if (name === 'wait') {
       this.#wait = argument;
     } else if (name === 'clock') {
@@ -118,7 +177,7 @@ export class Session implements Host {
     } else if (name === 'again') {
       this.#again = true;
     } else if (name === 'print') {
-      if (this.#printRoom > 0 && argument) this.send({ print: argument.slice(0, this.#printRoom) });
+      if (this.#printRoom > 0 && argument) this.#send({ print: argument.slice(0, this.#printRoom) });
       this.#printRoom -= argument.length;
     } else if (name === 'stack') {
       this.#stack = argument.slice(0, MAX_STACK_LENGTH);
@@ -129,7 +188,7 @@ export class Session implements Host {
     }
   }
 
-  #turn(begin: () => void): void {
+  #turn(parks: boolean, begin: () => void): void {
     this.#turnBegan = performance.now();
     this.#wait = undefined;
     this.#run(begin);
@@ -138,8 +197,10 @@ export class Session implements Host {
       this.#run(() => this.instance.enter('idle', ''));
     }
     this.#timeLeft -= performance.now() - this.#turnBegan;
-    if (!this.#outcome && this.#wait !== undefined) this.send({ line: this.#wait, waits: true });
-    else this.end();
+    if (this.#outcome || this.#wait === undefined) return this.end();
+    this.#held.push({ line: this.#wait, waits: true });
+    if (parks) this.park();
+    else this.#send();
   }
 
   #run(begin: () => void): void {
@@ -148,7 +209,7 @@ export class Session implements Host {
         begin();
         this.instance.vm.executePendingJobs();
       } catch (error) {
-        this.threw = true;
+        this.#threw = true;
         if (this.#outcome || !(error instanceof JSException)) throw error;
         this.instance.enter('fail', error.handle);
       }

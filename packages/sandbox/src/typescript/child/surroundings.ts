@@ -15,6 +15,14 @@ export class Surroundings {
     [this.#now, this.#seed, this.#draws, this.wereSeen] = [repeatable?.now, repeatable?.seed, 0, false];
   }
 
+  get state() {
+    return { now: this.#now, seed: this.#seed, draws: this.#draws };
+  }
+
+  set state({ now, seed, draws }) {
+    [this.#now, this.#seed, this.#draws] = [now, seed, draws];
+  }
+
   setClock(now: number): void {
     this.#now = Number.isSafeInteger(now) ? now : undefined;
   }
