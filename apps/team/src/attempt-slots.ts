@@ -53,7 +53,7 @@ class HeldSlot implements Slot {
 
   async wait<T>(event: Promise<T>, park = async () => true): Promise<T> {
     let parking: Promise<void> | undefined;
-    const timer = setTimeout(() => (parking = this.#lend(park)), PARK_AFTER_MS);
+    const timer = setTimeout(() => void (parking = this.#lend(park)), PARK_AFTER_MS);
     const value = await event.finally(() => clearTimeout(timer));
     await parking;
     await this.#retake();

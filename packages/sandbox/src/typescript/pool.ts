@@ -46,7 +46,7 @@ export class Pool {
   readonly #idle: { child: ChildProcess; timer: NodeJS.Timeout }[] = [];
   readonly #waiting: { resolve(child: ChildProcess): void; reject(error: Error): void }[] = [];
   readonly #lent = new Map<ChildProcess, { since: number; recall?: () => void }>();
-  #growing: NodeJS.Timeout | undefined;
+  #willCheckLoans = false;
   #starting = 0;
   #closed = false;
 
@@ -117,14 +117,16 @@ export class Pool {
     const wanted = () =>
       this.#all.size < keep || (this.#starting < this.#waiting.length && this.#all.size < usual + longLoans);
     while (!this.#closed && this.#starting < MAX_STARTING && this.#all.size < most && wanted()) this.#start();
-    if (this.isWanted) this.#growing ??= setTimeout(() => this.#replaceLongLoans(), LONG_LOAN_MS / 2).unref();
+    if (!this.isWanted || this.#willCheckLoans) return;
+    this.#willCheckLoans = true;
+    setTimeout(() => this.#replaceLongLoans(), LONG_LOAN_MS / 2).unref();
   }
 
   #replaceLongLoans(): void {
     const before = performance.now() - LONG_LOAN_MS;
     // After a stall of our own, answers that have come are read first.
     setImmediate(() => {
-      this.#growing = undefined;
+      this.#willCheckLoans = false;
       this.#grow([...this.#lent.values()].filter(({ since }) => since < before).length);
     });
   }
