@@ -1,176 +1,205 @@
+// The run: traffic, one fault after another, time to settle, and the verdict.
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, project } from '../support/client.js';
-import { OWNER, World, ZONES } from '../support/installation.js';
-import type { OwnServers } from '../support/own-servers.js';
-import type { AppName } from '../support/platform.js';
-import { freePort, gate, until } from '../support/processes.js';
-import { startTcpProxy } from '../support/tcp-proxy.js';
-import { judge, PLAN_WRITES } from './verdict.js';
+import fc from 'fast-check';
+import type { Evidence } from './evidence.js';
+import { type Fault, faultsOf } from './faults.js';
+import { figuresOf } from './figures.js';
+import type { Options } from './options.js';
+import { PLANTS } from './plants.js';
+import { Receiver } from './receiver.js';
+import { readRecords } from './records.js';
+import type { Stage } from './stage.js';
+import { drawTasks, type Kind, type Task } from './tasks.js';
+import { Traffic, type Visitor } from './traffic.js';
+import { judge } from './verdict.js';
+import { within } from './waiting.js';
 
-const CALLERS = 12;
-const STRUCK_PLANS = 4;
-const RULE = { effect: 'allow', assistant: 'planner', path: '/routine', query: { n: ['*'], i: ['*'] } };
-const APPS: AppName[] = ['controller', 'team', 'oauth-broker'];
+const STRUCK_KINDS: Kind[] = ['plan that a rule allows', 'plan that a person approves'];
+const STRUCK_PLANS: Task[] = [...STRUCK_KINDS, ...STRUCK_KINDS].flatMap((kind) =>
+  [true, false].map((personal) => ({ kind, personal, losesReply: false })),
+);
+const SECONDS = { toCatch: 90, toRecover: 60, toServeMeanwhile: 20, toSettle: 180 };
+const SHOWN_OF_A_KIND = 10;
 
-/** Runs `count` mixed reads, writes and plans on two of each app, through one fault after another. */
-export async function runFaults(servers: OwnServers, count: number) {
-  const [internals, brokers] = [[await freePort()], [await freePort()]];
-  const world = new World();
-  try {
-    await world.start({
-      TOKENWARD_DOOR_PORT: String(internals[0]),
-      TOKENWARD_BROKER_PORT: String(brokers[0]),
-      TOKENWARD_DOOR_URL: `http://127.0.0.1:${(await startTcpProxy(internals)).port}`,
-      TOKENWARD_BROKER_URL: `http://127.0.0.1:${(await startTcpProxy(brokers)).port}`,
-      TOKENWARD_ATTEMPT_SECONDS: '5',
-    });
-    const { platform, standIn } = world;
-    // Tokens are refreshed all through the run, and each refresh token works once.
-    standIn.cloudflare.accessTokenSeconds = 10;
-    await world.installWriter();
-    await world.install(await project('planner'));
-    await world.connect('planner');
-    await world.owner.ok('POST', 'W/rules', { ...RULE, password: OWNER.password });
+export async function play(stage: Stage, options: Options) {
+  const { mode, count, seed } = options;
+  const plant = Object.entries(PLANTS).find(([kind]) => kind === options.plant)?.[1];
+  if (options.plant && !plant) throw new Error(`--plant takes one of: ${Object.keys(PLANTS).join(', ')}.`);
+  const chosen = choose(faultsOf(stage), options.faults ?? (plant && (plant.faults ?? ['none'])), seed);
+  const faults = chosen.filter(({ whyNot }) => !whyNot);
+  const skipped = Object.fromEntries(chosen.flatMap(({ name, whyNot }) => (whyNot ? [[name, whyNot]] : [])));
+  console.error(`${mode}: ${count} tasks and ${faults.length} faults, with the seed ${seed}`);
+  for (const [name, why] of Object.entries(skipped)) console.error(`SKIPPED ${name}: ${why}`);
 
-    const [port, internal, broker] = [await freePort(), await freePort(), await freePort()];
-    const second = {
-      TOKENWARD_PORT: String(port),
-      TOKENWARD_DOOR_PORT: String(internal),
-      TOKENWARD_BROKER_PORT: String(broker),
-    };
-    await Promise.all(APPS.map((app) => platform.add(app, second)));
-    internals.push(internal);
-    brokers.push(broker);
+  await stage.start();
+  const scenario = new Scenario(stage);
+  const visitors = await scenario.prepare(faults.length);
+  if (plant?.before) await stage.world.sql(plant.before);
+  const tasks = drawTasks(count, seed);
+  const share = Math.floor(count / (faults.length + 1));
+  for (const fault of faults) await scenario.suffer(fault, tasks.splice(0, share), visitors.pop()!);
+  await scenario.settle(tasks);
+  if (plant?.after) await stage.world.sql(plant.after);
 
-    const kill = (app: AppName) => () => platform.apps[app][0]!.stop('SIGKILL').then(() => platform.add(app));
-    const faults = {
-      'kill a Team': kill('team'),
-      async 'kill both Teams'() {
-        await Promise.all(platform.apps.team.map((team) => team.stop('SIGKILL')));
-        await Promise.all([platform.add('team'), platform.add('team')]);
-      },
-      'kill a Controller': kill('controller'),
-      'kill a broker': kill('oauth-broker'),
-      'restart Redis': servers.redis.restart,
-      'restart PostgreSQL': servers.postgres.restart,
-      'flush Redis': servers.flushRedis,
-    };
-    const traffic = new Traffic(world, [platform.url, `http://localhost:${port}`]);
-    const share = Math.ceil(count / Object.keys(faults).length);
-    for (const [name, strike] of Object.entries(faults)) {
-      const last = Math.min(count, traffic.started + share);
-      const midway = until(() => traffic.started >= last - share / 2);
-      await Promise.all([traffic.runUpTo(last), midway.then(() => traffic.duringPlans(strike))]);
-      console.error(`${traffic.started} operations sent; survived: ${name}`);
-    }
-    await traffic.finish();
-    return await judge(world, traffic.accepted);
-  } finally {
-    await world.close();
-  }
-}
-
-/** A rule approves the writes to `routine`, and a person any other. */
-function planOf(path: string, n: string) {
-  const write = {
-    call: `POST https://api.example.com/${path}?n=${n}&i=$i`,
-    body: '{"at":$now,"r":"$random"}',
+  const evidence = await scenario.evidence();
+  const found = Object.entries(judge(evidence));
+  return {
+    ...{ mode, seed, faults: faults.map(({ name }) => name), skipped },
+    figures: { ...figuresOf(evidence), ...scenario.figures() },
+    violations: Object.fromEntries(found.map(([kind, all]) => [kind, firstOf(all)])),
+    ...(found.length > 0 && !plant && { evidence: keep(evidence, stage) }),
   };
-  const program = JSON.stringify([
-    { call: `GET https://api.example.com/list?n=${n}` },
-    { times: PLAN_WRITES, do: [write] },
-  ]);
-  return { assistant: 'planner', action: 'run', input: { program } };
 }
 
-class Traffic {
-  started = 0;
-  private struck = 0;
-  private turn = 0;
-  private answering: Promise<unknown> = Promise.resolve();
-  /** Each operation's id, by the number that its provider calls carry. */
-  readonly accepted = new Map<string, string>();
+/** In an order that the seed decides. */
+function choose(all: Fault[], wanted: string[] | undefined, seed: number) {
+  const faults = all.filter(({ name }) => wanted?.some((part) => name.includes(part)) ?? true);
+  if (faults.length === 0 && wanted?.[0] !== 'none')
+    throw new Error(`--fault takes none, or a part of one of: ${all.map(({ name }) => name).join(', ')}.`);
+  return fc.sample(fc.shuffledSubarray(faults, { minLength: faults.length }), { numRuns: 1, seed })[0]!;
+}
 
-  constructor(
-    private readonly world: World,
-    private readonly controllers: string[],
-  ) {}
+const firstOf = (all: string[]) =>
+  all.length > SHOWN_OF_A_KIND
+    ? [...all.slice(0, SHOWN_OF_A_KIND), `and ${all.length - SHOWN_OF_A_KIND} more`]
+    : all;
 
-  async runUpTo(last: number) {
-    const caller = async () => {
-      while (this.started < last) await this.send(this.started++);
+function keep(evidence: Evidence, stage: Stage) {
+  const folder = mkdtempSync(join(tmpdir(), 'tokenward-evidence-'));
+  writeFileSync(join(folder, 'evidence.json'), JSON.stringify(evidence));
+  writeFileSync(join(folder, 'apps.log'), stage.world.platform.logs());
+  return folder;
+}
+
+class Scenario {
+  private readonly traffic: Traffic;
+  private readonly receiver = new Receiver();
+  private readonly deaths: number[] = [];
+  private readonly stalls: string[] = [];
+  private readonly began = Date.now();
+  private plansStruck = 0;
+  private checker!: Visitor;
+
+  constructor(private readonly stage: Stage) {
+    this.traffic = new Traffic(stage);
+  }
+
+  /** Gives a visitor for each fault. A refresh that is struck holds up its account, so each has another. */
+  async prepare(faults: number) {
+    await this.traffic.start();
+    this.checker = await this.traffic.newVisitor();
+    const visitors = [];
+    while (visitors.length < faults) visitors.push(await this.traffic.newVisitor());
+    await this.receiver.subscribe(this.stage.world);
+    return visitors;
+  }
+
+  /** Half of the tasks come before the fault, and the rest while it lasts. */
+  async suffer(fault: Fault, tasks: Task[], visitor: Visitor) {
+    const { traffic } = this;
+    traffic.add(tasks.splice(0, tasks.length / 2));
+    await within(Infinity, () => traffic.backlog === 0);
+    const { visit } = await this.strikeInFlight(fault, visitor);
+    for (let left = fault.seconds * 4; left > 0; left--) {
+      traffic.add(tasks.splice(0, Math.ceil(tasks.length / left)));
+      await sleep(250);
+    }
+    const isFelt = async () =>
+      (await fault.isFelt?.()) !== false || void traffic.add(STRUCK_PLANS.slice(0, 1));
+    if (!(await within(SECONDS.toCatch, isFelt, 500))) throw new Error(`Nothing noticed: ${fault.name}.`);
+    if (fault.leavesCopy) await this.expectService(SECONDS.toServeMeanwhile, `during: ${fault.name}`);
+    await fault.mend?.();
+    await this.expectService(SECONDS.toRecover, `after: ${fault.name}`);
+    // Or the next fault could kill a broker that is still storing this refresh.
+    if (!fault.killsBroker) await visit;
+    this.say(fault.name);
+  }
+
+  /** Strikes when the provider has spent a refresh token, and plans are half applied. Its replies come just after. */
+  private async strikeInFlight(fault: Fault, visitor: Visitor) {
+    const { provider } = this.traffic.office;
+    await fault.aim?.();
+    const refresh = provider.holdRefresh(visitor.account);
+    const visit = visitor.read();
+    if (!(await within(SECONDS.toCatch, refresh.isHeld)))
+      throw new Error(`No refresh came for: ${fault.name}.`);
+    const plans = provider.holdPlans();
+    this.traffic.add(STRUCK_PLANS);
+    if (!(await within(SECONDS.toCatch, plans.count))) throw new Error(`No plan came for: ${fault.name}.`);
+    await within(1, () => plans.count() >= STRUCK_PLANS.length / 2);
+    this.plansStruck += plans.count();
+    // One of them is struck between two writes, or in a claim.
+    if (plans.count() > 1) await sleep(5, plans.releaseOne());
+
+    if (fault.killsBroker) this.deaths.push(Date.now());
+    await fault.strike();
+    plans.release();
+    refresh.release();
+    return { visit };
+  }
+
+  /** A read succeeds, and the audit log, which has to append first, can be read. */
+  private async expectService(seconds: number, when: string) {
+    const { stage } = this;
+    let hasRead = false;
+    void this.checker.read().then(({ done }) => (hasRead = done));
+    const showsLog = async () =>
+      (await stage.ask(stage.world.owner, 'GET', 'W/audit?order=newest&limit=1'))?.status === 200;
+    const [reads, logs] = await Promise.all([within(seconds, () => hasRead), within(seconds, showsLog, 250)]);
+    if (!reads) this.stalls.push(`no read succeeded ${when}`);
+    if (!logs) this.stalls.push(`the audit log could not be read ${when}`);
+  }
+
+  async settle(tasks: Task[]) {
+    const { traffic, stage, receiver } = this;
+    traffic.add(tasks);
+    await traffic.drain();
+    await traffic.refreshEveryAccount();
+    const isEmpty = async (rows: string) =>
+      (await stage.world.sql(`SELECT FROM ${rows} LIMIT 1`)).length === 0;
+    const empty = (rows: string) => within(SECONDS.toSettle, () => isEmpty(rows), 500);
+    await empty(`operations WHERE status IN ('queued', 'running', 'waiting')`);
+    traffic.close();
+    this.say('the operations have ended');
+
+    const fed = () => receiver.notices.findLast(({ type }) => type === 'audit')?.sequence ?? 0;
+    const before = fed();
+    // Gives the feed something new, in case it had caught up.
+    await stage.world.owner.newKey();
+    if (!(await within(SECONDS.toSettle, () => fed() > before, 250)))
+      this.stalls.push('the audit feed stands still');
+    await empty('outbox');
+    await empty('deliveries');
+    this.say('the notices have gone out');
+  }
+
+  async evidence(): Promise<Evidence> {
+    const { provider, errands, approvals } = this.traffic.office;
+    return {
+      ...(await readRecords(this.stage.world)),
+      ...{ calls: provider.calls, connections: provider.connections, errands, approvals },
+      notices: this.receiver.notices,
+      deaths: this.deaths,
+      stalls: [...this.stalls, ...this.stage.crashes],
     };
-    await Promise.all(Array.from({ length: CALLERS }, caller));
   }
 
-  /** Strikes while plans are half applied. */
-  async duringPlans(strike: () => Promise<unknown>) {
-    const [held, struck] = [new Set<string | null>(), gate()];
-    const release = this.world.standIn.intercept({ path: '/routine' }, async ({ query }, next) => {
-      if (query.get('n')!.startsWith('struck') && query.get('i') === '2') {
-        held.add(query.get('n'));
-        await struck.opened;
-      }
-      return next();
-    });
-    const names = Array.from({ length: STRUCK_PLANS }, () => `struck-${this.struck++}`);
-    await Promise.all(names.map((n) => this.submit(n, planOf('routine', n), 'wait=0')));
-    await until(() => held.size > 0);
-    for (let looks = 0; looks < 20 && held.size < names.length; looks++) await sleep(25);
-    const striking = strike();
-    // The replies come once a killed process is dead, and before the attempts' time is up.
-    await sleep(100);
-    struck.open();
-    release();
-    await striking;
+  figures() {
+    return {
+      'webhooks failed on purpose': this.receiver.failures,
+      'plans struck while half applied': this.plansStruck,
+      seconds: this.seconds,
+    };
   }
 
-  /** Waits for every operation to end, answering those whose first answer was lost. */
-  async finish() {
-    for (let round = 0; round < 240; round++) {
-      const open = await this.world.sql(
-        `SELECT id, status FROM operations WHERE status IN ('queued', 'running', 'waiting')`,
-      );
-      if (open.length === 0) return;
-      for (const { id } of open.filter(({ status }) => status === 'waiting'))
-        await this.approve(await this.world.owner.wait(id));
-      await sleep(500);
-    }
+  private get seconds() {
+    return Math.round((Date.now() - this.began) / 1000);
   }
 
-  private send(n: number) {
-    if (n % 20 === 11) return this.submit(String(n), planOf(n % 40 === 11 ? 'routine' : 'other', String(n)));
-    const read = `GET ${ZONES}?n=${n}`;
-    const [action, calls] =
-      n % 40 === 7
-        ? ['password', [`${this.world.dnsWrite}?n=${n}`]]
-        : ['unasked', n % 3 === 0 ? [read, `POST https://api.example.com/write?n=${n}`, read] : [read]];
-    return this.submit(String(n), { assistant: 'writer', action, input: { calls } });
-  }
-
-  /** As a careful caller does: the same Idempotency-Key, at either Controller, until one accepts. */
-  private async submit(n: string, call: object, prefer = 'wait=2') {
-    for (let tries = 0; tries < 200; tries++) {
-      const agent = new Client(this.controllers[this.turn++ % 2]!, this.world.agent.token);
-      const reply = await agent
-        .send('POST', 'W/operations', call, { 'idempotency-key': n, prefer })
-        .catch(() => undefined);
-      if (reply && reply.status < 300) {
-        this.accepted.set(n, reply.body.id);
-        return void this.approve(reply.body);
-      }
-      await sleep(150);
-    }
-    throw new Error(`Operation ${n} was never accepted.`);
-  }
-
-  /** One at a time, as a person does. A password that is being checked when a Controller dies counts as a wrong try. */
-  private approve({ id, request }: { id: string; request?: { fingerprint: string; kind: string } }) {
-    if (!request) return undefined;
-    const proof = request.kind === 'approval' ? { value: true } : { password: OWNER.password };
-    const answer = { fingerprint: request.fingerprint, ...proof };
-    const respond = () =>
-      this.world.owner.send('POST', `W/operations/${id}/response`, answer).catch(() => undefined);
-    return (this.answering = this.answering.then(respond));
+  private say(what: string) {
+    console.error(`${this.seconds} s, ${this.traffic.office.errands.length} tasks: ${what}`);
   }
 }

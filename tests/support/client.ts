@@ -35,11 +35,18 @@ export class Client {
     return new Client(this.url, this.token, workspace);
   }
 
-  async send(method: string, path: string, body?: unknown, headers: Record<string, string> = {}) {
+  async send(
+    method: string,
+    path: string,
+    body?: unknown,
+    headers: Record<string, string> = {},
+    signal?: AbortSignal,
+  ) {
     const bytes = body instanceof Uint8Array;
     const response = await fetch(new URL(path.replace(/^W/, `/v1/workspaces/${this.workspace}`), this.url), {
       method,
       redirect: 'manual',
+      signal,
       headers: {
         ...(this.token && { authorization: `Bearer ${this.token}` }),
         ...(body !== undefined && { 'content-type': bytes ? 'application/gzip' : 'application/json' }),

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomBytes, scryptSync } from 'node:crypto';
 import { type ConsentOptions, type ProviderName, type StandIn, startStandIn } from '@tokenward/stand-in';
 import { Client, type Files, project } from './client.js';
-import { type Platform, type RunningPlatform, startPlatform } from './platform.js';
+import { type Platform, type PlatformOptions, type RunningPlatform, startPlatform } from './platform.js';
 import { until } from './processes.js';
 import { query } from './database.js';
 import { sharedPlatform } from './shared-platform.js';
@@ -25,14 +25,17 @@ export class World<P extends RunningPlatform = Platform> {
   agent!: Client;
   private readonly workspaces: string[] = [];
 
-  async start(this: World, settings: Record<string, string> = {}) {
+  async start(this: World, settings: Record<string, string> = {}, options?: PlatformOptions) {
     this.standIn = await startStandIn();
-    this.platform = await startPlatform({
-      ...this.standIn.env,
-      TOKENWARD_OWNER_EMAIL: OWNER.email,
-      TOKENWARD_OWNER_PASSWORD: OWNER.password,
-      ...settings,
-    });
+    this.platform = await startPlatform(
+      {
+        ...this.standIn.env,
+        TOKENWARD_OWNER_EMAIL: OWNER.email,
+        TOKENWARD_OWNER_PASSWORD: OWNER.password,
+        ...settings,
+      },
+      options,
+    );
     this.anyone = new Client(this.platform.url);
     await this.sql('UPDATE people SET password_hash = $1', [QUICK_HASH]);
     this.owner = await this.signIn(OWNER);

@@ -1,8 +1,8 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { chownSync, existsSync, mkdtempSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Redis } from 'ioredis';
 import pg from 'pg';
 import { freePort, until } from './processes.js';
@@ -19,11 +19,12 @@ function postgresProgram(name: string) {
 }
 
 /** A throw-away PostgreSQL and Redis on loopback, with the durability that the compose file gives them. */
-export async function startServers() {
+export async function startServers(folders: { postgres?: string; redis?: string } = {}) {
   const cwd = mkdtempSync(join(tmpdir(), 'tokenward-servers-'));
   // PostgreSQL refuses to run as root.
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
-  if (user) chownSync(cwd, user.uid, user.gid);
+  const [postgresData, redisData] = [folders.postgres ?? 'data', folders.redis ?? '.'];
+  if (user) for (const folder of [cwd, ...Object.values(folders)]) chownSync(folder, user.uid, user.gid);
   const [postgresPort, redisPort] = [String(await freePort()), String(await freePort())];
   const env = {
     DATABASE_URL: `postgresql://postgres@127.0.0.1:${postgresPort}/postgres`,
@@ -31,7 +32,7 @@ export async function startServers() {
   };
   execFileSync(
     postgresProgram('initdb'),
-    ['-D', 'data', '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--locale', 'C', '--no-sync'],
+    ['-D', postgresData, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--locale', 'C', '--no-sync'],
     { cwd, ...user },
   );
 
@@ -52,8 +53,10 @@ export async function startServers() {
     crash: NodeJS.Signals,
   ) {
     let child: ChildProcess;
+    const log = join(cwd, `${basename(program)}.log`);
+    const output = openSync(log, 'a');
     const start = async () => {
-      child = spawn(program, args, { cwd, ...user, stdio: 'ignore' });
+      child = spawn(program, args, { cwd, ...user, stdio: ['ignore', output, output] });
       await once(child, 'spawn');
       await until(() =>
         answers().then(
@@ -64,15 +67,23 @@ export async function startServers() {
     };
     const stop = async () => void (child.kill(crash) && (await once(child, 'exit')));
     await start();
-    return { stop, pid: () => child.pid!, /** As after a crash. */ restart: () => stop().then(start) };
+    return {
+      start,
+      /** As in a crash. */
+      stop,
+      pid: () => child.pid!,
+      hasExited: () => child.exitCode !== null,
+      log: () => readFileSync(log, 'utf8'),
+    };
   }
   const postgres = await server(
     postgresProgram('postgres'),
-    ['-D', 'data', '-p', postgresPort, '-k', cwd, '-c', 'max_connections=300'],
+    ['-D', postgresData, '-p', postgresPort, '-k', cwd, '-c', 'max_connections=300'],
     postgresAnswers,
     'SIGQUIT',
   );
   const redisArgs = ['--port', redisPort, '--bind', '127.0.0.1', '--save', '', '--appendonly', 'yes'];
+  redisArgs.push('--dir', redisData);
   const redis = await server('redis-server', redisArgs, () => redisCommand('ping'), 'SIGKILL').catch(
     async (error) => {
       await postgres.stop();

@@ -24,6 +24,8 @@ export interface Platform extends RunningPlatform {
   /** Stops every app, runs `meanwhile`, and starts them again. */
   restart<T>(meanwhile?: () => Promise<T>, signal?: NodeJS.Signals): Promise<T>;
   close(): Promise<void>;
+  /** Every process that was started, oldest first. */
+  children: Child[];
   /** On real servers only: the apps' processes, and a way to start more. */
   apps: Record<AppName, Child[]>;
   add(app: AppName, changes?: Record<string, string>): Promise<Child>;
@@ -38,6 +40,8 @@ export const WITHHELD: Record<AppName, RegExp> = {
 
 export interface PlatformOptions {
   onOutput?(text: string): void;
+  /** The embedded mode's data folder. */
+  data?: string;
   /** Runs before the first start. On servers it makes the database. */
   prepare?(folder: string, clock: ClockFile): Promise<TestDatabase | undefined>;
 }
@@ -45,7 +49,7 @@ export interface PlatformOptions {
 /** Embedded, one `tokenward up`. On real servers, each app as its own process with only its own settings and role. */
 export async function startPlatform(
   extra: Record<string, string>,
-  { onOutput, prepare }: PlatformOptions = {},
+  { onOutput, data, prepare }: PlatformOptions = {},
 ): Promise<Platform> {
   const folder = await mkdtemp(join(tmpdir(), 'tw-'));
   const [port, internal, broker] = [await freePort(), await freePort(), await freePort()];
@@ -96,7 +100,7 @@ export async function startPlatform(
   const boot = () =>
     database
       ? Promise.all([add('controller'), add('team'), add('oauth-broker')])
-      : launch([CLI, 'up', '--data', join(folder, 'data')], settings);
+      : launch([CLI, 'up', '--data', data ?? join(folder, 'data')], settings);
   const stop = (signal?: NodeJS.Signals) => Promise.all(children.map((child) => child.stop(signal)));
 
   const sockets = async () => (await readdir(folder)).filter((name) => name.startsWith('tokenward-db-'));
@@ -105,6 +109,7 @@ export async function startPlatform(
     url: `http://localhost:${port}`,
     settings,
     clock,
+    children,
     apps,
     add,
     logs: () => children.map(({ stdout, stderr }) => stdout + stderr).join(''),

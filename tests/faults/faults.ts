@@ -1,0 +1,139 @@
+import type { OwnServers } from '../support/own-servers.js';
+import type { AppName } from '../support/platform.js';
+import type { Disk } from './disks.js';
+import { APPS, COPIES, descendantsOf, signal, type Stage } from './stage.js';
+import { within } from './waiting.js';
+
+/** Longer than an attempt, a job's lock, a transaction, and the leases of a refresh and of an audit feed. */
+const FROZEN_SECONDS = 40;
+const FULL_SECONDS = 8;
+const DOWN_SECONDS = 1;
+const NAMES: Record<AppName, string> = { controller: 'Controller', team: 'Team', 'oauth-broker': 'broker' };
+
+export interface Fault {
+  name: string;
+  /** Why it cannot be done on this machine. */
+  whyNot?: string;
+  killsBroker?: boolean;
+  /** It leaves another copy, which must serve meanwhile. */
+  leavesCopy?: boolean;
+  seconds: number;
+  /** Brings the work that is to be caught in flight to the victim. */
+  aim?(): Promise<unknown>;
+  strike(): unknown;
+  /** It is not mended before this holds, so that it cannot pass unfelt. */
+  isFelt?(): boolean | Promise<boolean>;
+  mend?(): unknown;
+}
+
+export const faultsOf = (stage: Stage): Fault[] =>
+  stage.servers
+    ? [
+        ...APPS.flatMap((app) => ofApp(stage, app)),
+        ...ofSandboxes(stage, () => stage.copies.team.map(({ pid }) => pid)),
+        ...ofServer(stage, 'PostgreSQL', stage.servers.postgres, stage.disks.postgres),
+        ...ofServer(stage, 'Redis', stage.servers.redis, stage.disks.redis),
+        { name: 'flush Redis', seconds: DOWN_SECONDS, strike: stage.servers.flushRedis },
+      ]
+    : [...ofEmbedded(stage), ...ofSandboxes(stage, () => [stage.embedded.pid])];
+
+function ofApp(stage: Stage, app: AppName): Fault[] {
+  const kill = (name: string, copies: number[]): Fault => ({
+    name: `kill ${name}`,
+    killsBroker: app === 'oauth-broker',
+    seconds: DOWN_SECONDS,
+    aim: () => stage.steer(app, copies),
+    async strike() {
+      await Promise.all(copies.map((copy) => stage.kill(stage.copies[app][copy]!)));
+      await stage.steer(app, COPIES);
+    },
+    mend: () => Promise.all(copies.map((copy) => stage.revive(app, copy))),
+  });
+  const freeze: Fault = {
+    name: `freeze a ${NAMES[app]}`,
+    leavesCopy: true,
+    seconds: FROZEN_SECONDS,
+    aim: () => stage.steer(app, [0]),
+    async strike() {
+      stage.freeze([stage.copies[app][0]!.pid]);
+      await stage.steer(app, [1]);
+    },
+    async mend() {
+      stage.thaw();
+      await stage.steer(app, COPIES);
+    },
+  };
+  return [
+    ...COPIES.map((copy) => kill(`${NAMES[app]} ${copy + 1}`, [copy])),
+    kill(`every ${NAMES[app]}`, COPIES),
+    freeze,
+  ];
+}
+
+function ofSandboxes(stage: Stage, parents: () => number[]): Fault[] {
+  const sandboxes = () => parents().flatMap(descendantsOf);
+  return [
+    { name: 'kill the sandboxes', seconds: DOWN_SECONDS, strike: () => signal(sandboxes(), 'SIGKILL') },
+    {
+      name: 'freeze the sandboxes',
+      // They hold no lease. This outlasts an attempt, and the sweeper's taking it over.
+      seconds: FROZEN_SECONDS / 2,
+      strike: () => stage.freeze(sandboxes()),
+      mend: () => stage.thaw(),
+    },
+  ];
+}
+
+function ofServer(stage: Stage, name: string, server: OwnServers['redis'], disk: Disk): Fault[] {
+  return [
+    { name: `restart ${name}`, seconds: DOWN_SECONDS, strike: server.stop, mend: server.start },
+    freezing(stage, name, server.pid),
+    {
+      ...filling(`${name}'s disk`, disk, () => server.log().includes('No space left on device')),
+      async mend() {
+        disk.free();
+        // PostgreSQL gives up if it cannot write its log, and compose then starts it again.
+        if (await within(1, server.hasExited)) await server.start();
+      },
+    },
+  ];
+}
+
+function ofEmbedded(stage: Stage): Fault[] {
+  const kill = (name: string, others: () => number[]): Fault => ({
+    name,
+    killsBroker: true,
+    seconds: DOWN_SECONDS,
+    strike() {
+      const pids = others();
+      const killed = stage.kill(stage.embedded);
+      signal(pids, 'SIGKILL');
+      return killed;
+    },
+    mend: () => stage.reviveEmbedded(),
+  });
+  const saysFull = async () =>
+    (await stage.ask(stage.world.anyone, 'GET', '/readyz'))?.text.includes('disk is full') === true;
+  return [
+    kill('kill the process', () => []),
+    kill('kill the process and its sandboxes', () => descendantsOf(stage.embedded.pid)),
+    freezing(stage, 'the process', () => stage.embedded.pid),
+    filling("the data folder's disk", stage.disks.embedded, saysFull),
+  ];
+}
+
+const freezing = (stage: Stage, name: string, pid: () => number): Fault => ({
+  name: `freeze ${name}`,
+  seconds: FROZEN_SECONDS,
+  strike: () => stage.freeze([pid()]),
+  mend: () => stage.thaw(),
+});
+
+const filling = (name: string, disk: Disk, isFelt: NonNullable<Fault['isFelt']>): Fault => ({
+  name: `fill ${name}`,
+  whyNot: disk.whyNot,
+  seconds: FULL_SECONDS,
+  strike: () => disk.fill(),
+  isFelt: () => (disk.topUp(), isFelt()),
+  mend: () => disk.free(),
+});
