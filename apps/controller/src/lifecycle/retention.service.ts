@@ -3,6 +3,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Database } from '@tokenward/database';
 import { Log } from '@tokenward/service';
 import { OperationsRepository } from '../operations/operations.repository.js';
+import { Broker } from '../platform/broker.service.js';
 import { Scheduler } from '../platform/scheduler.service.js';
 import { Settings } from '../platform/settings.js';
 
@@ -20,6 +21,7 @@ export class Retention implements OnApplicationBootstrap {
     private readonly settings: Settings,
     private readonly log: Log,
     private readonly db: Database,
+    private readonly broker: Broker,
     private readonly scheduler: Scheduler,
     private readonly operations: OperationsRepository,
   ) {}
@@ -55,7 +57,8 @@ export class Retention implements OnApplicationBootstrap {
         });
       }
     }
-    for (const { id } of await this.db.workspace.findMany({ where: { deleted: true } })) {
+    const gone = (await this.db.workspace.findMany({ where: { deleted: true } })).map(({ id }) => id);
+    for (const id of gone) {
       operations += await inBatches(BATCH.operations, stopping, (limit) =>
         this.operations.deleteLeft(id, limit),
       );
@@ -64,6 +67,19 @@ export class Retention implements OnApplicationBootstrap {
         await this.db.package.deleteMany({ where: { workspace_id: id } });
     }
     if (files + operations > 0) this.log.info({ operations, files }, 'Old records were deleted.');
+    await this.#dismissRevocations(gone, stopping);
+  }
+
+  /** A `manual` one holds no token and only reminds a person, and a deleted workspace has nobody to dismiss it. */
+  async #dismissRevocations(workspaces: string[], stopping: AbortSignal): Promise<void> {
+    const reminders = await this.db.revocation.findMany({
+      where: { workspace_id: { in: workspaces }, state: 'manual' },
+      select: { workspace_id: true, id: true },
+    });
+    for (const reminder of reminders) {
+      if (stopping.aborted) return;
+      await this.broker.post('/controller/connections/dismiss-revocation', reminder);
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { auditEvent } from '@tokenward/contracts';
-import { Database, type Prisma } from '@tokenward/database';
+import { Database, Prisma } from '@tokenward/database';
 import { sha256 } from '@tokenward/schemas';
 import type { AdapterPayload } from 'oidc-provider';
 import { Journal } from '../operations/journal.service.js';
@@ -10,7 +10,9 @@ import { Watermark } from '../platform/watermark.service.js';
 const UNAPPROVED = { seconds: 30 * 86_400, most: 5_000 };
 /** Clients refresh once for each call or window that finds its token expired, and a reply can be lost. */
 const REUSE_MS = 60_000;
-/** A new key gets its code in a second step. */
+/** Clients keep their registration and fail without it, so an approved one long outlasts its last key. */
+const APPROVED_MS = 365 * 86_400_000;
+/** A new key gets its grant and code a moment after it is made, and must not count as lapsed meanwhile. */
 const NEW_KEY_MS = 60_000;
 
 const rowOf = (model: string, id: string) => ({ model, id_hash: sha256(id) });
@@ -62,7 +64,7 @@ export class OAuthRecords {
       where: { ...row, used_at: null },
       data: { used_at: new Date(now) },
     });
-    // A backup in which it is still unused is then known for one, and its tokens are dropped.
+    // A backup from before this use is then recognized if it is restored, and its tokens are dropped.
     await this.watermark.raise();
     if (count === 1 || model !== 'RefreshToken') return count === 1;
     return (
@@ -109,6 +111,19 @@ export class OAuthRecords {
       },
       'lapsed',
     );
+    await this.#expireUnusedClients(now);
+  }
+
+  /** An approved client with no recent key counts as unapproved again. If it got a key just then, the next run undoes that. */
+  async #expireUnusedClients(now: number): Promise<void> {
+    const inUse = Prisma.sql`id_hash IN (
+      SELECT encode(sha256(convert_to(client_id, 'UTF8')), 'hex') FROM agent_keys
+      WHERE client_id IS NOT NULL AND (revoked_at IS NULL OR revoked_at > ${new Date(now - APPROVED_MS)}))`;
+    await this.db.$executeRaw`
+      UPDATE oauth_records SET expires_at = ${new Date(now + UNAPPROVED.seconds * 1000)}
+      WHERE model = 'Client' AND expires_at IS NULL AND NOT ${inUse}`;
+    await this.db.$executeRaw`
+      UPDATE oauth_records SET expires_at = NULL WHERE model = 'Client' AND expires_at IS NOT NULL AND ${inUse}`;
   }
 
   async #revokeKeys(
