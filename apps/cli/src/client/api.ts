@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Assistant, paths, Problem, Provider } from '@tokenward/api';
 import type { Diagnostic } from '@tokenward/contracts';
 import createClient, { type Client } from 'openapi-fetch';
-import { Exit, warn } from '../terminal.js';
+import { Exit } from '../terminal.js';
 
 export const W = '/v1/workspaces/{workspace}';
 export const ASSISTANT = `${W}/assistants/{assistant}` as const;
@@ -48,7 +47,7 @@ export function connectTo(url: string, token?: string): Api {
   const client = createClient<paths>({ baseUrl: url, headers, redirect: 'manual' });
   client.use({
     onRequest({ params, schemaPath }) {
-      // In a URL these would vanish, or climb, and so reach another route.
+      // An empty segment, `.` or `..` would lead the URL to another route.
       const stray = Object.values(params.path ?? {}).find((value) => /^\.{0,2}$/.test(String(value)));
       if (stray !== undefined) throw new Exit(2, `${JSON.stringify(stray)} is not a name or an id.`);
       requireId(schemaPath, params.path?.id);
@@ -82,21 +81,6 @@ export const readAssistant = (api: Api, path: { workspace: string }, assistant: 
 
 export const readProvider = async (api: Api, id: string): Promise<Provider | undefined> =>
   (await dataOf(api.GET('/v1/providers'))).items.find((provider) => provider.id === id);
-
-/** Repeats a read through a restart of the server, until the deadline. A refusal, as of a revoked key, is final. */
-export async function patiently<T>(read: () => Promise<T>, deadline = Infinity): Promise<T> {
-  for (let seconds = 1; ; seconds = Math.min(seconds * 2, 30)) {
-    try {
-      return await read();
-    } catch (error) {
-      const isRefusal =
-        error instanceof ApiError && error.problem.status < 500 && error.problem.status !== 429;
-      if (isRefusal || Date.now() + seconds * 1000 > deadline) throw error;
-      warn(`${(error as Error).message} Trying again in ${seconds} s.`);
-      await sleep(seconds * 1000);
-    }
-  }
-}
 
 /** The options that send bytes as they are. OpenAPI types such a body as a string. */
 export function bytesOf(bytes?: Uint8Array) {

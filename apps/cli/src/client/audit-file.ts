@@ -2,13 +2,11 @@ import { createReadStream } from 'node:fs';
 import type { AuditEntry, Verification } from '@tokenward/api';
 import { canonicalJson } from '@tokenward/schemas';
 import { auditHash } from '@tokenward/signing';
+import type { Position } from '../audit-position.js';
 
 const LONGEST_LINE = 4 * 1024 * 1024;
 
-export interface SavedHead {
-  sequence: number;
-  hash: string;
-}
+export type SavedHead = Required<Position>;
 
 export interface Verdict extends Verification {
   problem?: string;

@@ -1,24 +1,20 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import type { AuditEntry } from '@tokenward/api';
+import { parsePosition, type Position } from '../audit-position.js';
 import { Exit, oneLine, stdout, toJson } from '../terminal.js';
-import { dataOf, hasCode, patiently } from './api.js';
+import { dataOf, hasCode } from './api.js';
 import { type LogOptions, logOf, rowOf } from './audit.js';
+import { retry } from './retry.js';
 
 type Options = LogOptions & { cursor?: string; cursorFile?: string };
 
-/** The last event that was printed. Its hash is unknown when only a number was given. */
-interface Cursor {
-  sequence: number;
-  hash?: string;
+function parseCursor(text: string, source: string): Position {
+  const cursor = parsePosition(text);
+  if (!cursor) throw new Exit(2, `${source} must hold an event's sequence number, or SEQUENCE:HASH.`);
+  return cursor;
 }
 
-function parseCursor(text: string, source: string): Cursor {
-  const [, sequence, hash] = /^(\d{1,15})(?::([0-9a-f]{64}))?$/.exec(text.trim()) ?? [];
-  if (!sequence) throw new Exit(2, `${source} must hold an event's sequence number, or SEQUENCE:HASH.`);
-  return { sequence: Number(sequence), hash };
-}
-
-function firstCursor({ cursor = '0', cursorFile: file }: Options): Cursor {
+function firstCursor({ cursor = '0', cursorFile: file }: Options): Position {
   if (file === undefined || !existsSync(file)) return parseCursor(cursor, '--cursor');
   try {
     return parseCursor(readFileSync(file, 'utf8'), file);
@@ -27,7 +23,7 @@ function firstCursor({ cursor = '0', cursorFile: file }: Options): Cursor {
   }
 }
 
-function diverged({ sequence }: Cursor, { installation, cursorFile }: Options): Exit {
+function diverged({ sequence }: Position, { installation, cursorFile }: Options): Exit {
   const filter = installation ? '--installation --type installation.restored' : '--type workspace.restored';
   const mend = cursorFile === undefined ? 'give it as --cursor' : `write it to ${cursorFile}`;
   return new Exit(
@@ -66,7 +62,7 @@ export async function followAudit(options: Options): Promise<never> {
   }
 
   // Only the first read is not tried again, so that a wrong address is said at once.
-  for (let entries = await read(0); entries; entries = await patiently(() => read(30))) {
+  for (let entries = await read(0); entries; entries = await retry(() => read(30))) {
     const last = entries.at(-1);
     if (!last) continue;
     const lines = entries.map((entry) => `${json ? toJson(entry) : oneLine(rowOf(entry).join('  '))}\n`);

@@ -2,15 +2,16 @@ import type { Operation, Request } from '@tokenward/api';
 import { isUnfinished } from '@tokenward/contracts';
 import { hasPerson } from '../ask.js';
 import { Exit, inert, inProgress, oneLine, printJson, style, tell } from '../terminal.js';
-import { type Api, dataOf, hasCode, OPERATION, patiently } from './api.js';
+import { type Api, dataOf, hasCode, OPERATION } from './api.js';
 import type { ClientOptions } from './login.js';
 import { OnlyInConsole } from './person.js';
 import { askAndRespond, type OperationPath, showRequestedPlan } from './respond.js';
+import { retry } from './retry.js';
 import { NeedsBrowser } from './sign-in.js';
 
 const LONGEST_HOLD_S = 30;
 
-interface Patience {
+interface FollowOptions {
   /** Without it, a request is waited for only at a terminal, and anything else until it ends. */
   seconds?: number;
   /** Whether a person at the terminal is asked to answer requests. */
@@ -21,7 +22,7 @@ interface Patience {
 export async function follow(
   api: Api,
   path: OperationPath,
-  { seconds, answer }: Patience,
+  { seconds, answer }: FollowOptions,
 ): Promise<Operation> {
   const deadline = Date.now() + (seconds ?? Infinity) * 1000;
   let shown: Operation | undefined;
@@ -37,7 +38,7 @@ export async function follow(
   for (;;) {
     // A person may take hours, in which the server may restart.
     const operation = await (shown
-      ? inProgress('Waiting', patiently(read, deadline))
+      ? inProgress('Waiting', retry(read, deadline))
       : inProgress('Running', read()));
     if (!isUnfinished(operation.status) || Date.now() >= deadline) return operation;
     const { request, status } = operation;

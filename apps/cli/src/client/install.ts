@@ -173,7 +173,7 @@ async function confirmReview(
     params: { path: { ...path, assistant: id } },
     body: { digest, confirmation: review.confirmation, keep_credentials, marked_reads, alias },
   };
-  // Where nothing was asked, it is the password that says yes.
+  // Without `--yes`, giving the password is what confirms the install.
   return (options.yes ? inSession : inPerson)(api, options, (present) =>
     dataOf(present.PUT(ASSISTANT, request)),
   );

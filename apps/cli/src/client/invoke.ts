@@ -34,7 +34,7 @@ async function begin(
   } catch (error) {
     const id = hasCode(error, 'idempotency_key_reused') && error.problem.operation;
     if (!id) throw error;
-    // Each upload has a new id. With the first one's, the server compares the rest of the call.
+    // Each upload gets a new id, so a repeated call looks different. If the file is the same, repeat it with the first id.
     const { file } = await dataOf(api.GET(OPERATION, { params: { path: { ...path, id } } }));
     if (file?.sha256 !== upload.sha256 || file.name !== upload.name) throw error;
     return sendWith(file.id);

@@ -53,7 +53,7 @@ type LoginOptions = ClientOptions & ProofOptions & { url?: string; email?: strin
 /** Where there is single sign-on, a person at a terminal goes through the browser unless they give an email. */
 async function storedToken(url: string, options: LoginOptions): Promise<string> {
   const hasSso = async () => (await dataOf(connectTo(url).GET('/v1/sso'))).provider !== null;
-  // An older server has no such route.
+  // If the server cannot say, the sign-in by password reports why.
   if (options.browser || (!options.email && hasPerson() && (await hasSso().catch(() => false))))
     return signInByBrowser(url, true);
   if (!options.email && !hasPerson()) throw new Exit(2, 'There is no terminal to ask at. Add --email.');

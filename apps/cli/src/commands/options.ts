@@ -1,4 +1,5 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { parsePosition, type Position } from '../audit-position.js';
 
 export const upTo = (most: number) => (text: string) => {
   if (!/^[1-9]\d*$/.test(text) || Number(text) > most)
@@ -23,10 +24,11 @@ export const seconds = upTo(31_536_000);
 export const oneOf = (name: string, choices: string[]): Argument =>
   new Argument(name, choices.join(' or ')).choices(choices);
 
-export function head(text: string): { sequence: number; hash: string } {
-  const [, sequence, hash] = /^([1-9]\d{0,14}):([0-9a-f]{64})$/.exec(text.trim()) ?? [];
-  if (!hash) throw new InvalidArgumentError('Give SEQUENCE:HASH, as `tokenward audit verify` prints it.');
-  return { sequence: Number(sequence), hash };
+export function head(text: string): Required<Position> {
+  const { sequence, hash } = parsePosition(text) ?? {};
+  if (!sequence || !hash)
+    throw new InvalidArgumentError('Give SEQUENCE:HASH, as `tokenward audit verify` prints it.');
+  return { sequence, hash };
 }
 
 export const STOPPED_DATA = ['--data <dir>', 'the data folder of `up`, which must be stopped'] as const;
@@ -80,7 +82,7 @@ export const paged = (command: Command, limit?: number): Command =>
     .option('--limit <number>', `how many${limit ? '' : ' (default: all)'}`, upTo(1_000_000), limit)
     .option('--cursor <cursor>', 'go on from where a shorter list ended');
 
-/** For a command that scripts have run since before there was `--yes`. It asks only at a terminal. */
+/** For a command that asks before it acts at a terminal, but that a script may run without `--yes`. */
 export const askingAtTerminal = (command: Command): Command =>
   command.option(...YES).setOptionValue('yes', !(process.stdin.isTTY && process.stderr.isTTY));
 

@@ -4,10 +4,10 @@ import { packProject, readProject } from '@tokenward/archive';
 import type { AuditEntry, Operation } from '@tokenward/api';
 import type { StandIn } from '@tokenward/stand-in';
 import { localSandbox } from '../authoring/project.js';
-import { bytesOf, connectTo, dataOf } from '../client/api.js';
+import { bytesOf, connectTo, dataOf, W } from '../client/api.js';
 import { signIn } from '../client/sign-in.js';
 import { say } from './say.js';
-import { approveOnce, callAction, path, type Scene, stopTwoFaced, W } from './write.js';
+import { approveOnce, callAction, path, type Scene, stopTwoFaced } from './write.js';
 
 /** The main job, through the public API alone. Every outcome that it prints, it also checks. */
 export async function tour(

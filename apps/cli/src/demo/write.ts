@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
 import type { Operation, Request } from '@tokenward/api';
 import type { Cloudflare } from '@tokenward/stand-in';
-import { type Api, ApiError, dataOf } from '../client/api.js';
+import { type Api, ApiError, dataOf, W } from '../client/api.js';
 import { planLines } from '../plan.js';
 import { say } from './say.js';
 
-export const W = '/v1/workspaces/{workspace}';
 export const path = { workspace: 'default' };
 const header = { Prefer: 'wait=60' };
 
