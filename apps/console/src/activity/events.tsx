@@ -53,9 +53,9 @@ export function actorOf(entry: AuditEntry): { id: string; name: string }[] {
 function describe(entry: AuditEntry): string {
   const [{ type }, named] = [entry, withNames(entry)];
   const { method, host, path, ...others } = named;
-  // A rule's terms may have some of these.
+  // Only a provider's events show these three apart. In others, such as a rule's, they are ordinary details.
   const rest = type.startsWith('provider.') ? others : named;
-  // Here it is a digest. Elsewhere it is worth reading.
+  // In this event `previous` is only a digest, which tells a reader nothing.
   if (type === 'assistant.installed') delete rest.previous;
   const facts = Object.entries(rest)
     .filter(

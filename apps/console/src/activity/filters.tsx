@@ -18,7 +18,7 @@ function useFilters() {
     const next = Object.entries({ ...Object.fromEntries(search), ...changes }).filter(([, value]) => value);
     setSearch(next, { replace: true });
   }
-  // A day is the reader's own.
+  // A day begins in the reader's time zone.
   const since = new Date(`${given('day')}T00:00`);
   const until = new Date(new Date(since).setDate(since.getDate() + 1));
   const day = !Number.isNaN(Number(since)) && { since: since.toISOString(), until: until.toISOString() };
@@ -108,7 +108,7 @@ function Choice({
       label={label}
       flex="1 1 8rem"
       value={value}
-      // Or a filter on something that is gone would read "All".
+      // Without this, a filter on something that is gone would read "All".
       data={all.some((option) => option.value === value) ? all : [...all, { value, label: value }]}
       onChange={({ target }) => set({ [name]: target.value, ...(clears && { [clears]: '' }) })}
     />

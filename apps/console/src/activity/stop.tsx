@@ -2,8 +2,7 @@ import { Button, Stack, Text } from '@mantine/core';
 import type { Operation } from '@tokenward/api';
 import { isUnfinished } from '@tokenward/contracts';
 import { useTranslation } from 'react-i18next';
-import { api, ok } from '../api/client';
-import { showOperation } from '../api/queries';
+import { cancelOperation } from '../api/queries';
 import { Outcome } from '../inbox/outcome';
 import { useWorkspace } from '../shell/workspace';
 import { Dialog, Form } from '../ui/form';
@@ -16,11 +15,7 @@ export function Stop({ operation }: { operation: Operation }) {
   const { t } = useTranslation();
   const path = { ...useWorkspace().path, id: operation.id };
   async function stop(close: () => void): Promise<void> {
-    const next = await ok(
-      api.POST('/v1/workspaces/{workspace}/operations/{id}/cancel', { params: { path } }),
-    );
-    showOperation(path, next);
-    if (!isTooLate(next)) close();
+    if (!isTooLate(await cancelOperation(path))) close();
   }
   // A request's card has its own way to end it.
   const offered = isUnfinished(operation.status) && !operation.request;

@@ -18,7 +18,7 @@ export const queryClient = new QueryClient({
       retry: (failures, error) => failures < 1 && !(error instanceof ApiError),
       networkMode: 'always',
     },
-    // Or an approval made offline would be held, and sent whenever the network came back.
+    // By default, an approval made offline would be held, and sent whenever the network came back.
     mutations: { networkMode: 'always' },
   },
   queryCache: new QueryCache({
@@ -81,10 +81,13 @@ export function useFirstKeys(owner?: string) {
 
 type OperationPath = { workspace: string; id: string };
 
+export const readOperation = (path: OperationPath): Promise<Operation> =>
+  ok(api.GET('/v1/workspaces/{workspace}/operations/{id}', { params: { path } }));
+
 const operationQuery = (path: OperationPath, ...key: string[]) =>
   queryOptions({
     queryKey: ['operation', path, ...key],
-    queryFn: () => ok(api.GET('/v1/workspaces/{workspace}/operations/{id}', { params: { path } })),
+    queryFn: () => readOperation(path),
     refetchInterval: ({ state: { data } }) =>
       data?.request?.barred === 'paused'
         ? PAUSE_MS
@@ -116,4 +119,11 @@ export function showOperation(path: OperationPath, next: Operation): void {
   queryClient.setQueriesData<Operation>(queries, (shown) =>
     shown && shown.updated_at > next.updated_at ? shown : next,
   );
+}
+
+/** Gives the operation as it then is, which may have ended in another way first. */
+export async function cancelOperation(path: OperationPath): Promise<Operation> {
+  const next = await ok(api.POST('/v1/workspaces/{workspace}/operations/{id}/cancel', { params: { path } }));
+  showOperation(path, next);
+  return next;
 }

@@ -46,7 +46,7 @@ function Details({ assistant }: { assistant: Assistant }) {
   async function uninstall() {
     await ok(api.DELETE('/v1/workspaces/{workspace}/assistants/{assistant}', { params: { path } }));
     navigate('/assistants');
-    // Or the list, and this page after Back, would show it until they were read again.
+    // Without this the list, and this page after Back, would show it until they were read again.
     queryClient.removeQueries({ queryKey: ['assistant', path] });
     void queryClient.resetQueries({ queryKey: ['assistants'] });
   }

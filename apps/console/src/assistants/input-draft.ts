@@ -8,6 +8,7 @@ import {
   type TypedSchema,
   type ValueSchema,
 } from '@tokenward/contracts';
+import { isObject } from '../plans/is-object';
 import { exactJson, exactNumber } from '../ui/exact';
 
 /** One of the types that a schema allows. */
@@ -39,9 +40,6 @@ export function tagOf(form: Form): [name: string, value: Json] | undefined {
   }
   return undefined;
 }
-
-const isObject = (value: Json | undefined): value is Record<string, Json> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const leaf = (form: Form, text = ''): Draft => ({ form, text, items: [], members: new Map(), entries: [] });
 

@@ -46,7 +46,7 @@ export function Picker({ as }: { as?: string }) {
   });
   function open(page: string) {
     navigate(page);
-    // Or the Overview would offer the picker again until the list was read anew.
+    // Without this the Overview would offer the picker again until the list was read anew.
     void queryClient.resetQueries({ queryKey: ['assistants'] });
   }
   const button = (choice: Choice) => ({

@@ -30,7 +30,7 @@ export function isPersonalOnly(policy: Policy, action: Uses): boolean {
   return modes.has('personal') && !modes.has('shared');
 }
 
-/** Whether only an owner may upgrade or uninstall it. */
+/** Whether only an owner may upgrade or uninstall it. This hides buttons; the Controller's function of this name decides. */
 export function isOwnersToChange({ integrations, stored_inputs, approvers, paused }: Policy): boolean {
   const personal = [...integrations, ...stored_inputs].some(({ mode }) => mode === 'personal');
   return personal || approvers.people !== null || approvers.not_caller || paused;

@@ -2,8 +2,7 @@ import { Alert, Button, Stack, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { Operation, Request } from '@tokenward/api';
 import { useTranslation } from 'react-i18next';
-import { api, ok } from '../api/client';
-import { showOperation } from '../api/queries';
+import { cancelOperation } from '../api/queries';
 import { useWorkspace } from '../shell/workspace';
 import { Dialog, Form } from '../ui/form';
 import { Problem } from '../ui/loaded';
@@ -24,11 +23,7 @@ export function Barred({
   const path = { ...workspace, id };
   const isOwn = caller.id === me.id || caller.person === me.email;
   const { respond, held } = useAnswering();
-  const cancel = async () =>
-    showOperation(
-      path,
-      await ok(api.POST('/v1/workspaces/{workspace}/operations/{id}/cancel', { params: { path } })),
-    );
+  const cancel = async () => void (await cancelOperation(path));
   const ending = useMutation({ mutationFn: barred === 'paused' ? () => respond({ deny: true }) : cancel });
   if (!barred) return null;
   return (

@@ -3,7 +3,7 @@ import type { Operation } from '@tokenward/api';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { api, ApiError, ok } from '../api/client';
-import { showOperation } from '../api/queries';
+import { readOperation, showOperation } from '../api/queries';
 import { useWorkspace } from '../shell/workspace';
 import { useAttention } from '../ui/focus';
 import { Warning } from '../ui/warning';
@@ -51,10 +51,7 @@ export function OperationCard({ operation, heading }: { operation: Operation; he
       const code = error instanceof ApiError && error.code;
       if (code === 'not_waiting') noteReply(to, true);
       if (code === 'not_waiting' || code === 'paused' || code === 'forbidden') {
-        showOperation(
-          path,
-          await ok(api.GET('/v1/workspaces/{workspace}/operations/{id}', { params: { path } })),
-        );
+        showOperation(path, await readOperation(path));
       }
       throw error;
     } finally {

@@ -18,7 +18,7 @@ export function useSteady(content: string): [RefObject<HTMLDivElement | null>, b
       clearTimeout(timer);
       timer = window.setTimeout(() => setSteady(content), STEADY_MS);
     }
-    // Whatever moves it also changes the size of something that holds it.
+    // No observer reports a move, but whatever moves the element also resizes one of its ancestors.
     const layout = new ResizeObserver(() => Math.abs(top() - place) > 2 && hold());
     for (let parent = element.parentElement; parent; parent = parent.parentElement) layout.observe(parent);
     const stopListening = onScrollByConsole(hold);

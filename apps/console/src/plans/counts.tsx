@@ -57,3 +57,12 @@ export function Written({
     </Group>
   );
 }
+
+export function DeletesBadge() {
+  const { t } = useTranslation();
+  return (
+    <Badge component="span" color="red">
+      {t('plan.deletes')}
+    </Badge>
+  );
+}

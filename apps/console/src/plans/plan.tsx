@@ -41,7 +41,7 @@ export function Plan({
   function choose(chosen: Write[], included: boolean): void {
     const ids = new Set(chosen.map(({ id }) => id));
     setSkipped(new Set(included ? [...skipped].filter((id) => !ids.has(id)) : [...skipped, ...ids]));
-    // They were made from other writes.
+    // The draft rules were made from the earlier choice of writes.
     setDrafts(undefined);
   }
 

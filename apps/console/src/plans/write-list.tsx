@@ -1,10 +1,10 @@
-import { Badge, Button, Checkbox, Stack, Text } from '@mantine/core';
+import { Button, Checkbox, Stack, Text } from '@mantine/core';
 import type { Write } from '@tokenward/api';
 import { type ReactNode, useMemo, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Facts } from '../ui/page';
 import { Verbatim } from '../ui/verbatim';
-import { WriteBadge } from './counts';
+import { DeletesBadge, WriteBadge } from './counts';
 import { groupsOf, type Tally, tally, targetOf, valuesIn } from './fields';
 import { type Choosing, Clipped, Fold, Notes, Sentence, WriteRow } from './write-row';
 
@@ -42,12 +42,7 @@ function Alike({ writes, choosing }: Props) {
   const included = writes.filter(({ id }) => !choosing?.skipped.has(id)).length;
   const title = (
     <Text span size="sm" fw={500}>
-      {writes.length} × <Sentence template={sentence.template} />{' '}
-      {method === 'DELETE' && (
-        <Badge component="span" color="red">
-          {t('plan.deletes')}
-        </Badge>
-      )}
+      {writes.length} × <Sentence template={sentence.template} /> {method === 'DELETE' && <DeletesBadge />}
     </Text>
   );
   return (

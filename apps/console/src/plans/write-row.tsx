@@ -1,10 +1,10 @@
-import { Badge, Checkbox, Group, Stack, Text } from '@mantine/core';
+import { Checkbox, Group, Stack, Text } from '@mantine/core';
 import type { Write } from '@tokenward/api';
 import { Fragment, type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Facts } from '../ui/page';
 import { Tree, Value, Verbatim } from '../ui/verbatim';
-import { Approver, WriteBadge } from './counts';
+import { Approver, DeletesBadge, WriteBadge } from './counts';
 import { type Field, fieldsOf, notesOf } from './fields';
 import { MailView } from './mail';
 
@@ -114,12 +114,7 @@ export function WriteRow({ write, choosing }: { write: Write; choosing?: Choosin
   const included = !choosing?.skipped.has(id);
   const title = (
     <Text span size="sm" fw={500} td={included ? undefined : 'line-through'}>
-      <Sentence {...sentence} />{' '}
-      {method === 'DELETE' && (
-        <Badge component="span" color="red">
-          {t('plan.deletes')}
-        </Badge>
-      )}
+      <Sentence {...sentence} /> {method === 'DELETE' && <DeletesBadge />}
     </Text>
   );
   return (

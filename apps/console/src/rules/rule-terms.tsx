@@ -38,15 +38,15 @@ function Body({ schema }: { schema: Record<string, unknown> }) {
   const { t } = useTranslation();
   const { type, properties, required, additionalProperties, ...others } = schema;
   const members = Object.entries(isObject(properties) ? properties : {});
-  const pinned = members.flatMap(([name, member]) =>
+  const fixed = members.flatMap(([name, member]) =>
     isObject(member) && Object.keys(member).join() === 'enum' ? name : [],
   );
   const isOurs =
     type === 'object' &&
     additionalProperties === false &&
     Object.keys(others).length === 0 &&
-    JSON.stringify(required) === JSON.stringify(pinned) &&
-    members.every(([name, member]) => member === true || pinned.includes(name));
+    JSON.stringify(required) === JSON.stringify(fixed) &&
+    members.every(([name, member]) => member === true || fixed.includes(name));
   if (!isOurs) return <Verbatim>{JSON.stringify(schema)}</Verbatim>;
   return (
     <>

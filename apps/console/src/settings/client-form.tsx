@@ -63,7 +63,7 @@ export function ClientForm({
 /** The operator's switch, as the fields named `scope`. */
 export function WriteScopes({ provider, declared }: { provider: Provider; declared?: string[] }) {
   const { t } = useTranslation();
-  // One that is on is always a field, or saving would switch it off.
+  // An enabled scope always gets a field, since saving switches off any scope that has none.
   const writing = provider.scopes.filter(
     ({ id, writes, enabled }) => writes && (enabled || !declared || declared.includes(id)),
   );

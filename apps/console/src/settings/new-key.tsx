@@ -139,7 +139,7 @@ function KeyForm({ assistants, onMade }: { assistants: Assistant[]; onMade(key: 
           onChange={setChosen}
           searchValue={typed}
           onSearchChange={setTyped}
-          // A new tag would move the button from under the finger that is on its way to it.
+          // A tag that was added on blur would shift the submit button just as it is being pressed.
           acceptValueOnBlur={false}
           autoCapitalize="none"
           spellCheck={false}

@@ -19,7 +19,7 @@ export function exactNumber(text: string): number | undefined {
 
 /** The value that was typed, unless it is no JSON, or parsing would round a number or drop a repeated key. */
 export function exactJson(text: string): Json | undefined {
-  // The whole value comes under a key too.
+  // It starts at -1, as the reviver is also called once for the whole value.
   let keys = -1;
   try {
     const value: Json = JSON.parse(text, function (this: unknown, _key, member: unknown) {
