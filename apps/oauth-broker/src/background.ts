@@ -3,7 +3,7 @@ import { Injectable, type OnApplicationShutdown, type OnModuleDestroy } from '@n
 import { Log } from '@tokenward/service';
 import pRetry from 'p-retry';
 
-/** They are a second apart. */
+/** Tries are about a second apart, so a shutdown waits for about half a minute. */
 const MOST_TRIES_AT_SHUTDOWN = 30;
 
 /** Work that outlives the request that began it. A shutdown waits for it, as it may hold the only copy of a token. */

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { IdentityModule } from '../identity/identity.module.js';
 import { Admission } from './admission.service.js';
 import { Archives } from './archives.service.js';
 import { AssistantsController } from './assistants.controller.js';
@@ -10,6 +11,7 @@ import { Runtimes } from './runtime.service.js';
 import { Uploads } from './uploads.service.js';
 
 @Module({
+  imports: [IdentityModule],
   controllers: [AssistantsController, ImportsController],
   providers: [Admission, Archives, Assistants, Bundle, Imports, Runtimes, Uploads],
   exports: [Admission, Archives, Assistants, Bundle, Runtimes],

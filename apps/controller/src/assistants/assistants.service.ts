@@ -3,10 +3,11 @@ import { type Assistant, Database, type Transaction } from '@tokenward/database'
 import type { Admitted } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
 import { LRUCache } from 'lru-cache';
+import { People } from '../identity/people.service.js';
 import type { Version } from './assistants.schema.js';
 import { withMarks } from './marks.js';
 import { NO_POLICY, type Policy } from './policy.js';
-import { notInstalled, type Release } from './release.js';
+import { type InstalledRelease, notInstalled, type Release } from './release.js';
 
 /** Room for several of the largest contracts, each of which is slow to read again. */
 const CACHE_BYTES = 128 * 1024 * 1024;
@@ -18,14 +19,17 @@ export class Assistants {
   readonly #releases = new LRUCache<string, Release>({ maxSize: CACHE_BYTES });
   readonly #variants = new WeakMap<Release, Map<string, { marks: string; release: Release }>>();
 
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly people: People,
+  ) {}
 
-  async find(workspace_id: string, id: string): Promise<Release | undefined> {
+  async find(workspace_id: string, id: string): Promise<InstalledRelease | undefined> {
     const row = await this.db.assistant.findFirst({ where: { workspace_id, id } });
     return row ? this.#installed(row) : undefined;
   }
 
-  async installed(workspace: string, id: string): Promise<Release> {
+  async installed(workspace: string, id: string): Promise<InstalledRelease> {
     const release = await this.find(workspace, id);
     if (!release) throw notInstalled(id);
     return release;
@@ -56,8 +60,13 @@ export class Assistants {
     return release;
   }
 
-  async policy(workspace_id: string, id: string, tx: Transaction = this.db): Promise<Policy> {
-    return (await tx.assistant.findUnique({ where: { workspace_id_id: { workspace_id, id } } })) ?? NO_POLICY;
+  async policy(
+    workspace_id: string,
+    id: string,
+    tx: Transaction = this.db,
+  ): Promise<Policy & Pick<Assistant, 'reviewed'>> {
+    const row = await tx.assistant.findUnique({ where: { workspace_id_id: { workspace_id, id } } });
+    return row ?? { ...NO_POLICY, reviewed: false };
   }
 
   /** The Assistants for which a person is named as an approver. */
@@ -67,15 +76,10 @@ export class Assistants {
   }
 
   async approversOf({ names_approvers, approvers }: Policy): Promise<string[] | null> {
-    if (!names_approvers) return null;
-    const people = await this.db.person.findMany({
-      where: { id: { in: approvers } },
-      select: { email: true },
-    });
-    return people.map(({ email }) => email).sort();
+    return names_approvers ? [...(await this.people.emailsOf(approvers)).values()].sort() : null;
   }
 
-  async #installed(row: Assistant): Promise<Release> {
+  async #installed(row: Assistant): Promise<InstalledRelease> {
     return { ...(await this.release({ ...row, assistant: row.id }, row.marked_reads)), modes: row };
   }
 
@@ -88,7 +92,7 @@ export class Assistants {
       select: { admitted: true },
     });
     if (!row?.admitted) throw new Problem('not_found', 'There is no such version.');
-    // An earlier Tokenward stored no list of libraries.
+    // A package that an older release admitted has no list of libraries.
     const admitted: Admitted & Partial<Release> = JSON.parse(row.admitted);
     const release = {
       libraries: [],

@@ -19,7 +19,7 @@ export class ImportsController {
     return this.imports.openApi(caller, query, (limit) => readBytes(request, limit));
   }
 
-  // It has the platform call a URL, as connecting does, so the token that `login` stores is not enough.
+  // This makes the platform call a URL, as connecting does, so the token that `login` stores is not enough.
   @Route('POST W/imports/mcp', 'assistants.confirm', {
     summary: "Make an Assistant of a remote MCP server's tools and admit it, without installing it",
     body: McpSource,

@@ -13,7 +13,7 @@ import type { McpImport, McpSource, OpenApiImport, OpenApiQuery } from './import
 @Injectable()
 export class Imports {
   readonly #inTurn = pLimit(1);
-  /** A workspace's files wait in its own line, unread, so that they hold neither memory nor another's turn. */
+  /** Each workspace has its own queue, in which uploads wait unread, so they take no memory and delay no other workspace. */
   readonly #reading = new Map<string, LimitFunction>();
 
   constructor(

@@ -57,7 +57,7 @@ export function chooseMarks(installed: Version | undefined, next: Version, wante
   };
 }
 
-/** No rule sees a read, so a mark would lift a deny rule without a word. */
+/** Rules apply only to writes, so marking a tool as a read would silently lift a deny rule on it. */
 export function requireUndenied(
   marks: string[],
   denials: { id: string; action: string | null; personal: boolean; maker_name: string }[],

@@ -33,7 +33,7 @@ export function ownerFor(
   return isPersonal(modes, kind, name) ? person : SHARED;
 }
 
-/** Beside personal accounts a new one is personal too, or the first person to be asked would give theirs to everybody. */
+/** The modes after an upgrade. If any account is personal, a new one is too, so that nobody shares theirs unawares. */
 export function modesAfter(modes: Modes, installed: Manifest | undefined, next: Manifest): Modes {
   const follow = (personal: string[], table: 'integrations' | 'stored_inputs'): string[] =>
     Object.keys(next[table]).filter((name) =>
@@ -48,7 +48,7 @@ export function modesAfter(modes: Modes, installed: Manifest | undefined, next: 
 const hasPersonal = (modes: Modes): boolean =>
   modes.personal_integrations.length + modes.personal_inputs.length > 0;
 
-/** New code would reach other people's accounts, and an uninstall would undo what an owner has said. */
+/** Whether only an owner may replace or uninstall it, as that would reach personal accounts or undo an owner's settings. */
 export function isOwnersToChange(policy: Policy): boolean {
   return hasPersonal(policy) || policy.names_approvers || policy.not_caller || policy.paused;
 }

@@ -14,6 +14,8 @@ export interface Release extends Admitted {
   modes?: Modes;
 }
 
+export type InstalledRelease = Release & { modes: Modes };
+
 export const notInstalled = (id: string): Problem =>
   new Problem('not_found', `No Assistant ${id} is installed.`);
 

@@ -13,7 +13,7 @@ export interface Upload {
   digest: string;
   files: ProjectFiles;
   libraries: Library[];
-  /** As JSON, if the same package was admitted before. */
+  /** The JSON of admission's result, if the same package was admitted before. */
   admitted: string | null;
 }
 

@@ -29,7 +29,7 @@ export class ConnectionList {
   ): Promise<Page<Connection>> {
     const [owners, text] = [ownersSeenBy(caller), containing(q).contains];
     const read = async (after?: string, take?: number): Promise<Connection[]> => {
-      const last = after && timeAndId(after);
+      const last = timeAndId(after);
       const conditions = [
         sql`workspace_id = ${caller.workspace}`,
         owners && sql`owner_id = ANY(${owners})`,
@@ -37,7 +37,8 @@ export class ConnectionList {
         person && sql`connected_by = ${person}::uuid`,
         mode && sql`owner_id ${raw(mode === 'shared' ? '=' : '<>')} ${SHARED}`,
         text && sql`concat_ws(' ', assistant, name, account, email) ILIKE ${`%${text}%`}`,
-        last && sql`connected_at >= ${last.at} AND (connected_at, id) > (${last.at}, ${last.id}::uuid)`,
+        last &&
+          sql`connected_at >= ${last.created_at} AND (connected_at, id) > (${last.created_at}, ${last.id}::uuid)`,
       ].flatMap((condition) => condition || []);
       // Each table gives its own first rows, by its index.
       const firsts = Object.entries(TABLES).map(

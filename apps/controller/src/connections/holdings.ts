@@ -63,7 +63,7 @@ export function credentialsFor(manifest: Manifest, action: ActionContract, holdi
   ];
 }
 
-/** Whether an owner's say counts for its writes. It does unless all its accounts are one person's own. */
+/** Whether the workspace's approvers and rules govern its writes. They do unless all its accounts are personal. */
 export const usesShared = (credentials: Pick<Credential, 'personal'>[]): boolean =>
   credentials.length === 0 || credentials.some(({ personal }) => !personal);
 

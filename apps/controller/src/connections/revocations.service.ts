@@ -3,7 +3,7 @@ import { providerOf, revokeUrl } from '@tokenward/catalog';
 import { Database } from '@tokenward/database';
 import { People } from '../identity/people.service.js';
 import { Broker } from '../platform/broker.service.js';
-import { timeAndId } from '../platform/filters.js';
+import { byTime, timeAndId } from '../platform/filters.js';
 import { type Caller, type Page, pageBy } from '../platform/http/index.js';
 import { Settings } from '../platform/settings.js';
 import { ownersSeenBy } from './connection-list.service.js';
@@ -26,18 +26,18 @@ export class Revocations {
   }
 
   async #newest(caller: Caller, assistant?: string, after?: string, take?: number): Promise<Revocation[]> {
-    const last = after && timeAndId(after);
+    const { rest, orderBy } = byTime('desc', timeAndId(after));
     const rows = await this.db.revocation.findMany({
       omit: { sealed_tokens: true },
-      // Tokens that only wait for their successor to end are no news.
+      // Tokens that a new connection has replaced are listed only once revoking them has failed.
       where: {
         ...visibleTo(caller),
         assistant,
         dismissed: false,
         OR: [{ replaced: false }, { failures: { gt: 0 } }],
-        ...(last && { created_at: { lte: last.at }, NOT: { created_at: last.at, id: { gte: last.id } } }),
+        ...rest,
       },
-      orderBy: [{ created_at: 'desc' }, { id: 'desc' }],
+      orderBy,
       take,
     });
     const emails = await this.people.emailsOf(rows.map(({ owner_id }) => owner_id));

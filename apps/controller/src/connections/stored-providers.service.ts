@@ -10,7 +10,7 @@ import { Settings } from '../platform/settings.js';
 import { Waiters } from '../platform/waiters.service.js';
 
 const CHANGED = 'providers';
-/** For a wake-up that was lost. */
+/** How often the stored providers are read again, in case a notification of a change was lost. */
 const LOOK_MS = 5_000;
 
 /** The operator's own providers: has the broker store them, and keeps this Controller's catalog in step. */

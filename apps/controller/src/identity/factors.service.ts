@@ -90,7 +90,7 @@ export class Factors {
     });
   }
 
-  /** The password, and the factor itself. A person's first of one kind takes the other kind, if they have that. */
+  /** Takes the password and an existing factor of this kind. For a person's first of a kind, the other kind serves, if they have it. */
   async #mayChange(person: PersonCaller, factor: Factor, proof: FactorChange): Promise<void> {
     const enrolled = await this.proofs.secondFactors(person);
     await this.proofs.requireSelf(person, enrolled.includes(factor) ? [factor] : enrolled, proof);

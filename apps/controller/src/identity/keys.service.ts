@@ -4,7 +4,7 @@ import { type AgentKey, type Audit, Database, type Prisma, type Transaction } fr
 import { Queues } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
 import { Log, Problem } from '@tokenward/service';
-import { containing, timeAndId } from '../platform/filters.js';
+import { byTime, containing, timeAndId } from '../platform/filters.js';
 import {
   type AgentCaller,
   type Caller,
@@ -119,14 +119,11 @@ export class Keys {
       text.contains ? { OR: [{ name: text }, { owner: { email: text } }] } : {},
     ];
     const read = async (after?: string, take?: number): Promise<Key[]> => {
-      const last = after && timeAndId(after);
-      const rest = last
-        ? { created_at: { gte: last.at }, NOT: { created_at: last.at, id: { lte: last.id } } }
-        : {};
+      const { rest, orderBy } = byTime('asc', timeAndId(after));
       const keys = await this.db.agentKey.findMany({
         where: { AND: [...conditions, rest] },
         include: { owner: { select: { email: true } } },
-        orderBy: [{ created_at: 'asc' }, { id: 'asc' }],
+        orderBy,
         take,
       });
       return keys.map((key) => view(key, key.owner?.email ?? null));

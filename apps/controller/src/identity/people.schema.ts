@@ -11,7 +11,7 @@ export const Email = Type.String({
 export const Password = Type.String({ maxLength: 1024 });
 export const NewPassword = Type.String({ minLength: 12, maxLength: 1024 });
 export const Code = Type.String({ maxLength: 16, 'x-tidy': 'digits' });
-export const RoleName = Type.Enum(['owner', 'member', 'user']);
+const RoleName = Type.Enum(['owner', 'member', 'user']);
 
 /** Without the one that is needed, the answer is `factor_required`, with `factors` and any `passkey_options`. */
 export const SECOND_FACTOR = { code: Type.Optional(Code), assertion: Type.Optional(AnyObject) };

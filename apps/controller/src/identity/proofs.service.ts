@@ -108,7 +108,7 @@ export class Proofs {
     if (second.includes('passkey')) return this.requireAny(person, ['passkey'], proof);
     const hasPasskey = (await this.secondFactors(person)).includes('passkey');
     const first = await this.#given(person, hasPasskey ? ['sign_in', 'passkey'] : ['sign_in'], proof);
-    // It works only once, so a missing or mistyped code must not use it up.
+    // The first proof works only once, so it is checked last: a missing or mistyped code must not use it up.
     await this.requireAny(person, second, proof);
     await this.require(person, first, proof);
   }

@@ -18,7 +18,7 @@ export class SsoDomains {
     const { workspace: workspace_id } = caller;
     return this.db.change(async (tx, audit) => {
       await holdRole(tx, caller, 'owner');
-      // Its people join without being asked, whichever workspace is really theirs.
+      // Only an operator adds a domain, as everyone with an address there then joins this workspace without being asked.
       if (
         (await tx.ssoDomain.count({ where: { workspace_id, domain: { in: domains } } })) <
         new Set(domains).size
@@ -44,7 +44,7 @@ export class SsoDomains {
     return this.db.change(async (tx, audit) => {
       const where = { domain, workspace: { memberships: none, removals: none } };
       for (const { workspace_id } of await tx.ssoDomain.findMany({ where })) {
-        // Or they could join a workspace that is just being deleted.
+        // The lock keeps the person from joining a workspace that is just being deleted.
         const live =
           await tx.$executeRaw`SELECT FROM workspaces WHERE id = ${workspace_id} AND NOT deleted FOR SHARE`;
         if (live === 0) continue;

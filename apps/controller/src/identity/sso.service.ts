@@ -81,7 +81,7 @@ export class Sso {
     return this.flows.beginFor(caller, LINK);
   }
 
-  /** The password goes, and every session that it opened, or they would outlast the account at the provider. */
+  /** Deletes the password and every session that it opened, which would otherwise outlast the account at the provider. */
   async completeLink(caller: PersonCaller, back: FlowReturn, address: string): Promise<Session> {
     const flow = await this.flows.find(back.secret);
     if (flow.person_id !== caller.id || flow.purpose !== LINK) throw lapsed();
@@ -108,7 +108,7 @@ export class Sso {
     const claims = await this.flows.redeem(flow, back);
     const known = await this.#personOf(claims);
     const person = known ?? (await this.#register(claims, invitation, address));
-    // They are known here by an email that they may only have typed.
+    // The email stored here may only have been typed in, so its domain counts only if the provider gives the same email.
     const domain = emailOf(claims) === person.email ? domainOf(claims) : undefined;
     await this.flows.prove(back.secret, personActor(person), domain);
     return { person, domain, isNew: !known };

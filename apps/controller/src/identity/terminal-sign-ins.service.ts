@@ -86,7 +86,7 @@ export class TerminalSignIns {
     if (!request?.person || (await this.db.terminalSignIn.deleteMany({ where })).count === 0)
       throw new Problem('not_found', 'Nobody confirmed this sign-in in time. Start again.');
     const { person, stored, not_after } = request;
-    // Or one session could confirm the next with a passkey, for ever, and never meet the provider again.
+    // It ends by `not_after`. Otherwise each session could confirm the next for ever, with no new single sign-on.
     const expires_at = stored ? undefined : new Date(Math.min(Date.now() + SESSION_MS, Number(not_after)));
     return this.sessions.open(person, { stored, expires_at, method: 'terminal' }, address);
   }

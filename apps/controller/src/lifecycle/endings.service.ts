@@ -85,7 +85,7 @@ export class Endings implements OnApplicationBootstrap {
         data: { deleted: true, name: caller.workspace },
       });
       await holdRole(tx, caller, 'owner');
-      // First, as they wait for whatever is just being added.
+      // These two go first: their row locks make this wait for any change that is adding to the other tables.
       await tx.membership.deleteMany({ where });
       await tx.assistant.deleteMany({ where });
       await tx.invitation.deleteMany({ where });

@@ -38,16 +38,12 @@ export class Installer {
   ) {}
 
   async view(release: Release, viewer: Viewer): Promise<Assistant> {
-    const row = await this.db.assistant.findFirst({
-      where: { workspace_id: release.workspace, id: release.assistant },
-    });
     const held = await this.credentials.holdings(release, personOf(viewer.caller));
     const connectors = [...held.connections, ...held.storedInputs].map(({ connected_by }) => connected_by);
     const shown = {
       emails: await this.people.emailsOf(connectors),
       approverEmails: await this.assistants.approversOf(held),
       switches: await this.db.scopeSwitch.findMany(),
-      reviewed: row?.reviewed ?? false,
     };
     return assistantView(release, { ...held, ...shown }, viewer, this.settings);
   }
@@ -130,7 +126,7 @@ export class Installer {
 
     if (before) await this.#dropCredentials(caller, before, keeps ? release : undefined);
     const installed = await this.db.change(async (tx, audit) => {
-      // Every change locks a membership before an Assistant.
+      // Every change locks a membership before an Assistant, so that none can deadlock.
       await holdRole(tx, caller, 'member');
       const mark = present || previous !== digest ? { reviewed: present } : {};
       const data = { workspace_id, id, digest, ...mark, marked_reads: marks.all, installed_at: new Date() };

@@ -45,7 +45,7 @@ export class Policies {
       if (kind === 'connection')
         await this.credentials.disconnectAll(caller, { workspace_id, assistant, provider: name, ...whose });
     };
-    // An earlier change that the broker missed may have left some, which this one would bring back.
+    // If the broker missed an earlier change, connections of the new mode may be left over, and must not work again.
     if (isPersonal(await this.assistants.policy(workspace_id, assistant), kind, name) !== personal)
       await endConnections(personal);
     await this.db.change(async (tx, audit) => {

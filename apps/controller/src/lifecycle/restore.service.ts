@@ -3,6 +3,7 @@ import { auditEvent, INSTALLATION_LOG } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
 import { Log } from '@tokenward/service';
 import { Assistants } from '../assistants/assistants.service.js';
+import { People } from '../identity/people.service.js';
 import { eventsOf } from '../operations/events.js';
 import { actionFacts } from '../operations/facts.js';
 import { OperationsRepository } from '../operations/operations.repository.js';
@@ -76,7 +77,7 @@ export async function afterRestore(db: Database, watermark?: number): Promise<st
 
 /** It needs no queue and no keys, so that it can run as a command before any app starts. */
 async function stopUnfinished(db: Database): Promise<{ uncertain: number; failed: number }> {
-  const [operations, assistants] = [new OperationsRepository(db), new Assistants(db)];
+  const [operations, assistants] = [new OperationsRepository(db), new Assistants(db, new People(db))];
   const counts = { uncertain: 0, failed: 0 };
   for (let left; (left = await operations.unfinished()).length > 0;) {
     for (const { id } of left) {

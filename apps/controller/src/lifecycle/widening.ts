@@ -15,7 +15,8 @@ const beyond = (now: string[], before: string[] = []): string[] =>
 /** What `next` asks for that `installed` does not. With nothing installed, that is all it asks for. */
 export function widening(installed: Asking | undefined, { manifest, contract }: Asking): Widening {
   const before = new Map(installed?.contract.actions.map((action) => [action.id, action]));
-  // A declared effect can be wrong, and only a bearer's routes enforce it. So a new read-only Action counts if it uses a key.
+  // An Action can wrongly call itself read-only, and only an Integration's routes would catch that.
+  // So a new read-only Action that uses a Stored Input counts as asking for more.
   const isLoosened = (action: ActionContract): boolean => {
     const old = before.get(action.id);
     if (!installed) return false;

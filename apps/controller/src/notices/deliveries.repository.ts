@@ -24,7 +24,7 @@ export class DeliveriesRepository {
     return taken;
   }
 
-  /** With no `again`, it is done with. */
+  /** Notes how it went, and deletes the delivery unless `again` gives the time of another try. */
   async finish(
     { id, workspace_id }: Delivery,
     channel: string,

@@ -19,7 +19,7 @@ import { Webhooks } from './webhooks.service.js';
 
 const LOOK_MS = 500;
 const LEASE_MS = 60_000;
-/** Before each further try. */
+/** The pauses before each further try. */
 const BACKOFF_SECONDS = [2, 10, 30, 120, 600, 3_600, 14_400, 43_200];
 /** A receiver that is slower than its notices come would otherwise fill the table. */
 const KEPT_MS = 3 * 86_400_000;

@@ -8,7 +8,7 @@ import { PAGES } from '../platform/links.js';
 import type { Webhook } from './notices.schema.js';
 
 export interface Notice {
-  /** The same in every try. */
+  /** It stays the same when a delivery is repeated. */
   id: string;
   type: Webhook['events'][number];
   timestamp: string;

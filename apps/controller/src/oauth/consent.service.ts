@@ -69,7 +69,7 @@ export class ClientConsent {
     return { interaction, clientId, asking };
   }
 
-  /** Or of two people who answered at once, one could be given the other's code. */
+  /** A request is answered once. Otherwise, of two people who answered at once, one could be given the other's code. */
   async #claim({ uid }: Interaction): Promise<void> {
     if (!(await this.records.use('Interaction', uid))) throw gone();
   }

@@ -14,10 +14,29 @@ export function containing(text?: string): { contains?: string; mode: 'insensiti
   return { contains: text?.trim().replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' };
 }
 
-/** Reads the sort key of a list that goes by time and then by id, in which the two are joined. */
-export function timeAndId(key: string): { at: Date; id: string } {
-  const [at, id] = [new Date(key.slice(0, -36)), key.slice(-36)];
-  if (!/^\d{4}-/.test(key) || Number.isNaN(Number(at)) || !UUID.test(id))
+interface Row {
+  created_at: Date;
+  id: string;
+}
+
+/** The condition and the order for a list that goes by time and then by id, from the row after `last`. */
+export function byTime(direction: 'asc' | 'desc', last: Row | undefined) {
+  const [from, upTo] = direction === 'asc' ? ['gte', 'lte'] : ['lte', 'gte'];
+  // A range with an exception can be read from an index, which an OR of two cases cannot.
+  const rest = last
+    ? {
+        created_at: { [from]: last.created_at },
+        NOT: { created_at: last.created_at, id: { [upTo]: last.id } },
+      }
+    : {};
+  return { rest, orderBy: [{ created_at: direction }, { id: direction }] };
+}
+
+/** Reads the sort key of such a list, in which the time and the id are joined. */
+export function timeAndId(key: string | undefined): Row | undefined {
+  if (!key) return undefined;
+  const [created_at, id] = [new Date(key.slice(0, -36)), key.slice(-36)];
+  if (!/^\d{4}-/.test(key) || Number.isNaN(Number(created_at)) || !UUID.test(id))
     throw new Problem('invalid_request', 'cursor must be the next_cursor of a page.', { pointer: '/cursor' });
-  return { at, id };
+  return { created_at, id };
 }

@@ -14,7 +14,7 @@ export class Scheduler implements OnModuleDestroy {
     private readonly log: Log,
     private readonly queues: Queues,
   ) {
-    // Each job listens while it sleeps.
+    // Every sleeping job listens to this signal, and Node would take more than ten listeners for a leak.
     setMaxListeners(0, this.#stopping.signal);
   }
 

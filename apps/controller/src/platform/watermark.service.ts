@@ -25,7 +25,7 @@ export class Watermark {
 
   /** `new` has never run with a watermark. `unproven` is not known to be a copy, but Redis has lost its side. */
   async compare(): Promise<{ state: 'live' | 'new' | 'restored' | 'unproven'; seen: number }> {
-    // Redis first: the database is always raised before it, so in this order only a copy is behind.
+    // The watermark rises in the database before it does in Redis. So if Redis is read first, only a copy can be behind.
     const seen = await this.queues.watermark();
     const [row] = await this.db.prepared<{ same: boolean | null; behind: boolean }>`
       SELECT fingerprint = ${FINGERPRINT} AS same, watermark < ${seen ?? 0} AS behind FROM installation`;
@@ -38,7 +38,7 @@ export class Watermark {
   }
 
   async begin(): Promise<void> {
-    // Or another Controller, starting at the same time, would find a fingerprint with nothing in Redis.
+    // Redis first, so that another Controller that is starting never finds a fingerprint with no watermark.
     await this.queues.raiseWatermark(0);
     await adopt(this.db);
   }

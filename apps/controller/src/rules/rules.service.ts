@@ -172,7 +172,7 @@ export class Rules implements OnApplicationBootstrap {
           used: 0,
         });
         made.push({ id, ...what, personal, used, active, created_by, created_at });
-        // The terms of a personal one say what its maker writes.
+        // A personal rule's terms stay out of the audit log, as they would show what its maker writes.
         const told = personal ? { effect, assistant, action, ...onAccountOf(person.id) } : what;
         audit(auditEvent(workspace_id, 'rule.created', { ...by(person), rule: id, ...(told as JsonObject) }));
       }
@@ -197,12 +197,11 @@ export class Rules implements OnApplicationBootstrap {
     };
     const release = await this.assistants.installed(workspace, draft.assistant);
     const actions = draft.action ? [actionOf(release, draft.action)] : release.contract.actions;
-    const modes = await this.assistants.policy(workspace, draft.assistant);
     const personal = isPersonalRule(
       draft.effect,
       may(person, 'rules.manage') && !draft.personal,
       actions,
-      modes,
+      release.modes,
     );
     if (draft.personal && !personal) refuse('Actions use no personal account that it could cover');
     if (!personal) requirePermission(person, 'rules.manage', 'A rule for shared accounts');
@@ -227,7 +226,7 @@ export class Rules implements OnApplicationBootstrap {
   }
 }
 
-/** Everybody's, but for those that have expired. */
+/** An Assistant's deny rules that have not expired, whoever made them. */
 export function denyRules(tx: Transaction, workspace_id: string, assistant: string) {
   const OR = [{ expires_at: null }, { expires_at: { gt: new Date() } }];
   return tx.rule.findMany({ where: { workspace_id, assistant, effect: 'deny', OR } });

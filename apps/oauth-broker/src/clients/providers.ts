@@ -37,7 +37,7 @@ export class Providers {
     return !present || destinationsOf(present).some((host) => !trusted.includes(host));
   }
 
-  /** The same, and refuses if it has. */
+  /** Like `hasMoved`, but throws if the provider has moved. */
   async hold(tx: Transaction, known: Provider): Promise<void> {
     if (await this.hasMoved(tx, known))
       throw new Problem(

@@ -84,7 +84,7 @@ export class RegisteredClients {
 function clientOf(row: string, stored: Stored): Client {
   const { issuer, namesIssuer, resource, scope, revocation_url, token_endpoint_auth_method: method } = stored;
   const { origin, pathname, searchParams } = new URL(stored.authorization_url);
-  // Many servers do not undo Basic's form encoding. Where nothing needs it, all of them read the raw form alike.
+  // OAuth form-encodes the id and secret for Basic, but many servers do not decode them. Plain ones are sent as they are.
   const basic = /^[\w.~-]+$/.test(stored.client_id + (stored.client_secret ?? '')) ? 'raw_basic' : 'basic';
   const oauth: OAuthEntry = {
     authorization_url: origin + pathname,

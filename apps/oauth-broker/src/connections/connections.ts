@@ -27,7 +27,7 @@ import { isPasted, type Slot, slotOf, tokenColumns } from './stored-tokens.js';
 const NAME_WAIT_MS = 3_000;
 const BATCH = 100;
 
-/** Makes and ends connections. No tokens leave their table, but for that of revocations. */
+/** Makes and ends connections. An ended connection's tokens move to the table of revocations, and nowhere else. */
 @Injectable()
 export class Connections {
   constructor(
@@ -126,7 +126,7 @@ export class Connections {
       const ended = await tx.$queryRaw<Connection[]>`
         DELETE FROM connections WHERE provider = ${provider} AND client_id IS NOT NULL RETURNING *`;
       for (const connection of ended) await this.#end(tx, audit, connection, actor);
-      // Pasted tokens go on as they were. Without any, nothing is left that the operator has allowed to write.
+      // Connections by a pasted token outlive the client. If there are none, the provider's write scopes are switched off.
       const entry = this.providers.find(provider);
       if (entry && (await tx.connection.count({ where: { provider } })) === 0)
         await setSwitch(tx, audit, entry, actor, () => []);

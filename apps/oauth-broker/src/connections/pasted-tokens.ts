@@ -88,7 +88,7 @@ export class PastedTokens {
     try {
       return safeEqual(openTokens(this.vault, connection).access.reveal(), token.reveal());
     } catch {
-      // Connecting again is the way out when its vault key is lost.
+      // The old token cannot be opened if its vault key is lost, and connecting again must still work then.
       return false;
     }
   }

@@ -32,7 +32,7 @@ export interface HeldTokens extends TokenPair {
 }
 
 export interface IssuedTokens extends HeldTokens {
-  /** As it was when they were asked for. */
+  /** The provider's entry at the time when the tokens were asked for. An operator may have changed it since. */
   provider: Provider;
   /** Only this client can refresh and revoke them. */
   clientId: string;

@@ -40,7 +40,7 @@ export class StoredInputs {
     ...owner
   }: BodyOf<'/controller/stored-inputs/seal'>): Promise<ReplyOf<'/controller/stored-inputs/seal'>> {
     const secret = pasted ? requireWellFormed(pastedValue(value, pasted.input), '/value') : new Secret(value);
-    // A package chooses the path, and nobody approves this call.
+    // The package chooses the probe's path and nobody approves the call, so it is made only if it cannot write.
     const probe =
       pasted?.probe && getOnlyReads(`https://${pasted.input.host}${pasted.probe}`, this.catalog.current)
         ? await this.prober.storedInput(pasted.input, pasted.probe, secret)

@@ -16,7 +16,7 @@ type SealedColumn = [table: string, key: string, column: string, place: (row: ne
 
 const placeOfClient = ({ provider }: { provider: string }): Place => clientPlace(provider);
 
-// A value may move from one of these to the next, so they go in this order.
+// A sealed value may move to a later table of this list during a rotation. In this order, it is not missed.
 const SEALED: SealedColumn[] = [
   ['oauth_clients', 'provider', 'sealed_secret', placeOfClient],
   ['retired_clients', 'id', 'sealed_secret', placeOfClient],
