@@ -6,9 +6,9 @@ import { HOST, OAuthEntry } from './oauth-entry.js';
 import { parsePattern } from './pattern.js';
 import type { Provider, Route, RouteTarget, Scope } from './provider.js';
 import { parseLine } from './route-table.js';
-import { IdentityEntry, TokenEntry } from './token-entry.js';
+import { IdentityEntry, Pointer, TokenEntry } from './token-entry.js';
 
-const SCOPE_ID = /^[a-z][a-z0-9_.-]{0,63}$/;
+export const SCOPE_ID = /^[a-z][a-z0-9_.-]{0,63}$/;
 /** The broker sets these itself, or they would change how the answer comes back. */
 const OWN_PARAMETER =
   /^(client_(id|secret)|code_challenge.*|redirect_uri|request(_uri)?|response_.*|scope|state)$/;
@@ -19,7 +19,6 @@ const PATH_PROBLEM =
 const Host = Type.String({ pattern: `^${HOST}$` });
 const ProviderScope = Type.String({ pattern: '^[^\\s,]+$' });
 const Text = Type.String({ minLength: 1 });
-const Pointer = Type.String({ pattern: '^(/[^/~]+)+$' });
 
 const Since = Type.Integer({ minimum: 1 });
 
@@ -115,7 +114,7 @@ export function parseProvider(
 
   const { oauth, token, identity, api_hosts } = file.value;
   if (!oauth && !token) return { ok: false, problem: 'provider must have oauth or token' };
-  // The call carries the token.
+  // An identity call carries the token, so it may go only to the provider's API hosts.
   if (
     [identity, identity?.for_token].some(
       (call) => call && !api_hosts.includes(URL.parse(call.url)?.host ?? ''),

@@ -4,7 +4,7 @@ import Type, { type Static } from 'typebox';
 import { HOST } from './oauth-entry.js';
 
 const Page = Type.String({ pattern: `^https://${HOST}(/[!-~]*)?$` });
-const Pointer = Type.String({ pattern: '^(/[^/~]+)+$' });
+export const Pointer = Type.String({ pattern: '^(/[^/~]+)+$' });
 
 /** How a token that a person makes at the provider, and pastes, is used. */
 export const TokenEntry = closed({

@@ -163,14 +163,14 @@ export class Tokenward<Actions extends Record<keyof Actions, ActionTypes> = AnyA
     const path = `${await this.#root(signal)}/operations`;
     signal?.throwIfAborted();
 
-    let inDoubt = false;
-    const onDoubt = (): void => void (inDoubt = true);
+    let mayBeAccepted = false;
+    const onUnavailable = (): void => void (mayBeAccepted = true);
     try {
-      return await this.#http.json({ method: 'POST', path, headers, body, hold, signal, onDoubt });
+      return await this.#http.json({ method: 'POST', path, headers, body, hold, signal, onUnavailable });
     } catch (error) {
       // A proxy may refuse a request that it has passed on, such as one that was held too long.
       const isOurs = error instanceof RefusedError && error.code !== 'unexpected_reply';
-      if (isOurs && (!inDoubt || CONCLUSIVE.includes(error.code))) throw error;
+      if (isOurs && (!mayBeAccepted || CONCLUSIVE.includes(error.code))) throw error;
       throw new InterruptedError(error, { idempotencyKey });
     }
   }

@@ -18,7 +18,7 @@ export interface HttpRequest {
   hold?: boolean;
   signal?: AbortSignal;
   /** Called for each try that may have taken effect although it failed. */
-  onDoubt?: () => void;
+  onUnavailable?: () => void;
 }
 
 /** Sends requests with the key, and again after a passing failure. So each must be safe to repeat. */
@@ -46,14 +46,14 @@ export class Http {
   }
 
   bytes(request: HttpRequest): Promise<Uint8Array> {
-    const { signal, hold, onDoubt } = request;
+    const { signal, hold, onUnavailable } = request;
     // Only a first try is held. A proxy that cuts every long wait would otherwise use up the retries.
     return pRetry((attempt) => this.#send({ ...request, hold: hold && attempt === 1 }), {
       ...BACKOFF,
       retries: this.#retries,
       signal,
       async shouldRetry({ error }) {
-        if (error instanceof UnavailableError) onDoubt?.();
+        if (error instanceof UnavailableError) onUnavailable?.();
         else if (!(error instanceof RefusedError && error.status === 429)) return false;
         const { retryAfter = 0 } = error;
         if (retryAfter > LONGEST_RETRY_AFTER_SECONDS) return false;

@@ -1,1 +1,1 @@
-export { compile, type CompileContext } from './compile.js';
+export { compile } from './compile.js';

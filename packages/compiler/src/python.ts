@@ -1,6 +1,6 @@
 import type { Checked, Diagnostic, Format, OperationError, ProjectFiles } from '@tokenward/contracts';
 import type { Sandbox } from '@tokenward/sandbox';
-import type { FrontEnd, Wording } from './report.js';
+import { FORMAT_2_TIME_MS, type FrontEnd, type Wording } from './report.js';
 
 const FINDINGS: Wording['findings'] = {
   syntax_error: (reason) => `Python cannot read this line: ${reason}`,
@@ -89,9 +89,6 @@ const FORMAT_2: Wording = {
   },
   objectType: `an object (a \`dict\`, ${CLASSES})`,
 };
-
-/** For large libraries, or 2,000 Actions. */
-const FORMAT_2_TIME_MS = 60_000;
 
 export const PYTHON: FrontEnd = { wording: { 1: FORMAT_1, 2: FORMAT_2 }, describe };
 

@@ -222,6 +222,9 @@ export interface Wording {
   objectType: string;
 }
 
+/** How long a front end may take in format 2, which allows large libraries and 2,000 Actions. */
+export const FORMAT_2_TIME_MS = 60_000;
+
 export interface FrontEnd {
   /** The report, not yet parsed. A fault with no file of its own is put on `firstAction`. */
   describe(

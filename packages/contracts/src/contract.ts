@@ -8,7 +8,7 @@ export type Format = 1 | 2;
 export const AUTHORIZATIONS = ['approval', 'auth:password', 'auth:totp', 'auth:passkey'] as const;
 export type Authorization = (typeof AUTHORIZATIONS)[number];
 
-export const TEXT_INPUT_KINDS = ['input:text', 'input:textarea', 'input:password', 'input:phone'] as const;
+const TEXT_INPUT_KINDS = ['input:text', 'input:textarea', 'input:password', 'input:phone'] as const;
 export type TextInputKind = (typeof TEXT_INPUT_KINDS)[number];
 
 export const REQUEST_KINDS = [

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
+import { MAX_ID_LENGTH } from '@tokenward/schemas';
 
-const MAX_ID_LENGTH = 64;
 const HASH_LENGTH = 6;
 
 const hashOf = (text: string, length = HASH_LENGTH): string =>

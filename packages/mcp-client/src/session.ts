@@ -12,7 +12,7 @@ const MOST = { pages: 100, tools: 5_000, bytes: 32 * 2 ** 20, depth: 200 };
 const SESSION_HEADER = 'mcp-session-id';
 const UNKNOWN_METHOD = [400, 404, 405, 406, 422, 500, 501];
 /** A request waits for a token and may be repeated after a 429, each under a limit of its own. */
-const PATIENCE = { timeout: 4 * LIMITS.fetchTimeoutMs };
+const REQUEST_OPTIONS = { timeout: 4 * LIMITS.fetchTimeoutMs };
 /** It is in the approved bytes, so it must not change with Tokenward's version. */
 const CLIENT = { name: 'tokenward', version: '1' };
 
@@ -58,7 +58,7 @@ export class Session {
     let cursor: string | undefined;
     for (let pages = 0; pages < MOST.pages; pages++) {
       const request = { method: 'tools/list', params: cursor ? { cursor } : {} } as const;
-      cursor = (await this.#step(this.#client.request(request, PATIENCE))).nextCursor;
+      cursor = (await this.#step(this.#client.request(request, REQUEST_OPTIONS))).nextCursor;
       if (tools.length + this.#page.length > MOST.tools)
         throw new McpError(`${this.url.host} lists more than ${MOST.tools} tools.`);
       tools.push(...this.#page.filter((item) => isTable(item)));
@@ -88,7 +88,7 @@ export class Session {
     const transport = new sdk.StreamableHTTPClientTransport(this.url, {
       fetch: (_url, init) => this.#fetch(requestOf(this.url, init)),
     });
-    await this.#step(this.#client.connect(transport, PATIENCE));
+    await this.#step(this.#client.connect(transport, REQUEST_OPTIONS));
   }
 
   async #close(): Promise<void> {

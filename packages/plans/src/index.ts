@@ -1,3 +1,3 @@
 export { type Card, cardOf } from './card.js';
-export { type Description, describeWrite, showWrite, type ShownWrite } from './describe.js';
+export { type Description, describeWrite } from './describe.js';
 export { type Decision, decide, factorFor, type LiveRule, ruleProblem, type RuleTerms } from './rules.js';

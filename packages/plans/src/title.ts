@@ -40,7 +40,7 @@ export function routeSentence({ title, cases = [] }: WriteNotes, write: Titled):
   function valueOf(name: string): unknown {
     if (/^\d+$/.test(name)) return wildcards?.[Number(name) - 1];
     if (name.startsWith('?')) return clear && query ? own(query, name.slice(1)) : undefined;
-    // A body could name another resource than the one that its URL leads to, so it speaks only of what it creates.
+    // A body could name another resource than its URL does. So except in a POST, a plain name is read from the present resource.
     if (!name.startsWith('+') && method !== 'POST') return reach(before, name.split('.'));
     return clear ? reach(body, name.replace('+', '').split('.')) : undefined;
   }
@@ -61,7 +61,7 @@ export function routeSentence({ title, cases = [] }: WriteNotes, write: Titled):
     const sentence = fits && fill(title);
     if (sentence) return sentence;
   }
-  // Only a case accounts for all that is sent, so only there may a new value speak for the write.
+  // A new value (`{+name}`) may stand only in a case's title, as only a case accounts for the whole body.
   return title && !title.includes('{+') ? fill(title) : undefined;
 }
 

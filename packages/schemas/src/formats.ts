@@ -4,7 +4,7 @@ import Type, { type TString } from 'typebox';
 import type { Code } from './report.js';
 import { publicTextProblem, quote } from './text.js';
 
-const MAX_ID_LENGTH = 64;
+export const MAX_ID_LENGTH = 64;
 const RESERVED_IDS = ['postgres', 'assistant-egress', 'shimpz-assistant-egress'];
 const PRIVATE_SUFFIXES =
   'arpa example home internal invalid lan local localdomain localhost onion test'.split(' ');

@@ -12,12 +12,13 @@ export {
   isId,
   isMediaType,
   LONGEST_ASSISTANT_ID,
+  MAX_ID_LENGTH,
 } from './formats.js';
 export { jsonProblem } from './json.js';
 export { parseJsonFile } from './json-file.js';
 export { inspectLayout, type Layout, readLayout } from './layout.js';
 export { librariesOf } from './libraries.js';
-export { type Language, LANGUAGES, type Translations } from './locales.js';
+export { type Language, LANGUAGES } from './locales.js';
 export { type CatalogView, inspectManifest, readManifest, specOf } from './manifest.js';
 export { buildMessages, translationProblem } from './messages.js';
 export { packageFault } from './package-limits.js';
@@ -26,7 +27,6 @@ export { patternChecker } from './pattern.js';
 export { foldName, isPlainForm, plainJson, plainType } from './plain-json.js';
 export { own, resolvePointer } from './pointer.js';
 export { serverUrlProblem, toolNameProblem } from './remote-tool.js';
-export { renderMessage } from './render.js';
 export { MAX_DIAGNOSTICS, suggest } from './report.js';
 export { mendSlips } from './slips.js';
 export { isTable } from './shape.js';

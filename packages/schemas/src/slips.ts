@@ -18,7 +18,7 @@ import { pathOf, validateValue } from './value.js';
 import { Work, WorkExceeded } from './work.js';
 
 const BOUNDS = { depth: LIMITS.schemaDepth, bytes: LIMITS.inputBytes, number: Number.MAX_SAFE_INTEGER };
-const MAX_DOUBTS = 3;
+const MAX_HINTS = 3;
 const STEPS_PER_CHARACTER = 16;
 
 /**
@@ -30,14 +30,14 @@ export function mendSlips(schema: ObjectSchema, input: unknown): Parsed<JsonObje
   const mender = new Mender(schema);
   const checked = validateValue(schema, mender.mendInput(input as Json), 'input');
   if (checked.ok) return checked;
-  return { ok: false, problem: [checked.problem, ...[...mender.doubts].slice(0, MAX_DOUBTS)].join('; ') };
+  return { ok: false, problem: [checked.problem, ...[...mender.hints].slice(0, MAX_HINTS)].join('; ') };
 }
 
 const depthOf = ({ parent }: At): number => (parent ? 1 + depthOf(parent) : 0);
 
 class Mender {
   /** Why something that looks like a slip was left as it is. */
-  readonly doubts = new Set<string>();
+  readonly hints = new Set<string>();
   readonly #work = new Work();
   readonly #fitting: Fitting;
 
@@ -60,7 +60,7 @@ class Mender {
     // Where free text is allowed, text that breaks a bound is still meant as text.
     const takesText = forms.some((form) => form.type === 'string' && !form.enum);
     const value = typeof given === 'string' && !takesText ? this.#parse(given, at) : given;
-    // Text in quotes may be meant with them.
+    // Text that spells a JSON string is left alone, as its quotes may be meant.
     if (typeof value === 'string') return given;
 
     const readings = forms
@@ -73,7 +73,7 @@ class Mender {
     const texts = valid.map(canonicalJson);
     this.#work.charge(texts.join().length * STEPS_PER_CHARACTER);
     if (new Set(texts).size < 2) return valid[0] ?? value;
-    this.#doubt(at, 'could be read in more than one way; give each member its own type');
+    this.#hint(at, 'could be read in more than one way; give each member its own type');
     return given;
   }
 
@@ -101,11 +101,11 @@ class Mender {
     try {
       value = JSON.parse(text) as Json;
     } catch {
-      if (/^\s*[[{]/.test(text)) this.#doubt(at, 'is text, and not valid JSON; send the value itself');
+      if (/^\s*[[{]/.test(text)) this.#hint(at, 'is text, and not valid JSON; send the value itself');
       return text;
     }
     if (!jsonProblem(value, '', BOUNDS) && hasOneReading(text)) return value;
-    this.#doubt(
+    this.#hint(
       at,
       'is text that cannot be read exactly: it has too many digits or levels, or repeats a member',
     );
@@ -116,7 +116,7 @@ class Mender {
     return this.#fitting.faults(schema, value, { key: '' }, 1).length === 0;
   }
 
-  #doubt(at: At, says: string): void {
-    this.doubts.add(`${visible(pathOf(at))} ${says}`);
+  #hint(at: At, says: string): void {
+    this.hints.add(`${visible(pathOf(at))} ${says}`);
   }
 }

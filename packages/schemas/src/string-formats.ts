@@ -7,7 +7,7 @@ const TIME = /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?(?<offset>Z|[+-]([01]\d|2[
 const DURATION = /^-?P(?!$)(\d+Y)?(\d+M)?(\d+W)?(\d+D)?(T(?!$)(\d+H)?(\d+M)?(\d+(\.\d+)?S)?)?$/;
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const EMAIL = /^[^\s\p{Cc}@<>,;]{1,64}@[\p{L}\p{M}\p{N}-]{1,63}(\.[\p{L}\p{M}\p{N}-]{1,63}){1,32}$/u;
-/** As far as a URL's host could reach, whose parsing is not linear. */
+/** Only this much of a URL is parsed. It is enough for any host, and parsing a longer one takes more than linear time. */
 const PARSED_LENGTH = 2048;
 
 /** `Date` reads 30 February as a day in March. */

@@ -12,7 +12,7 @@ export function checkTemplate(
   declared: ManifestReading,
   report: Report,
 ): request is Template {
-  // The review would promise a question that nothing asks.
+  // The install review lists these requests, and with no code none of them would ever be made.
   if (action.human_requests.some((kind) => kind !== 'input:password'))
     report(
       ['human_requests'],

@@ -18,7 +18,7 @@ const known = new WeakMap<ts.Expression, Constant>();
 /** The value of an expression made of literals and `const`s. */
 export function evaluate(project: Project, node: ts.Expression): Constant {
   if (!known.has(node)) {
-    // What a constant that depends on itself will find.
+    // Set first, so that a constant that depends on itself finds this and does not recurse for ever.
     known.set(node, null);
     known.set(node, compute(project, bare(node)));
   }

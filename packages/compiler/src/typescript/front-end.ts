@@ -10,7 +10,7 @@ import { isUtf8 } from 'node:buffer';
 import { execFile, type ExecFileException } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { serialize } from 'node:v8';
-import type { FrontEnd } from '../report.js';
+import { FORMAT_2_TIME_MS, type FrontEnd } from '../report.js';
 import type { Job } from './describe.js';
 import { WORDING } from './wording.js';
 
@@ -22,8 +22,6 @@ export const SNAPSHOT = fileURLToPath(
 const EXIT_SNAPSHOT_UNUSABLE = 14;
 
 const CAPS = { timeMs: 20_000, heapMiB: 768, reportBytes: 64 * 1024 * 1024 };
-/** For libraries' types, and 2,000 Actions. */
-const FORMAT_2_TIME_MS = 60_000;
 const NOTHING = new Uint8Array();
 
 export const TYPESCRIPT: FrontEnd = {

@@ -40,7 +40,7 @@ export function readPath(path: string): Path {
     });
   if (parts.length > 2 * MOST_VARIABLES + 1)
     throw new Unusable(`its path has over ${MOST_VARIABLES} variables`);
-  // A pair with a variable is there for show: its parameter is described as well.
+  // A query pair with a variable is dropped, as the description also lists it among the parameters.
   const pairs = query.split('&').filter((pair) => pair !== '' && !/[{}]/.test(pair));
   const search = pairs.length > 0 ? `?${encoded(pairs.join('&'))}` : '';
   return {

@@ -1,4 +1,4 @@
-import { type Catalog, parseProvider, type Route, routePath } from '@tokenward/catalog';
+import { type Catalog, parseProvider, type Route, routePath, SCOPE_ID } from '@tokenward/catalog';
 import { isSafeMethod } from '@tokenward/contracts';
 import { own } from '@tokenward/schemas';
 import { uniqueIds } from '../ids.js';
@@ -8,7 +8,6 @@ import type { Api } from './assemble.js';
 import type { Draft } from './draft.js';
 import type { Scheme, Security } from './security.js';
 
-const SCOPE_ID = /^[a-z][a-z0-9_.-]{0,63}$/;
 /** A route is written out under each of its scopes, so a small description could make a huge file. */
 const MOST_ROUTES = 50_000;
 

@@ -13,7 +13,7 @@ const MOST_HOPS = 64;
 const MOST_STEPS = 8_000_000;
 const SHAPING = ['type', 'properties', 'additionalProperties', 'items', 'enum', 'const'];
 
-export const givesShape = (table: Table): boolean => SHAPING.some((keyword) => keyword in table);
+const givesShape = (table: Table): boolean => SHAPING.some((keyword) => keyword in table);
 
 export class Forms {
   readonly #known = new Map<Table, Form[]>();

@@ -39,7 +39,7 @@ export function membersOf(form: Form, forms: Forms): Members {
         .every((each) => each.find((table) => table.readOnly !== undefined)?.readOnly === true)
     )
       continue;
-    // It need not be sent, but what a list gave may be passed back with it.
+    // A read-only member need not be sent, but a caller may pass back an object that it has read.
     required.delete(name);
     if (rest && rest.length === 0) named.delete(name);
   }

@@ -29,6 +29,6 @@ export function mailboxesIn(header: string): Mailbox[] {
 /** A header's text, with its encoded words decoded. */
 export function wordsIn(text: string): string {
   if (!/=\?[^?]*\?[bq]\?/i.test(text.replace(ENCODED_WORD, ''))) return decodeWords(text);
-  // One of another kind could hold what its decoding leaves out.
+  // An encoded word of any other kind is shown as it is, since decoding could drop a part of it.
   return text;
 }

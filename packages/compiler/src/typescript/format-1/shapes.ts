@@ -22,7 +22,7 @@ export function lazy(read: Lazy): Lazy {
   let shape: Shape | undefined;
   return () => {
     if (!shape) {
-      // What a type that is made from itself will find.
+      // Set first, so that a type that is made from itself finds this and does not recurse for ever.
       shape = endless();
       shape = read();
     }

@@ -271,7 +271,7 @@ export class TypeReader {
     const mayBeAbsent =
       (member.flags & SymbolFlags.Optional) !== 0 ||
       optionsOf(checker, type).some(isAbsent) ||
-      // Nobody has said that a value of an inferred `any` is there.
+      // A member whose type is an inferred `any` may be undefined, so it is optional.
       (this.role === 'result' && !node && !valuesHint && isAny(type));
     const inner = element && !ts.isIdentifier(element.name) ? element.name : undefined;
     return {
