@@ -90,12 +90,12 @@ async function waiting(rig: Rig): Promise<void> {
     "The inbox's first page": rounded(await p50(page)),
     'Its count': rounded(await p50(count)),
     'A read': rounded(await p50(() => rig.overMcp())),
-    'The bare server': rounded(await p50(() => rig.bareMcp())),
+    'The bare server': rounded(await p50(() => bare.call())),
     'Keys in Redis': await redis.dbsize(),
   });
 
   await load(() => plan(rig, 3), INBOX_PAGE, 1);
-  for (const call of [page, count, () => rig.overMcp(), () => rig.bareMcp()]) await load(call, 1_000, 8);
+  for (const call of [page, count, () => rig.overMcp(), () => bare.call()]) await load(call, 1_000, 8);
   const few = await figures();
   for (let left = WAITING - INBOX_PAGE; left > 0; left -= MOST_OF_A_KEY) {
     const agent = await owner.newKey();

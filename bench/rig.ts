@@ -1,28 +1,24 @@
 import assert from 'node:assert/strict';
-import { execFile, execFileSync } from 'node:child_process';
-import { promisify } from 'node:util';
-import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import type { StandIn } from '@tokenward/stand-in';
 import { Pool } from 'undici';
 import { project } from '../tests/support/client.js';
 import { World } from '../tests/support/installation.js';
 import type { OwnServers } from '../tests/support/own-servers.js';
-import { freePort, inRepo, start } from '../tests/support/processes.js';
-import { type Call, family } from './measure.js';
-
-const INPUT = { domain: 'example.com' };
+import { connect, INPUT } from './mcp-client.js';
+import { family } from './measure.js';
 
 export type Rig = Awaited<ReturnType<typeof startRig>>;
 
-/** The three apps as processes of their own on real servers, the calls to time, and their baselines. */
-export async function startRig(servers: OwnServers) {
-  const world = new World();
-  // The apps get the real clock, with nothing in between.
-  await world.start({ CLOCK_FILE: '' });
-  world.standIn.recording = false;
+/** An installation with default settings, and the calls to time. On `servers`, each app is a process of its own. */
+export async function startRig(standIn: StandIn, servers?: OwnServers) {
+  const world = Object.assign(new World(), { standIn });
+  // The apps get the real clock, and each mode its own log level.
+  await world.start({ CLOCK_FILE: '', TOKENWARD_LOG_LEVEL: servers ? 'info' : 'warn' }, { embedded: !servers });
+  const { platform } = world;
 
-  async function install(language: 'typescript' | 'python', id: string): Promise<void> {
+  async function install(kind: 'typescript' | 'python' | 'imported', id: string): Promise<void> {
     await world.install(
-      await project(`../../bench/assistants/${language}`, {
+      await project(`../../bench/assistants/${kind}`, {
         'shimpz.toml': (text) => text.replace(/^id = .*/m, `id = "${id}"`),
       }),
     );
@@ -30,8 +26,11 @@ export async function startRig(servers: OwnServers) {
   }
   await install('typescript', 'zones');
   await install('python', 'zones-python');
+  await install('imported', 'zones-imported');
 
-  const pool = new Pool(world.platform.url.replace('localhost', '127.0.0.1'));
+  const { port } = new URL(platform.url);
+  const authorization = `Bearer ${world.agent.token}`;
+  const [pool, mcp] = [new Pool(`http://127.0.0.1:${port}`), await connect(port, { authorization })];
   async function post(
     assistant: string,
     prefer: string,
@@ -39,68 +38,37 @@ export async function startRig(servers: OwnServers) {
     const { statusCode, body } = await pool.request({
       method: 'POST',
       path: '/v1/workspaces/default/operations',
-      headers: { authorization: `Bearer ${world.agent.token}`, 'content-type': 'application/json', prefer },
+      headers: { authorization, 'content-type': 'application/json', prefer },
       body: JSON.stringify({ assistant, action: 'find', input: INPUT }),
     });
     return { status: statusCode, body: (await body.json()) as object };
   }
-  const overHttp = async (assistant: string): Promise<void> => {
-    const { body } = await post(assistant, 'wait=30');
-    assert.equal(body.result?.status, 'active', JSON.stringify(body));
-  };
 
-  const clients: Client[] = [];
-  async function overMcp(origin: string): Promise<(assistant?: string) => Promise<void>> {
-    const client = new Client({ name: 'bench', version: '1' }, { versionNegotiation: { mode: 'auto' } });
-    const requestInit = { headers: { authorization: `Bearer ${world.agent.token}` } };
-    await client.connect(new StreamableHTTPClientTransport(new URL('/mcp', origin), { requestInit }));
-    clients.push(client);
-    return async (assistant = 'zones') => {
-      const result = await client.callTool({ name: `${assistant}__find`, arguments: INPUT });
-      assert.equal(
-        (result.structuredContent as { status?: string } | undefined)?.status,
-        'active',
-        JSON.stringify(result),
-      );
+  const pidOf = (app: keyof typeof platform.apps): number => platform.apps[app].at(-1)?.pid ?? 0;
+  function parts(): Record<string, number[]> {
+    const [team = 0, ...Sandboxes] = family(servers ? pidOf('team') : (platform.children.at(-1)?.pid ?? 0));
+    if (!servers) return { 'The one process': [team], Sandboxes };
+    return {
+      ...{ Controller: [pidOf('controller')], Team: [team], Sandboxes, Broker: [pidOf('oauth-broker')] },
+      ...{ PostgreSQL: family(servers.postgres.pid()), Redis: [servers.redis.pid()] },
     };
   }
 
-  const port = await freePort();
-  const TOKEN = await world.standIn.cloudflare.issueToken(['zone.read']);
-  const bare = start([inRepo('bench/bare-mcp.js')], { ...world.standIn.env, TOKEN, PORT: String(port) });
-  await bare.said('Listening.');
-
-  // The interpreter itself, not a version manager's shim.
-  const python = execFileSync(process.env.TOKENWARD_PYTHON ?? 'python3', [
-    '-c',
-    'import sys; print(sys.executable)',
-  ])
-    .toString()
-    .trim();
-  const freshPython: Call = () => promisify(execFile)(python, ['-I', '-c', 'import asyncio, json, typing']);
-
-  const pidOf = (app: keyof typeof world.platform.apps): number => world.platform.apps[app].at(-1)?.pid ?? 0;
   return {
+    mode: servers ? 'On servers' : 'Embedded',
     world,
     install,
     post,
-    overHttp,
-    overMcp: await overMcp(world.platform.url.replace('localhost', '127.0.0.1')),
-    bareMcp: await overMcp(`http://127.0.0.1:${port}`),
-    freshPython,
+    async overHttp(assistant: string): Promise<void> {
+      const { body } = await post(assistant, 'wait=30');
+      assert.equal(body.result?.status, 'active', JSON.stringify(body));
+    },
+    overMcp: (assistant = 'zones') => mcp.call(`${assistant}__find`),
     /** The process ids of each part. */
-    parts: (): Record<string, number[]> => ({
-      Controller: [pidOf('controller')],
-      Team: [pidOf('team')],
-      Sandboxes: family(pidOf('team')).slice(1),
-      Broker: [pidOf('oauth-broker')],
-      PostgreSQL: family(servers.postgres.pid()),
-      Redis: [servers.redis.pid()],
-      'Callers and stand-in': [process.pid],
-    }),
+    parts,
     async close(): Promise<void> {
-      await Promise.all([...clients.map((client) => client.close()), pool.close(), bare.stop()]);
-      await world.close();
+      await Promise.all([mcp.close(), pool.close()]);
+      await platform.close();
     },
   };
 }

@@ -10,7 +10,7 @@ const CALLS = 20_000;
 async function latency(rig: Rig, call: Call): Promise<{ 'p50 ms': number; relative: number }> {
   const rounds: [ours: number, bare: number][] = [];
   while (rounds.length < 5)
-    rounds.push([(await load(call, 200, 1)).p50, (await load(() => rig.bareMcp(), 400, 1)).p50]);
+    rounds.push([(await load(call, 200, 1)).p50, (await load(() => bare.call(), 400, 1)).p50]);
   return {
     'p50 ms': rounded(median(rounds.map(([ours]) => ours))),
     relative: rounded(median(rounds.map(([ours, bare]) => ours / bare)), 2),
@@ -61,7 +61,7 @@ export async function benchScale(rig: Rig): Promise<void> {
     );
   const [latencies, memories]: [Record<string, object>, Record<string, object>] = [{}, {}];
 
-  await load(() => rig.bareMcp(), 4_000, 16);
+  await load(() => bare.call(), 4_000, 16);
   await load(one, 3_000, 16);
   memories['2 Assistants'] = memory();
   latencies['2 Assistants'] = await latency(rig, one);

@@ -57,7 +57,7 @@ export async function benchSpeed(rig: Rig): Promise<void> {
   const typescript: Call = () => rig.overMcp();
   const mcp = await compare(
     { call: typescript, count: 200, callers: CALLERS, warmUp: 5_000 },
-    { call: () => rig.bareMcp(), count: 600, callers: CALLERS, warmUp: 5_000 },
+    { call: () => bare.call(), count: 600, callers: CALLERS, warmUp: 5_000 },
   );
   // Taken now: the burst's sandbox processes end while Python is timed, and starting them again would be counted.
   const cpu = { 'TypeScript, 16 callers': await cpuPerCall(rig, typescript, CALLERS) };

@@ -26,16 +26,9 @@ export class World<P extends RunningPlatform = Platform> {
   private readonly workspaces: string[] = [];
 
   async start(this: World, settings: Record<string, string> = {}, options?: PlatformOptions) {
-    this.standIn = await startStandIn();
-    this.platform = await startPlatform(
-      {
-        ...this.standIn.env,
-        TOKENWARD_OWNER_EMAIL: OWNER.email,
-        TOKENWARD_OWNER_PASSWORD: OWNER.password,
-        ...settings,
-      },
-      options,
-    );
+    this.standIn ??= await startStandIn();
+    const owner = { TOKENWARD_OWNER_EMAIL: OWNER.email, TOKENWARD_OWNER_PASSWORD: OWNER.password };
+    this.platform = await startPlatform({ ...this.standIn.env, ...owner, ...settings }, options);
     this.anyone = new Client(this.platform.url);
     await this.sql('UPDATE people SET password_hash = $1', [QUICK_HASH]);
     this.owner = await this.signIn(OWNER);

@@ -39,6 +39,8 @@ export const WITHHELD: Record<AppName, RegExp> = {
 };
 
 export interface PlatformOptions {
+  /** Even where there are servers. */
+  embedded?: boolean;
   onOutput?(text: string): void;
   /** The embedded mode's data folder. */
   data?: string;
@@ -49,13 +51,13 @@ export interface PlatformOptions {
 /** Embedded, one `tokenward up`. On real servers, each app as its own process with only its own settings and role. */
 export async function startPlatform(
   extra: Record<string, string>,
-  { onOutput, data, prepare }: PlatformOptions = {},
+  { embedded = !HAS_SERVERS, onOutput, data, prepare }: PlatformOptions = {},
 ): Promise<Platform> {
   const folder = await mkdtemp(join(tmpdir(), 'tw-'));
   const [port, internal, broker] = [await freePort(), await freePort(), await freePort()];
   const clock = new ClockFile(join(folder, 'clock'));
   clock.set(Date.now());
-  const database = (await prepare?.(folder, clock)) ?? (HAS_SERVERS ? await freshDatabase() : undefined);
+  const database = (await prepare?.(folder, clock)) ?? (embedded ? undefined : await freshDatabase());
   const settings: Record<string, string> = {
     TMPDIR: folder,
     CLOCK_FILE: clock.path,
