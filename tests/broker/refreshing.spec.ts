@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import type { Interceptor } from '@tokenward/stand-in';
 import { until } from '../support/processes.js';
+import { onServers } from '../support/servers.js';
 import { type BrokerProcess, isUp } from './process.js';
 import {
   amend,
@@ -281,6 +282,34 @@ describe('two brokers', () => {
     expect(refreshes()).toBe(0);
     await zones.set(`lease_until = '2000-01-01'`);
     expect(await answer).toMatchObject(issued(2));
+  });
+
+  it('say that a refresh was interrupted, if the one that died had spent the token', async () => {
+    world.intercept(() => jsonReply(400, { error: 'invalid_grant' }));
+    await zones.expire();
+    await zones.set(`lease_holder = gen_random_uuid(), lease_until = now() - interval '1 second'`);
+    expect(await zones.token({ broker: second })).toMatchObject(refusal(409, 'credential_missing'));
+    expect((await zones.event('integration.refresh_failed')).details).toMatchObject({
+      reason: 'refresh_interrupted',
+      broken: true,
+    });
+  });
+
+  onServers('with PostgreSQL', () => {
+    it('wait for a holder that is frozen, with the new tokens on their way to it', async () => {
+      await zones.expire();
+      const { answer, release } = await heldRefresh(second);
+      second.signal('SIGSTOP');
+      release();
+      await sleep(200);
+      await zones.set('lease_until = now()');
+      const other = zones.token();
+      // A takeover would have come by now.
+      await sleep(4_000);
+      second.signal('SIGCONT');
+      expect([await answer, await other]).toMatchObject([issued(2), issued(2)]);
+      expect(refreshes()).toBe(1);
+    });
   });
 
   it('leave a lapsed lease to a holder that is still alive', async () => {

@@ -2504,7 +2504,7 @@ export interface components {
             account: string | null;
             /** @description It was connected with a pasted token, and not with OAuth. */
             pasted: boolean;
-            problem: ("provider_unavailable" | "client_refused" | "provider_error") | null;
+            problem: ("provider_unavailable" | "client_refused" | "provider_error" | "refresh_interrupted") | null;
             /** @description Declared, but not granted. */
             missing_scopes: string[];
             /** @description Declared, but not enabled by the operator. */

@@ -6,9 +6,9 @@ export type Outage = keyof typeof OUTAGES;
 
 /** PostgreSQL's `disk_full` and `read_only_sql_transaction`. */
 const FULL = /^(53100|25006)$/;
-/** The socket's codes, PostgreSQL's for a lost connection or a shutdown, and Prisma's for the same. */
+/** The socket's codes, PostgreSQL's for a lost or ended connection or a shutdown, and Prisma's for the same. */
 const DOWN =
-  /^(ECONN\w+|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENOTFOUND|EAI_AGAIN|08...|53300|57P0.|P10(01|02|08|17)|P20(24|28|37))$/;
+  /^(ECONN\w+|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENOTFOUND|EAI_AGAIN|08...|25P03|53300|57P0.|P10(01|02|08|17)|P20(24|28|37))$/;
 /** `pg` gives these no code. */
 const DISCONNECTED =
   /^(Connection terminated|timeout exceeded when trying to connect|Client has encountered a connection error)/;

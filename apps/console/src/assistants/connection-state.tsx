@@ -61,7 +61,11 @@ export function Trouble({
   const { t } = useTranslation();
   const provider = useProviderName(id);
   if (state === 'needs_reconnect')
-    return <Warning title={t(pasted ? 'token.ended' : 'connect.ended', { provider })} />;
+    return (
+      <Warning title={t(pasted ? 'token.ended' : 'connect.ended', { provider })}>
+        {problem && <span>{t(`connect.problem.${problem}`, { provider })}</span>}
+      </Warning>
+    );
   if (!problem) return null;
   return (
     <Warning title={t(`connect.problem.${problem}`, { provider })}>

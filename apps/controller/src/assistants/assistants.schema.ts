@@ -1,4 +1,4 @@
-import { CONTRACT_LIMITS, OAUTH_PROBLEMS } from '@tokenward/contracts';
+import { CONTRACT_LIMITS, OAUTH_PROBLEMS, REFRESH_INTERRUPTED } from '@tokenward/contracts';
 import { closed } from '@tokenward/schemas';
 import Type, { type Static } from 'typebox';
 import { Email } from '../identity/people.schema.js';
@@ -86,9 +86,9 @@ export const Integration = Type.Object({
   account: nullable(Type.String({ description: 'The name that the provider gives the connected account.' })),
   pasted: Type.Boolean({ description: 'It was connected with a pasted token, and not with OAuth.' }),
   problem: nullable(
-    Type.Enum(OAUTH_PROBLEMS, {
+    Type.Enum([...OAUTH_PROBLEMS, REFRESH_INTERRUPTED], {
       description:
-        'It is connected, but its last refresh failed, so calls may. Connecting again does not help.',
+        'It is connected, but its last refresh failed, so calls may. Connecting again does not help. `refresh_interrupted` is instead why it needs reconnecting.',
     }),
   ),
   missing_scopes: Type.Array(Type.String(), { description: 'Declared, but not granted.' }),

@@ -6,6 +6,7 @@ import {
   type BrokerApiForController,
   type Holder,
   MCP_PROVIDER,
+  REFRESH_INTERRUPTED,
   SHARED,
 } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
@@ -123,13 +124,14 @@ export class Credentials {
       ids.length > 0 &&
       (await this.db.connection.findFirst({
         where: { id: { in: ids }, broken: true },
-        select: { workspace_id: true, assistant: true, provider: true, client_id: true },
+        select: { workspace_id: true, assistant: true, provider: true, client_id: true, failure: true },
       }));
     if (!ended) return undefined;
     const url = this.settings.publicUrl + PAGES.connect(ended.workspace_id, ended.assistant, ended.provider);
+    const why = ended.failure === REFRESH_INTERRUPTED ? 'A renewal of its tokens was interrupted. ' : '';
     return ended.client_id === null
       ? `A person must paste a new token for ${ended.provider}, at ${url}`
-      : `A person must connect ${ended.provider} again, at ${url}`;
+      : `${why}A person must connect ${ended.provider} again, at ${url}`;
   }
 
   async workspacesWithBroken(): Promise<string[]> {

@@ -1,5 +1,5 @@
 import { isWriteScope, type Provider } from '@tokenward/catalog';
-import { type ActionContract, oauthProblem } from '@tokenward/contracts';
+import { type ActionContract, oauthProblem, REFRESH_INTERRUPTED } from '@tokenward/contracts';
 import type { Connection } from '@tokenward/database';
 import type { Integration } from '../assistants/assistants.schema.js';
 import type { Release } from '../assistants/release.js';
@@ -45,13 +45,14 @@ export function integrationView(
       ? [[keyOf(route), { method: route.method, path: route.path, title: route.title }] as const]
       : [],
   );
+  const failure = connection?.failure;
   return {
     provider: id,
     scopes,
     state: works ? 'connected' : connection ? 'needs_reconnect' : 'not_connected',
     account: connection?.account_name ?? null,
     pasted: connection?.client_id === null,
-    problem: works && connection.failure ? oauthProblem(connection.failure) : null,
+    problem: failure === REFRESH_INTERRUPTED ? failure : works && failure ? oauthProblem(failure) : null,
     missing_scopes,
     disabled_scopes,
     affected_actions: contract.actions.filter(isAffected).map((action) => action.id),

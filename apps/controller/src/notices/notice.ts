@@ -1,6 +1,6 @@
 // What is told of an audit event. It leaves Tokenward, so it has no input, no body and nothing that could answer.
 // Only `audit`, which is the whole event, has a write's title.
-import { ENDED_STATUSES, type JsonObject } from '@tokenward/contracts';
+import { ENDED_STATUSES, type JsonObject, REFRESH_INTERRUPTED } from '@tokenward/contracts';
 import { visible } from '@tokenward/schemas';
 import type { AuditEntry } from '../audit/audit.schema.js';
 import type { Link } from '../audit/chain.js';
@@ -84,10 +84,11 @@ export function noticesOf(event: Link, publicUrl: string): Notice[] {
       ...(personal && { personal }),
       url: publicUrl + PAGES.assistant(workspace, String(assistant)),
     };
+    const why = details.reason === REFRESH_INTERRUPTED ? ', as a renewal of its tokens was interrupted' : '';
     const sentence =
       details.reason === 'token_refused'
         ? `${String(provider)} no longer accepts the token of ${String(assistant)}. Paste a new one.`
-        : `${String(assistant)} must be connected to ${String(provider)} again.`;
+        : `${String(assistant)} must be connected to ${String(provider)} again${why}.`;
     notices.push(notice('connection.broken', sentence, data));
   }
   return notices;

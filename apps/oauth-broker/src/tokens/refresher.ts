@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Actor, by, type Secret } from '@tokenward/contracts';
+import { type Actor, by, REFRESH_INTERRUPTED, type Secret } from '@tokenward/contracts';
 import { type Connection, Database, type Transaction } from '@tokenward/database';
 import { Log } from '@tokenward/service';
 import { Vault } from '@tokenward/signing';
@@ -63,7 +63,9 @@ export class Refresher {
         scopes: leased.granted_scopes,
       });
       if (issued.ok) return this.#save(leased, issued.value, operationId);
-      return this.#fail(leased, { reason: issued.reason, broken: isGrantGone(issued) }, operationId);
+      const broken = isGrantGone(issued);
+      const reason = broken && leased.failure === 'unreachable' ? REFRESH_INTERRUPTED : issued.reason;
+      return this.#fail(leased, { reason, broken }, operationId);
     });
   }
 
