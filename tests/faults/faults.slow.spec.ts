@@ -16,12 +16,12 @@ async function expectToSurvive(mode: string, faults: string[]) {
   expect(report.figures['connections lost']).toBeGreaterThan(0);
 }
 
-// `npm run faults` has them all, with the freezes, which take most of its time.
+// `npm run faults` has them all, with the other freezes, which take most of its time.
 onServers('two of each app', () => {
-  it('keep every promise through kills, crashes, a flush and full disks', async () => {
+  it('keep every promise through kills, crashes, a freeze, a flush and full disks', async () => {
     await expectToSurvive('servers', [
       ...['kill Controller 1', 'kill every Team', 'kill broker 2', 'restart PostgreSQL', 'restart Redis'],
-      ...['flush Redis', "fill PostgreSQL's disk", "fill Redis's disk"],
+      ...['freeze a Controller', 'flush Redis', "fill PostgreSQL's disk", "fill Redis's disk"],
     ]);
   }, 600_000);
 });

@@ -49,13 +49,19 @@ function ofApp(stage: Stage, app: AppName): Fault[] {
     },
     mend: () => Promise.all(copies.map((copy) => stage.revive(app, copy))),
   });
+  let letAppend: (() => Promise<void>) | undefined;
   const freeze: Fault = {
     name: `freeze a ${NAMES[app]}`,
     leavesCopy: true,
     seconds: FROZEN_SECONDS,
-    aim: () => stage.steer(app, [0]),
+    async aim() {
+      await stage.steer(app, [0]);
+      // So it freezes with the lock that the other one needs.
+      if (app === 'controller') letAppend = await stage.holdAppends();
+    },
     async strike() {
       stage.freeze([stage.copies[app][0]!.pid]);
+      await letAppend?.();
       await stage.steer(app, [1]);
     },
     async mend() {

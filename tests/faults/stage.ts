@@ -1,6 +1,7 @@
 // The installation under test: two copies of each app on servers, or one `tokenward up`.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import pg from 'pg';
 import { Client } from '../support/client.js';
 import { World } from '../support/installation.js';
 import type { OwnServers } from '../support/own-servers.js';
@@ -8,6 +9,7 @@ import type { AppName } from '../support/platform.js';
 import { type Child, freePort } from '../support/processes.js';
 import { startTcpProxy } from '../support/tcp-proxy.js';
 import type { Disk } from './disks.js';
+import { within } from './waiting.js';
 
 export const APPS: AppName[] = ['controller', 'team', 'oauth-broker'];
 export const COPIES = [0, 1];
@@ -98,6 +100,16 @@ export class Stage {
   /** Sends the other apps' requests to these copies only. Team has no balancer: its copies share the queue. */
   async steer(app: AppName, copies: number[]) {
     await this.balancers[app]?.steer(copies);
+  }
+
+  /** Has each Controller wait in the transaction in which it appends to the audit log. Gives the way to let them go on. */
+  async holdAppends() {
+    const session = new pg.Client(await this.world.platform.databaseUrl());
+    await session.connect();
+    await session.query('BEGIN; LOCK TABLE audit_heads IN EXCLUSIVE MODE');
+    const waiting = `SELECT DISTINCT application_name FROM pg_stat_activity WHERE wait_event_type = 'Lock'`;
+    await within(10, async () => (await this.world.sql(waiting)).length === COPIES.length, 100);
+    return () => session.end();
   }
 
   kill(child: Child) {
