@@ -1,4 +1,4 @@
-// npm run bench [-- speed|plans|libraries|scale|company|check|import ...]. It starts a PostgreSQL and a Redis of its own, and needs Linux.
+// npm run bench [-- speed|plans|libraries|scale|company|check|import|start ...]. It starts a PostgreSQL and a Redis of its own, and needs Linux.
 import { type OwnServers, startServers } from '../tests/support/own-servers.js';
 import { benchCheck } from './check.js';
 
@@ -19,6 +19,7 @@ async function benchOnRig(servers: OwnServers): Promise<void> {
 
 if (chosen('check')) benchCheck();
 if (chosen('import')) (await import('./import.js')).benchImport();
+if (chosen('start')) await (await import('./start.js')).benchStart();
 if ([...ON_RIG, 'company'].some(chosen)) {
   const servers = await startServers();
   try {
