@@ -10,6 +10,14 @@ const SETTINGS = [
   'wal_sync_method=fsync',
   // Old log files are deleted instead of kept for reuse, so their number tells how much was written.
   'wal_recycle=off',
+  // All of it is resident from the start. The system's cache holds the rest, and gives it back when needed.
+  'shared_buffers=16MB',
+  'wal_buffers=1MB',
+  // The tables of locks are sized by these, and there is one session.
+  'max_connections=4',
+  'autovacuum_worker_slots=1',
+  'max_wal_senders=0',
+  'max_locks_per_transaction=1024',
 ];
 const START_PARAMS = [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ['-c', setting])];
 
