@@ -99,8 +99,13 @@ export async function benchStart(): Promise<void> {
       ` processes after ${IDLE_MS / 1000} idle seconds. Target: a ratio of at most 0.5.`,
   );
   const row = (name: string) => {
-    const [before = NaN, after = NaN] = [then, now].map((runs) => median(runs.map((run) => run[name] ?? NaN)));
-    return { now: rounded(after, 2), ...(baseline && { '0.1.0': rounded(before, 2), ratio: rounded(after / before, 2) }) };
+    const [before = NaN, after = NaN] = [then, now].map((runs) =>
+      median(runs.map((run) => run[name] ?? NaN)),
+    );
+    return {
+      now: rounded(after, 2),
+      ...(baseline && { '0.1.0': rounded(before, 2), ratio: rounded(after / before, 2) }),
+    };
   };
   console.table(Object.fromEntries(Object.keys(now[0] ?? {}).map((name) => [name, row(name)])));
 }

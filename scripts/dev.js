@@ -88,7 +88,9 @@ async function reload(folder, needsBuild) {
   changed.delete(folder);
   console.error(`${folder} changed…`);
   if (needsBuild) {
-    const build = spawn('npm', ['run', 'build', '--silent', '--workspace', folder], { stdio: 'inherit' });
+    // The command line's build bundles the apps.
+    const built = [...new Set([folder, 'apps/cli'])].map((one) => `--workspace=${one}`);
+    const build = spawn('npm', ['run', 'build', '--silent', ...built], { stdio: 'inherit' });
     const [status] = await once(build, 'exit');
     if (status !== 0) return;
   }

@@ -16,7 +16,7 @@ onServers('write access to Redis', () => {
 
   beforeAll(async () => {
     const { REDIS_URL, TOKENWARD_REDIS_PREFIX } = world.platform.settings;
-    const backend = redisBackend(new Secret(REDIS_URL!), TOKENWARD_REDIS_PREFIX!);
+    const backend = await redisBackend(new Secret(REDIS_URL!), TOKENWARD_REDIS_PREFIX!);
     queues = new Queues(backend, new Secret('not the secret of the apps'), () => {});
     ({ digest } = await world.install(await project('probe')));
   });

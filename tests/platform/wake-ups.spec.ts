@@ -11,7 +11,7 @@ import { onServers } from '../support/servers.js';
 onServers('consumers on Redis', () => {
   it.each([1, 2])('get every job of every burst once: %d of them', async (count) => {
     const prefix = `test-${randomUUID()}`;
-    const link = redisBackend(new Secret(process.env.REDIS_URL!), prefix)(() => {});
+    const link = (await redisBackend(new Secret(process.env.REDIS_URL!), prefix))(() => {});
     const handled: unknown[] = [];
     const consumers = await Promise.all(
       Array.from({ length: count }, () => link.consume('invocations', async (n) => void handled.push(n))),

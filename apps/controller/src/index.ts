@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { LIMITS } from '@tokenward/contracts';
-import { migrate } from '@tokenward/database';
+import { Database, migrate } from '@tokenward/database';
 import { type QueueBackend, Queues, redisBackend } from '@tokenward/queue';
 import {
   createApp,
@@ -46,17 +46,23 @@ export interface RunningController extends RunningApp {
   setupUrl: string | undefined;
 }
 
-export async function startController(env: Env, backend?: QueueBackend): Promise<RunningController> {
+/** A database that is given stays open afterwards. */
+export async function startController(
+  env: Env,
+  backend?: QueueBackend,
+  shared?: Database,
+): Promise<RunningController> {
   const settings = new Settings(env);
   const log = createLog('controller', env);
   const tracing = await startTracing('controller', env, log);
   await migrate(settings.databaseUrl.reveal());
-  const queues = new Queues(backend ?? redisBackend(...env.redis()), settings.teamSecret, (err) =>
+  const queues = new Queues(backend ?? (await redisBackend(...env.redis())), settings.teamSecret, (err) =>
     log.error({ err }, 'Queue error.'),
   );
 
+  const db = shared ?? new Database(settings.databaseUrl.reveal());
   const imports = [
-    PlatformModule.with(settings, log, queues),
+    PlatformModule.with(settings, log, queues, db),
     AuditModule,
     NoticesModule,
     LifecycleModule,
@@ -91,6 +97,7 @@ export async function startController(env: Env, backend?: QueueBackend): Promise
       );
       await internal.close();
       await app.close();
+      if (!shared) await db.$disconnect();
       await tracing?.close();
     },
   };

@@ -48,8 +48,8 @@ const BODY_BYTES = 3 * LIMITS.providerBytes;
 const SWEEP_MS = 2_000;
 const TIDY_MS = 60_000;
 
-/** Starts the broker on a database that is already migrated. */
-export async function startBroker(env: Env): Promise<RunningApp> {
+/** Starts the broker on a database that is already migrated. One that is given stays open afterwards. */
+export async function startBroker(env: Env, shared?: Database): Promise<RunningApp> {
   const settings = readSettings(env);
   const log = createLog('oauth-broker', env);
   const tracing = await startTracing('oauth-broker', env, log);
@@ -59,8 +59,8 @@ export async function startBroker(env: Env): Promise<RunningApp> {
   );
   const live = new LiveCatalog(catalog);
   const http = new GuardedClient({ proxy: settings.proxy, privateHosts: catalog.privateHosts });
-  const db = new Database(settings.databaseUrl.reveal());
-  const disconnect = () => Promise.all([http.close(), db.$disconnect()]);
+  const db = shared ?? new Database(settings.databaseUrl.reveal());
+  const disconnect = () => Promise.all([http.close(), shared ? undefined : db.$disconnect()]);
 
   try {
     await checkDatabase(db);

@@ -16,19 +16,31 @@ import { Attempts } from './attempts.js';
 import { Catalogs } from './catalogs.js';
 import { InternalApis } from './internal-apis.js';
 import { Packages } from './packages.js';
-import { Settings } from './settings.js';
+import { sandboxSettings, Settings } from './settings.js';
 import { Worker } from './worker.js';
 
 export interface RunningTeam extends RunningApp {
   python: RuntimeStatus;
 }
 
-export async function startTeam(env: Env, backend?: QueueBackend): Promise<RunningTeam> {
+/** Tries Python in a sandbox of its own, so that no process stays for a language that no Assistant may use. */
+export async function probePython(env: Env): Promise<RuntimeStatus> {
+  const sandbox = new Sandbox({ ...sandboxSettings(env), spares: 0 });
+  return sandbox.status('python').finally(() => sandbox.close());
+}
+
+export async function startTeam(
+  env: Env,
+  backend?: QueueBackend,
+  probe?: Promise<RuntimeStatus>,
+): Promise<RunningTeam> {
   const settings = new Settings(env);
   const log = createLog('team', env);
   const tracing = await startTracing('team', env, log);
-  const queues = new Queues(backend ?? redisBackend(...env.redis()), settings.controllerSecret, (err) =>
-    log.error({ err }, 'Queue error.'),
+  const queues = new Queues(
+    backend ?? (await redisBackend(...env.redis())),
+    settings.controllerSecret,
+    (err) => log.error({ err }, 'Queue error.'),
   );
   const catalog = loadCatalog(
     env.optional('TOKENWARD_PROVIDERS_DIR'),
@@ -51,7 +63,7 @@ export async function startTeam(env: Env, backend?: QueueBackend): Promise<Runni
   serveMetrics(app);
   const url = await listen(app, settings.address);
 
-  const [python] = await Promise.all([sandbox.status('python'), sandbox.status('typescript')]);
+  const python = await (probe ?? probePython(env));
   if (!python.available) log.info({ reason: python.reason }, 'Python Actions cannot run here.');
   else if (!python.confined)
     log.warn('Python Actions run UNCONFINED: they can read your files and use your network.');

@@ -31,9 +31,13 @@ export class Settings {
     this.proxy = env.optional('HTTPS_PROXY');
     this.concurrency = env.integer('TOKENWARD_TEAM_CONCURRENCY', 16, 1, 256);
     this.cacheBytes = env.integer('TOKENWARD_TEAM_CACHE_MIB', 4096, 512, 2 ** 20) * 2 ** 20;
-    this.sandbox = {
-      python: env.optional('TOKENWARD_PYTHON'),
-      unconfinedPython: env.flag('TOKENWARD_UNCONFINED_PYTHON'),
-    };
+    this.sandbox = sandboxSettings(env);
   }
+}
+
+export function sandboxSettings(env: Env): SandboxOptions {
+  return {
+    python: env.optional('TOKENWARD_PYTHON'),
+    unconfinedPython: env.flag('TOKENWARD_UNCONFINED_PYTHON'),
+  };
 }

@@ -12,15 +12,21 @@ const PROVIDER_ID = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
 /** Any other built-in provider gives way to an operator's file, which may be older than it and have connections. */
 const RESERVED = ['cloudflare', 'github', 'gitlab', 'google', 'microsoft', 'slack'];
 
+/** Read once, though each of three apps in one process asks. */
+let builtIn: Catalog | undefined;
+
 /**
  * The built-in providers, and those in the operator's folder. It takes the values of `TOKENWARD_PROVIDERS_DIR` and
  * `TOKENWARD_PRIVATE_HOSTS`. A fault throws one line that names the file and the field.
  */
 export function loadCatalog(operatorFolder?: string, privateHosts?: string): Catalog {
-  const catalog = Object.assign(new Map<string, Provider>(), {
-    privateHosts: parsePrivateHosts(privateHosts),
-  });
-  for (const path of [BUILT_IN, ...(operatorFolder ? [operatorFolder] : [])].flatMap(filesIn)) {
+  builtIn ??= addFolder(new Map(), BUILT_IN);
+  const catalog = Object.assign(new Map(builtIn), { privateHosts: parsePrivateHosts(privateHosts) });
+  return operatorFolder ? addFolder(catalog, operatorFolder) : catalog;
+}
+
+function addFolder(catalog: Map<string, Provider>, folder: string): Catalog {
+  for (const path of filesIn(folder)) {
     const provider = loadProvider(path, catalog);
     catalog.set(provider.id, provider);
   }

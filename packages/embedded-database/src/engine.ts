@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
 import { SyncedFS } from './synced-fs.js';
 import { FromClient, FromServer, message, MessageReader, onlyColumn, readError } from './wire.js';
@@ -32,6 +33,9 @@ export class Engine {
   static async start(cluster: string): Promise<Engine> {
     // The data folder has a lock of its own, and PostgreSQL refuses to start if a crash left this one empty.
     rmSync(join(cluster, 'postmaster.pid'), { force: true });
+
+    // How much a function runs before V8 optimizes it. By default a start sets off more of that work than it does itself.
+    setFlagsFromString('--wasm-tiering-budget=20000000');
 
     // PGlite's error does not say why a start failed. PostgreSQL's log does.
     let reason: string | undefined;

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { startController } from '@tokenward/controller';
-import { migrate } from '@tokenward/database';
+import { Database, migrate } from '@tokenward/database';
 import { startEmbeddedDatabase } from '@tokenward/embedded-database';
 import { startBroker } from '@tokenward/oauth-broker';
 import { inProcessBackend } from '@tokenward/queue';
 import { Env, untilStopped } from '@tokenward/service';
-import { startTeam } from '@tokenward/team';
+import { probePython, startTeam } from '@tokenward/team';
 import { tell } from '../terminal.js';
 import { dataFolder, keepOutOfGit } from './data-folder.js';
 import { withKeys } from './keys.js';
@@ -34,6 +34,10 @@ export async function up(options: UpOptions): Promise<never> {
   if (onServers !== Boolean(env.optionalSecret('REDIS_URL')))
     throw new Error('Set both DATABASE_URL and REDIS_URL, or neither.');
 
+  // Other processes do most of this, beside the rest of the start.
+  const probe = probePython(env);
+  // A wrong setting is reported when Team starts.
+  probe.catch(() => undefined);
   try {
     const queues = onServers ? undefined : inProcessBackend();
     if (!onServers) {
@@ -47,12 +51,15 @@ export async function up(options: UpOptions): Promise<never> {
     }
     tell("Bringing the database's tables up to date…");
     await migrate(env.databaseUrl().reveal());
+    // Each client takes 20 MB. With the embedded database's one session, a second pool would gain nothing.
+    const db = onServers ? undefined : new Database(env.databaseUrl().reveal());
+    if (db) track({ close: () => db.$disconnect() });
     tell('Starting the vault, the API and the console…');
-    variables.TOKENWARD_BROKER_URL = track(await startBroker(env)).url;
-    const controller = track(await startController(env, queues));
+    variables.TOKENWARD_BROKER_URL = track(await startBroker(env, db)).url;
+    const controller = track(await startController(env, queues, db));
     variables.TOKENWARD_DOOR_URL = controller.internalUrl;
     tell('Starting the sandboxes…');
-    const { python } = track(await startTeam(env, queues));
+    const { python } = track(await startTeam(env, queues, probe));
 
     const lines = [
       `Tokenward is up at ${controller.url}`,

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import * as webauthn from '@simplewebauthn/server';
+import type * as webauthn from '@simplewebauthn/server';
 import type { Actor } from '@tokenward/contracts';
 import { Database, type Passkey } from '@tokenward/database';
 import { Problem } from '@tokenward/service';
@@ -7,6 +7,9 @@ import { Settings } from '../platform/settings.js';
 
 const CHALLENGE_MS = 5 * 60_000;
 const ENROLMENT = 'enrolment';
+
+/** Large, and many installations have no passkey. */
+const library = (): Promise<typeof webauthn> => import('@simplewebauthn/server');
 
 /** The WebAuthn ceremonies. Each needs user verification, and a challenge that is good once and for one purpose. */
 @Injectable()
@@ -25,7 +28,8 @@ export class Passkeys {
   }
 
   async beginEnrolment(person: Actor): Promise<object> {
-    const options = await webauthn.generateRegistrationOptions({
+    const { generateRegistrationOptions } = await library();
+    const options = await generateRegistrationOptions({
       rpName: 'Tokenward',
       rpID: this.#site.expectedRPID,
       userName: person.name,
@@ -39,14 +43,16 @@ export class Passkeys {
   async verifyEnrolment(person: Actor, credential: object) {
     const response = credential as webauthn.RegistrationResponseJSON;
     const expected = { ...this.#site, expectedChallenge: await this.#take(person, ENROLMENT), response };
-    const checked = await webauthn.verifyRegistrationResponse(expected).catch(() => undefined);
+    const { verifyRegistrationResponse } = await library();
+    const checked = await verifyRegistrationResponse(expected).catch(() => undefined);
     if (!checked?.verified) throw new Problem('wrong_factor', 'The passkey was not accepted. Start again.');
     const { id, publicKey, counter, transports = [] } = checked.registrationInfo.credential;
     return { id, public_key: publicKey, counter, transports };
   }
 
   async beginAssertion(person: Actor, purpose: string): Promise<object> {
-    const options = await webauthn.generateAuthenticationOptions({
+    const { generateAuthenticationOptions } = await library();
+    const options = await generateAuthenticationOptions({
       rpID: this.#site.expectedRPID,
       allowCredentials: (await this.of(person)).map(descriptorOf),
       userVerification: 'required',
@@ -60,9 +66,8 @@ export class Passkeys {
     const passkey = (await this.of(person)).find(({ id }) => id === response.id);
     if (!passkey) return false;
     const credential = { id: passkey.id, publicKey: passkey.public_key, counter: Number(passkey.counter) };
-    const checked = await webauthn
-      .verifyAuthenticationResponse({ ...expected, credential })
-      .catch(() => undefined);
+    const { verifyAuthenticationResponse } = await library();
+    const checked = await verifyAuthenticationResponse({ ...expected, credential }).catch(() => undefined);
     if (!checked?.verified) return false;
     const data = { counter: checked.authenticationInfo.newCounter };
     await this.db.passkey.updateMany({ where: { id: passkey.id }, data });

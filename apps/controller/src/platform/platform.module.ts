@@ -13,24 +13,23 @@ import { Watermark } from './watermark.service.js';
 /** What every other module may inject. */
 @Module({ controllers: [HealthController] })
 export class PlatformModule implements OnApplicationShutdown {
-  static with(settings: Settings, log: Log, queues: Queues): DynamicModule {
+  static with(settings: Settings, log: Log, queues: Queues, db: Database): DynamicModule {
     const providers = [
       { provide: Settings, useValue: settings },
       { provide: Log, useValue: log },
       { provide: Queues, useValue: queues },
-      { provide: Database, useValue: new Database(settings.databaseUrl.reveal()) },
+      { provide: Database, useValue: db },
       ...[Broker, Health, Scheduler, Waiters, Watermark],
     ];
     return { module: PlatformModule, global: true, providers, exports: providers };
   }
 
   constructor(
-    private readonly db: Database,
     private readonly queues: Queues,
     private readonly broker: Broker,
   ) {}
 
   async onApplicationShutdown(): Promise<void> {
-    await Promise.all([this.queues.close(), this.broker.close(), this.db.$disconnect()]);
+    await Promise.all([this.queues.close(), this.broker.close()]);
   }
 }

@@ -1,6 +1,6 @@
 import { Problem } from '@tokenward/service';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import getRawBody from 'raw-body';
+import type { RawBodyError } from 'raw-body';
 import { specOf } from './route.js';
 
 const BYTES = 'application/octet-stream';
@@ -14,9 +14,11 @@ export function leaveRawBodiesUnread(fastify: FastifyInstance): void {
   });
 }
 
-export function readBytes(request: FastifyRequest, limit: number): Promise<Buffer> {
+export async function readBytes(request: FastifyRequest, limit: number): Promise<Buffer> {
+  // It brings the tables of every character set along.
+  const { default: getRawBody } = await import('raw-body');
   return getRawBody(request.raw, { limit, length: request.headers['content-length'] }).catch(
-    (error: getRawBody.RawBodyError) => {
+    (error: RawBodyError) => {
       if (error.statusCode !== 413) throw error;
       request.raw.resume();
       throw new Problem('too_large', `The upload is over the limit of ${limit} bytes.`);
