@@ -1,50 +1,44 @@
 """The life of one child: connect, wait for a job, lock itself, do the job, exit."""
 
-import contextlib
-import importlib
 import os
+import posix
 from typing import Any, NoReturn
 
 import jobs
 import keeper
 import process
 from confinement import CHANNEL, Confinement
-from shimpz._channel import EXIT_OUT_OF_MEMORY, Channel
+from shimpz._channel import EXIT_OUT_OF_MEMORY
 
 # At the lowest priority of all, a busy machine would be slow even to end the process.
 _BACKGROUND_NICENESS = 10
 
 
-def live(name: bytes, server: int, settings: process.Settings, jail: Confinement | None) -> NoReturn:
+def live(
+    name: bytes, server: int, settings: process.Settings, jail: Confinement | None, stage: jobs.Stage
+) -> NoReturn:
     """Never returns into the fork server's loop, whatever happens."""
     try:
         _detach()
         process.die_with(server)
         _connect(settings["socket"], name, CHANNEL)
-        channel = Channel(CHANNEL)
-        job = channel.receive()
+        job = stage.channel.receive()
         if jail and job["job"] == "keep":
-            keeper.keep(job, settings, jail)
+            keeper.keep(job, settings, jail, stage)
         if job.get("prints"):
             _connect(settings["socket"], name + b" prints", 1, 2)
-            jobs.print_to_descriptor(channel)
+            stage.show_prints()
         if job.get("background"):
             os.nice(_BACKGROUND_NICENESS)
         process.limit(settings["memory_bytes"], job["cpu_seconds"])
         os.chdir(job["root"])
         if jail:
             jail.enter(job["root"])
-        _work(channel, job)
+        _work(stage, job)
     except MemoryError:
         os._exit(EXIT_OUT_OF_MEMORY)
     finally:
         os._exit(1)
-
-
-def rehearse() -> None:
-    """Fills the import system's caches in the fork server, so that no child has to."""
-    with contextlib.suppress(ImportError):
-        importlib.import_module("actions")
 
 
 def _detach() -> None:
@@ -56,15 +50,15 @@ def _detach() -> None:
 
 
 def _connect(path: str, greeting: bytes, *descriptors: int) -> None:
-    connection = process.connect(path, os.getpid(), greeting)
+    connection = process.connect(path, posix.getpid(), greeting)
     for descriptor in descriptors:
         os.dup2(connection.fileno(), descriptor)
     connection.close()
 
 
-def _work(channel: Channel, job: dict[str, Any]) -> NoReturn:
+def _work(stage: jobs.Stage, job: dict[str, Any]) -> NoReturn:
     jobs.enter_project(job["root"])
     try:
-        jobs.JOBS[job["job"]](channel, job)
+        jobs.JOBS[job["job"]](stage, job)
     except BaseException as error:
-        channel.fail(error)
+        stage.channel.fail(error)

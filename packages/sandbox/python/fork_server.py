@@ -10,12 +10,16 @@ import gc
 import importlib
 import json
 import os
+import posix
 import signal
 import sys
 
 import child
 import confinement
+import jobs
+import kernel
 import process
+import rehearsal
 
 # Imported once here, so that no attempt pays for them.
 _COMMON_MODULES = """
@@ -34,6 +38,7 @@ def prepare(settings: process.Settings) -> confinement.Confinement | None:
     del sys.path[:2]
     # Our own modules' bytecode is kept for the next start, where it can be written. A child's never is.
     sys.dont_write_bytecode = True
+    rehearsal.rehearse(2 if settings["format_2"] else 1)
     os.chdir("/")
     # Keeps the number free for each child's channel.
     os.dup2(os.open(os.devnull, os.O_RDONLY), confinement.CHANNEL)
@@ -46,9 +51,13 @@ def prepare(settings: process.Settings) -> confinement.Confinement | None:
 
 
 def serve(
-    settings: process.Settings, jail: confinement.Confinement | None, children: dict[bytes, int]
+    settings: process.Settings,
+    jail: confinement.Confinement | None,
+    stage: jobs.Stage,
+    children: dict[bytes, int],
 ) -> None:
-    server = os.getpid()
+    # Format 2 replaces `os.getpid`.
+    server = posix.getpid()
     os.write(1, b"ready\n")
     with open(0, "rb", closefd=False) as commands:
         for line in commands:
@@ -58,12 +67,20 @@ def serve(
                     os.write(1, b"%b %d\n" % (name, end(children.pop(name))))
                 continue
             try:
-                children[name] = os.fork()
+                children[name] = fork()
             except OSError as error:
                 os.write(1, b"%b %d\n" % (name, error.errno or 1))
                 continue
             if children[name] == 0:
-                child.live(name, server, settings, jail)
+                child.live(name, server, settings, jail, stage)
+
+
+def fork() -> int:
+    """Without the interpreter's hooks, which are costly, and tidy up after threads that we never start.
+
+    The one that matters, which reseeds `random`, is left to `jobs.attempt`.
+    """
+    return kernel.call("fork", holding_gil=True)
 
 
 def end(pid: int) -> int:
@@ -76,13 +93,15 @@ def end(pid: int) -> int:
 def main() -> None:
     settings: process.Settings = json.loads(sys.argv.pop())
     jail = prepare(settings)
-    child.rehearse()
+    stage = jobs.Stage()
+    if settings["format_2"]:
+        stage.set_up_format_2()
     # A collection in a child would otherwise copy every page that it shares with this process.
     gc.collect()
     gc.freeze()
     children: dict[bytes, int] = {}
     with contextlib.suppress(BrokenPipeError):
-        serve(settings, jail, children)
+        serve(settings, jail, stage, children)
     for pid in children.values():
         end(pid)
     importlib.import_module("shutil").rmtree(settings["folder"], ignore_errors=True)

@@ -7,6 +7,7 @@ import importlib.util
 import io
 import marshal
 import os
+import random
 import socket
 import struct
 import sys
@@ -14,9 +15,11 @@ import warnings
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+import action_module
 import repeatable
 import surroundings
 import threads
+from confinement import CHANNEL
 from shimpz._attempt import run_attempt
 from shimpz._channel import Channel
 from shimpz._clients import Routing
@@ -31,33 +34,47 @@ def enter_project(root: str) -> None:
     sys.path += [root, f"{root}/.libraries"]
 
 
-def print_to_descriptor(channel: Channel) -> None:
-    class Output(io.TextIOWrapper):
-        def write(self, text: str) -> int:
-            super().write(redact(text, channel.secrets))
-            return len(text)
+class Stage:
+    """What an attempt needs around it. A parent builds what it can of it once, for all its children."""
 
-    output = io.FileIO(1, "w")
-    sys.stdout = sys.stderr = Output(output, encoding="utf-8", errors="backslashreplace", write_through=True)
+    def __init__(self) -> None:
+        self.channel = channel = Channel(CHANNEL)
+        self.sources: repeatable.Sources | None = None
+
+        class Output(io.TextIOWrapper):
+            def write(self, text: str) -> int:
+                super().write(redact(text, channel.secrets))
+                return len(text)
+
+        self.output = Output(
+            io.FileIO(1, "w", closefd=False), encoding="utf-8", errors="backslashreplace", write_through=True
+        )
+
+    def show_prints(self) -> None:
+        sys.stdout = sys.stderr = self.output
+
+    def set_up_format_2(self) -> repeatable.Sources:
+        """Comes before any library is imported, as those keep what they find."""
+        if not self.sources:
+            surroundings.install(self.output)
+            threads.install(self.channel)
+            Routing(self.channel)
+            self.sources = repeatable.Sources(self.channel)
+        return self.sources
 
 
-def set_up_format_2(channel: Channel, root: str) -> repeatable.Sources:
-    """Comes before any library is imported, as those keep what they find."""
-    surroundings.install(root)
-    threads.install(channel)
-    Routing(channel)
-    return repeatable.Sources(channel)
-
-
-def attempt(channel: Channel, job: dict[str, Any], sources: repeatable.Sources | None = None) -> NoReturn:
-    """A warm parent's child is set up already, and brings its `sources`."""
+def attempt(stage: Stage, job: dict[str, Any]) -> NoReturn:
+    channel = stage.channel
     channel.traceback_root = job["root"] if job["traceback"] else None
     invocation = channel.receive()
     if invocation["format"] > 1:
-        sources = sources or set_up_format_2(channel, job["root"])
+        stage.set_up_format_2()
     if start := invocation.get("repeatable"):
-        (sources or repeatable.Sources(channel)).begin(start["seed"], start["now"])
-    run_attempt(channel, invocation, job["module"], event_loop=job["event_loop"])
+        (stage.sources or repeatable.Sources(channel)).begin(start["seed"], start["now"])
+    else:
+        random.seed()
+    run = action_module.load(job["root"], job["module"]).run
+    run_attempt(channel, invocation, run, event_loop=job["event_loop"])
 
 
 class _NoCalls(Channel):
@@ -65,19 +82,19 @@ class _NoCalls(Channel):
         return {"error": "refused", "reason": "No call can be made while a file is imported."}
 
 
-def describe(channel: Channel, job: dict[str, Any]) -> NoReturn:
+def describe(stage: Stage, job: dict[str, Any]) -> NoReturn:
     def progress(file: str) -> None:
-        channel.send({"type": "progress", "file": file})
+        stage.channel.send({"type": "progress", "file": file})
 
     describer = importlib.import_module("shimpz._describe")
     if job["format"] > 1:
-        surroundings.install(job["root"])
+        surroundings.install(stage.output)
         Routing(_NoCalls(-1))
     report = describer.describe(job["root"], progress, job["format"])
-    channel.end({"type": "report", "report": report})
+    stage.channel.end({"type": "report", "report": report})
 
 
-def compile_sources(channel: Channel, job: dict[str, Any]) -> NoReturn:
+def compile_sources(stage: Stage, job: dict[str, Any]) -> NoReturn:
     """Reports the bytecode of each source. One that does not compile is left for its import to explain."""
     bytecode = {}
     warnings.simplefilter("ignore")
@@ -85,10 +102,10 @@ def compile_sources(channel: Channel, job: dict[str, Any]) -> NoReturn:
         with contextlib.suppress(SyntaxError, ValueError, RecursionError), open(path, "rb") as source:
             code = compile(source.read(), f"{job['root']}/{path}", "exec", dont_inherit=True)
             bytecode[path] = base64.b64encode(_UNCHECKED_HEADER + marshal.dumps(code)).decode()
-    channel.end({"type": "report", "report": bytecode})
+    stage.channel.end({"type": "report", "report": bytecode})
 
 
-def self_test(channel: Channel, job: dict[str, Any]) -> NoReturn:
+def self_test(stage: Stage, job: dict[str, Any]) -> NoReturn:
     """Reports which of these were not denied."""
     tries: dict[str, Callable[[], object]] = {
         "read a file outside its project": lambda: open(job["canary"]).close(),
@@ -102,10 +119,10 @@ def self_test(channel: Channel, job: dict[str, Any]) -> NoReturn:
         with contextlib.suppress(PermissionError):
             try_it()
             allowed.append(name)
-    channel.end({"type": "report", "report": allowed})
+    stage.channel.end({"type": "report", "report": allowed})
 
 
-JOBS: dict[str, Callable[[Channel, dict[str, Any]], NoReturn]] = {
+JOBS: dict[str, Callable[[Stage, dict[str, Any]], NoReturn]] = {
     "attempt": attempt,
     "describe": describe,
     "compile": compile_sources,

@@ -26,6 +26,7 @@ import process
 import seccomp
 import warm_parent
 from confinement import CHANNEL, Confinement
+from jobs import Stage
 from notifications import Call
 
 _PIDFD_OPEN = 434
@@ -34,7 +35,7 @@ _NOT_STARTED = 1
 _FORK_TIMEOUT_MS = 5000
 
 
-def keep(job: dict[str, Any], settings: process.Settings, jail: Confinement) -> NoReturn:
+def keep(job: dict[str, Any], settings: process.Settings, jail: Confinement, stage: Stage) -> NoReturn:
     # Nothing can leave the group, so a signal to it reaches even a child that has never shown itself.
     os.setpgid(0, 0)
     os.write(CHANNEL, b"ready\n")
@@ -46,7 +47,7 @@ def keep(job: dict[str, Any], settings: process.Settings, jail: Confinement) -> 
         process.limit(settings["memory_bytes"], job["cpu_seconds"])
         os.chdir(job["root"])
         jail.enter_overseen(job["root"], theirs)
-        warm_parent.live(job["root"])
+        warm_parent.live(job["root"], stage)
     try:
         theirs.close()
         signal.signal(signal.SIGTERM, lambda *_: os.killpg(0, signal.SIGKILL))

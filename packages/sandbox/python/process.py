@@ -19,6 +19,8 @@ class Settings(TypedDict):
     socket: str
     libraries: list[str]
     confined: bool
+    # Whether the server is only for attempts of format 2.
+    format_2: bool
     memory_bytes: int
 
 

@@ -20,7 +20,7 @@ CLONE_THREAD = 0x10000
 # With CLONE_PARENT.
 FORK_SIBLING = 0x8000 | signal.SIGCHLD
 
-_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_LOAD, _AND, _JUMP_IF_EQUAL, _JUMP_IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _NUMBER_AT, _ARCHITECTURE_AT, _ARGUMENTS_AT = 0, 4, 16
 _KILL, _ERRNO, _NOTIFY, _ALLOW = 0x80000000, 0x00050000, 0x7FC00000, 0x7FFF0000
 _MODE_FILTER = 2
@@ -86,13 +86,31 @@ def allowlist(*, overseen: bool = False) -> bytes:
             _op(_RETURN, _ALLOW),
             _op(_LOAD, _NUMBER_AT),
         ]
-    for name, numbers in CONDITIONAL.items():
-        if (number := numbers[_COLUMN]) is not None:
-            block = [*_CONDITIONS[name], _op(_RETURN, _ALLOW)]
-            program += [_op(_JUMP_IF_EQUAL, number, if_false=len(block)), *block]
-    allowed = [number for numbers in ALLOWED.values() if (number := numbers[_COLUMN]) is not None]
-    program += [_op(_JUMP_IF_EQUAL, number, if_true=len(allowed) - at) for at, number in enumerate(allowed)]
-    return b"".join([*program, _op(_RETURN, _ERRNO | errno.EPERM), _op(_RETURN, _ALLOW)])
+    conditions = {numbers[_COLUMN]: _CONDITIONS[name] for name, numbers in CONDITIONAL.items()}
+    conditions |= {numbers[_COLUMN]: [] for numbers in ALLOWED.values()}
+    verdicts = {
+        number: [*each, _op(_RETURN, _ALLOW)] for number, each in conditions.items() if number is not None
+    }
+    return b"".join([*program, *_search(_ranges(verdicts))])
+
+
+def _ranges(verdicts: dict[int, list[bytes]]) -> list[tuple[int, list[bytes]]]:
+    """The first number of each run that has one verdict. The last run has no end, and is denied."""
+    ranges: list[tuple[int, list[bytes]]] = []
+    for number in range(max(verdicts) + 2):
+        verdict = verdicts.get(number, [_op(_RETURN, _ERRNO | errno.EPERM)])
+        if not ranges or verdict != ranges[-1][1]:
+            ranges.append((number, verdict))
+    return ranges
+
+
+def _search(ranges: list[tuple[int, list[bytes]]]) -> list[bytes]:
+    """By halves, because the kernel runs a new filter for every number as it installs it."""
+    if len(ranges) == 1:
+        return ranges[0][1]
+    half = len(ranges) // 2
+    lower = _search(ranges[:half])
+    return [_op(_JUMP_IF_AT_LEAST, ranges[half][0], if_true=len(lower)), *lower, *_search(ranges[half:])]
 
 
 def oversight() -> bytes:

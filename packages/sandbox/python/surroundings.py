@@ -10,7 +10,7 @@ import platform
 import socket
 import stat
 import subprocess
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 from patching import replace
 
@@ -19,7 +19,7 @@ _HOST_NAME = "sandbox"
 _PROCESSORS = 4
 
 
-def install(root: str) -> None:
+def install(output: TextIO) -> None:
     os.environ["HOME"] = "/nonexistent"
     # One thread each, as more would reserve most of the memory cap.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
@@ -30,7 +30,7 @@ def install(root: str) -> None:
     replace(socket, gethostname=lambda: _HOST_NAME, getfqdn=lambda name="": name or _HOST_NAME)
     _hide_unreadable_files()
     _explain_refusals()
-    _show_log_lines(root)
+    _show_log_lines(output)
 
 
 def _hide_unreadable_files() -> None:
@@ -72,11 +72,15 @@ def _explain_refusals() -> None:
     replace(os, system=no_process, fork=no_process)
 
 
-def _show_log_lines(root: str) -> None:
+def _show_log_lines(output: TextIO) -> None:
     """Until the Action sets logging up itself: its own lines from INFO up, and its libraries' warnings."""
-    own = (f"{root}/actions/", f"{root}/lib/")
-    handler = logging.StreamHandler()
+
+    def is_shown(record: logging.LogRecord) -> bool:
+        own = (f"{os.getcwd()}/actions/", f"{os.getcwd()}/lib/")
+        return record.levelno > logging.INFO or record.pathname.startswith(own)
+
+    handler = logging.StreamHandler(output)
     handler.setFormatter(logging.Formatter(logging.BASIC_FORMAT))
-    handler.addFilter(lambda record: record.levelno > logging.INFO or record.pathname.startswith(own))
+    handler.addFilter(is_shown)
     logging.lastResort = handler
     logging.root.setLevel(logging.INFO)

@@ -21,7 +21,6 @@ import kernel
 import process
 import seccomp
 from confinement import CHANNEL
-from shimpz._channel import Channel
 
 EVERY_DESCRIPTOR = (0, 0xFFFFFFFF, 0)
 
@@ -44,11 +43,10 @@ httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200, json={}
 }
 
 
-def live(root: str) -> NoReturn:
-    channel = Channel(CHANNEL)
+def live(root: str, stage: jobs.Stage) -> NoReturn:
     jobs.enter_project(root)
-    jobs.print_to_descriptor(channel)
-    sources = jobs.set_up_format_2(channel, root)
+    stage.show_prints()
+    sources = stage.set_up_format_2()
     modules = list(_own_modules(Path(root)))
     for statement in _imports(modules):
         exec(statement, {})
@@ -66,9 +64,9 @@ def live(root: str) -> NoReturn:
     kernel.call("syscall", seccomp.CLOSE_RANGE, *EVERY_DESCRIPTOR)
     try:
         ctypes.pythonapi.PyOS_AfterFork_Child()
-        jobs.attempt(channel, channel.receive(), sources)
+        jobs.attempt(stage, stage.channel.receive())
     except BaseException as error:
-        channel.fail(error)
+        stage.channel.fail(error)
 
 
 def _rehearse() -> None:

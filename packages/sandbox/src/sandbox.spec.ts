@@ -113,6 +113,21 @@ describeConfined('a sandbox', () => {
     expect(existsSync(dirname(root))).toBe(false);
   });
 
+  test.each([{}, { 'actions/__init__.py': '' }])(
+    'imports an Action as Python would, with %j',
+    async (more) => {
+      const files = { ...more, 'actions/_helper.py': 'WORD = "hi"', 'actions/note.txt': 'there' };
+      const body = `
+      import actions.try_it, importlib.resources, inspect
+      note = (importlib.resources.files(__package__) / "note.txt").read_text()
+      return {"seen": [__name__, WORD, note, actions.try_it.run is run, "inspect" in inspect.getsource(run)]}`;
+      expect(await runPython(sandbox, body, { top: 'from ._helper import WORD', files })).toEqual({
+        type: 'result',
+        result: { seen: ['actions.try_it', 'hi', 'there', true, true] },
+      });
+    },
+  );
+
   test('refuses a path that leaves the project', async () => {
     await expect(sandbox.load(project({ '../escape.py': '' }), 'python')).rejects.toThrow(
       'inside the project',

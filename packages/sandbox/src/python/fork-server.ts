@@ -16,6 +16,8 @@ export interface ForkServerOptions {
   switchboard: Switchboard;
   confined: boolean;
   spares: number;
+  /** Sets up format 2 before it forks, which each attempt would otherwise do. Its children suit no other job. */
+  format2?: true;
 }
 
 const EXIT_CANNOT_CONFINE = 3;
@@ -103,11 +105,13 @@ function launch({
   folder,
   socket,
   confined,
+  format2,
 }: ForkServerOptions): ChildProcessWithoutNullStreams {
   const settings = {
     folder,
     socket,
     confined,
+    format_2: format2 ?? false,
     libraries: interpreter.libraries,
     memory_bytes: LIMITS.memoryBytes,
   };

@@ -1,4 +1,4 @@
-import { isLibraryFile, type ProjectFiles, type RunOutcome } from '@tokenward/contracts';
+import { type Format, isLibraryFile, type ProjectFiles, type RunOutcome } from '@tokenward/contracts';
 import { inspectLayout } from '@tokenward/schemas';
 import { posix } from 'node:path';
 import { runAttempt } from '../attempt.js';
@@ -15,7 +15,7 @@ import type { WarmParents } from './warm-parents.js';
 
 /** Where a program's attempts get their processes. Only confined code has warm parents. */
 export interface Processes {
-  takeChild(): Promise<Child>;
+  takeChild(format: Format): Promise<Child>;
   /** Its path. Once it is gone, the runtime starts over in another folder. */
   socket: string;
   warm: WarmParents | undefined;
@@ -38,7 +38,7 @@ export class PythonProgram implements Program {
     private readonly processes: Processes,
   ) {
     for (const { id, file } of inspectLayout(files, []).actions)
-      this.#modules.set(id, `actions.${posix.parse(file).name}`);
+      this.#modules.set(id, posix.parse(file).name);
     const hasLibraries = [...files.keys()].some(isLibraryFile);
     this.#warm = hasLibraries ? processes.warm : undefined;
     this.#needsEventLoop =
@@ -70,7 +70,7 @@ export class PythonProgram implements Program {
       if (!module) throw new GuestError('action_failed', `The Assistant has no Action ${attempt.action}.`);
 
       const warm = await this.#warm?.take(this.root, attempt.ownTimeMs);
-      const child = warm ?? (await this.processes.takeChild());
+      const child = warm ?? (await this.processes.takeChild(attempt.invocation.format));
       const prints = (warm ?? attempt.onPrint) && child.prints();
       const wanted = { prints: Boolean(prints), traceback: Boolean(attempt.onTraceback) };
       assign(

@@ -37,6 +37,8 @@ export class PythonRuntime implements Runtime {
   #home: ForkServerOptions | undefined;
   #warm: WarmParents | undefined;
   #server: ForkServer | undefined;
+  /** Starts at the first attempt of format 2. Until it is ready, the other serves. */
+  #format2: { server: ForkServer; isReady: boolean } | undefined;
   #starting: Promise<ForkServer> | undefined;
   /** Work that writes into the folder, which `close` must see finished before it removes that. */
   readonly #writers = new Set<Promise<unknown>>();
@@ -70,7 +72,7 @@ export class PythonRuntime implements Runtime {
       throw error;
     }
     return new PythonProgram(root, files, bytecode, {
-      takeChild: this.#takeChild,
+      takeChild: (format) => (format === 2 ? this.#takeForFormat2() : this.#takeChild()),
       socket,
       warm: this.#warm,
       inBackground: this.#inBackground,
@@ -105,7 +107,7 @@ export class PythonRuntime implements Runtime {
   async close(): Promise<void> {
     this.#closed = true;
     await this.#starting?.catch(() => undefined);
-    await this.#server?.close();
+    await this.#closeServers();
     await Promise.allSettled(this.#writers);
     await this.#leaveHome();
   }
@@ -117,6 +119,20 @@ export class PythonRuntime implements Runtime {
   };
 
   readonly #takeChild = async (): Promise<Child> => (await this.#running()).take();
+
+  async #takeForFormat2(): Promise<Child> {
+    const usual = await this.#running();
+    if (!this.#format2?.server.alive && usual.alive) {
+      const starting = { server: new ForkServer({ ...usual.options, format2: true }), isReady: false };
+      starting.server.ready.then(() => (starting.isReady = true)).catch(() => undefined);
+      this.#format2 = starting;
+    }
+    return (this.#format2?.isReady ? this.#format2.server : usual).take();
+  }
+
+  async #closeServers(): Promise<void> {
+    await Promise.all([this.#server?.close(), this.#format2?.server.close()]);
+  }
 
   async #running(): Promise<ForkServer> {
     if (this.#closed) throw new RuntimeUnavailableError('The sandbox has been closed.');
@@ -133,7 +149,7 @@ export class PythonRuntime implements Runtime {
     let server: ForkServer | undefined;
     try {
       if (this.#isCleared) {
-        await this.#server?.close();
+        await this.#closeServers();
         await this.#leaveHome();
       }
       server = new ForkServer(this.#home ?? (await this.#makeHome()));

@@ -1,15 +1,20 @@
 import { expect, test } from '@jest/globals';
 import type { FetchFrame, FetchReply } from '@tokenward/contracts';
+import { setTimeout } from 'node:timers/promises';
 import {
   describeConfined,
   failure,
   type Overrides,
+  python,
+  pythonAction,
   reply,
   resultOf,
+  run,
   runPython,
   type Shape,
   useSandbox,
 } from '../../test/harness.js';
+import { Sandbox } from '../index.js';
 
 const top = `import asyncio, http.client, logging, queue, threading, uuid
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -30,6 +35,35 @@ describeConfined('Python in format 2', () => {
     const outcome = await attempt(body, { onFetch: async (frame) => (calls.push(frame), answer(frame)) });
     return { calls, result: resultOf(outcome) };
   }
+
+  test('is the same once a fork server has set it up in advance, and stays out of format 1', async () => {
+    const body = `
+      import logging, posix, random, socket
+      logging.getLogger("own").info("hello")
+      seen = [socket.gethostname() == "sandbox", time.time() == 5, random.random()]
+      return {"server": posix.getppid(), "seen": seen}`;
+    const fresh = new Sandbox({ python });
+    const program = await fresh.load(pythonAction(body), 'python');
+    async function look(invocation: Overrides['invocation']) {
+      let printed = '';
+      const result = resultOf(await run(program, { invocation, onPrint: (text) => (printed += text) }));
+      return { server: result.server, seen: result.seen, printed };
+    }
+    const planned = { format: 2, repeatable: { seed: 'aa', now: 5_000 } } as const;
+    const first = await look(planned);
+    let later = first;
+    for (let tries = 0; tries < 200 && later.server === first.server; tries++)
+      later = await setTimeout(100).then(() => look(planned));
+    const unplanned = [await look({ format: 2 }), await look({ format: 2 })];
+    const old = await look({ format: 1 });
+    await fresh.close();
+
+    expect(first).toMatchObject({ seen: [true, true, expect.any(Number)], printed: 'INFO:own:hello\n' });
+    expect(later.server).not.toBe(first.server);
+    expect({ ...later, server: first.server }).toEqual(first);
+    expect(unplanned[0]?.seen).not.toEqual(unplanned[1]?.seen);
+    expect(old).toEqual({ server: first.server, seen: [false, false, expect.any(Number)], printed: '' });
+  });
 
   test('has urllib send a chunked body, and follow a redirect as a new call', async () => {
     const { calls, result } = await callsOf(

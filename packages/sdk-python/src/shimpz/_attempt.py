@@ -1,7 +1,6 @@
 """One attempt: the invocation in, the Action's `run`, and the terminal frame out."""
 
 import base64
-import importlib
 import inspect
 import typing
 from typing import Any, NoReturn
@@ -14,9 +13,8 @@ from shimpz._types.reader import Reader
 from shimpz._types.signature import InvalidResultError, Signature
 
 
-def run_attempt(channel: Channel, invocation: dict[str, Any], module: str, *, event_loop: bool) -> NoReturn:
+def run_attempt(channel: Channel, invocation: dict[str, Any], run: Any, *, event_loop: bool) -> NoReturn:
     """An event loop costs more than most Actions do, so one is started only for code that may need it."""
-    run = importlib.import_module(module).run
     call = call_action(channel, run, invocation)
     if event_loop and is_asynchronous(run, invocation["format"]):
         EventLoop(channel).run_until_complete(call)
