@@ -6,8 +6,8 @@ import { callFor, type Task } from './tasks.js';
 
 /** An agent waits longer after each silence. */
 const PATIENCE_MS = { first: 2_000, most: 8_000 };
-/** It outlasts two faults in a row. */
-const GIVE_UP_MS = 180_000;
+/** From the end of the last fault. */
+const GIVE_UP_MS = 90_000;
 const PAUSE_MS = 400;
 
 /** Does one task at a time for its person, and calls again unless it is told that something may have been written. */
@@ -36,7 +36,9 @@ export class Agent {
     // With no key and no digest, nothing could tell this repeat from a new call.
     let losesReply = task.losesReply && line.style !== 'HTTP with no key';
     let [patience, failures, id] = [PATIENCE_MS.first, 0, ''];
-    for (const end = Date.now() + GIVE_UP_MS; !errand.done && Date.now() < end; losesReply = false) {
+    const began = Date.now();
+    const hasTime = () => Date.now() < Math.max(began, office.calmSince) + GIVE_UP_MS;
+    for (; !errand.done && hasTime(); losesReply = false) {
       const heard = await (id
         ? line.follow(id, patience)
         : line.call(call, `${number}.${failures}`, patience));

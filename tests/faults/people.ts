@@ -13,6 +13,8 @@ export interface Office {
   /** By the task's number. */
   errands: Errand[];
   approvals: Approval[];
+  /** `Infinity` during a fault. */
+  calmSince: number;
 }
 
 export class Person {

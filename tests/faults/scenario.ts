@@ -102,6 +102,7 @@ class Scenario {
     const { traffic } = this;
     traffic.add(tasks.splice(0, tasks.length / 2));
     await within(Infinity, () => traffic.backlog === 0);
+    traffic.office.calmSince = Infinity;
     const { visit } = await this.strikeInFlight(fault, visitor);
     for (let left = fault.seconds * 4; left > 0; left--) {
       traffic.add(tasks.splice(0, Math.ceil(tasks.length / left)));
@@ -112,6 +113,7 @@ class Scenario {
     if (!(await within(SECONDS.toCatch, isFelt, 500))) throw new Error(`Nothing noticed: ${fault.name}.`);
     if (fault.leavesCopy) await this.expectService(SECONDS.toServeMeanwhile, `during: ${fault.name}`);
     await fault.mend?.();
+    traffic.office.calmSince = Date.now();
     await this.expectService(SECONDS.toRecover, `after: ${fault.name}`);
     // Or the next fault could kill a broker that is still storing this refresh.
     if (!fault.killsBroker) await visit;
