@@ -13,6 +13,7 @@ import { Settings } from '../platform/settings.js';
 import { Rules } from '../rules/rules.service.js';
 import { actionFacts } from './facts.js';
 import { Files } from './files.service.js';
+import { Freezes } from './freezes.service.js';
 import { Journal } from './journal.service.js';
 import type { Draft, Operation } from './operation.js';
 import { OperationsRepository } from './operations.repository.js';
@@ -37,6 +38,7 @@ export class Intake {
     private readonly assistants: Assistants,
     private readonly rules: Rules,
     private readonly files: Files,
+    private readonly freezes: Freezes,
     private readonly operations: OperationsRepository,
     private readonly journal: Journal,
   ) {}
@@ -125,7 +127,8 @@ export class Intake {
   /** After another write, the same one again may be meant: on, off, and on. */
   async #joins(twin: Operation, release: Release): Promise<boolean> {
     if (isOpen(twin)) return true;
-    const facts = actionFacts(release, twin, this.settings);
+    // A repeat is judged by how things stood when it was sent.
+    const facts = { ...actionFacts(release, twin, this.settings), now: this.freezes.earliestSending() };
     if (!isFreshRepeat(twin, facts)) return false;
     // A person who is asked again is told that it was just done.
     const asks = actionOf(release, twin.action).human_requests.some(isAuthorization);
@@ -134,7 +137,7 @@ export class Intake {
     const writers = release.contract.actions
       .filter(({ effect }) => effect === 'mutating')
       .map(({ id }) => id);
-    return !(await this.operations.isFollowed(twin, writers));
+    return !(await this.operations.isFollowed(twin, writers, new Date(facts.now)));
   }
 }
 

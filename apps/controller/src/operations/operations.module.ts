@@ -8,6 +8,7 @@ import { Attempts } from './attempts.service.js';
 import { Dispatcher } from './dispatcher.service.js';
 import { FilesController } from './files.controller.js';
 import { Files } from './files.service.js';
+import { Freezes } from './freezes.service.js';
 import { Inbox } from './inbox.service.js';
 import { Intake } from './intake.service.js';
 import { Journal } from './journal.service.js';
@@ -31,6 +32,7 @@ const exported = [Intake, Journal, Operations, OperationsRepository];
     Attempts,
     Dispatcher,
     Files,
+    Freezes,
     Inbox,
     Metrics,
     Settlements,

@@ -312,14 +312,15 @@ export class OperationsRepository {
       .slice(0, take);
   }
 
-  /** Whether its caller has since written with one of these Actions of the same Assistant. */
+  /** Whether its caller has since written with one of these Actions of the same Assistant, in a call made `until` then. */
   async isFollowed(
     { id, workspace_id, caller_id, assistant, created_at }: Operation,
     actions: string[],
+    until: Date,
   ): Promise<boolean> {
     const where: Prisma.OperationWhereInput = {
       ...{ workspace_id, caller_id, assistant, action: { in: actions } },
-      ...{ id: { not: id }, created_at: { gte: created_at } },
+      ...{ id: { not: id }, created_at: { gte: created_at, lte: until } },
       calls: { some: { state: { in: ['sent', 'unknown'] } } },
     };
     return (await this.db.operation.count({ where, take: 1 })) > 0;
