@@ -8,16 +8,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import envPaths from 'env-paths';
 import { Client, project } from '../tests/support/client.js';
 import { OWNER } from '../tests/support/installation.js';
-import { freePort, inRepo, runToEnd, start } from '../tests/support/processes.js';
-import { cpuMs, family, median, memoryMb, rounded } from './measure.js';
+import { type Child, freePort, inRepo, runToEnd, start } from '../tests/support/processes.js';
+import { cpuMs, family, load, median, memoryMb, rounded } from './measure.js';
 
 /** Release 0.1.0, which tests/upgrade also starts from. */
 const BASELINE = '7e62e306edbf221e6b3d2ecd5f4d9f2ed082f480';
-const ROUNDS = 3;
+const ROUNDS = 5;
 /** Longer than either version keeps a process that it has no work for. */
-const IDLE_MS = 45_000;
-
-type Figures = Record<string, number>;
+const IDLE_MS = 60_000;
+const CALLS = 100;
 
 /** Builds the baseline once, outside this checkout so that it cannot find our packages. */
 function buildBaseline(): string | undefined {
@@ -35,77 +34,105 @@ function buildBaseline(): string | undefined {
   return folder;
 }
 
-/** A first start, at which two Assistants are installed, and a later one on the same data, with one call. */
-async function round(checkout: string): Promise<Figures> {
-  const cli = join(checkout, 'apps/cli/bin/tokenward.js');
-  const data = mkdtempSync(join(tmpdir(), 'tokenward-bench-'));
-  const port = await freePort();
-  const anyone = new Client(`http://127.0.0.1:${port}`);
+/** One version's `tokenward up`, with a data folder of its own. */
+class Installation {
+  readonly figures = new Map<string, number[]>();
+  readonly #cli: string;
+  readonly #data = mkdtempSync(join(tmpdir(), 'tokenward-bench-'));
+  #agent: Client | undefined;
 
-  async function whileUp<T>(work: (pid: number, stderr: string, seconds: () => number) => Promise<T>) {
+  constructor(
+    private readonly checkout: string,
+    private readonly port: number,
+  ) {
+    this.#cli = join(checkout, 'apps/cli/bin/tokenward.js');
+  }
+
+  /** With a new data folder, into which it installs the bundled Cloudflare Assistant and one that needs no account. */
+  startFirst(): Promise<void> {
+    this.remove();
+    return this.#whileUp(async ({ stderr }, anyone, seconds) => {
+      this.#note('First start, s', seconds());
+      const invitation = { token: /invitation#(\S+)/.exec(stderr)?.[1], ...OWNER };
+      const { token } = await anyone.ok('POST', '/v1/invitations/acceptance', invitation);
+      const owner = new Client(anyone.url, token);
+      const login = { TOKENWARD_URL: owner.url, TOKENWARD_TOKEN: token };
+      const bundled = await runToEnd([this.#cli, 'install', 'assistants/cloudflare'], login, this.checkout);
+      assert.equal(bundled.code, 0, bundled.stderr);
+      assert.equal((await owner.install(await project('probe'))).status, 201);
+      this.#agent = await owner.newKey();
+    });
+  }
+
+  startAgain(): Promise<void> {
+    return this.#whileUp(async ({ pid }, _anyone, seconds) => {
+      this.#note('Later start, s', seconds());
+      this.#note('Later start, s of processor time', cpuMs(family(pid)) / 1000);
+      await this.#call();
+      this.#note('Later start and a first call, s', seconds());
+    });
+  }
+
+  weigh(): Promise<void> {
+    return this.#whileUp(async ({ pid }) => {
+      await sleep(IDLE_MS);
+      this.#note('Idle after a start, MB', memoryMb(family(pid)));
+      await load(() => this.#call(), CALLS, 4);
+      await sleep(IDLE_MS);
+      this.#note(`Idle after ${CALLS} calls, MB`, memoryMb(family(pid)));
+    });
+  }
+
+  remove(): void {
+    rmSync(this.#data, { recursive: true, force: true });
+  }
+
+  async #whileUp(work: (up: Child, anyone: Client, seconds: () => number) => Promise<void>): Promise<void> {
+    const anyone = new Client(`http://127.0.0.1:${this.port}`);
     const began = performance.now();
-    const up = start([cli, 'up', '--data', data, '--port', String(port)], {});
+    const up = start([this.#cli, 'up', '--data', this.#data, '--port', String(this.port)], {});
     try {
       await up.said('Tokenward is up');
       await anyone.ok('GET', '/readyz');
-      return await work(up.pid, up.stderr, () => (performance.now() - began) / 1000);
+      await work(up, anyone, () => (performance.now() - began) / 1000);
     } finally {
       await up.stop();
     }
   }
 
-  try {
-    const { first, agent } = await whileUp(async (_pid, stderr, seconds) => {
-      const first = seconds();
-      const invitation = { token: /invitation#(\S+)/.exec(stderr)?.[1], ...OWNER };
-      const { token } = await anyone.ok('POST', '/v1/invitations/acceptance', invitation);
-      const owner = new Client(anyone.url, token);
-      const login = { TOKENWARD_URL: owner.url, TOKENWARD_TOKEN: token };
-      const bundled = await runToEnd([cli, 'install', join(checkout, 'assistants/cloudflare')], login);
-      assert.equal(bundled.code, 0, bundled.stderr);
-      assert.equal((await owner.install(await project('probe'))).status, 201);
-      return { first, agent: await owner.newKey() };
-    });
-    const idle = await whileUp(async (pid) => (await sleep(IDLE_MS), memoryMb(family(pid))));
-    return await whileUp(async (pid, _stderr, seconds) => {
-      const [later, cpu] = [seconds(), cpuMs(family(pid)) / 1000];
-      assert.equal((await agent.call('probe/plain', { calls: [] })).status, 'succeeded');
-      const called = seconds();
-      await sleep(IDLE_MS);
-      return {
-        'First start, s': first,
-        'Later start, s': later,
-        'Later start, s of processor time': cpu,
-        'Later start and a TypeScript call, s': called,
-        'Idle after a start, MB': idle,
-        'Idle after that call, MB': memoryMb(family(pid)),
-      };
-    });
-  } finally {
-    rmSync(data, { recursive: true });
+  async #call(): Promise<void> {
+    assert.equal((await this.#agent?.call('probe/plain', { calls: [] })).status, 'succeeded');
+  }
+
+  #note(name: string, value: number): void {
+    this.figures.set(name, [...(this.figures.get(name) ?? []), value]);
   }
 }
 
 export async function benchStart(): Promise<void> {
   const baseline = buildBaseline();
-  if (!baseline) console.log(`No comparison: it needs a git clone that has commit ${BASELINE}.`);
-  const [then, now]: [Figures[], Figures[]] = [[], []];
-  for (let count = 0; count < ROUNDS; count++) {
-    if (baseline) then.push(await round(baseline));
-    now.push(await round(inRepo('')));
+  if (!baseline) console.log(`No comparison: that needs a git clone whose history has commit ${BASELINE}.`);
+  const now = new Installation(inRepo(''), await freePort());
+  const then = baseline === undefined ? undefined : new Installation(baseline, await freePort());
+  const both = then ? [then, now] : [now];
+  try {
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const one of both) await one.startFirst();
+      for (const one of both) await one.startAgain();
+    }
+    for (const one of both) await one.weigh();
+  } finally {
+    for (const one of both) one.remove();
   }
+
   console.log(
-    `\nEmbedded \`tokenward up\` (median of ${ROUNDS}). A start ends when /readyz answers. Memory is the PSS of all its` +
-      ` processes after ${IDLE_MS / 1000} idle seconds. Target: a ratio of at most 0.5.`,
+    `\nEmbedded \`tokenward up\`. A start ends when /readyz answers (median of ${ROUNDS}). Memory is the PSS of all` +
+      ` its processes after ${IDLE_MS / 1000} idle seconds. Target: a ratio of at most 0.5.`,
   );
-  const row = (name: string) => {
-    const [before = NaN, after = NaN] = [then, now].map((runs) =>
-      median(runs.map((run) => run[name] ?? NaN)),
-    );
-    return {
-      now: rounded(after, 2),
-      ...(baseline && { '0.1.0': rounded(before, 2), ratio: rounded(after / before, 2) }),
-    };
-  };
-  console.table(Object.fromEntries(Object.keys(now[0] ?? {}).map((name) => [name, row(name)])));
+  const rows = [...now.figures].map(([name, values]) => {
+    const [after, before] = [median(values), median(then?.figures.get(name) ?? [])];
+    const compared = then && { '0.1.0': rounded(before, 2), ratio: rounded(after / before, 2) };
+    return [name, { now: rounded(after, 2), ...compared }];
+  });
+  console.table(Object.fromEntries(rows));
 }

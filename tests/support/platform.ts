@@ -3,6 +3,7 @@ import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Redis } from 'ioredis';
+import { ALLOCATOR } from '../../apps/cli/src/up/allocator.js';
 import { generateKeys } from '../../apps/cli/src/up/keys.js';
 import { ClockFile } from './clock-file.js';
 import { type Child, CLI, freePort, inRepo, start } from './processes.js';
@@ -99,10 +100,11 @@ export async function startPlatform(
     apps[app].push(child);
     return child;
   }
+  // With the allocator's settings `up` starts no second process, so the one that a test freezes is the platform.
   const boot = () =>
     database
       ? Promise.all([add('controller'), add('team'), add('oauth-broker')])
-      : launch([CLI, 'up', '--data', data ?? join(folder, 'data')], settings);
+      : launch([CLI, 'up', '--data', data ?? join(folder, 'data')], { ...ALLOCATOR, ...settings });
   const stop = (signal?: NodeJS.Signals) => Promise.all(children.map((child) => child.stop(signal)));
 
   const sockets = async () => (await readdir(folder)).filter((name) => name.startsWith('tokenward-db-'));

@@ -1,5 +1,6 @@
-import { CommanderError } from 'commander';
-import { program } from './commands.js';
+// First, since whatever is loaded before it is loaded twice.
+if (process.argv[2] === 'up') await (await import('./up/allocator.js')).withAllocatorSettings();
+const [{ CommanderError }, { program }] = await Promise.all([import('commander'), import('./commands.js')]);
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));

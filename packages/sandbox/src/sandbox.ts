@@ -8,7 +8,7 @@ export interface SandboxOptions {
   python?: string;
   /** Runs Python with no Landlock or seccomp. For one's own code only. */
   unconfinedPython?: boolean;
-  /** How many instances of each language to keep ready. */
+  /** How many instances of each language to keep ready. TypeScript's are whole processes, so it keeps at most one. */
   spares?: number;
 }
 
@@ -19,7 +19,7 @@ export class Sandbox {
 
   constructor({ python = 'python3', unconfinedPython = false, spares = 2 }: SandboxOptions = {}) {
     this.#python = new PythonRuntime({ command: python, confined: !unconfinedPython, spares });
-    this.#typescript = new TypeScriptRuntime(spares);
+    this.#typescript = new TypeScriptRuntime(Math.min(spares, 1));
   }
 
   /** Starts the runtime if needed. Never throws. */

@@ -1,5 +1,5 @@
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import * as swagger from '@nestjs/swagger';
+import type * as Swagger from '@nestjs/swagger';
 import { PROBLEM_STATUS } from '@tokenward/service';
 import type { TObject, TSchema } from 'typebox';
 import { holdersOf, type Permission } from './permissions.js';
@@ -32,7 +32,17 @@ const PROBLEM = {
   additionalProperties: true,
 };
 
-export function describeRoute(path: string, spec: RouteSpec): MethodDecorator[] {
+/** The library is large and few ask for the document, so its decorators are applied only then. */
+const undescribed: ((swagger: typeof Swagger) => void)[] = [];
+
+export function describeRoute(path: string, spec: RouteSpec): MethodDecorator {
+  return (...method) =>
+    void undescribed.push((swagger) => {
+      for (const decorate of decoratorsOf(swagger, path, spec)) decorate(...method);
+    });
+}
+
+function decoratorsOf(swagger: typeof Swagger, path: string, spec: RouteSpec): MethodDecorator[] {
   const { permission, summary, query, body, rawBody } = spec;
   const problem = { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } } };
   const holders = permission === 'public' ? 'anyone' : holdersOf(permission);
@@ -58,6 +68,16 @@ export function describeRoute(path: string, spec: RouteSpec): MethodDecorator[] 
 
 /** Serves `/openapi.json`, in which each object schema of `named` stands once, under its name. */
 export function serveOpenApi(app: NestFastifyApplication, named: Record<string, object>): void {
+  let document: Promise<object> | undefined;
+  app
+    .getHttpAdapter()
+    .getInstance()
+    .get('/openapi.json', () => (document ??= describe(app, named)));
+}
+
+async function describe(app: NestFastifyApplication, named: Record<string, object>): Promise<object> {
+  const swagger = await import('@nestjs/swagger');
+  for (const describeOne of undescribed.splice(0)) describeOne(swagger);
   const shapes = Object.entries(named).filter(
     ([name, shape]) => 'properties' in shape && !name.endsWith('Query'),
   );
@@ -69,25 +89,13 @@ export function serveOpenApi(app: NestFastifyApplication, named: Record<string, 
         return name ? { $ref: `#/components/schemas/${name}` } : inner;
       }),
     );
-  const describe = (): object => {
-    const info = new swagger.DocumentBuilder()
-      .setOpenAPIVersion('3.1.0')
-      .setTitle('Tokenward')
-      .setVersion('1');
-    const base = info
-      .addBearerAuth({ type: 'http', bearerFormat: 'A session token or an agent key' })
-      .build();
-    const { paths, components, ...rest } = swagger.SwaggerModule.createDocument(app, base);
-    const schemas = Object.fromEntries(shapes.map(([name, shape]) => [name, referring(shape)]));
-    return {
-      ...rest,
-      paths: referring(paths),
-      components: { ...components, schemas: { ...schemas, Problem: PROBLEM } },
-    };
+  const info = new swagger.DocumentBuilder().setOpenAPIVersion('3.1.0').setTitle('Tokenward').setVersion('1');
+  const base = info.addBearerAuth({ type: 'http', bearerFormat: 'A session token or an agent key' }).build();
+  const { paths, components, ...rest } = swagger.SwaggerModule.createDocument(app, base);
+  const schemas = Object.fromEntries(shapes.map(([name, shape]) => [name, referring(shape)]));
+  return {
+    ...rest,
+    paths: referring(paths),
+    components: { ...components, schemas: { ...schemas, Problem: PROBLEM } },
   };
-  let document: object | undefined;
-  app
-    .getHttpAdapter()
-    .getInstance()
-    .get('/openapi.json', () => (document ??= describe()));
 }

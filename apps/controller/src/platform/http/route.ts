@@ -27,7 +27,7 @@ export function Route(
     RequestMapping({ method: RequestMethod[method], path }),
     HttpCode(spec.status ?? 200),
     RouteConfig({ spec }),
-    ...describeRoute(path, spec),
+    describeRoute(path, spec),
   );
 }
 
