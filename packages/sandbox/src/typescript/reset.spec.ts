@@ -42,3 +42,18 @@ test('the engine has one mutable global, the stack pointer, so that the rest of 
   });
   expect(globals.filter(Boolean)).toHaveLength(1);
 });
+
+test('an import is kept for later attempts only if it drew nothing that they must not share', async () => {
+  const load = (top: string) =>
+    sandbox.load(typescriptAction('return { value: state.value++ };', { top }), 'typescript');
+  const [fixed, drawn] = [
+    await load('const state = { value: 1 };'),
+    await load('const state = { value: Math.random() };'),
+  ];
+  const values = { fixed: new Set(), drawn: new Set() };
+  for (let n = 0; n < 6; n++) {
+    values.fixed.add(resultOf(await run(fixed)).value);
+    values.drawn.add(resultOf(await run(drawn)).value);
+  }
+  expect([values.fixed.size, values.drawn.size]).toEqual([1, 6]);
+});

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { type JSValueHandle, QuickJS, type Snapshot } from 'quickjs-wasi';
+import { type JSValueHandle, QuickJS } from 'quickjs-wasi';
 import type { Entry } from '../guest/main.js';
-import { applyChanges, type Changes, changesOf, undoChanges } from './changes.js';
+import { applyChanges, Baseline, type Changes, PAGE_BYTES } from './baseline.js';
 import { engine, GUEST_SNAPSHOT, reserve } from './quickjs.js';
 import { Surroundings } from './surroundings.js';
 
@@ -10,8 +10,6 @@ const MAX_ARGUMENT_LENGTH = 24 * 2 ** 20;
 const HEADROOM_BYTES = 4 * 2 ** 20;
 /** Of a snapshot with libraries, so that a usual attempt neither grows the memory nor walks them for garbage. */
 const LIBRARY_ROOM_BYTES = 2 * 2 ** 20;
-
-const WASM_PAGE_BYTES = 64 * 1024;
 
 const guest = QuickJS.deserializeSnapshot(readFileSync(GUEST_SNAPSHOT));
 
@@ -36,7 +34,7 @@ export class Instance {
   #memory!: WebAssembly.Memory;
   #entries!: JSValueHandle;
   #answer: JSValueHandle | undefined;
-  #clean!: Snapshot;
+  #clean!: Baseline;
 
   /** From what `save` gave, or else with the SDK alone. */
   static async restore(memory = guest.memory): Promise<Instance> {
@@ -47,7 +45,7 @@ export class Instance {
     instance.#entries = vm.global.getProp('tokenwardEntries');
     // The library makes these handles at their first use and keeps them, so they must point into the snapshot.
     void [vm.undefined, vm.null, vm.true, vm.false];
-    instance.#clean = vm.snapshot();
+    instance.#clean = new Baseline(instance.#bytes);
     return instance;
   }
 
@@ -56,7 +54,7 @@ export class Instance {
     this.vm.runGC();
     this.vm.gcThreshold = this.vm.getAllocatedSize() + LIBRARY_ROOM_BYTES;
     reserve(this.vm, LIBRARY_ROOM_BYTES);
-    return new Uint8Array(this.#memory.buffer);
+    return this.#bytes;
   }
 
   /**
@@ -66,10 +64,8 @@ export class Instance {
    */
   reset(changes?: Changes): boolean {
     if (this.grownBytes > 0) return false;
-    const memory = new Uint8Array(this.#memory.buffer);
-    if (changes) undoChanges(memory, changes, this.#clean.memory);
-    else memory.set(this.#clean.memory);
-    this.vm._getExports().__stack_pointer.value = this.#clean.stackPointer;
+    this.#clean.restore(this.#bytes, changes);
+    this.vm._getExports().__stack_pointer.value = guest.stackPointer;
     this.host = this.#answer = undefined;
     this.surroundings.begin();
     return true;
@@ -77,19 +73,24 @@ export class Instance {
 
   /** Between turns. */
   getState(): InstanceState {
-    const changes = changesOf(Buffer.from(this.#memory.buffer), this.#clean.memory);
+    const changes = this.#clean.changesOf(this.#bytes);
     return { grownBytes: this.grownBytes, changes, surroundings: this.surroundings.state };
   }
 
   /** On a clean instance. */
   setState({ grownBytes, changes, surroundings }: InstanceState): void {
-    if (grownBytes > 0) this.#memory.grow(grownBytes / WASM_PAGE_BYTES);
-    applyChanges(new Uint8Array(this.#memory.buffer), changes);
+    if (grownBytes > 0) this.#memory.grow(grownBytes / PAGE_BYTES);
+    this.apply(changes);
     this.surroundings.state = surroundings;
   }
 
+  /** To a clean instance. */
+  apply(changes: Changes): void {
+    applyChanges(this.#bytes, changes);
+  }
+
   get grownBytes(): number {
-    return this.memoryBytes - this.#clean.memory.byteLength;
+    return this.memoryBytes - this.#clean.bytes;
   }
 
   get memoryBytes(): number {
@@ -101,6 +102,10 @@ export class Instance {
     const handle = typeof argument === 'string' ? vm.newString(argument) : argument;
     vm.callFunction(this.#entries.getProp(name), vm.undefined, handle);
     handle.dispose();
+  }
+
+  get #bytes(): Uint8Array {
+    return new Uint8Array(this.#memory.buffer);
   }
 
   /** Left alone, the memory grows 64 KiB at a time, and V8 collects its own garbage at each step. */

@@ -1,9 +1,11 @@
 import { LIMITS } from '@tokenward/contracts';
+import { LRUCache } from 'lru-cache';
 import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { serialize } from 'node:v8';
 import { JSException } from 'quickjs-wasi';
 import { MOST_PARKED_BYTES } from '../../runtime.js';
 import type { AttemptJob, Death, FromRunner } from '../messages.js';
+import type { Changes } from './baseline.js';
 import type { Host, Instance, InstanceState } from './instance.js';
 import { IntlService } from './intl.js';
 import { SERVICES } from './services.js';
@@ -28,6 +30,12 @@ const REUSABLE_BYTES = 64 * 2 ** 20;
 const MAX_STACK_LENGTH = 16_384;
 /** Each message costs both processes a wake-up, so what a guest says is held this long for its turn to end. */
 const HOLD = { ms: 2, characters: 64 * 1024 };
+
+/** What importing a small Action does to a plain instance, before any input has entered it. */
+const imports = new LRUCache<string, Changes>({
+  maxSize: 8 * 2 ** 20,
+  sizeCalculation: ({ words }) => words.byteLength,
+});
 
 /** An attempt that waits, outside any process. */
 export interface Parked {
@@ -145,12 +153,16 @@ export class Session implements Host {
   #import(): void {
     const { action, format, bundle, snapshot } = this.job;
     const { instance } = this;
+    const key = `${format} ${action} ${bundle}`;
+    const known = imports.get(key);
+    if (known) return instance.apply(known);
     instance.enter('choose', JSON.stringify([action, format]));
     instance.enter('load', instance.vm.evalBytecode(readFileSync(bundle)));
     instance.vm.executePendingJobs();
     // An import that saw the time or drew a random number would give every later attempt the same.
-    const isPure = !this.#spoke && !instance.surroundings.wereSeen;
-    if (snapshot && isPure && instance.memoryBytes <= REUSABLE_BYTES) this.#save(snapshot);
+    if (this.#spoke || this.#outcome || instance.surroundings.wereSeen) return;
+    if (snapshot && instance.memoryBytes <= REUSABLE_BYTES) this.#save(snapshot);
+    else if (instance.grownBytes === 0) imports.set(key, instance.getState().changes);
   }
 
   #save(path: string): void {
