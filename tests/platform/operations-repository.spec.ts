@@ -133,7 +133,7 @@ onServers("a call's queries, planned while the table was empty", () => {
     const [repository, id] = [new OperationsRepository(db), randomUUID()];
     // One after another, so that all use the same connection.
     async function queries() {
-      await repository.intakeFacts('w', 'a', id);
+      await repository.intakeFacts({ workspace_id: 'w', assistant: 'a', caller_id: id, person_id: null });
       await repository.findByKey('w', id, 'key');
       await repository.findLatestCall('digest');
       await repository.find(id);

@@ -15,6 +15,7 @@ import {
   startTracing,
   type Tracing,
 } from '@tokenward/service';
+import type { PrivateGrantKey } from '@tokenward/signing';
 import * as api from './api.js';
 import { Archives } from './assistants/archives.service.js';
 import { Assistants } from './assistants/assistants.service.js';
@@ -37,6 +38,8 @@ import { ShapeGuard } from './platform/http/shape.guard.js';
 import { PlatformModule } from './platform/platform.module.js';
 import { Settings } from './platform/settings.js';
 
+export { signingKey } from './platform/settings.js';
+
 /** Beside other Controllers and a busy Team, the queues may never be empty. */
 const CATCH_UP = { ms: 3_000, pollMs: 25 };
 
@@ -46,21 +49,23 @@ export interface RunningController extends RunningApp {
   setupUrl: string | undefined;
 }
 
-/** A database that is given stays open afterwards. */
-export async function startController(
-  env: Env,
-  backend?: QueueBackend,
-  shared?: Database,
-): Promise<RunningController> {
-  const settings = new Settings(env);
+/** What the other apps in the same process share with it. The database stays open afterwards. */
+interface Shared {
+  queues?: QueueBackend;
+  db?: Database;
+  grantKey?: PrivateGrantKey;
+}
+
+export async function startController(env: Env, shared: Shared = {}): Promise<RunningController> {
+  const settings = new Settings(env, shared.grantKey);
   const log = createLog('controller', env);
   const tracing = await startTracing('controller', env, log);
   await migrate(settings.databaseUrl.reveal());
-  const queues = new Queues(backend ?? (await redisBackend(...env.redis())), settings.teamSecret, (err) =>
+  const queues = new Queues(shared.queues ?? (await redisBackend(...env.redis())), settings.teamSecret, (err) =>
     log.error({ err }, 'Queue error.'),
   );
 
-  const db = shared ?? new Database(settings.databaseUrl.reveal());
+  const db = shared.db ?? new Database(settings.databaseUrl.reveal());
   const imports = [
     PlatformModule.with(settings, log, queues, db),
     AuditModule,
@@ -97,7 +102,7 @@ export async function startController(
       );
       await internal.close();
       await app.close();
-      if (!shared) await db.$disconnect();
+      if (!shared.db) await db.$disconnect();
       await tracing?.close();
     },
   };

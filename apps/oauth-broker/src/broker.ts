@@ -1,5 +1,5 @@
 import { LiveCatalog, loadCatalog } from '@tokenward/catalog';
-import { LIMITS } from '@tokenward/contracts';
+import { type BrokerApiForTeam, LIMITS } from '@tokenward/contracts';
 import { Database, outageOf, OUTAGES } from '@tokenward/database';
 import { GuardedClient } from '@tokenward/egress';
 import {
@@ -10,6 +10,8 @@ import {
   HealthController,
   listen,
   Problem,
+  problemOf,
+  type DirectRoutes,
   type RunningApp,
   serveMetrics,
   startTracing,
@@ -41,15 +43,26 @@ import { Tokens } from './tokens/tokens.js';
 import { TotpController } from './totp/totp.controller.js';
 import { Totp } from './totp/totp.js';
 import { keyIdsInUse } from './vault/rotation.js';
-import { Vault } from '@tokenward/signing';
+import { type PublicGrantKey, Vault } from '@tokenward/signing';
 
 /** A provider's JSON, escaped once more. */
 const BODY_BYTES = 3 * LIMITS.providerBytes;
 const SWEEP_MS = 2_000;
 const TIDY_MS = 60_000;
 
-/** Starts the broker on a database that is already migrated. One that is given stays open afterwards. */
-export async function startBroker(env: Env, shared?: Database): Promise<RunningApp> {
+export interface RunningBroker extends RunningApp {
+  /** For a Team in the same process. */
+  forTeam: DirectRoutes<BrokerApiForTeam>;
+}
+
+/** What the other apps in the same process share with it. The database stays open afterwards. */
+interface Shared {
+  db?: Database;
+  grantKey?: PublicGrantKey;
+}
+
+/** Starts the broker on a database that is already migrated. */
+export async function startBroker(env: Env, shared: Shared = {}): Promise<RunningBroker> {
   const settings = readSettings(env);
   const log = createLog('oauth-broker', env);
   const tracing = await startTracing('oauth-broker', env, log);
@@ -59,8 +72,8 @@ export async function startBroker(env: Env, shared?: Database): Promise<RunningA
   );
   const live = new LiveCatalog(catalog);
   const http = new GuardedClient({ proxy: settings.proxy, privateHosts: catalog.privateHosts });
-  const db = shared ?? new Database(settings.databaseUrl.reveal());
-  const disconnect = () => Promise.all([http.close(), shared ? undefined : db.$disconnect()]);
+  const db = shared.db ?? new Database(settings.databaseUrl.reveal());
+  const disconnect = () => Promise.all([http.close(), shared.db ? undefined : db.$disconnect()]);
 
   try {
     await checkDatabase(db);
@@ -89,7 +102,7 @@ export async function startBroker(env: Env, shared?: Database): Promise<RunningA
           { provide: LiveCatalog, useValue: live },
           { provide: Providers, useValue: new Providers(live) },
           StoredProviders,
-          { provide: Grants, useValue: new Grants(settings.grantKey) },
+          { provide: Grants, useValue: new Grants(shared.grantKey ?? settings.grantKey) },
           { provide: OAuth, useValue: new OAuth(http) },
           { provide: Prober, useValue: new Prober(http) },
           Background,
@@ -130,8 +143,12 @@ export async function startBroker(env: Env, shared?: Database): Promise<RunningA
     background.every(TIDY_MS, () => app.get(Clients).forgetRetired());
     background.every(TIDY_MS, () => app.get(RegisteredClients).forgetUnused());
     log.info({ vault_key: settings.vault.keyId }, 'The OAuth broker is up.');
+    const tokens = app.get(Tokens);
     return {
       url,
+      forTeam: {
+        '/team/token': (body) => tokens.release(body).catch((error) => Promise.reject(problemOf(error, log, explain))),
+      },
       async close() {
         await app.close();
         await Promise.all([disconnect(), tracing?.close()]);

@@ -1,9 +1,11 @@
 import { LiveCatalog, loadCatalog } from '@tokenward/catalog';
+import type { BrokerApiForTeam } from '@tokenward/contracts';
 import { type QueueBackend, Queues, redisBackend } from '@tokenward/queue';
 import { type RuntimeStatus, Sandbox } from '@tokenward/sandbox';
 import {
   createApp,
   createLog,
+  type DirectRoutes,
   type Env,
   HealthController,
   listen,
@@ -12,6 +14,7 @@ import {
   startTracing,
   Tracing,
 } from '@tokenward/service';
+import type { PublicGrantKey } from '@tokenward/signing';
 import { Attempts } from './attempts.js';
 import { Catalogs } from './catalogs.js';
 import { InternalApis } from './internal-apis.js';
@@ -29,16 +32,20 @@ export async function probePython(env: Env): Promise<RuntimeStatus> {
   return sandbox.status('python').finally(() => sandbox.close());
 }
 
-export async function startTeam(
-  env: Env,
-  backend?: QueueBackend,
-  probe?: Promise<RuntimeStatus>,
-): Promise<RunningTeam> {
-  const settings = new Settings(env);
+/** What the other apps in the same process share with it. */
+interface Shared {
+  queues?: QueueBackend;
+  grantKey?: PublicGrantKey;
+  broker?: DirectRoutes<BrokerApiForTeam>;
+  python?: Promise<RuntimeStatus>;
+}
+
+export async function startTeam(env: Env, shared: Shared = {}): Promise<RunningTeam> {
+  const settings = new Settings(env, shared.grantKey);
   const log = createLog('team', env);
   const tracing = await startTracing('team', env, log);
   const queues = new Queues(
-    backend ?? (await redisBackend(...env.redis())),
+    shared.queues ?? (await redisBackend(...env.redis())),
     settings.controllerSecret,
     (err) => log.error({ err }, 'Queue error.'),
   );
@@ -50,12 +57,12 @@ export async function startTeam(
   const providers = [
     { provide: Settings, useValue: settings },
     { provide: Queues, useValue: queues },
+    { provide: InternalApis, useValue: new InternalApis(settings, shared.broker) },
     { provide: Sandbox, useValue: sandbox },
     { provide: LiveCatalog, useValue: new LiveCatalog(catalog) },
     ...(tracing ? [{ provide: Tracing, useValue: tracing }] : []),
     Attempts,
     Catalogs,
-    InternalApis,
     Packages,
     Worker,
   ];
@@ -63,7 +70,7 @@ export async function startTeam(
   serveMetrics(app);
   const url = await listen(app, settings.address);
 
-  const python = await (probe ?? probePython(env));
+  const python = await (shared.python ?? probePython(env));
   if (!python.available) log.info({ reason: python.reason }, 'Python Actions cannot run here.');
   else if (!python.confined)
     log.warn('Python Actions run UNCONFINED: they can read your files and use your network.');

@@ -17,13 +17,13 @@ export class Settings {
   readonly cacheBytes: number;
   readonly sandbox: SandboxOptions;
 
-  constructor(env: Env) {
+  constructor(env: Env, grantKey?: PublicGrantKey) {
     this.address = env.address('TOKENWARD_TEAM_PORT', 7403);
     this.controllerUrl = env.origin('TOKENWARD_DOOR_URL');
     this.controllerSecret = env.key('TOKENWARD_TEAM_CONTROLLER_SECRET');
     this.brokerUrl = env.origin('TOKENWARD_BROKER_URL');
     this.brokerSecret = env.key('TOKENWARD_TEAM_BROKER_SECRET');
-    this.grantKey = env.secretAs(
+    this.grantKey = grantKey ?? env.secretAs(
       'TOKENWARD_GRANT_PUBLIC_KEY',
       'an Ed25519 public key in base64 SPKI',
       readPublicKey,

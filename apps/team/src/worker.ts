@@ -14,6 +14,8 @@ import { Slots } from './slots.js';
 
 /** A compiler keeps a core busy for seconds, so uploads have few slots, and none of the attempts'. */
 const COMPILERS = 2;
+/** After this, a report is also queued, for a Controller that is not stuck. It does no harm to get one twice. */
+const HAND_MS = 2_000;
 
 const isBulky = ({ replay, outcome }: EndReport): boolean => replay !== undefined || 'files' in outcome;
 
@@ -70,7 +72,7 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
       return this.drop();
     return this.#slots.attempt
       .run(grant, (slot) => this.attempts.run(grant, token, JSON.parse(invocation), traceparent, slot))
-      .then((report) => (report && isBulky(report) ? this.hand(report, token) : this.report(report)))
+      .then((report) => (report ? this.end(report) : 'later'))
       .catch(aboutOperation(grant.operation_id));
   }
 
@@ -80,12 +82,30 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
     return undefined;
   }
 
-  /** If the Controller cannot take it, the attempt counts as lost, and the next goes on from the earlier record. */
-  private async hand(report: EndReport, grant: string): Promise<Handled> {
+  /**
+   * Straight to the Controller, which is quicker, and leaves Redis no only copy of an audit event. The queue keeps a report
+   * while the Controller or its database is down.
+   */
+  private async end(report: EndReport): Promise<Handled> {
+    if (isBulky(report)) return this.endBulky(report);
+    if (!this.queues.durable) return this.report(report);
+    return this.hand(report, HAND_MS).then(
+      () => undefined,
+      () => this.report(report),
+    );
+  }
+
+  private hand(report: EndReport, timeoutMs?: number): Promise<unknown> {
+    return inTrace(report.traceparent, () => this.apis.controller.post('/team/report', { report }, timeoutMs));
+  }
+
+  /**
+   * A record or a file is too large for the queue. If the Controller cannot take it, the attempt counts as lost, and the
+   * next goes on from the earlier record.
+   */
+  private async endBulky(report: EndReport): Promise<Handled> {
     try {
-      await inTrace(report.traceparent, () =>
-        retry(() => this.apis.controller.post('/team/report', { grant, report })),
-      );
+      await retry(() => this.hand(report));
       return undefined;
     } catch (err) {
       this.log.warn(

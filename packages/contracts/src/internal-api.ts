@@ -236,9 +236,9 @@ export interface ControllerApiForTeam {
     body: { grant: string; runner_id: string; outcome: WriteOutcome; events: AuditEvent[] };
     reply: object;
   };
-  /** For a report that brings a record or files, which are too large for the queue. */
+  /** Like the results queue, it needs no grant: a report that comes late can still tell what became of a write. */
   '/team/report': {
-    body: { grant: string; report: EndReport };
+    body: { report: EndReport };
     reply: object;
   };
 }

@@ -14,7 +14,8 @@ let synced: string[] = [];
 
 beforeAll(() => {
   const pathOf = watchOpenFiles();
-  jest.spyOn(fs, 'fsyncSync').mockImplementation((file) => void synced.push(relative(root, pathOf(file))));
+  for (const sync of ['fsyncSync', 'fdatasyncSync'] as const)
+    jest.spyOn(fs, sync).mockImplementation((file) => void synced.push(relative(root, pathOf(file))));
 });
 beforeEach(() => void (synced = []));
 afterAll(() => {
@@ -69,7 +70,7 @@ describe('the engine', () => {
   });
 
   it('stops rather than acknowledge a commit whose sync failed, whatever the error', async () => {
-    jest.mocked(fs.fsyncSync).mockImplementationOnce(() => {
+    jest.mocked(fs.fdatasyncSync).mockImplementationOnce(() => {
       throw Object.assign(new Error(), { code: 'Unknown system error -122' });
     });
     await expect(engine.query('INSERT INTO item VALUES (1)')).rejects.toThrow('could not fsync');

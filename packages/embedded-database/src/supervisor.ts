@@ -7,6 +7,8 @@ import { markCommittedRows, shrinkWal, walFiles } from './wal.js';
 const WAL_FILES = 2;
 /** A start keeps the whole process busy, so one that failed is not tried again at once. */
 const RESTART_PAUSE_MS = 2000;
+/** How often the log's size and the disk's room are read. Far less than the reserve can be written meanwhile. */
+const CHECK_MS = 50;
 
 /** Does what a PostgreSQL server's other processes would: checkpoints, and a restart after a crash. */
 export class Supervisor {
@@ -16,6 +18,7 @@ export class Supervisor {
   /** Unknown until the present engine has been given its settings. */
   #readOnly: boolean | undefined;
   #walFilesAllowed = WAL_FILES;
+  #checkedAt = 0;
   #failedStart: { error: unknown; at: number } | undefined;
 
   private constructor(cluster: string, engine: Engine, folderId: string) {
@@ -40,6 +43,8 @@ export class Supervisor {
   /** To be called before each transaction, and never within one. It throws if PostgreSQL cannot be started. */
   async prepare(): Promise<void> {
     if (!this.#engine.running) await this.#restart();
+    if (this.#readOnly !== undefined && performance.now() - this.#checkedAt < CHECK_MS) return;
+    this.#checkedAt = performance.now();
     await this.#boundWal();
     await this.#applySettings();
   }

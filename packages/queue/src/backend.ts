@@ -1,5 +1,3 @@
-import type { RateLimiterAbstract } from 'rate-limiter-flexible';
-
 export type QueueName = 'invocations' | 'results' | 'audit';
 
 /** A handler gives `later` for a job that it has no room for, and gets it again in a few seconds. */
@@ -7,11 +5,16 @@ export type Handled = 'later' | undefined;
 
 export const RATE_WINDOW_SECONDS = 60;
 
+export interface Count {
+  consumedPoints: number;
+  msBeforeNext: number;
+}
+
 /** One app's link to Redis, or to the other apps in its process. */
 export interface QueueLink {
   /** Whether queued jobs outlast this process. */
   readonly durable: boolean;
-  readonly limiter: RateLimiterAbstract;
+  count(key: string, limit?: number): Promise<Count>;
   add(queue: QueueName, data: unknown): Promise<void>;
   consume(queue: 'invocations' | 'results', handle: (data: unknown) => Promise<Handled>): Promise<Consumer>;
   consumeAudit(handle: (batch: unknown[]) => Promise<void>): Consumer;

@@ -51,9 +51,10 @@ export function inProcessBackend(): QueueBackend {
     audit: new InProcessQueue(),
   };
   const wakes = new EventEmitter();
+  const limiter = new RateLimiterMemory({ points: 1, duration: RATE_WINDOW_SECONDS });
   const link: QueueLink = {
     durable: false,
-    limiter: new RateLimiterMemory({ points: 1, duration: RATE_WINDOW_SECONDS }),
+    count: (key) => limiter.penalty(key),
     add: async (name, data) =>
       name === 'invocations' ? queues[name].start(data) : queues[name].deliver(data),
     consume: async (name, handle) => queues[name].consume(handle),

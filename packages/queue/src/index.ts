@@ -1,7 +1,7 @@
 import type { Secret } from '@tokenward/contracts';
 import type { QueueBackend } from './backend.js';
 
-export type { Handled, QueueBackend } from './backend.js';
+export type { Count, Handled, QueueBackend } from './backend.js';
 export * from './in-process.js';
 export * from './queues.js';
 

@@ -1,6 +1,7 @@
 import type { AuditEvent, InvocationJob, Report, Secret } from '@tokenward/contracts';
 import { openMessage, signMessage } from '@tokenward/signing';
-import type { Consumer, Handled, QueueBackend, QueueLink, QueueName } from './backend.js';
+import type { Consumer, Count, Handled, QueueBackend, QueueLink, QueueName } from './backend.js';
+import { inBatches } from './batches.js';
 
 /**
  * The three queues between the Controller and Team, and the wake-ups and counters that ride on the same backend.
@@ -9,6 +10,10 @@ import type { Consumer, Handled, QueueBackend, QueueLink, QueueName } from './ba
 export class Queues {
   readonly #link: QueueLink;
   readonly #consumers: Consumer[] = [];
+
+  readonly sendAudit = inBatches<AuditEvent>((events) =>
+    this.#link.add('audit', signMessage('audit', events, this.secret)),
+  );
 
   constructor(
     backend: QueueBackend,
@@ -29,10 +34,6 @@ export class Queues {
 
   sendReport(report: Report): Promise<void> {
     return this.#link.add('results', signMessage('results', report, this.secret));
-  }
-
-  sendAudit(events: AuditEvent[]): Promise<void> {
-    return this.#link.add('audit', signMessage('audit', events, this.secret));
   }
 
   /** A job is as it was found on the queue: only its grant vouches for it. */
@@ -75,9 +76,9 @@ export class Queues {
     return this.#link.listen(listener);
   }
 
-  /** Adds one to a count that lapses a minute after its first use. */
-  count(key: string): Promise<{ consumedPoints: number; msBeforeNext: number }> {
-    return this.#link.limiter.penalty(key);
+  /** Adds one to a count that lapses a minute after its first use. Given its `limit`, most need no round trip. */
+  count(key: string, limit?: number): Promise<Count> {
+    return this.#link.count(key, limit);
   }
 
   /** A number that only rises, kept outside the database. It is `undefined` if it was lost. */

@@ -3,6 +3,7 @@ import type { Secret } from '@tokenward/contracts';
 import { DelayedError, type Job, type JobsOptions, Queue, Worker } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
 import { RateLimiterRedis } from 'rate-limiter-flexible';
+import { Allowances } from './allowances.js';
 import { laterMs, type QueueBackend, type QueueName, RATE_WINDOW_SECONDS } from './backend.js';
 
 const COMMAND_TIMEOUT_MS = 5_000;
@@ -57,14 +58,19 @@ export function redisBackend(url: Secret, prefix: string): QueueBackend {
       return jobs.length;
     }
 
-    return {
-      durable: true,
-      limiter: new RateLimiterRedis({
+    const limiter = new RateLimiterRedis({
         storeClient: commands,
         keyPrefix: `${prefix}:count`,
         points: 1,
         duration: RATE_WINDOW_SECONDS,
-      }),
+      });
+    const allowances = new Allowances((key, points) => limiter.penalty(key, points));
+
+    return {
+      durable: true,
+      // While Redis is away, a call is refused here, and not accepted only to wait.
+      count: (key, limit) =>
+        limit && commands.status === 'ready' ? allowances.count(key, limit) : limiter.penalty(key),
       add: async (name, data) => void (await queues[name].add(name, data)),
       async consume(name, handle) {
         await commands.ping();

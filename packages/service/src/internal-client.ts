@@ -5,14 +5,22 @@ import { currentTraceparent } from './tracing.js';
 
 const TIMEOUT_MS = 45_000;
 
+type Routes<Api> = Record<keyof Api, { body: unknown; reply: unknown }>;
+
+/** The routes that an app in the same process offers as functions. Each throws only a `Problem`. */
+export type DirectRoutes<Api extends Routes<Api>> = {
+  [Path in keyof Api]?: (body: Api[Path]['body']) => Promise<Api[Path]['reply']>;
+};
+
 /** Calls another app's internal API. `Api` is one of the route tables in `@tokenward/contracts`. */
-export class InternalClient<Api extends Record<keyof Api, { body: unknown; reply: unknown }>> {
+export class InternalClient<Api extends Routes<Api>> {
   readonly #pool: Pool;
 
   constructor(
     private readonly name: string,
     origin: string,
     private readonly secret: Secret,
+    private readonly direct: DirectRoutes<Api> = {},
   ) {
     this.#pool = new Pool(origin, { headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
   }
@@ -21,11 +29,14 @@ export class InternalClient<Api extends Record<keyof Api, { body: unknown; reply
   async post<Path extends keyof Api & string>(
     path: Path,
     body: Api[Path]['body'],
+    headersTimeout = TIMEOUT_MS,
   ): Promise<Api[Path]['reply']> {
+    if (this.direct[path]) return this.direct[path](body);
     const [status, reply] = await this.#pool
       .request({
         method: 'POST',
         path,
+        headersTimeout,
         headers: {
           authorization: `Bearer ${this.secret.reveal()}`,
           'content-type': 'application/json',

@@ -67,7 +67,6 @@ export class Problem extends Error {
 /** Gives the `Problem` that an error stands for, such as a database that is down, if it knows of one. */
 export type Explain = (error: unknown) => Problem | undefined;
 
-/** Turns anything else that is not a `Problem` or the framework's own 4xx into a bare 500. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   constructor(
@@ -80,7 +79,7 @@ export class ProblemFilter implements ExceptionFilter {
       .switchToHttp()
       .getRequest<FastifyRequest<{ Params: { id: string } }>>();
     const operation_id = routeOptions.url?.includes('/operations/:id') ? params.id : undefined;
-    const { code, message, members } = this.problemOf(error, operation_id);
+    const { code, message, members } = problemOf(error, this.log, this.explain, operation_id);
     requestsRefused.inc({ code });
     const status = PROBLEM_STATUS[code];
     const reply = host.switchToHttp().getResponse<FastifyReply>();
@@ -92,10 +91,12 @@ export class ProblemFilter implements ExceptionFilter {
       .type('application/problem+json')
       .send({ type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message, ...members });
   }
+}
 
-  private problemOf(error: unknown, operation_id?: string): Problem {
-    if (error instanceof AboutOperation) return this.problemOf(error.cause, error.operationId);
-    const known = error instanceof Problem ? error : this.explain?.(error);
+/** Turns anything else that is not a `Problem` or the framework's own 4xx into a bare 500, and logs it. */
+export function problemOf(error: unknown, log: Log, explain?: Explain, operation_id?: string): Problem {
+    if (error instanceof AboutOperation) return problemOf(error.cause, log, explain, error.operationId);
+    const known = error instanceof Problem ? error : explain?.(error);
     if (known) return known;
     const status =
       error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
@@ -105,9 +106,8 @@ export class ProblemFilter implements ExceptionFilter {
       return new Problem('unsupported_media_type', 'This route does not take that Content-Type.');
     if (status && status < 500)
       return new Problem('bad_request', 'The request is malformed, or its body is not valid JSON.');
-    this.log.error({ err: error, operation_id }, 'A request failed.');
+    log.error({ err: error, operation_id }, 'A request failed.');
     return new Problem('internal', 'Something went wrong. The log has the details.');
-  }
 }
 
 /** A pipe that refuses what does not fit the schema. `root` names what is checked, if it is not the body. */

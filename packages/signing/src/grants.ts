@@ -2,6 +2,7 @@ import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject 
 import type { Grant, RuntimeGrant } from '@tokenward/contracts';
 // It signs and verifies on the calling thread, which takes half the time of a trip through WebCrypto's thread pool.
 import { createSigner, createVerifier } from 'fast-jwt';
+import { LRUCache } from 'lru-cache';
 
 const ALGORITHM = 'EdDSA';
 const TYPE = 'tokenward-grant+jwt';
@@ -33,7 +34,20 @@ export function readPrivateKey(base64: string): PrivateGrantKey {
     header: { alg: ALGORITHM, typ: TYPE },
     noTimestamp: true,
   });
-  return { sign, ...verifierFor(createPublicKey(privateKey)) };
+  const { verify } = verifierFor(createPublicKey(privateKey));
+  // Checking a signature takes three times as long as making it, and its own latest need no check.
+  const signed = new LRUCache<string, Grant | RuntimeGrant>({ max: 500 });
+  return {
+    sign(grant) {
+      const token = sign(grant);
+      signed.set(token, grant);
+      return token;
+    },
+    verify(token) {
+      const own = signed.get(token);
+      return own && Date.now() < own.exp * 1000 ? own : verify(token);
+    },
+  };
 }
 
 export function readPublicKey(base64: string): PublicGrantKey {

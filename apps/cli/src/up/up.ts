@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { startController } from '@tokenward/controller';
+import { signingKey, startController } from '@tokenward/controller';
 import { Database, migrate } from '@tokenward/database';
 import { startEmbeddedDatabase } from '@tokenward/embedded-database';
 import { startBroker } from '@tokenward/oauth-broker';
@@ -55,11 +55,14 @@ export async function up(options: UpOptions): Promise<never> {
     const db = onServers ? undefined : new Database(env.databaseUrl().reveal());
     if (db) track({ close: () => db.$disconnect() });
     tell('Starting the vault, the API and the console…');
-    variables.TOKENWARD_BROKER_URL = track(await startBroker(env, db)).url;
-    const controller = track(await startController(env, queues, db));
+    // All three get the key that signs, which knows its own grants without checking them.
+    const grantKey = signingKey(env);
+    const broker = track(await startBroker(env, { db, grantKey }));
+    variables.TOKENWARD_BROKER_URL = broker.url;
+    const controller = track(await startController(env, { queues, db, grantKey }));
     variables.TOKENWARD_DOOR_URL = controller.internalUrl;
     tell('Starting the sandboxes…');
-    const { python } = track(await startTeam(env, queues, probe));
+    const { python } = track(await startTeam(env, { queues, grantKey, broker: broker.forTeam, python: probe }));
 
     const lines = [
       `Tokenward is up at ${controller.url}`,

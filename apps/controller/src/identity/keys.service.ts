@@ -71,7 +71,7 @@ export class Keys {
   async countRequest(caller: Caller): Promise<void> {
     if (caller.kind !== 'agent') return;
     const detail = `This key may make ${caller.rateLimit} calls a minute.`;
-    await refuseOverLimit(this.queues.count(caller.id), caller.rateLimit, detail);
+    await refuseOverLimit(this.queues.count(caller.id, caller.rateLimit), caller.rateLimit, detail);
   }
 
   /** The secret of a key for an MCP `client` is shown to nobody. */

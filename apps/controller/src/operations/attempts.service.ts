@@ -2,6 +2,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import {
   type AttemptGrant,
   type AttemptOutcome,
+  type AuditEvent,
   type ControllerApiForTeam,
   type EndReport,
   isLive,
@@ -34,8 +35,8 @@ import { Writes } from './writes.service.js';
 /** The Controller's side of an attempt: what Team asks for while it runs, and what Team reports. */
 @Injectable()
 export class Attempts implements OnApplicationBootstrap {
-  /** The ids of events that a report has stored. Their copies on the audit queue are mostly read later, and can be spared. */
-  readonly #reported = new LRUCache<string, true>({ max: 10_000 });
+  /** An event comes both on the audit queue and in its report. These are stored, so their second copy can be left out. */
+  readonly #stored = new LRUCache<string, true>({ max: 10_000 });
 
   constructor(
     private readonly settings: Settings,
@@ -55,7 +56,7 @@ export class Attempts implements OnApplicationBootstrap {
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    this.queues.onAudit((events) => this.db.record(...events.filter(({ id }) => !this.#reported.has(id))));
+    this.queues.onAudit((events) => this.#storeOnce(events, (fresh) => this.db.record(...fresh)));
     await this.queues.onReport((report) => this.#receive(report));
   }
 
@@ -135,15 +136,18 @@ export class Attempts implements OnApplicationBootstrap {
     // First, so that whoever sees the attempt's end finds its log.
     if (log) await this.operations.saveLog(operation_id, attempt, log);
     const outcome = await this.#validate(known, report.outcome);
-    const { operation, change } = await this.journal.apply(
-      known,
-      { type: 'ended', attempt, runner, outcome, writes, replay },
-      events,
+    const { operation, change } = await this.#storeOnce(events, (fresh) =>
+      this.journal.apply(known, { type: 'ended', attempt, runner, outcome, writes, replay }, fresh),
     );
     if (operation.expires_at) await this.files.keep(operation.files, operation.expires_at);
-    for (const { id } of events) this.#reported.set(id, true);
     if (change && operation.caller_kind === 'verifier' && outcome.type === 'result')
       await this.settlements.takeFinding(operation, outcome.result);
+  }
+
+  async #storeOnce<T>(events: AuditEvent[], store: (fresh: AuditEvent[]) => Promise<T>): Promise<T> {
+    const result = await store(events.filter(({ id }) => !this.#stored.has(id)));
+    for (const { id } of events) this.#stored.set(id, true);
+    return result;
   }
 
   /** Neither the Action nor Team is trusted to have kept to the contract. */

@@ -77,8 +77,15 @@ export interface Facts {
   planMs: number;
 }
 
+/** What must hold as a new operation is stored: the facts that it was made from, and room in its caller's queue. */
+export interface Premise {
+  json: string;
+  queueLimit: number;
+}
+
 export interface Change {
   next: Operation;
+  premise?: Premise;
   /** These, and the rows below, commit with it. */
   audit: [type: AuditEventType, details: JsonObject][];
   payloads?: Omit<OperationPayload, 'operation_id'>[];

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { isAuthorization } from '@tokenward/contracts';
+import { type ActionContract, isAuthorization } from '@tokenward/contracts';
 import { canonicalJson, validateValue } from '@tokenward/schemas';
 import { Problem } from '@tokenward/service';
+import { LRUCache } from 'lru-cache';
 import { Assistants } from '../assistants/assistants.service.js';
 import { actionOf, notInstalled, type Release } from '../assistants/release.js';
-import { type Credential, credentialsFor, unconnected } from '../connections/holdings.js';
+import { credentialsFor, unconnected } from '../connections/holdings.js';
 import { Keys } from '../identity/keys.service.js';
 import { type Caller, mayCall, personOf } from '../platform/http/caller.js';
 import { PAGES } from '../platform/links.js';
@@ -16,9 +17,9 @@ import { Files } from './files.service.js';
 import { Freezes } from './freezes.service.js';
 import { Journal } from './journal.service.js';
 import type { Draft, Operation } from './operation.js';
-import { OperationsRepository } from './operations.repository.js';
+import { type IntakeFacts, OperationsRepository, type Origin } from './operations.repository.js';
 import type { NewOperation } from './operations.schema.js';
-import { callDigest, doneBefore, isFreshRepeat, isOpen } from './repeats.js';
+import { callDigest, doneBefore, isFreshRepeat, isOpen, isRepeatable } from './repeats.js';
 
 /** How a repeated call is known. */
 interface Repeats {
@@ -32,6 +33,8 @@ interface Repeats {
 /** The first step of every call: checks it, and has the journal open an operation for it. */
 @Injectable()
 export class Intake {
+  readonly #lastFacts = new LRUCache<string, IntakeFacts>({ max: 5_000 });
+
   constructor(
     private readonly settings: Settings,
     private readonly keys: Keys,
@@ -49,35 +52,52 @@ export class Intake {
     { idempotency_key, join, counted }: Repeats,
   ): Promise<Operation> {
     const { assistant, action } = call;
-    const [{ workspace, id: caller_id }, person_id] = [caller, personOf(caller)];
+    const origin = { workspace_id: caller.workspace, assistant, caller_id: caller.id, person_id: personOf(caller) };
     if (!mayCall(caller, assistant, action))
       throw new Problem('forbidden', `This key may not call ${assistant}/${action}.`);
-    const earlier =
-      idempotency_key && (await this.operations.findByKey(workspace, caller_id, idempotency_key));
+    const earlier = idempotency_key && (await this.operations.findByKey(caller.workspace, caller.id, idempotency_key));
     if (earlier) return sameCall(earlier, call);
+    if (!counted) await this.keys.countRequest(caller);
 
-    const [facts] = await Promise.all([
-      this.operations.intakeFacts(workspace, assistant, caller_id, person_id),
-      counted || this.keys.countRequest(caller),
-    ]);
-    if (!facts) throw notInstalled(assistant);
-    if (facts.paused)
-      throw new Problem('paused', `An owner has paused ${assistant}, or this whole workspace.`);
-    const release = await this.assistants.release(
-      { workspace_id: workspace, assistant, digest: facts.digest },
-      facts.marked_reads,
-    );
-    const contract = actionOf(release, action);
+    const operation =
+      (await this.#openRead(caller, call, origin, idempotency_key)) ??
+      (await this.#open(caller, call, origin, { idempotency_key, join }));
+    return idempotency_key ? sameCall(operation, call) : operation;
+  }
+
+  /**
+   * Opens a read in one statement, on the facts of the caller's last call. The statement checks that they still hold.
+   * If they do not, or if they would refuse the call, it gives nothing, and fresh facts decide.
+   */
+  async #openRead(caller: Caller, call: NewOperation, origin: Origin, key?: string): Promise<Operation | undefined> {
+    const facts = this.#lastFacts.get(factsKey(origin));
+    const release = facts && (await this.#release(origin, facts).catch(() => undefined));
+    const contract = release?.contract.actions.find(({ id }) => id === call.action);
+    if (!facts || !release || !contract || !isRepeatable(contract) || contract.input_files.length > 0) return undefined;
+    const checked = validateValue(contract.input_schema, call.input, 'input');
+    const draft = checked.ok && draftOf(caller, origin, release, contract, facts, canonicalJson(checked.value));
+    if (!draft || this.#whyUnusable(draft)) return undefined;
+    const premise = { json: facts.json, queueLimit: this.settings.queueLimit };
+    return this.journal.openIf({ ...draft, idempotency_key: key ?? null }, premise);
+  }
+
+  async #open(caller: Caller, call: NewOperation, origin: Origin, { idempotency_key, join }: Repeats): Promise<Operation> {
+    const facts = await this.operations.intakeFacts(origin);
+    if (!facts) throw notInstalled(call.assistant);
+    if (facts.paused) throw new Problem('paused', `An owner has paused ${call.assistant}, or this whole workspace.`);
+    this.#lastFacts.set(factsKey(origin), facts);
+    const release = await this.#release(origin, facts);
+    const contract = actionOf(release, call.action);
     const checked = validateValue(contract.input_schema, call.input, 'input');
     if (!checked.ok) throw new Problem('invalid_input', checked.problem);
-    const input = canonicalJson(checked.value);
+    const plain = draftOf(caller, origin, release, contract, facts, canonicalJson(checked.value));
 
-    const call_digest = callDigest(contract, { caller_id, assistant, action, input });
+    const call_digest = isRepeatable(contract) ? null : callDigest(plain);
     const twin = call_digest ? await this.operations.findLatestCall(call_digest) : undefined;
     if (join && twin && (await this.#joins(twin, release))) return twin;
 
-    const credentials = credentialsFor(release.manifest, contract, facts);
-    this.#requireUsable(release, credentials, person_id);
+    const refusal = this.#whyUnusable(plain);
+    if (refusal) throw refusal;
     if (facts.unfinished >= this.settings.queueLimit)
       throw new Problem('queue_full', 'You have too many unfinished operations.', { retry_after: 1 });
     const files = await Promise.all(
@@ -86,33 +106,29 @@ export class Intake {
         .filter((id) => typeof id === 'string')
         .map((id) => this.files.use(caller, id)),
     );
-
-    // A local agent can read the stored token, so a card must not pass its calls off as the person's own.
-    const caller_name = caller.credential === 'stored' ? `${caller.name} (tokenward login)` : caller.name;
-    const draft: Draft = {
-      ...{ workspace_id: workspace, caller_id, caller_kind: caller.kind, caller_name, person_id },
-      ...{ assistant, digest: release.digest, action, input, files, credentials },
-      marked_read: facts.marked_reads.includes(action),
-      ...{ call_digest, done_before_at: doneBefore(twin, actionFacts(release, call, this.settings)) },
-    };
+    const done_before_at = doneBefore(twin, actionFacts(release, call, this.settings));
+    const draft: Draft = { ...plain, files, call_digest, done_before_at };
     if (join && call_digest) return this.#openAfter(twin, draft, release);
-    const operation = await this.journal.open({ ...draft, idempotency_key: idempotency_key ?? null });
-    return idempotency_key ? sameCall(operation, call) : operation;
+    return this.journal.open({ ...draft, idempotency_key: idempotency_key ?? null });
   }
 
-  #requireUsable({ workspace, assistant }: Release, credentials: Credential[], person: string | null): void {
-    if (!person && credentials.some(({ personal }) => personal))
-      throw new Problem(
+  #release(origin: Origin, { digest, marked_reads }: IntakeFacts): Promise<Release> {
+    return this.assistants.release({ ...origin, digest }, marked_reads);
+  }
+
+  #whyUnusable({ workspace_id, assistant, credentials, person_id }: Draft): Problem | undefined {
+    if (!person_id && credentials.some(({ personal }) => personal))
+      return new Problem(
         'forbidden',
         `${assistant} uses each person's own account for this. This key is no person's, and reaches shared accounts only.`,
       );
     const { name: provider, personal } = unconnected(credentials) ?? {};
-    if (!provider) return;
+    if (!provider) return undefined;
     const detail = personal
       ? `The person whom you act for must connect their own ${provider} account first.`
       : `A person must connect ${provider} first.`;
-    const url = this.settings.publicUrl + PAGES.connect(workspace, assistant, provider);
-    throw new Problem('integration_not_connected', detail, { provider, url });
+    const url = this.settings.publicUrl + PAGES.connect(workspace_id, assistant, provider);
+    return new Problem('integration_not_connected', detail, { provider, url });
   }
 
   /** The same calls that come at once all follow the same twin, so they share a key, and one operation. */
@@ -139,6 +155,18 @@ export class Intake {
       .map(({ id }) => id);
     return !(await this.operations.isFollowed(twin, writers, new Date(facts.now)));
   }
+}
+
+const factsKey = ({ workspace_id, assistant, person_id }: Origin): string => `${workspace_id} ${assistant} ${person_id}`;
+
+function draftOf(caller: Caller, origin: Origin, release: Release, action: ActionContract, facts: IntakeFacts, input: string): Draft {
+  // A local agent can read the stored token, so a card must not pass its calls off as the person's own.
+  const caller_name = caller.credential === 'stored' ? `${caller.name} (tokenward login)` : caller.name;
+  return {
+    ...{ ...origin, caller_kind: caller.kind, caller_name, digest: release.digest, action: action.id, input },
+    credentials: credentialsFor(release.manifest, action, facts),
+    marked_read: facts.marked_reads.includes(action.id),
+  };
 }
 
 function sameCall(operation: Operation, { assistant, action, input }: NewOperation): Operation {

@@ -9,7 +9,7 @@ import { Settings } from '../platform/settings.js';
 import { Waiters } from '../platform/waiters.service.js';
 import { Rules } from '../rules/rules.service.js';
 import { Dispatcher } from './dispatcher.service.js';
-import { type Change, eventsOf, type Facts, type OperationEvent } from './events.js';
+import { type Change, eventsOf, type Facts, type OperationEvent, type Premise } from './events.js';
 import { actionFacts } from './facts.js';
 import { inboxTopic } from './inbox.service.js';
 import { Metrics } from './metrics.service.js';
@@ -49,16 +49,19 @@ export class Journal {
 
   /** Saves a new operation and queues its first attempt. If its idempotency key is taken, gives the one that has it. */
   async open(draft: Draft): Promise<Operation> {
+    const { workspace_id, caller_id, idempotency_key } = draft;
+    return (
+      (await this.openIf(draft)) ??
+      (await this.operations.findByKey(workspace_id, caller_id, idempotency_key ?? '')) ??
+      this.open(draft)
+    );
+  }
+
+  /** Like `open`, but gives nothing if the idempotency key is taken or the premise does not hold. */
+  async openIf(draft: Draft, premise?: Premise): Promise<Operation | undefined> {
     const release = await this.assistants.release(draft);
     const change = accept(randomUUID(), draft, actionFacts(release, draft, this.settings));
-    if (!(await this.#insert(change))) {
-      const earlier = await this.operations.findByKey(
-        draft.workspace_id,
-        draft.caller_id,
-        draft.idempotency_key ?? '',
-      );
-      return earlier ?? this.open(draft);
-    }
+    if (!(await this.#insert({ ...change, premise }))) return undefined;
     this.#live.set(change.next.id, change.next);
     await this.dispatcher.send(change.next);
     return change.next;

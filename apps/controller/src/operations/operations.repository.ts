@@ -8,6 +8,7 @@ import {
 } from '@tokenward/contracts';
 import { Database, intoOutbox, type OperationPayload, Prisma } from '@tokenward/database';
 import type { Holdings } from '../connections/holdings.js';
+import { byTime } from '../platform/filters.js';
 import type { Change } from './events.js';
 import type { Call, Operation, Summary } from './operation.js';
 
@@ -76,6 +77,38 @@ const withdrawn = (now: Date): Prisma.Sql => sql`CASE
     THEN 'One of its accounts was made personal, or shared.'
   END`;
 
+/** Who calls which Assistant. */
+export type Origin = Pick<Operation, 'workspace_id' | 'assistant' | 'caller_id' | 'person_id'>;
+
+export interface IntakeFacts extends Holdings {
+  digest: string;
+  marked_reads: string[];
+  paused: boolean;
+  /** All of the above, as the database wrote it. */
+  json: string;
+  unfinished: number;
+}
+
+/** The Assistant's state and the credentials that serve this caller, as JSON text. */
+function settingOf({ workspace_id, assistant, person_id }: Origin): Prisma.Sql {
+  // A lookup for each owner, as a plan for `IN` might read everybody's rows.
+  const held = (columns: string, table: string): Prisma.Sql => {
+    const of = (owner: string | null): Prisma.Sql => sql`
+      SELECT ${raw(columns)} FROM ${raw(table)} WHERE workspace_id = a.workspace_id AND owner_id = ${owner} AND assistant = a.id`;
+    return sql`(SELECT coalesce(json_agg(r), '[]') FROM (${of(SHARED)} UNION ALL ${of(person_id)}) r)`;
+  };
+  return sql`(SELECT to_json(facts)::text FROM (
+    SELECT digest, marked_reads, personal_integrations, personal_inputs, ${person_id}::text AS person,
+      paused OR (SELECT paused FROM workspaces WHERE id = a.workspace_id) AS paused,
+      ${held('id, provider, owner_id, requested_scopes, broken', 'connections')} AS connections,
+      ${held('id, name, owner_id, placement', 'stored_inputs')} AS "storedInputs"
+    FROM assistants a WHERE workspace_id = ${workspace_id} AND id = ${assistant}) facts)`;
+}
+
+/** It leaves out the workspace, or a plan made for an empty table would read the workspace's whole history. */
+const unfinishedOf = ({ caller_id }: Origin): Prisma.Sql =>
+  sql`(SELECT count(*)::int FROM operations WHERE ${UNFINISHED} AND caller_id = ${caller_id})`;
+
 /** The rows that are written with a change, and not read with the operation. */
 function bulkOf(
   { next, payloads = [], records = [], uses = [] }: Omit<Change, 'audit'>,
@@ -124,28 +157,28 @@ export class OperationsRepository {
 
   /**
    * Stores a new operation, or a change to `previous`, in one statement with its audit events. Stores nothing, and gives
-   * false, if its idempotency key is taken, `previous` is no longer the latest version, or another plan has meanwhile
-   * spent from a rule's limit.
+   * false, if its idempotency key is taken, its premise does not hold, `previous` is no longer the latest version, or
+   * another plan has meanwhile spent from a rule's limit.
    */
   async save(change: Omit<Change, 'audit'>, events: AuditEvent[], previous?: Operation): Promise<boolean> {
-    const { next } = change;
+    const { next, premise } = change;
     const { credentials, files, requests, approvals, calls, ...row } = next;
     const head = previous
       ? sql`UPDATE operations SET (${CHANGING}) = (
           SELECT ${CHANGING} FROM json_populate_record(NULL::operations, ${JSON.stringify({ ...row, input: null })}::json))
         WHERE id = ${next.id} AND version = ${previous.version}`
       : sql`INSERT INTO operations SELECT * FROM json_populate_record(NULL::operations, ${JSON.stringify(row)}::json)
+        ${premise ? sql`WHERE ${settingOf(next)} = ${premise.json} AND ${unfinishedOf(next)} < ${premise.queueLimit}` : Prisma.empty}
         ON CONFLICT DO NOTHING`;
     const parts = PART_NAMES.flatMap((name) => {
-      const kept = new Set<object>(previous?.[name]);
-      const changed = next[name].flatMap((part) =>
-        kept.has(part) ? [] : [{ ...part, operation_id: next.id }],
-      );
+      const rows: object[] = next[name];
+      const changed = rows
+        .filter((part, index) => part !== previous?.[name][index])
+        .map((part) => ({ ...part, operation_id: next.id }));
+      if (changed.length === 0) return [];
       const table = raw(`operation_${name}`);
       const updates = PARTS[name].changing.map((column) => `${column} = excluded.${column}`).join();
-      return changed.length === 0
-        ? []
-        : sql`${raw(name)} AS (
+      return sql`${raw(name)} AS (
         INSERT INTO ${table} SELECT p.* FROM saved, json_populate_recordset(NULL::${table}, ${JSON.stringify(changed)}::json) p
         ON CONFLICT (operation_id, ${raw(PARTS[name].key)}) DO UPDATE SET ${raw(updates)})`;
     });
@@ -228,27 +261,11 @@ export class OperationsRepository {
     return { waiting: count('waiting'), uncertain: count('uncertain'), changed_at };
   }
 
-  /**
-   * All that accepting a call depends on, in one query. Nothing if the Assistant is not installed. The count leaves out
-   * the workspace, or a plan made for an empty table would read the workspace's whole history.
-   */
-  async intakeFacts(workspace: string, assistant: string, caller: string, person: string | null) {
-    // A lookup for each owner, as a plan for `IN` might read everybody's rows.
-    const held = (columns: string, table: string): Prisma.Sql => {
-      const of = (owner: string | null): Prisma.Sql => sql`
-        SELECT ${raw(columns)} FROM ${raw(table)} WHERE workspace_id = a.workspace_id AND owner_id = ${owner} AND assistant = a.id`;
-      return sql`(SELECT coalesce(json_agg(r), '[]') FROM (${of(SHARED)} UNION ALL ${of(person)}) r)`;
-    };
-    const [facts] = await this.db.prepared<
-      Holdings & { digest: string; marked_reads: string[]; paused: boolean; unfinished: number }
-    >`
-      SELECT digest, marked_reads, personal_integrations, personal_inputs, ${person}::text AS person,
-        paused OR (SELECT paused FROM workspaces WHERE id = a.workspace_id) AS paused,
-        (SELECT count(*)::int FROM operations WHERE ${UNFINISHED} AND caller_id = ${caller}) AS unfinished,
-        ${held('id, provider, owner_id, requested_scopes, broken', 'connections')} AS connections,
-        ${held('id, name, owner_id, placement', 'stored_inputs')} AS "storedInputs"
-      FROM assistants a WHERE workspace_id = ${workspace} AND id = ${assistant}`;
-    return facts;
+  /** All that accepting a call depends on, in one query. Nothing if the Assistant is not installed. */
+  async intakeFacts(call: Origin): Promise<IntakeFacts | undefined> {
+    const [row] = await this.db.prepared<{ json: string | null; unfinished: number }>`
+      SELECT ${settingOf(call)} AS json, ${unfinishedOf(call)} AS unfinished`;
+    return row?.json ? { ...JSON.parse(row.json), ...row } : undefined;
   }
 
   /** Whether its key, its Assistant or its workspace is paused. */
@@ -293,17 +310,13 @@ export class OperationsRepository {
     take: number,
     order: 'newest' | 'oldest' = 'newest',
   ): Promise<Summary[]> {
-    const [from, upTo, direction, sign] =
-      order === 'newest' ? (['lte', 'gte', 'desc', -1] as const) : (['gte', 'lte', 'asc', 1] as const);
-    const rest = last && {
-      created_at: { [from]: last.created_at },
-      NOT: { created_at: last.created_at, id: { [upTo]: last.id } },
-    };
+    const { rest, orderBy } = byTime(order === 'newest' ? 'desc' : 'asc', last);
+    const sign = order === 'newest' ? -1 : 1;
     const read = (scope: Prisma.OperationWhereInput): Promise<Summary[]> =>
       this.db.operation.findMany({
         omit: { input: true, result: true },
-        where: { AND: [scope, rest ?? {}] },
-        orderBy: [{ created_at: direction }, { id: direction }],
+        where: { AND: [scope, rest] },
+        orderBy,
         take,
       });
     return (await Promise.all(scopes.map(read)))

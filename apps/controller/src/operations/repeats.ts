@@ -8,14 +8,12 @@ import { type Draft, type Operation, writesOf } from './operation.js';
 /** For how long a write counts as just done: when a person is asked for it again, and when nobody would be. */
 const JUST_DONE_MS = { told: 10 * 60_000, joined: 2 * 60_000 };
 
-/** Null for a call that can be repeated without harm to an account or a person's patience. */
-export function callDigest(
-  { effect, human_requests }: ActionContract,
-  call: Pick<Draft, 'caller_id' | 'assistant' | 'action' | 'input'>,
-): string | null {
-  if (effect === 'read_only' && human_requests.length === 0) return null;
-  return sha256(`${call.caller_id} ${call.assistant} ${call.action} ${call.input}`);
-}
+/** Whether a call can be repeated without harm to an account, and without asking a person again. */
+export const isRepeatable = ({ effect, human_requests }: ActionContract): boolean =>
+  effect === 'read_only' && human_requests.length === 0;
+
+export const callDigest = (call: Pick<Draft, 'caller_id' | 'assistant' | 'action' | 'input'>): string =>
+  sha256(`${call.caller_id} ${call.assistant} ${call.action} ${call.input}`);
 
 export const isOpen = ({ status }: Operation): boolean => isUnfinished(status) || status === 'uncertain';
 

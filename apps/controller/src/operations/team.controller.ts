@@ -74,10 +74,9 @@ export class TeamController {
 
   @Post('report')
   async report(
-    @Body(fits(closed({ grant, report: AnyObject }))) body: BodyOf<'/team/report'>,
+    @Body(fits(closed({ report: AnyObject }))) body: BodyOf<'/team/report'>,
   ): ReplyOf<'/team/report'> {
-    const { operation_id, attempt } = this.#verifyAttempt(body.grant);
-    await this.attempts.end({ ...body.report, operation_id, attempt }).catch(aboutOperation(operation_id));
+    await this.attempts.end(body.report).catch(aboutOperation(body.report.operation_id));
     return {};
   }
 

@@ -1,6 +1,5 @@
+import type { Count } from '@tokenward/queue';
 import { Problem } from '@tokenward/service';
-
-type Count = { consumedPoints: number; msBeforeNext: number };
 
 /** Refuses a request whose count is over the limit, or could not be taken. */
 export async function refuseOverLimit(

@@ -4,6 +4,9 @@ import type { Address, Env } from '@tokenward/service';
 import { type PrivateGrantKey, readPrivateKey } from '@tokenward/signing';
 import { type OidcSettings, oidcSettings } from './oidc-settings.js';
 
+export const signingKey = (env: Env): PrivateGrantKey =>
+  env.secretAs('TOKENWARD_GRANT_PRIVATE_KEY', 'an Ed25519 key in base64 PKCS #8', readPrivateKey);
+
 export class Settings {
   readonly address: Address;
   /** Of the internal API that Team calls. */
@@ -33,7 +36,7 @@ export class Settings {
   /** How long an operation is kept after it has ended; 0 is for ever. */
   readonly retentionDays: number;
 
-  constructor(env: Env) {
+  constructor(env: Env, grantKey = signingKey(env)) {
     this.address = env.address('TOKENWARD_PORT', 7400);
     this.internalAddress = env.address('TOKENWARD_DOOR_PORT', 7401);
     this.publicUrl = env.origin('TOKENWARD_PUBLIC_URL', `http://localhost:${this.address.port}`);
@@ -43,11 +46,7 @@ export class Settings {
     );
     this.databaseUrl = env.databaseUrl();
     this.brokerUrl = env.origin('TOKENWARD_BROKER_URL');
-    this.grantKey = env.secretAs(
-      'TOKENWARD_GRANT_PRIVATE_KEY',
-      'an Ed25519 key in base64 PKCS #8',
-      readPrivateKey,
-    );
+    this.grantKey = grantKey;
     this.auditKey = env.key('TOKENWARD_AUDIT_KEY');
     this.teamSecret = env.key('TOKENWARD_TEAM_CONTROLLER_SECRET');
     this.brokerSecret = env.key('TOKENWARD_CONTROLLER_BROKER_SECRET');
