@@ -48,14 +48,22 @@ export async function startBare(standIn: StandIn): Promise<Peer> {
 /** Executor, with the call as an OpenAPI tool and a stored key. An agent reaches such a tool through a line of code. */
 export async function startExecutor(standIn: StandIn): Promise<Peer> {
   const [port, home] = [await freePort(), mkdtempSync(join(tmpdir(), 'executor-'))];
-  const quiet = { DO_NOT_TRACK: '1', EXECUTOR_DISABLE_INTEGRATIONS_FETCH: '1', EXECUTOR_DISABLE_UPDATE_CHECK: '1' };
+  const quiet = {
+    DO_NOT_TRACK: '1',
+    EXECUTOR_DISABLE_INTEGRATIONS_FETCH: '1',
+    EXECUTOR_DISABLE_UPDATE_CHECK: '1',
+  };
   const daemon = spawn(
     installedExecutor(),
     ['daemon', 'run', '--foreground', '--log-level', 'none', '--port', String(port), '--scope', home],
     { env: { ...standIn.env, ...quiet, HOME: home }, stdio: 'ignore' },
   );
   async function api<Reply>(path: string, body?: object): Promise<Reply> {
-    const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+    const post = {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    };
     const reply = await fetch(`http://127.0.0.1:${port}/api/${path}`, body && post);
     assert.ok(reply.ok, `Executor answered ${path} with ${reply.status}.`);
     return (await reply.json()) as Reply;

@@ -13,7 +13,10 @@ export type Rig = Awaited<ReturnType<typeof startRig>>;
 export async function startRig(standIn: StandIn, servers?: OwnServers) {
   const world = Object.assign(new World(), { standIn });
   // The apps get the real clock, and each mode its own log level.
-  await world.start({ CLOCK_FILE: '', TOKENWARD_LOG_LEVEL: servers ? 'info' : 'warn' }, { embedded: !servers });
+  await world.start(
+    { CLOCK_FILE: '', TOKENWARD_LOG_LEVEL: servers ? 'info' : 'warn' },
+    { embedded: !servers },
+  );
   const { platform } = world;
 
   async function install(kind: 'typescript' | 'python' | 'imported', id: string): Promise<void> {

@@ -61,8 +61,10 @@ export async function startController(env: Env, shared: Shared = {}): Promise<Ru
   const log = createLog('controller', env);
   const tracing = await startTracing('controller', env, log);
   await migrate(settings.databaseUrl.reveal());
-  const queues = new Queues(shared.queues ?? (await redisBackend(...env.redis())), settings.teamSecret, (err) =>
-    log.error({ err }, 'Queue error.'),
+  const queues = new Queues(
+    shared.queues ?? (await redisBackend(...env.redis())),
+    settings.teamSecret,
+    (err) => log.error({ err }, 'Queue error.'),
   );
 
   const db = shared.db ?? new Database(settings.databaseUrl.reveal());

@@ -147,7 +147,8 @@ export async function startBroker(env: Env, shared: Shared = {}): Promise<Runnin
     return {
       url,
       forTeam: {
-        '/team/token': (body) => tokens.release(body).catch((error) => Promise.reject(problemOf(error, log, explain))),
+        '/team/token': (body) =>
+          tokens.release(body).catch((error) => Promise.reject(problemOf(error, log, explain))),
       },
       async close() {
         await app.close();

@@ -23,11 +23,9 @@ export class Settings {
     this.controllerSecret = env.key('TOKENWARD_TEAM_CONTROLLER_SECRET');
     this.brokerUrl = env.origin('TOKENWARD_BROKER_URL');
     this.brokerSecret = env.key('TOKENWARD_TEAM_BROKER_SECRET');
-    this.grantKey = grantKey ?? env.secretAs(
-      'TOKENWARD_GRANT_PUBLIC_KEY',
-      'an Ed25519 public key in base64 SPKI',
-      readPublicKey,
-    );
+    this.grantKey =
+      grantKey ??
+      env.secretAs('TOKENWARD_GRANT_PUBLIC_KEY', 'an Ed25519 public key in base64 SPKI', readPublicKey);
     this.proxy = env.optional('HTTPS_PROXY');
     this.concurrency = env.integer('TOKENWARD_TEAM_CONCURRENCY', 16, 1, 256);
     this.cacheBytes = env.integer('TOKENWARD_TEAM_CACHE_MIB', 4096, 512, 2 ** 20) * 2 ** 20;

@@ -96,7 +96,9 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
   }
 
   private hand(report: EndReport, timeoutMs?: number): Promise<unknown> {
-    return inTrace(report.traceparent, () => this.apis.controller.post('/team/report', { report }, timeoutMs));
+    return inTrace(report.traceparent, () =>
+      this.apis.controller.post('/team/report', { report }, timeoutMs),
+    );
   }
 
   /**

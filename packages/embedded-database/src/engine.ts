@@ -25,9 +25,11 @@ const START_PARAMS = [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting
 /** One run of PostgreSQL, from its start until it is closed or a fatal error stops it. */
 export class Engine {
   #pglite: PGlite | undefined;
+  readonly #files: SyncedFS;
 
-  private constructor(pglite: PGlite) {
+  private constructor(pglite: PGlite, files: SyncedFS) {
     this.#pglite = pglite;
+    this.#files = files;
   }
 
   static async start(cluster: string): Promise<Engine> {
@@ -39,8 +41,9 @@ export class Engine {
 
     // PGlite's error does not say why a start failed. PostgreSQL's log does.
     let reason: string | undefined;
+    const files = new SyncedFS(cluster);
     const pglite = new PGlite({
-      fs: new SyncedFS(cluster),
+      fs: files,
       startParams: START_PARAMS,
       onStderr(line) {
         reason ??= /(?:FATAL|PANIC): +(.*)/.exec(line)?.[1];
@@ -49,7 +52,7 @@ export class Engine {
     });
     try {
       await pglite.waitReady;
-      return new Engine(pglite);
+      return new Engine(pglite, files);
     } catch (error) {
       abandon(pglite);
       throw reason ? new Error(reason) : error;
@@ -60,7 +63,25 @@ export class Engine {
     return this.#pglite !== undefined;
   }
 
-  /** Gives the replies to a client's messages, errors included. It throws only if PostgreSQL has stopped. */
+  /** Whether every commit so far is on the disk. */
+  get isSynced(): boolean {
+    return this.#files.isSynced;
+  }
+
+  /** Puts every commit so far on the disk, or stops PostgreSQL and throws. */
+  sync(): void {
+    try {
+      this.#files.syncLog();
+    } catch (error) {
+      this.#abandon();
+      throw error;
+    }
+  }
+
+  /**
+   * Gives the replies to a client's messages, errors included. The client may see them only after `sync`. It throws only if
+   * PostgreSQL has stopped.
+   */
   async run(messages: Buffer[]): Promise<Buffer[]> {
     const pglite = this.#pglite;
     if (!pglite) throw new Error('PostgreSQL has stopped');
@@ -70,8 +91,7 @@ export class Engine {
       for (const bytes of messages) replies.push(await exchange(pglite, bytes));
       return replies.flat();
     } catch (error) {
-      this.#pglite = undefined;
-      abandon(pglite);
+      this.#abandon();
       throw error;
     }
   }
@@ -79,6 +99,7 @@ export class Engine {
   /** Runs our own SQL, and gives the values of the one column that it may select. */
   async query(sql: string): Promise<string[]> {
     const replies = await this.run([message(FromClient.query, sql, '\0')]);
+    this.sync();
     const error = replies.find((reply) => reply[0] === FromServer.error);
     if (error) throw new Error(readError(error).text);
     return replies.filter((reply) => reply[0] === FromServer.dataRow).map(onlyColumn);
@@ -88,6 +109,11 @@ export class Engine {
     const pglite = this.#pglite;
     this.#pglite = undefined;
     await pglite?.close();
+  }
+
+  #abandon(): void {
+    if (this.#pglite) abandon(this.#pglite);
+    this.#pglite = undefined;
   }
 }
 

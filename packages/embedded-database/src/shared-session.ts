@@ -39,6 +39,8 @@ export class SharedSession {
   readonly #supervisor: Supervisor;
   readonly #clients = new Set<Client>();
   #waiting: Turn[] = [];
+  /** Replies that may tell of a commit which is not yet on the disk. */
+  readonly #held: { client: Client; replies: Buffer[] }[] = [];
   #owner: Client | undefined;
   #running: Promise<void> | undefined;
   #statementCount = 0;
@@ -100,23 +102,43 @@ export class SharedSession {
 
   async #run({ client, messages }: Turn): Promise<void> {
     try {
-      if (!this.#owner) await this.#supervisor.prepare();
-      const replies = await this.#supervisor.run(messages);
+      if (!this.#owner) await this.#supervisor.prepare(client.statements.size > 0);
+      const replies = await this.#supervisor.engine.run(messages);
       const last = replies.at(-1);
       const idle = last?.[0] === FromServer.readyForQuery && last[HEADER_BYTES] === IDLE;
       this.#owner = idle ? undefined : client;
-      if (replies.length > 0 && client.socket.writable) client.socket.write(Buffer.concat(replies));
+      this.#held.push({ client, replies });
+      if (this.#supervisor.engine.isSynced) this.#release();
+      // The commits of one turn of the event loop share a sync.
+      else if (this.#held.length === 1) setImmediate(() => this.#release());
     } catch (error) {
-      this.#owner = undefined;
-      // The engine took this client's transaction with it, and everyone's prepared statements.
-      for (const other of this.#clients)
-        if (other === client || other.statements.size > 0) this.#hangUp(other, error);
+      this.#release();
+      this.#lose([client], error, isDiskFull(error) ? DISK_FULL : CANNOT_CONNECT_NOW);
     }
   }
 
-  #hangUp(client: Client, error: unknown): void {
+  #release(): void {
+    const held = this.#held.splice(0);
+    if (held.length === 0) return;
+    try {
+      this.#supervisor.engine.sync();
+    } catch (error) {
+      // Their changes may have been stored, so they are told what a lost connection would tell them.
+      return this.#lose([this.#owner, ...held.map(({ client }) => client)], error, CANNOT_CONNECT_NOW);
+    }
+    for (const { client, replies } of held)
+      if (replies.length > 0 && client.socket.writable) client.socket.write(Buffer.concat(replies));
+  }
+
+  /** The engine has stopped. It took these clients' transactions with it, and everyone's prepared statements. */
+  #lose(struck: (Client | undefined)[], error: unknown, sqlState: string): void {
+    this.#owner = undefined;
+    for (const client of this.#clients)
+      if (struck.includes(client) || client.statements.size > 0) this.#hangUp(client, error, sqlState);
+  }
+
+  #hangUp(client: Client, error: unknown, sqlState: string): void {
     this.#forget(client);
-    const sqlState = isDiskFull(error) ? DISK_FULL : CANNOT_CONNECT_NOW;
     client.socket.end(fatalError(sqlState, `The embedded database is unavailable: ${reasonOf(error)}.`));
   }
 }

@@ -7,7 +7,10 @@ import { markCommittedRows, shrinkWal, walFiles } from './wal.js';
 const WAL_FILES = 2;
 /** A start keeps the whole process busy, so one that failed is not tried again at once. */
 const RESTART_PAUSE_MS = 2000;
-/** How often the log's size and the disk's room are read. Far less than the reserve can be written meanwhile. */
+/**
+ * For transactions that come `often`, a reading of the log's size and the disk's room holds this long. Far less than the
+ * reserve can be written meanwhile.
+ */
 const CHECK_MS = 50;
 
 /** Does what a PostgreSQL server's other processes would: checkpoints, and a restart after a crash. */
@@ -41,16 +44,17 @@ export class Supervisor {
   }
 
   /** To be called before each transaction, and never within one. It throws if PostgreSQL cannot be started. */
-  async prepare(): Promise<void> {
+  async prepare(often: boolean): Promise<void> {
     if (!this.#engine.running) await this.#restart();
-    if (this.#readOnly !== undefined && performance.now() - this.#checkedAt < CHECK_MS) return;
+    if (often && this.#readOnly !== undefined && performance.now() - this.#checkedAt < CHECK_MS) return;
     this.#checkedAt = performance.now();
     await this.#boundWal();
     await this.#applySettings();
   }
 
-  run(messages: Buffer[]): Promise<Buffer[]> {
-    return this.#engine.run(messages);
+  /** It is another after a restart. */
+  get engine(): Engine {
+    return this.#engine;
   }
 
   close(): Promise<void> {

@@ -59,11 +59,11 @@ export function redisBackend(url: Secret, prefix: string): QueueBackend {
     }
 
     const limiter = new RateLimiterRedis({
-        storeClient: commands,
-        keyPrefix: `${prefix}:count`,
-        points: 1,
-        duration: RATE_WINDOW_SECONDS,
-      });
+      storeClient: commands,
+      keyPrefix: `${prefix}:count`,
+      points: 1,
+      duration: RATE_WINDOW_SECONDS,
+    });
     const allowances = new Allowances((key, points) => limiter.penalty(key, points));
 
     return {

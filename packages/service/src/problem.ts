@@ -95,19 +95,19 @@ export class ProblemFilter implements ExceptionFilter {
 
 /** Turns anything else that is not a `Problem` or the framework's own 4xx into a bare 500, and logs it. */
 export function problemOf(error: unknown, log: Log, explain?: Explain, operation_id?: string): Problem {
-    if (error instanceof AboutOperation) return problemOf(error.cause, log, explain, error.operationId);
-    const known = error instanceof Problem ? error : explain?.(error);
-    if (known) return known;
-    const status =
-      error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
-    if (status === 404) return new Problem('not_found', 'There is no such route.');
-    if (status === 413) return new Problem('too_large', "The body is over this route's limit.");
-    if (status === 415)
-      return new Problem('unsupported_media_type', 'This route does not take that Content-Type.');
-    if (status && status < 500)
-      return new Problem('bad_request', 'The request is malformed, or its body is not valid JSON.');
-    log.error({ err: error, operation_id }, 'A request failed.');
-    return new Problem('internal', 'Something went wrong. The log has the details.');
+  if (error instanceof AboutOperation) return problemOf(error.cause, log, explain, error.operationId);
+  const known = error instanceof Problem ? error : explain?.(error);
+  if (known) return known;
+  const status =
+    error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
+  if (status === 404) return new Problem('not_found', 'There is no such route.');
+  if (status === 413) return new Problem('too_large', "The body is over this route's limit.");
+  if (status === 415)
+    return new Problem('unsupported_media_type', 'This route does not take that Content-Type.');
+  if (status && status < 500)
+    return new Problem('bad_request', 'The request is malformed, or its body is not valid JSON.');
+  log.error({ err: error, operation_id }, 'A request failed.');
+  return new Problem('internal', 'Something went wrong. The log has the details.');
 }
 
 /** A pipe that refuses what does not fit the schema. `root` names what is checked, if it is not the body. */

@@ -62,7 +62,9 @@ export async function up(options: UpOptions): Promise<never> {
     const controller = track(await startController(env, { queues, db, grantKey }));
     variables.TOKENWARD_DOOR_URL = controller.internalUrl;
     tell('Starting the sandboxes…');
-    const { python } = track(await startTeam(env, { queues, grantKey, broker: broker.forTeam, python: probe }));
+    const { python } = track(
+      await startTeam(env, { queues, grantKey, broker: broker.forTeam, python: probe }),
+    );
 
     const lines = [
       `Tokenward is up at ${controller.url}`,

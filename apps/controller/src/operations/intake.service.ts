@@ -52,10 +52,16 @@ export class Intake {
     { idempotency_key, join, counted }: Repeats,
   ): Promise<Operation> {
     const { assistant, action } = call;
-    const origin = { workspace_id: caller.workspace, assistant, caller_id: caller.id, person_id: personOf(caller) };
+    const origin = {
+      workspace_id: caller.workspace,
+      assistant,
+      caller_id: caller.id,
+      person_id: personOf(caller),
+    };
     if (!mayCall(caller, assistant, action))
       throw new Problem('forbidden', `This key may not call ${assistant}/${action}.`);
-    const earlier = idempotency_key && (await this.operations.findByKey(caller.workspace, caller.id, idempotency_key));
+    const earlier =
+      idempotency_key && (await this.operations.findByKey(caller.workspace, caller.id, idempotency_key));
     if (earlier) return sameCall(earlier, call);
     if (!counted) await this.keys.countRequest(caller);
 
@@ -69,22 +75,35 @@ export class Intake {
    * Opens a read in one statement, on the facts of the caller's last call. The statement checks that they still hold.
    * If they do not, or if they would refuse the call, it gives nothing, and fresh facts decide.
    */
-  async #openRead(caller: Caller, call: NewOperation, origin: Origin, key?: string): Promise<Operation | undefined> {
+  async #openRead(
+    caller: Caller,
+    call: NewOperation,
+    origin: Origin,
+    key?: string,
+  ): Promise<Operation | undefined> {
     const facts = this.#lastFacts.get(factsKey(origin));
     const release = facts && (await this.#release(origin, facts).catch(() => undefined));
     const contract = release?.contract.actions.find(({ id }) => id === call.action);
-    if (!facts || !release || !contract || !isRepeatable(contract) || contract.input_files.length > 0) return undefined;
+    if (!facts || !release || !contract || !isRepeatable(contract) || contract.input_files.length > 0)
+      return undefined;
     const checked = validateValue(contract.input_schema, call.input, 'input');
-    const draft = checked.ok && draftOf(caller, origin, release, contract, facts, canonicalJson(checked.value));
+    const draft =
+      checked.ok && draftOf(caller, origin, release, contract, facts, canonicalJson(checked.value));
     if (!draft || this.#whyUnusable(draft)) return undefined;
     const premise = { json: facts.json, queueLimit: this.settings.queueLimit };
     return this.journal.openIf({ ...draft, idempotency_key: key ?? null }, premise);
   }
 
-  async #open(caller: Caller, call: NewOperation, origin: Origin, { idempotency_key, join }: Repeats): Promise<Operation> {
+  async #open(
+    caller: Caller,
+    call: NewOperation,
+    origin: Origin,
+    { idempotency_key, join }: Repeats,
+  ): Promise<Operation> {
     const facts = await this.operations.intakeFacts(origin);
     if (!facts) throw notInstalled(call.assistant);
-    if (facts.paused) throw new Problem('paused', `An owner has paused ${call.assistant}, or this whole workspace.`);
+    if (facts.paused)
+      throw new Problem('paused', `An owner has paused ${call.assistant}, or this whole workspace.`);
     this.#lastFacts.set(factsKey(origin), facts);
     const release = await this.#release(origin, facts);
     const contract = actionOf(release, call.action);
@@ -157,9 +176,17 @@ export class Intake {
   }
 }
 
-const factsKey = ({ workspace_id, assistant, person_id }: Origin): string => `${workspace_id} ${assistant} ${person_id}`;
+const factsKey = ({ workspace_id, assistant, person_id }: Origin): string =>
+  `${workspace_id} ${assistant} ${person_id}`;
 
-function draftOf(caller: Caller, origin: Origin, release: Release, action: ActionContract, facts: IntakeFacts, input: string): Draft {
+function draftOf(
+  caller: Caller,
+  origin: Origin,
+  release: Release,
+  action: ActionContract,
+  facts: IntakeFacts,
+  input: string,
+): Draft {
   // A local agent can read the stored token, so a card must not pass its calls off as the person's own.
   const caller_name = caller.credential === 'stored' ? `${caller.name} (tokenward login)` : caller.name;
   return {
