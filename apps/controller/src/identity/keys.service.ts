@@ -4,7 +4,8 @@ import { type AgentKey, type Audit, Database, type Prisma, type Transaction } fr
 import { Queues } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
 import { Log, Problem } from '@tokenward/service';
-import { byTime, containing, timeAndId } from '../platform/filters.js';
+import { byTime } from '../platform/by-time.js';
+import { containing, timeAndId } from '../platform/filters.js';
 import {
   type AgentCaller,
   type Caller,

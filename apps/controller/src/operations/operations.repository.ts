@@ -8,7 +8,7 @@ import {
 } from '@tokenward/contracts';
 import { Database, intoOutbox, type OperationPayload, Prisma } from '@tokenward/database';
 import type { Holdings } from '../connections/holdings.js';
-import { byTime } from '../platform/filters.js';
+import { byTime } from '../platform/by-time.js';
 import type { Change } from './events.js';
 import type { Call, Operation, Summary } from './operation.js';
 

@@ -1,4 +1,5 @@
 import { Problem } from '@tokenward/service';
+import type { Row } from './by-time.js';
 import { UUID } from './http/common.schema.js';
 
 /** The condition for a list's `since` and `until`. */
@@ -12,24 +13,6 @@ export function between(since?: string, until?: string): { gte?: Date; lt?: Date
 /** The condition for a list's `q`, in which no character is a wildcard. */
 export function containing(text?: string): { contains?: string; mode: 'insensitive' } {
   return { contains: text?.trim().replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' };
-}
-
-interface Row {
-  created_at: Date;
-  id: string;
-}
-
-/** The condition and the order for a list that goes by time and then by id, from the row after `last`. */
-export function byTime(direction: 'asc' | 'desc', last: Row | undefined) {
-  const [from, upTo] = direction === 'asc' ? ['gte', 'lte'] : ['lte', 'gte'];
-  // A range with an exception can be read from an index, which an OR of two cases cannot.
-  const rest = last
-    ? {
-        created_at: { [from]: last.created_at },
-        NOT: { created_at: last.created_at, id: { [upTo]: last.id } },
-      }
-    : {};
-  return { rest, orderBy: [{ created_at: direction }, { id: direction }] };
 }
 
 /** Reads the sort key of such a list, in which the time and the id are joined. */
