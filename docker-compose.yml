@@ -175,8 +175,8 @@ services:
     build: { context: ., target: team }
     # Threads count too. A Python Action can start none past 4,096, which leaves the rest to Team.
     pids_limit: 6144
-    # Sixteen attempts of 256 MB, Team itself, and /tmp. Raise it with TOKENWARD_TEAM_CONCURRENCY.
-    mem_limit: 10g
+    # Sixteen attempts of 256 MB, 304 that wait with 10 MB, Team itself, and /tmp. Raise it with TOKENWARD_TEAM_CONCURRENCY.
+    mem_limit: 13g
     environment:
       <<: *settings
       REDIS_URL_FILE: /secrets/REDIS_URL
