@@ -8,6 +8,8 @@ import { within } from './waiting.js';
 const FROZEN_SECONDS = 40;
 const FULL_SECONDS = 8;
 const DOWN_SECONDS = 1;
+/** Redis says the second if a part of its write fitted. */
+const OUT_OF_SPACE = /No space left on device|Short write/;
 const NAMES: Record<AppName, string> = { controller: 'Controller', team: 'Team', 'oauth-broker': 'broker' };
 
 export interface Fault {
@@ -95,7 +97,7 @@ function ofServer(stage: Stage, name: string, server: OwnServers['redis'], disk:
     { name: `restart ${name}`, seconds: DOWN_SECONDS, strike: server.stop, mend: server.start },
     freezing(stage, name, server.pid),
     {
-      ...filling(`${name}'s disk`, disk, () => server.log().includes('No space left on device')),
+      ...filling(`${name}'s disk`, disk, () => OUT_OF_SPACE.test(server.log())),
       async mend() {
         disk.free();
         // PostgreSQL gives up if it cannot write its log, and compose then starts it again.

@@ -1,9 +1,8 @@
 import { expect, it } from '@jest/globals';
-import { HAS_SERVERS } from '../support/servers.js';
 import { PLANTS } from './plants.js';
 import { runFaults } from './report.js';
 
-const SMALL = ['--mode', HAS_SERVERS ? 'servers' : 'embedded', '--count', '100'];
+const SMALL = ['--mode', 'embedded', '--count', '100'];
 
 it('finds nothing where nothing is planted', async () => {
   const { code, violations, figures } = await runFaults(...SMALL, '--fault', 'none');

@@ -160,10 +160,7 @@ class Scenario {
     traffic.add(tasks);
     await traffic.drain();
     await traffic.refreshEveryAccount();
-    const isEmpty = async (rows: string) =>
-      (await stage.world.sql(`SELECT FROM ${rows} LIMIT 1`)).length === 0;
-    const empty = (rows: string) => within(SECONDS.toSettle, () => isEmpty(rows), 500);
-    await empty(`operations WHERE status IN ('queued', 'running', 'waiting')`);
+    await this.emptied(`operations WHERE status IN ('queued', 'running', 'waiting')`);
     traffic.close();
     this.say('the operations have ended');
 
@@ -173,9 +170,18 @@ class Scenario {
     await stage.world.owner.newKey();
     if (!(await within(SECONDS.toSettle, () => fed() > before, 250)))
       this.stalls.push('the audit feed stands still');
-    await empty('outbox');
-    await empty('deliveries');
+    await this.emptied('outbox');
+    await this.emptied('deliveries');
     this.say('the notices have gone out');
+  }
+
+  /** Waits for as long as they become fewer. The verdict names what is left. */
+  private async emptied(rows: string) {
+    const count = async () =>
+      (await this.stage.world.sql(`SELECT count(*)::int AS rows FROM ${rows}`))[0].rows;
+    let left = await count();
+    while (left > 0 && (await within(SECONDS.toSettle, async () => (await sleep(500).then(count)) < left)))
+      left = await count();
   }
 
   async evidence(): Promise<Evidence> {

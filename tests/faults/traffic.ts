@@ -30,7 +30,13 @@ export class Traffic {
   private open = true;
 
   constructor(private readonly stage: Stage) {
-    this.office = { stage, provider: new Provider(stage.world.standIn), errands: [], approvals: [], calmSince: 0 };
+    this.office = {
+      stage,
+      provider: new Provider(stage.world.standIn),
+      errands: [],
+      approvals: [],
+      calmSince: 0,
+    };
   }
 
   async start() {
