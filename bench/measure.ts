@@ -8,24 +8,34 @@ export function median(values: number[]): number {
 
 export const rounded = (value: number, digits = 1): number => Number(value.toFixed(digits));
 
-/** Makes `count` calls from `callers` loops, each waiting for its reply. */
-export async function load(
-  call: Call,
-  count: number,
-  callers: number,
-): Promise<{ p50: number; perSecond: number }> {
+interface Timing {
+  count: number;
+  p50: number;
+  perSecond: number;
+}
+
+/** Makes calls from `callers` loops, each waiting for its reply, while there are `more` to make. */
+async function time(call: Call, callers: number, more: () => boolean): Promise<Timing> {
   const times: number[] = [];
-  let left = count;
   const began = performance.now();
   const caller = async (): Promise<void> => {
-    while (left-- > 0) {
+    while (more()) {
       const started = performance.now();
       await call();
       times.push(performance.now() - started);
     }
   };
   await Promise.all(Array.from({ length: callers }, caller));
-  return { p50: median(times), perSecond: count / ((performance.now() - began) / 1000) };
+  const count = times.length;
+  return { count, p50: median(times), perSecond: count / ((performance.now() - began) / 1000) };
+}
+
+export const load = (call: Call, count: number, callers: number): Promise<Timing> =>
+  time(call, callers, () => count-- > 0);
+
+export function loadFor(call: Call, ms: number, callers: number): Promise<Timing> {
+  const end = performance.now() + ms;
+  return time(call, callers, () => performance.now() < end);
 }
 
 function read(path: string): string {
@@ -60,4 +70,14 @@ export function memoryMb(pids: number[]): number {
   return Math.round(
     sum(pids.map((pid) => Number(/^Pss:\s+(\d+)/m.exec(read(`/proc/${pid}/smaps_rollup`))?.[1]))) / 1024,
   );
+}
+
+/** The work's result, and the most memory that it added to these processes. */
+export async function peakMb<T>(pids: () => number[], work: () => Promise<T>): Promise<[T, number]> {
+  const before = memoryMb(pids());
+  let peak = before;
+  const weigh = () => (peak = Math.max(peak, memoryMb(pids())));
+  const weighing = setInterval(weigh, 500);
+  const result = await work().finally(() => clearInterval(weighing));
+  return [result, weigh() - before];
 }

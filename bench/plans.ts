@@ -5,6 +5,7 @@ import { ProxyAgent, request } from 'undici';
 import { project } from '../tests/support/client.js';
 import { OWNER, ZONES } from '../tests/support/installation.js';
 import { type Call, load, median, rounded } from './measure.js';
+import type { Peer } from './peers.js';
 import type { Rig } from './rig.js';
 
 const WRITES = 200;
@@ -74,7 +75,7 @@ async function applying(rig: Rig): Promise<void> {
   });
 }
 
-async function waiting(rig: Rig): Promise<void> {
+async function waiting(rig: Rig, bare: Peer): Promise<void> {
   const { owner, platform } = rig.world;
   const redis = new Redis(process.env.REDIS_URL ?? '');
   const page: Call = () => owner.ok('GET', `W/operations?status=waiting&order=oldest&limit=${INBOX_PAGE}`);
@@ -106,12 +107,12 @@ async function waiting(rig: Rig): Promise<void> {
   redis.disconnect();
 }
 
-export async function benchPlans(rig: Rig): Promise<void> {
+export async function benchPlans(rig: Rig, bare: Peer): Promise<void> {
   const { world } = rig;
   const client = { ...world.standIn.cloudflare.client, enabled_scopes: ['dns.write'] };
   await world.owner.ok('PUT', '/v1/providers/cloudflare/client', client);
   await world.install(await project('planner'));
   await world.connect('planner');
   await applying(rig);
-  await waiting(rig);
+  await waiting(rig, bare);
 }

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { type Call, load, median, memoryMb, rounded } from './measure.js';
+import type { Peer } from './peers.js';
 import type { Rig } from './rig.js';
 
 const ASSISTANTS = 100;
@@ -7,13 +8,13 @@ const ROWS = 1_000_000;
 const CALLS = 20_000;
 
 /** The machine's speed drifts over minutes, so each p50 is also given in units of the bare server's, taken beside it. */
-async function latency(rig: Rig, call: Call): Promise<{ 'p50 ms': number; relative: number }> {
+async function latency(bare: Peer, call: Call): Promise<{ 'p50 ms': number; relative: number }> {
   const rounds: [ours: number, bare: number][] = [];
   while (rounds.length < 5)
     rounds.push([(await load(call, 200, 1)).p50, (await load(() => bare.call(), 400, 1)).p50]);
   return {
     'p50 ms': rounded(median(rounds.map(([ours]) => ours))),
-    relative: rounded(median(rounds.map(([ours, bare]) => ours / bare)), 2),
+    relative: rounded(median(rounds.map(([ours, its]) => ours / its)), 2),
   };
 }
 
@@ -49,7 +50,7 @@ async function overload(rig: Rig): Promise<void> {
   );
 }
 
-export async function benchScale(rig: Rig): Promise<void> {
+export async function benchScale(rig: Rig, bare: Peer): Promise<void> {
   let turn = 0;
   const one: Call = () => rig.overMcp();
   const any: Call = () => rig.overMcp(`zones-${turn++ % ASSISTANTS}`);
@@ -64,17 +65,17 @@ export async function benchScale(rig: Rig): Promise<void> {
   await load(() => bare.call(), 4_000, 16);
   await load(one, 3_000, 16);
   memories['2 Assistants'] = memory();
-  latencies['2 Assistants'] = await latency(rig, one);
+  latencies['2 Assistants'] = await latency(bare, one);
 
   await load(() => rig.install('typescript', `zones-${turn++}`), ASSISTANTS, 2);
   for (let made = CALLS / 4; made <= CALLS; made += CALLS / 4) {
     await load(any, CALLS / 4, 16);
     memories[`${ASSISTANTS} more, after ${made} calls`] = memory();
   }
-  latencies[`${ASSISTANTS} more, called in turn`] = await latency(rig, any);
+  latencies[`${ASSISTANTS} more, called in turn`] = await latency(bare, any);
 
   await fill(rig);
-  latencies['And a million operations and events'] = await latency(rig, any);
+  latencies['And a million operations and events'] = await latency(bare, any);
 
   console.log('\nMemory in MB, with 16 callers of TypeScript Actions.');
   console.table(memories);

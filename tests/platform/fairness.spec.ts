@@ -22,10 +22,10 @@ it('a key whose calls hang leaves room for another key, and for another workspac
   const replies = await Promise.all(
     Array.from({ length: 20 }, () => start(world.agent, 'keyed', 'GET https://api.example.com/hang')),
   );
-  await until(() => hanging() >= 10);
+  await until(() => hanging() >= 20);
   for (const other of [await world.owner.newKey(), quiet])
     expect((await other.call('writer/keyed', { calls: [] }, { prefer: 'wait=20' })).status).toBe('succeeded');
-  expect(hanging()).toBe(10);
+  expect(hanging()).toBe(20);
   held.open();
   for (const { body } of replies)
     expect(await world.agent.wait(body.id)).toMatchObject({ status: 'succeeded', attempts: 1 });
@@ -42,9 +42,9 @@ it("a key's verifiers that hang leave room too", async () => {
   await Promise.all(Array.from({ length: 16 }, write));
   await world.outlastAttempts();
   await until(async () => (await owner.ok('GET', 'W/operations?action=look')).items.length === 16);
-  await until(() => hanging() >= 10);
+  await until(() => hanging() >= 16);
   expect((await owner.call('writer/keyed', { calls: [] })).status).toBe('succeeded');
-  expect(hanging()).toBe(10);
+  expect(hanging()).toBe(16);
   held.open();
 });
 

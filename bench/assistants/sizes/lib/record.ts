@@ -1,0 +1,5 @@
+export interface DnsRecord {
+  name: string;
+  content: string;
+  ttl: number;
+}
