@@ -32,7 +32,17 @@ export class GrantedHost implements AttemptHost {
 
   async bearer(provider: string, dead?: Bearer): Promise<Bearer> {
     const body = { grant: this.token, provider, dead_generation: dead?.generation };
-    const reply = await this.#ask(() => this.apis.broker.post('/team/token', body));
+    // All that the broker's answer depends on.
+    const { workspace_id, assistant, personal, connections } = this.grant;
+    const lane = JSON.stringify([
+      workspace_id,
+      assistant,
+      personal,
+      provider,
+      connections[provider],
+      dead?.generation,
+    ]);
+    const reply = await this.#ask(() => this.apis.tokens.add(body, lane));
     return {
       token: new Secret(reply.access_token),
       pasted: reply.pasted,

@@ -27,7 +27,20 @@ export interface Needles {
   alphabet: Alphabet;
 }
 
+/** An attempt searches each reply and each body for the same secrets. Their needles last as long as the first does. */
+const latest = new WeakMap<Secret, { secrets: Secret[]; needles: Needles }>();
+
 export function needlesOf(secrets: readonly Secret[]): Needles {
+  const [first] = secrets;
+  const known = first && latest.get(first);
+  if (known?.secrets.length === secrets.length && known.secrets.every((one, at) => one === secrets[at]))
+    return known.needles;
+  const needles = makeNeedles(secrets);
+  if (first) latest.set(first, { secrets: [...secrets], needles });
+  return needles;
+}
+
+function makeNeedles(secrets: readonly Secret[]): Needles {
   const values = secrets.map((secret) => secret.reveal().trim()).filter((value) => value !== '');
   const plain = values.flatMap(plainSpellings);
   const spellings = [...plain.map(fold), ...values.flatMap(encodedSpellings).map(foldEncoded)];

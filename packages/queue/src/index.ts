@@ -2,6 +2,7 @@ import type { Secret } from '@tokenward/contracts';
 import type { QueueBackend } from './backend.js';
 
 export type { Count, Handled, QueueBackend } from './backend.js';
+export * from './batches.js';
 export * from './in-process.js';
 export * from './queues.js';
 

@@ -1,7 +1,7 @@
 import type { AuditEvent, InvocationJob, Report, Secret } from '@tokenward/contracts';
 import { openMessage, signMessage } from '@tokenward/signing';
 import type { Consumer, Count, Handled, QueueBackend, QueueLink, QueueName } from './backend.js';
-import { inBatches } from './batches.js';
+import { Batches } from './batches.js';
 
 /**
  * The three queues between the Controller and Team, and the wake-ups and counters that ride on the same backend.
@@ -10,9 +10,8 @@ import { inBatches } from './batches.js';
 export class Queues {
   readonly #link: QueueLink;
   readonly #consumers: Consumer[] = [];
-
-  readonly sendAudit = inBatches<AuditEvent>((events) =>
-    this.#link.add('audit', signMessage('audit', events, this.secret)),
+  readonly #audits = new Batches((batch: AuditEvent[][]) =>
+    this.#link.add('audit', signMessage('audit', batch.flat(), this.secret)),
   );
 
   constructor(
@@ -34,6 +33,10 @@ export class Queues {
 
   sendReport(report: Report): Promise<void> {
     return this.#link.add('results', signMessage('results', report, this.secret));
+  }
+
+  sendAudit(events: AuditEvent[]): Promise<void> {
+    return this.#audits.add(events);
   }
 
   /** A job is as it was found on the queue: only its grant vouches for it. */

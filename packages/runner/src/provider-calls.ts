@@ -20,6 +20,8 @@ import { Sender } from './sender.js';
 import type { AttemptSetting } from './setting.js';
 import { Timeline } from './timeline.js';
 
+const ENDED = new GuestError('attempt_lost', 'The attempt has ended.');
+
 /** The attempt holds a write by then, so it ends in a plan and nobody sees this. */
 const planningEnds = (): GuestError => new GuestError('action_failed', 'Planning has ended.');
 
@@ -98,7 +100,7 @@ export class ProviderCalls {
   async finish(): Promise<unknown> {
     await this.#admitting;
     const { reason } = this.#stop.signal;
-    this.#stop.abort(new GuestError('attempt_lost', 'The attempt has ended.'));
+    this.#stop.abort(ENDED);
     await Promise.all(this.#underWay);
     return reason;
   }

@@ -13,13 +13,15 @@ export interface Batch {
 }
 
 export function batchOf(links: Link[], hours: AuditHour[]): Batch {
-  const parsed = links.map((link) => ({ ...link, link, details: JSON.parse(link.details) as JsonObject }));
+  const parsed = links.map((link) => ({ ...link, details: JSON.parse(link.details) as JsonObject }));
   return {
-    events: parsed.map(({ link, details: { actor, personal } }) => ({
-      ...link,
-      actor: isId(actor) ? actor : null,
-      personal: isId(personal) ? personal : '',
-    })),
+    events: links.map((link, index) => {
+      const { actor, personal } = parsed[index]?.details ?? {};
+      return Object.assign(
+        { actor: isId(actor) ? actor : null, personal: isId(personal) ? personal : '' },
+        link,
+      );
+    }),
     heads: [...new Map(links.map((last) => [last.workspace_id, last])).values()],
     names: parsed.flatMap(({ workspace_id, type, details }) =>
       namesGiven(type, details).map(([id, name]) => ({ workspace_id, id, name })),

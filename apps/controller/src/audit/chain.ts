@@ -35,7 +35,19 @@ export const sealOf = (key: Secret, hash: string): string => keyed(key, `head ${
 export function extend(key: Secret, head: Head, event: Pending): Link {
   const sequence = head.sequence + 1;
   const hash = auditHash(event.workspace_id, head.hash, sequence, event);
-  return { ...event, sequence, hash, mac: macOf(key, head, hash), seal: sealOf(key, hash) };
+  const { id, workspace_id, type, at, operation_id, details } = event;
+  return {
+    id,
+    workspace_id,
+    type,
+    at,
+    operation_id,
+    details,
+    sequence,
+    hash,
+    mac: macOf(key, head, hash),
+    seal: sealOf(key, hash),
+  };
 }
 
 /** Links events from the outbox to the heads of their chains, each id once. */

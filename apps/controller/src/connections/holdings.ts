@@ -49,7 +49,9 @@ export function storedInputFor<Held extends Holdings>(
 /** Every credential that an Action declares, with the vault's row for it if there is one. */
 export function credentialsFor(manifest: Manifest, action: ActionContract, holdings: Holdings): Credential[] {
   const credential = (kind: Credential['kind'], name: string, row?: { id: string }): Credential => ({
-    ...{ kind, name, credential_id: row?.id ?? null },
+    kind,
+    name,
+    credential_id: row?.id ?? null,
     personal: isPersonal(holdings, kind, name),
   });
   return [

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { auditEvent, by } from '@tokenward/contracts';
-import { type AgentKey, type Audit, Database, type Prisma, type Transaction } from '@tokenward/database';
-import { Queues } from '@tokenward/queue';
+import { type AgentKey, type Audit, Database, Prisma, type Transaction } from '@tokenward/database';
+import { Batches, Queues } from '@tokenward/queue';
 import { sha256 } from '@tokenward/schemas';
 import { Log, Problem } from '@tokenward/service';
 import { byTime } from '../platform/by-time.js';
@@ -21,10 +21,31 @@ import { holdRole } from './hold-role.js';
 import type { CreatedKey, Key, KeysQuery, NewKey } from './keys.schema.js';
 import { newToken } from './tokens.js';
 
+const CALLER_COLUMNS = [
+  'id',
+  'name',
+  'workspace_id',
+  'owner_id',
+  'actions',
+  'rate_limit',
+  'searches',
+  'audit',
+  'paused_by',
+  'revoked_at',
+  'expires_at',
+  'last_used_at',
+] as const;
+type CallingKey = Pick<AgentKey, (typeof CALLER_COLUMNS)[number]>;
+const FOR_CALLER = Prisma.raw(CALLER_COLUMNS.map((column) => `k.${column}`).join());
+
 const MINUTE_MS = 60_000;
 
 @Injectable()
 export class Keys {
+  readonly #lookups = new Batches(
+    ([hash]: string[]) =>
+      this.db.prepared<CallingKey>`SELECT ${FOR_CALLER} FROM agent_keys k WHERE key_hash = ${hash}`,
+  );
   /** The keys whose last use is being stored. */
   readonly #noting = new Set<string>();
 
@@ -37,20 +58,20 @@ export class Keys {
 
   /** Read afresh for every request, so that a revoked key stops at once. */
   async find(token: string): Promise<AgentCaller | undefined> {
-    const [key] = await this.db
-      .prepared<AgentKey>`SELECT * FROM agent_keys WHERE key_hash = ${sha256(token)}`;
+    const hash = sha256(token);
+    const [key] = await this.#lookups.add(hash, hash);
     return this.#callerFor(key, key?.audit ? 'audit' : 'key');
   }
 
   /** The key that an MCP client's access token stands for. No token is issued for any audience but `/mcp`. */
   async findByAccessToken(token: string): Promise<AgentCaller | undefined> {
-    const [key] = await this.db.prepared<AgentKey & { token_ends_at: Date }>`
-      SELECT k.*, t.expires_at AS token_ends_at FROM oauth_records t JOIN agent_keys k ON k.id = t.key_id
+    const [key] = await this.db.prepared<CallingKey & { token_ends_at: Date }>`
+      SELECT ${FOR_CALLER}, t.expires_at AS token_ends_at FROM oauth_records t JOIN agent_keys k ON k.id = t.key_id
       WHERE t.model = 'AccessToken' AND t.id_hash = ${sha256(token)}`;
     return key && key.token_ends_at > new Date() ? this.#callerFor(key, 'oauth') : undefined;
   }
 
-  #callerFor(key: AgentKey | undefined, credential: AgentCaller['credential']): AgentCaller | undefined {
+  #callerFor(key: CallingKey | undefined, credential: AgentCaller['credential']): AgentCaller | undefined {
     if (!key || key.revoked_at || (key.expires_at && key.expires_at <= new Date())) return undefined;
     if (key.paused_by) throw new Problem('paused', 'This key is paused. A person can resume it.');
     this.#noteUse(key);
@@ -171,7 +192,7 @@ export class Keys {
   }
 
   /** The request does not wait for this, and does not fail with it. */
-  #noteUse({ id, last_used_at }: AgentKey): void {
+  #noteUse({ id, last_used_at }: CallingKey): void {
     const now = new Date();
     if (this.#noting.has(id) || (last_used_at && now.getTime() - last_used_at.getTime() < MINUTE_MS)) return;
     this.#noting.add(id);

@@ -59,7 +59,7 @@ export class McpController {
     if (origin !== this.settings.publicUrl)
       throw new Problem('forbidden', 'The request came from another site.');
     const server = await this.#serverFor(caller, request, Date.now() - reply.elapsedTime);
-    await serve(server, request.raw, reply.hijack().raw, request.body);
+    await serve(server, request, reply);
   }
 
   @Route('GET /mcp', 'mcp.call', { summary: 'There is no event stream', status: 405 })

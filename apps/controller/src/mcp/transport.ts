@@ -1,5 +1,3 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import { toNodeHandler } from '@modelcontextprotocol/node';
 import {
   type AuthInfo,
   createMcpHandler,
@@ -10,29 +8,38 @@ import {
 } from '@modelcontextprotocol/server';
 import { isTable, mendSlips } from '@tokenward/schemas';
 import accepts from 'accepts';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 
 const EVENT_STREAM = 'text/event-stream';
 
 const serverOf = (authInfo?: AuthInfo): Server => authInfo?.extra?.server as Server;
 const bothEras = createMcpHandler(({ authInfo }) => serverOf(authInfo));
-const mayStream = toNodeHandler(bothEras);
-const neverStream = toNodeHandler({ fetch: answerInJson });
 
-/** Answers one request. The SDK refuses an `Accept` that lacks either of its types, so the choice is made here. */
-export function serve(
-  server: Server,
-  request: IncomingMessage,
-  response: ServerResponse,
-  body: unknown,
-): Promise<void> {
-  const handler = [accepts(request).types()].flat().includes(EVENT_STREAM) ? mayStream : neverStream;
+/**
+ * Answers one request. The SDK's adapter for Node is not used: it turns the parsed body into a stream again, and sends
+ * JSON in chunks, which together cost more than the SDK's own work.
+ */
+export async function serve(server: Server, request: FastifyRequest, reply: FastifyReply): Promise<void> {
+  const mayStream = [accepts(request.raw).types()].flat().includes(EVENT_STREAM);
+  // The SDK refuses an `Accept` that lacks either of its types, so the choice is made here.
   request.headers.accept = `application/json, ${EVENT_STREAM}`;
-  const auth: AuthInfo = { token: '', clientId: '', scopes: [], extra: { server } };
-  return handler(
-    Object.assign(request, { auth }),
-    response,
-    Array.isArray(body) ? body.map(tidy) : tidy(body),
-  );
+  const hungUp = new AbortController();
+  reply.raw.once('close', () => reply.raw.writableEnded || hungUp.abort());
+  if (reply.raw.destroyed) hungUp.abort();
+  const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [
+    name,
+    String(value),
+  ]);
+  const bodiless = new Request('http://localhost/mcp', { method: 'POST', headers, signal: hungUp.signal });
+  const options = {
+    authInfo: { token: '', clientId: '', scopes: [], extra: { server } },
+    parsedBody: Array.isArray(request.body) ? request.body.map(tidy) : tidy(request.body),
+  };
+
+  const response = await (mayStream ? bothEras.fetch(bodiless, options) : answerInJson(bodiless, options));
+  const streams = response.headers.get('content-type')?.startsWith(EVENT_STREAM);
+  reply.status(response.status).headers(Object.fromEntries(response.headers));
+  await reply.send(response.body && (streams ? response.body : await response.text()));
 }
 
 /** The SDK's own handler answers a 2025 request only with a stream. */

@@ -79,7 +79,7 @@ export class Intake {
     caller: Caller,
     call: NewOperation,
     origin: Origin,
-    key?: string,
+    idempotency_key?: string,
   ): Promise<Operation | undefined> {
     const facts = this.#lastFacts.get(factsKey(origin));
     const release = facts && (await this.#release(origin, facts).catch(() => undefined));
@@ -91,7 +91,7 @@ export class Intake {
       checked.ok && draftOf(caller, origin, release, contract, facts, canonicalJson(checked.value));
     if (!draft || this.#whyUnusable(draft)) return undefined;
     const premise = { json: facts.json, queueLimit: this.settings.queueLimit };
-    return this.journal.openIf({ ...draft, idempotency_key: key ?? null }, premise);
+    return this.journal.openIf(Object.assign(draft, { idempotency_key }), premise);
   }
 
   async #open(
@@ -131,8 +131,8 @@ export class Intake {
     return this.journal.open({ ...draft, idempotency_key: idempotency_key ?? null });
   }
 
-  #release(origin: Origin, { digest, marked_reads }: IntakeFacts): Promise<Release> {
-    return this.assistants.release({ ...origin, digest }, marked_reads);
+  #release({ workspace_id, assistant }: Origin, { digest, marked_reads }: IntakeFacts): Promise<Release> {
+    return this.assistants.release({ workspace_id, assistant, digest }, marked_reads);
   }
 
   #whyUnusable({ workspace_id, assistant, credentials, person_id }: Draft): Problem | undefined {
@@ -190,7 +190,15 @@ function draftOf(
   // A local agent can read the stored token, so a card must not pass its calls off as the person's own.
   const caller_name = caller.credential === 'stored' ? `${caller.name} (tokenward login)` : caller.name;
   return {
-    ...{ ...origin, caller_kind: caller.kind, caller_name, digest: release.digest, action: action.id, input },
+    workspace_id: origin.workspace_id,
+    assistant: origin.assistant,
+    caller_id: origin.caller_id,
+    person_id: origin.person_id,
+    caller_kind: caller.kind,
+    caller_name,
+    digest: release.digest,
+    action: action.id,
+    input,
     credentials: credentialsFor(release.manifest, action, facts),
     marked_read: facts.marked_reads.includes(action.id),
   };

@@ -61,7 +61,7 @@ export class Journal {
   async openIf(draft: Draft, premise?: Premise): Promise<Operation | undefined> {
     const release = await this.assistants.release(draft);
     const change = accept(randomUUID(), draft, actionFacts(release, draft, this.settings));
-    if (!(await this.#insert({ ...change, premise }))) return undefined;
+    if (!(await this.#insert(Object.assign(change, { premise })))) return undefined;
     this.#live.set(change.next.id, change.next);
     await this.dispatcher.send(change.next);
     return change.next;

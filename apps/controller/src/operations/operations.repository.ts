@@ -27,9 +27,11 @@ const PARTS = {
 } as const;
 const PART_NAMES = Object.keys(PARTS) as (keyof typeof PARTS)[];
 
-const CHANGING =
-  raw(`version, status, attempt, retries, claimed_by, attempt_ends_at, cancel_requested, verifications,
-  verify_at, expires_at, recorded, result, error_code, error_message, updated_at`);
+const COLUMNS: string[] = Object.values(Prisma.OperationScalarFieldEnum);
+const CHANGING_COLUMNS =
+  `version status attempt retries claimed_by attempt_ends_at cancel_requested verifications
+  verify_at expires_at recorded result error_code error_message updated_at`.split(/\s+/);
+const CHANGING = raw(CHANGING_COLUMNS.join());
 
 /** Selects whole operations, each as one JSON document and so from one snapshot. */
 const WHOLE = raw(
@@ -89,21 +91,23 @@ export interface IntakeFacts extends Holdings {
   unfinished: number;
 }
 
-/** The Assistant's state and the credentials that serve this caller, as JSON text. */
-function settingOf({ workspace_id, assistant, person_id }: Origin): Prisma.Sql {
-  // A lookup for each owner, as a plan for `IN` might read everybody's rows.
-  const held = (columns: string, table: string): Prisma.Sql => {
-    const of = (owner: string | null): Prisma.Sql => sql`
-      SELECT ${raw(columns)} FROM ${raw(table)} WHERE workspace_id = a.workspace_id AND owner_id = ${owner} AND assistant = a.id`;
-    return sql`(SELECT coalesce(json_agg(r), '[]') FROM (${of(SHARED)} UNION ALL ${of(person_id)}) r)`;
-  };
-  return sql`(SELECT to_json(facts)::text FROM (
-    SELECT digest, marked_reads, personal_integrations, personal_inputs, ${person_id}::text AS person,
-      paused OR (SELECT paused FROM workspaces WHERE id = a.workspace_id) AS paused,
-      ${held('id, provider, owner_id, requested_scopes, broken', 'connections')} AS connections,
-      ${held('id, name, owner_id, placement', 'stored_inputs')} AS "storedInputs"
-    FROM assistants a WHERE workspace_id = ${workspace_id} AND id = ${assistant}) facts)`;
+/** A lookup for each owner, as a plan for `IN` might read everybody's rows. */
+function heldIn(table: string, columns: string): string {
+  const of = (owner: string): string =>
+    `SELECT ${columns} FROM ${table} WHERE workspace_id = a.workspace_id AND owner_id = ${owner} AND assistant = a.id`;
+  return `(SELECT coalesce(json_agg(r), '[]') FROM (${of('shared')} UNION ALL ${of('person')}) r)`;
 }
+
+const SETTING = raw(`json_build_object('digest', digest, 'marked_reads', marked_reads, 'person', person,
+  'personal_integrations', personal_integrations, 'personal_inputs', personal_inputs,
+  'paused', paused OR (SELECT paused FROM workspaces WHERE id = a.workspace_id),
+  'connections', ${heldIn('connections', 'id, provider, owner_id, requested_scopes, broken')},
+  'storedInputs', ${heldIn('stored_inputs', 'id, name, owner_id, placement')})::text`);
+
+/** The Assistant's state and the credentials that serve this caller, as JSON text. */
+const settingOf = ({ workspace_id, assistant, person_id }: Origin): Prisma.Sql => sql`(
+  SELECT ${SETTING} FROM assistants a, (SELECT ${person_id}::text AS person, ${SHARED}::text AS shared) owners
+  WHERE workspace_id = ${workspace_id} AND id = ${assistant})`;
 
 /** It leaves out the workspace, or a plan made for an empty table would read the workspace's whole history. */
 const unfinishedOf = ({ caller_id }: Origin): Prisma.Sql =>
@@ -115,10 +119,12 @@ function bulkOf(
   previous?: Operation,
 ): Prisma.Sql[] {
   const insert = (table: string, rows: object[], conflict = ''): Prisma.Sql[] => {
+    if (rows.length === 0) return [];
     const json = JSON.stringify(rows.map((row) => ({ ...row, operation_id: next.id })));
-    const statement = sql`${raw(`new_${table}`)} AS (
-      INSERT INTO ${raw(table)} SELECT p.* FROM saved, json_populate_recordset(NULL::${raw(table)}, ${json}::json) p ${raw(conflict)})`;
-    return rows.length > 0 ? [statement] : [];
+    return [
+      sql`${raw(`new_${table}`)} AS (
+      INSERT INTO ${raw(table)} SELECT p.* FROM saved, json_populate_recordset(NULL::${raw(table)}, ${json}::json) p ${raw(conflict)})`,
+    ];
   };
   const forgotten = sql`forgotten AS (DELETE FROM operation_records WHERE operation_id = ${next.id} AND EXISTS (SELECT FROM saved))`;
   return [
@@ -162,12 +168,11 @@ export class OperationsRepository {
    */
   async save(change: Omit<Change, 'audit'>, events: AuditEvent[], previous?: Operation): Promise<boolean> {
     const { next, premise } = change;
-    const { credentials, files, requests, approvals, calls, ...row } = next;
     const head = previous
       ? sql`UPDATE operations SET (${CHANGING}) = (
-          SELECT ${CHANGING} FROM json_populate_record(NULL::operations, ${JSON.stringify({ ...row, input: null })}::json))
+          SELECT ${CHANGING} FROM json_populate_record(NULL::operations, ${JSON.stringify(next, CHANGING_COLUMNS)}::json))
         WHERE id = ${next.id} AND version = ${previous.version}`
-      : sql`INSERT INTO operations SELECT * FROM json_populate_record(NULL::operations, ${JSON.stringify(row)}::json)
+      : sql`INSERT INTO operations SELECT * FROM json_populate_record(NULL::operations, ${JSON.stringify(next, COLUMNS)}::json)
         ${premise ? sql`WHERE ${settingOf(next)} = ${premise.json} AND ${unfinishedOf(next)} < ${premise.queueLimit}` : Prisma.empty}
         ON CONFLICT DO NOTHING`;
     const parts = PART_NAMES.flatMap((name) => {

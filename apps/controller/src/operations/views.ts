@@ -67,18 +67,15 @@ export function operationView(
     state,
     title: title ?? `${method} ${host}${path}`,
   }));
-  return {
-    ...summaryView(operation, { writes: titled, approvals: operation.approvals }),
-    ...{
-      input: JSON.parse(operation.input),
-      file,
-      request,
-      stop_requested: operation.cancel_requested || undefined,
-      writes,
-      result,
-      result_files: made.length > 0 ? made : undefined,
-    },
-  };
+  return Object.assign(summaryView(operation, { writes: titled, approvals: operation.approvals }), {
+    input: JSON.parse(operation.input),
+    file,
+    request,
+    stop_requested: operation.cancel_requested || undefined,
+    writes,
+    result,
+    result_files: made.length > 0 ? made : undefined,
+  });
 }
 
 /** The plan or the creator's wording, and beside it the facts that the creator cannot word. */
