@@ -39,7 +39,7 @@ export async function serve(server: Server, request: FastifyRequest, reply: Fast
   const response = await (mayStream ? bothEras.fetch(bodiless, options) : answerInJson(bodiless, options));
   const streams = response.headers.get('content-type')?.startsWith(EVENT_STREAM);
   reply.status(response.status).headers(Object.fromEntries(response.headers));
-  await reply.send(response.body && (streams ? response.body : await response.text()));
+  await reply.send(streams ? response.body : Buffer.from(await response.arrayBuffer()));
 }
 
 /** The SDK's own handler answers a 2025 request only with a stream. */
