@@ -23,3 +23,13 @@ export function copyBuilt({ folder, files = [''] }, to) {
   for (const path of ['package.json', ...files.filter((entry) => !entry.startsWith('!'))])
     cpSync(join(ROOT, folder, path), join(to, path), { recursive: true, filter });
 }
+
+/** The lockfile's third-party packages that the product needs to run, each with its `path` relative to the root. */
+export function runtimePackages(root = ROOT) {
+  const { packages } = JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8'));
+  return Object.entries(packages)
+    .filter(
+      ([path, { link, dev, devOptional }]) => path.includes('node_modules/') && !link && !dev && !devOptional,
+    )
+    .map(([path, entry]) => ({ ...entry, path }));
+}

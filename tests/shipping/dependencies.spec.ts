@@ -55,18 +55,13 @@ describe('declared dependencies', () => {
     }).toEqual({ undeclared: [], unused: [] });
   });
 
-  it("of the root are every workspace's third-party ones, because the packed tokenward installs only those", () => {
-    const needed = workspaces().flatMap(({ dependencies = {} }) =>
-      Object.entries(dependencies).filter(([name]) => !isOurs(name)),
-    );
-    const lines = (entries: [string, unknown][]) =>
-      [...new Set(entries.map((pair) => pair.join(' ')))].sort();
-    expect(lines(Object.entries(root.dependencies))).toEqual(lines(needed));
-  });
-
-  it('of the root cover the tests and the scripts', () => {
+  it('of the root or a workspace cover the tests and the scripts', () => {
     const files = sourcesIn('.').filter((file) => FOR_TESTS.test(file) || !/^(apps|packages)\//.test(file));
-    const undeclared = packagesUsedBy(files).filter((one) => !isOurs(one) && !declaredBy(root).includes(one));
+    const declared = [
+      ...declaredBy(root),
+      ...workspaces().flatMap(({ dependencies = {} }) => Object.keys(dependencies)),
+    ];
+    const undeclared = packagesUsedBy(files).filter((one) => !isOurs(one) && !declared.includes(one));
     expect(undeclared).toEqual([]);
   });
 });
