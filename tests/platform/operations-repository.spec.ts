@@ -111,6 +111,27 @@ describe("the operations' repository", () => {
     expect([await repository.find(second.id), await world.owner.events(second.id)]).toEqual([undefined, []]);
   });
 
+  it.each([
+    ['its Assistant is paused', `UPDATE assistants SET paused = true WHERE workspace_id = $1`],
+    ['its workspace is paused', `UPDATE workspaces SET paused = true WHERE id = $1`],
+    [
+      'an account is made personal',
+      `UPDATE assistants SET personal_integrations = '{cloudflare}' WHERE workspace_id = $1`,
+    ],
+    ['its connection breaks', `UPDATE connections SET broken = true WHERE workspace_id = $1`],
+  ])('stores nothing on the premise of earlier facts once %s', async (_, change) => {
+    const workspace = await world.newWorkspace();
+    const { digest } = await world.install(await project('probe'), workspace);
+    await world.connect('probe', {}, workspace);
+    const origin = { ...draft, workspace_id: workspace.workspace, digest, caller_id: randomUUID() };
+    const { json } = (await repository.intakeFacts(origin))!;
+    const save = (queueLimit: number) =>
+      repository.save({ next: fresh(origin), premise: { json, queueLimit } }, []);
+    expect([await save(1), await save(1), await save(2)]).toEqual([true, false, true]);
+    await world.sql(change, [origin.workspace_id]);
+    expect(await save(10)).toBe(false);
+  });
+
   it('pages through operations of the same millisecond', async () => {
     const caller_id = randomUUID();
     const all = [1, 2, 3, 4, 5].map(() => fresh({ caller_id }));
@@ -133,7 +154,24 @@ onServers("a call's queries, planned while the table was empty", () => {
     const [repository, id] = [new OperationsRepository(db), randomUUID()];
     // One after another, so that all use the same connection.
     async function queries() {
-      await repository.intakeFacts({ workspace_id: 'w', assistant: 'a', caller_id: id, person_id: null });
+      const origin = { workspace_id: 'w', assistant: 'a', caller_id: id, person_id: null };
+      const next = accept(
+        randomUUID(),
+        {
+          ...origin,
+          caller_kind: 'agent',
+          caller_name: '',
+          digest: 'd',
+          action: '',
+          input: '',
+          credentials: [],
+        },
+        { now: NOW, attemptMs: 1 },
+      ).next;
+      await repository.save(
+        { next, premise: { json: (await repository.intakeFacts(origin))!.json, queueLimit: 0 } },
+        [],
+      );
       await repository.findByKey('w', id, 'key');
       await repository.findLatestCall('digest');
       await repository.find(id);

@@ -58,6 +58,28 @@ onServers("the Controller's database", () => {
     expect([(await result).structuredContent, sent('/outage')]).toEqual([{ replies: ['200'] }, 1]);
   });
 
+  it('gets a report and its events from Team itself, with no help from Redis', async () => {
+    const held = gate();
+    world.standIn.intercept({ path: '/flushed' }, (_, next) => held.opened.then(next));
+    const call = {
+      assistant: 'writer',
+      action: 'unasked',
+      input: { calls: ['GET https://api.example.com/flushed'] },
+    };
+    const { id } = await world.agent.ok('POST', 'W/operations', call);
+    await until(() => sent('/flushed'));
+    // A queue whose keys are of the wrong type takes nothing.
+    const queues = ['results', 'audit'].map((name) => `${prefix()}:${name}:id`);
+    await redis.del(queues);
+    for (const key of queues) await redis.sadd(key, 'broken');
+    held.open();
+    const ended = await world.until(id, 'succeeded').finally(() => redis.del(queues));
+    expect([ended.attempts, (await world.owner.events(id)).map(({ type }) => type)]).toEqual([
+      1,
+      ['operation.accepted', 'attempt.started', 'provider.call', 'provider.reply', 'operation.succeeded'],
+    ]);
+  });
+
   it('is down, which callers and `/readyz` are told', async () => {
     await proxy.down(async () => {
       for (const path of ['/readyz', 'W/operations'])

@@ -32,7 +32,7 @@ describe('a grant', () => {
       readPrivateKey(generateGrantKeys().privateKey).sign(grant),
       '',
     ]) {
-      expect(publicKey.verify(token)).toBeUndefined();
+      expect([publicKey.verify(token), privateKey.verify(token)]).toEqual([undefined, undefined]);
     }
   });
 });
