@@ -53,14 +53,17 @@ export default defineConfig(
   { files: [...SPECS, 'tests/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
   {
     files: ['apps/*/src/**'],
-    ignores: ['**/operations.repository.ts'],
+    ignores: ['**/operations/*.repository.ts'],
     rules: {
       'no-restricted-syntax': [
         'error',
         ...[
           'MemberExpression[property.name=/^operation([A-Z]|$)/]:matches([object.name=/^(db|tx)$/], [object.property.name=db])',
           'TemplateElement[value.raw=/(FROM|INTO|UPDATE|JOIN) operation/]',
-        ].map((selector) => ({ selector, message: 'Only OperationsRepository uses these tables.' })),
+        ].map((selector) => ({
+          selector,
+          message: 'Only the repositories in `operations/` use these tables.',
+        })),
       ],
     },
   },

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { auditEvent } from '@tokenward/contracts';
 import { Database } from '@tokenward/database';
+import { HistoryRepository } from '../../apps/controller/src/operations/history.repository.js';
 import type { Draft, Operation } from '../../apps/controller/src/operations/operation.js';
 import { OperationsRepository } from '../../apps/controller/src/operations/operations.repository.js';
 import { accept } from '../../apps/controller/src/operations/transition.js';
@@ -136,8 +137,8 @@ describe("the operations' repository", () => {
     const caller_id = randomUUID();
     const all = [1, 2, 3, 4, 5].map(() => fresh({ caller_id }));
     for (const operation of all) await repository.save({ next: operation }, []);
-    const first = await repository.list([{ caller_id }], undefined, 2);
-    const rest = await repository.list([{ caller_id }], first.at(-1), 10);
+    const first = await new HistoryRepository(db).list([{ caller_id }], undefined, 2);
+    const rest = await new HistoryRepository(db).list([{ caller_id }], first.at(-1), 10);
     expect([...first, ...rest].map(({ id }) => id)).toEqual(
       all
         .map(({ id }) => id)

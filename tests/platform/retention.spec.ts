@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, it, jest } from '@jest/globals';
 import { Database } from '@tokenward/database';
-import { OperationsRepository } from '../../apps/controller/src/operations/operations.repository.js';
+import { HistoryRepository } from '../../apps/controller/src/operations/history.repository.js';
 import { freshDatabase, roleUrl, type TestDatabase } from '../support/database.js';
 
 // These services import the HTTP server's start-up, which Jest cannot load and which is not used here.
@@ -95,7 +95,7 @@ it("has the broker dismiss a deleted workspace's reminders to revoke, and no tok
       every: (_: number, job: (s: AbortSignal) => unknown) => resolve(job(new AbortController().signal)),
     };
     const settings = { retentionDays: 0 };
-    const operations = new OperationsRepository(db);
+    const operations = new HistoryRepository(db);
     new Retention(
       settings as never,
       undefined as never,

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Database } from '@tokenward/database';
 import { Log } from '@tokenward/service';
-import { OperationsRepository } from '../operations/operations.repository.js';
+import { HistoryRepository } from '../operations/history.repository.js';
 import { Broker } from '../platform/broker.service.js';
 import { Scheduler } from '../platform/scheduler.service.js';
 import { Settings } from '../platform/settings.js';
@@ -23,7 +23,7 @@ export class Retention implements OnApplicationBootstrap {
     private readonly db: Database,
     private readonly broker: Broker,
     private readonly scheduler: Scheduler,
-    private readonly operations: OperationsRepository,
+    private readonly history: HistoryRepository,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -51,7 +51,7 @@ export class Retention implements OnApplicationBootstrap {
       for (const personal of [false, true]) {
         let from = new Date(0);
         operations += await inBatches(BATCH.operations, stopping, async (limit) => {
-          const deleted = await this.operations.deleteEnded(id, personal, from, cutoff, limit);
+          const deleted = await this.history.deleteEnded(id, personal, from, cutoff, limit);
           from = deleted.last ?? from;
           return deleted;
         });
@@ -60,11 +60,10 @@ export class Retention implements OnApplicationBootstrap {
     const gone = (await this.db.workspace.findMany({ where: { deleted: true } })).map(({ id }) => id);
     for (const id of gone) {
       operations += await inBatches(BATCH.operations, stopping, (limit) =>
-        this.operations.deleteLeft(id, limit),
+        this.history.deleteLeft(id, limit),
       );
       // An attempt's last report needs its package.
-      if (!(await this.operations.hasAny(id)))
-        await this.db.package.deleteMany({ where: { workspace_id: id } });
+      if (!(await this.history.hasAny(id))) await this.db.package.deleteMany({ where: { workspace_id: id } });
     }
     if (files + operations > 0) this.log.info({ operations, files }, 'Old records were deleted.');
     await this.#dismissRevocations(gone, stopping);

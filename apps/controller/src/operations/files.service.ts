@@ -10,7 +10,7 @@ import { Keys } from '../identity/keys.service.js';
 import { type Caller, personOf } from '../platform/http/caller.js';
 import type { FileInfo } from './files.schema.js';
 import type { Operation } from './operation.js';
-import { OperationsRepository } from './operations.repository.js';
+import { HistoryRepository } from './history.repository.js';
 import { Visibility } from './visibility.service.js';
 
 const HOUR_MS = 3_600_000;
@@ -29,7 +29,7 @@ export class Files {
   constructor(
     private readonly db: Database,
     private readonly keys: Keys,
-    private readonly operations: OperationsRepository,
+    private readonly history: HistoryRepository,
     private readonly visibility: Visibility,
   ) {}
 
@@ -113,7 +113,7 @@ export class Files {
   async #visible(caller: Caller, id: string) {
     const isShown =
       caller.kind === 'person' &&
-      (await this.operations.hasFile((await this.visibility.scopes(caller)).whole, id));
+      (await this.history.hasFile((await this.visibility.scopes(caller)).whole, id));
     return { id, workspace_id: caller.workspace, caller_id: isShown ? undefined : caller.id, ...unexpired() };
   }
 }

@@ -3,7 +3,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Problem } from '@tokenward/service';
 import type { PersonCaller } from '../platform/http/caller.js';
 import { Waiters } from '../platform/waiters.service.js';
-import { OperationsRepository } from './operations.repository.js';
+import { HistoryRepository } from './history.repository.js';
 import { Visibility } from './visibility.service.js';
 
 /** A wake-up can be lost, and proxies close what is silent, so the state is also sent this often. */
@@ -23,7 +23,7 @@ export class Inbox implements OnModuleDestroy {
 
   constructor(
     private readonly waiters: Waiters,
-    private readonly operations: OperationsRepository,
+    private readonly history: HistoryRepository,
     private readonly visibility: Visibility,
   ) {}
 
@@ -44,7 +44,7 @@ export class Inbox implements OnModuleDestroy {
       if (sending) return;
       for (sending = true; stale && stream.writable;) {
         stale = false;
-        const state = await this.operations.needing((await this.visibility.scopes(person)).whole);
+        const state = await this.history.needing((await this.visibility.scopes(person)).whole);
         if (stream.writable && (!stream.write(`data: ${JSON.stringify(state)}\n\n`) || Date.now() > closesAt))
           stream.end();
         await new Promise((resolve) => setTimeout(resolve, QUIET_MS));

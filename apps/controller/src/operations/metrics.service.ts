@@ -3,7 +3,7 @@ import { isUnfinished } from '@tokenward/contracts';
 import { Queues } from '@tokenward/queue';
 import { Counter, Gauge, Log } from '@tokenward/service';
 import type { Operation } from './operation.js';
-import { OperationsRepository } from './operations.repository.js';
+import { HistoryRepository } from './history.repository.js';
 
 const ended = new Counter({
   name: 'tokenward_operations_total',
@@ -26,7 +26,7 @@ export class Metrics {
   constructor(
     private readonly log: Log,
     private readonly queues: Queues,
-    private readonly operations: OperationsRepository,
+    private readonly history: HistoryRepository,
   ) {}
 
   /** Logs and counts an operation that has just ended or become uncertain. */
@@ -58,7 +58,7 @@ export class Metrics {
       for (const label of labels) gauge.labels(label).set(await count(label));
     };
     const readings = [
-      fill(open, ['queued', 'running', 'waiting', 'uncertain'], (status) => this.operations.count(status)),
+      fill(open, ['queued', 'running', 'waiting', 'uncertain'], (status) => this.history.count(status)),
       fill(depth, ['invocations', 'results', 'audit'], (queue) => this.queues.depth(queue)),
     ];
     await Promise.all(

@@ -9,6 +9,7 @@ import { Dispatcher } from './dispatcher.service.js';
 import { FilesController } from './files.controller.js';
 import { Files } from './files.service.js';
 import { Freezes } from './freezes.service.js';
+import { HistoryRepository } from './history.repository.js';
 import { Inbox } from './inbox.service.js';
 import { Intake } from './intake.service.js';
 import { Journal } from './journal.service.js';
@@ -21,7 +22,7 @@ import { Sweeper } from './sweeper.service.js';
 import { Visibility } from './visibility.service.js';
 import { Writes } from './writes.service.js';
 
-const exported = [Intake, Journal, Operations, OperationsRepository];
+const exported = [Intake, Journal, Operations, OperationsRepository, HistoryRepository];
 
 @Module({
   imports: [IdentityModule, AssistantsModule, ConnectionsModule, RulesModule],

@@ -12,6 +12,7 @@ import { Waiters } from '../platform/waiters.service.js';
 import { isVisible, isWithheld } from './access.js';
 import { Journal, noSuchOperation } from './journal.service.js';
 import type { Operation, Summary } from './operation.js';
+import { HistoryRepository } from './history.repository.js';
 import { OperationsRepository } from './operations.repository.js';
 import type * as api from './operations.schema.js';
 import { answered, answerView, operationView, requestView, summaryView, withheldView } from './views.js';
@@ -27,6 +28,7 @@ export class Operations {
     private readonly people: People,
     private readonly assistants: Assistants,
     private readonly operations: OperationsRepository,
+    private readonly history: HistoryRepository,
     private readonly credentials: Credentials,
     private readonly visibility: Visibility,
     private readonly writes: Writes,
@@ -123,9 +125,9 @@ export class Operations {
       })),
     ];
     const read = async (take: number) => {
-      const rows = await this.operations.list(scopes, last, take, order);
+      const rows = await this.history.list(scopes, last, take, order);
       const [written, named] = await Promise.all([
-        this.operations.digests(rows.map((row) => row.id)),
+        this.history.digests(rows.map((row) => row.id)),
         this.#naming(caller, rows),
       ]);
       return rows.map((row) => {
