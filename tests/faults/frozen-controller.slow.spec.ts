@@ -44,5 +44,10 @@ onServers('a Controller that wakes from a freeze', () => {
     const written = world.standIn.requests.filter(({ host }) => host === 'api.example.com');
     expect(written.map(({ path }) => path)).toEqual(['/on', '/off']);
     expect(JSON.stringify(content)).toContain('NOT done again');
+
+    // A call that comes a little later is meant.
+    await sleep(2_100);
+    await atFrozen('/on');
+    expect(world.standIn.requests.at(-1)?.path).toBe('/on');
   });
 });

@@ -59,6 +59,14 @@ describe('attempt slots', () => {
     expect(waiting).toHaveLength(10);
   });
 
+  it('stay with an attempt from its first write on', async () => {
+    const { add, waiting } = rig(1);
+    await add('a/1');
+    await waiting[0]?.slot.keep();
+    await add('a/1');
+    expect(waiting).toHaveLength(1);
+  });
+
   it('hold up a large reply until its attempt has a slot again', async () => {
     const { add, waiting, working } = rig(1);
     await add('a/1', 2);

@@ -65,6 +65,10 @@ class HeldSlot implements Slot {
     return this.#bytes > MOST_PARKED_BYTES ? this.#retake() : undefined;
   }
 
+  async keep(): Promise<void> {
+    await this.count(Infinity);
+  }
+
   end(): void {
     if (this.#state === 'held') this.slots.release(this.holder);
     this.#state = 'ended';

@@ -42,7 +42,7 @@ export class GrantedHost implements AttemptHost {
       connections[provider],
       dead?.generation,
     ]);
-    const reply = await this.#ask(() => this.apis.tokens.add(body, lane));
+    const reply = await this.#ask(() => this.apis.tokens.add({ body, exp: this.grant.exp }, lane));
     return {
       token: new Secret(reply.access_token),
       pasted: reply.pasted,

@@ -87,6 +87,10 @@ export class SharedSession {
 
   #enqueue(turn: Turn): void {
     this.#waiting.push(turn);
+    this.#wake();
+  }
+
+  #wake(): void {
     this.#running ??= Promise.resolve().then(() => this.#drain());
   }
 
@@ -135,6 +139,7 @@ export class SharedSession {
     this.#owner = undefined;
     for (const client of this.#clients)
       if (struck.includes(client) || client.statements.size > 0) this.#hangUp(client, error, sqlState);
+    this.#wake();
   }
 
   #hangUp(client: Client, error: unknown, sqlState: string): void {

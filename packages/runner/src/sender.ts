@@ -80,6 +80,8 @@ export class Sender {
     terms: Pick<Write, 'key' | 'keyed'>,
   ): Promise<{ sent: Sent; outcome: WriteOutcome }> {
     return this.#slots(async () => {
+      // Or it could wait for its slot past the deadline, with a write's reply unread or a plan half applied.
+      await this.setting.slot?.keep();
       const request = await this.credentials.place(call);
       const body = { body_bytes: call.body?.length ?? 0, body_sha256: sha256(call.body ?? '') };
       const write = { ...this.#describe(call), ...terms, ...body };

@@ -9,6 +9,8 @@ export interface Slot {
   wait<T>(event: Promise<T>, park?: () => Promise<boolean>): Promise<T>;
   /** Counts bytes that are held for the attempt. If it gives a promise, no more may be taken in until that resolves. */
   count(bytes: number): Promise<void> | undefined;
+  /** From when this resolves, the slot is lent no more. */
+  keep(): Promise<void>;
 }
 
 export interface AttemptSetting extends CallContext, Pick<Attempt, 'onPrint' | 'onTraceback'> {

@@ -29,13 +29,14 @@ export class Clock {
     this.#ownTimeLeft = limits.ownTimeMs;
   }
 
-  guestsTurn(): void {
-    this.#since = performance.now();
-    this.#arm(this.#ownTimeLeft);
+  /** The first `graceMs` of this turn are not the guest's. */
+  guestsTurn(graceMs = 0): void {
+    this.#since = performance.now() + graceMs;
+    this.#arm(this.#ownTimeLeft + graceMs);
   }
 
   hostsTurn(): void {
-    this.#ownTimeLeft -= performance.now() - this.#since;
+    this.#ownTimeLeft -= Math.max(0, performance.now() - this.#since);
     this.#arm(LONGEST_TIMER_MS);
   }
 

@@ -45,11 +45,11 @@ export async function converse<T>(guest: Guest, conversation: Conversation<T>): 
   async function answer(reply: unknown, charged: boolean): Promise<void> {
     if (channel.destroyed) return;
     if (charged) clock.hostsTurn();
-    await guest.resume();
+    const graceMs = await guest.resume();
     waiting = false;
     if (channel.destroyed) return;
     if (channel.writableLength > MAX_UNREAD_BYTES) throw violation('left its replies unread');
-    clock.guestsTurn();
+    clock.guestsTurn(graceMs);
     send(guest, reply);
   }
 

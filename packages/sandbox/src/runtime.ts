@@ -66,8 +66,8 @@ export interface Guest {
   channel: Duplex;
   /** While it waits. After true, it uses no processor and at most {@link MOST_PARKED_BYTES} until it is resumed. */
   park(): Promise<boolean>;
-  /** Comes before each reply, whether or not it was parked. */
-  resume(): Promise<void> | void;
+  /** Comes before each reply, whether or not it was parked. Gives how much of the next turn may go on waking it. */
+  resume(): Promise<number> | number;
   /** Ends it, and says what had become of it in case it left without a terminal frame. Never rejects. */
   stop(): Promise<GuestError>;
 }

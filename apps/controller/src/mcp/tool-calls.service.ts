@@ -170,7 +170,7 @@ export class ToolCalls {
   ): Promise<Operation> {
     for (let counted = wasCounted; ; counted = true) {
       try {
-        return await this.intake.accept(caller, wanted, { join: true, counted });
+        return await this.intake.accept(caller, wanted, { join: { received: began }, counted });
       } catch (error) {
         const connecting =
           resumed?.opened && error instanceof Problem && error.code === 'integration_not_connected';

@@ -21,11 +21,16 @@ import { type IntakeFacts, OperationsRepository, type Origin } from './operation
 import type { NewOperation } from './operations.schema.js';
 import { callDigest, doneBefore, isFreshRepeat, isOpen, isRepeatable } from './repeats.js';
 
+interface Join {
+  /** When the call was read from its socket. */
+  received: number;
+}
+
 /** How a repeated call is known. */
 interface Repeats {
   idempotency_key?: string;
   /** For a model, which sends no key: a repeat of a call is the same operation, by the rules of `repeats.ts`. */
-  join?: boolean;
+  join?: Join;
   /** An earlier try of this very call was counted against the key's rate limit. */
   counted?: boolean;
 }
@@ -113,7 +118,7 @@ export class Intake {
 
     const call_digest = isRepeatable(contract) ? null : callDigest(plain);
     const twin = call_digest ? await this.operations.findLatestCall(call_digest) : undefined;
-    if (join && twin && (await this.#joins(twin, release))) return twin;
+    if (join && twin && (await this.#joins(twin, release, join))) return twin;
 
     const refusal = this.#whyUnusable(plain);
     if (refusal) throw refusal;
@@ -127,7 +132,7 @@ export class Intake {
     );
     const done_before_at = doneBefore(twin, actionFacts(release, call, this.settings));
     const draft: Draft = { ...plain, files, call_digest, done_before_at };
-    if (join && call_digest) return this.#openAfter(twin, draft, release);
+    if (join && call_digest) return this.#openAfter(twin, draft, release, join);
     return this.journal.open({ ...draft, idempotency_key: idempotency_key ?? null });
   }
 
@@ -151,19 +156,27 @@ export class Intake {
   }
 
   /** The same calls that come at once all follow the same twin, so they share a key, and one operation. */
-  async #openAfter(twin: Operation | undefined, draft: Draft, release: Release): Promise<Operation> {
+  async #openAfter(
+    twin: Operation | undefined,
+    draft: Draft,
+    release: Release,
+    join: Join,
+  ): Promise<Operation> {
     const operation = await this.journal.open({
       ...draft,
       idempotency_key: `${draft.call_digest} after ${twin?.id}`,
     });
-    return (await this.#joins(operation, release)) ? operation : this.#openAfter(operation, draft, release);
+    return (await this.#joins(operation, release, join))
+      ? operation
+      : this.#openAfter(operation, draft, release, join);
   }
 
   /** After another write, the same one again may be meant: on, off, and on. */
-  async #joins(twin: Operation, release: Release): Promise<boolean> {
+  async #joins(twin: Operation, release: Release, { received }: Join): Promise<boolean> {
     if (isOpen(twin)) return true;
     // A repeat is judged by how things stood when it was sent.
-    const facts = { ...actionFacts(release, twin, this.settings), now: this.freezes.earliestSending() };
+    const sent = this.freezes.earliestSending(received);
+    const facts = { ...actionFacts(release, twin, this.settings), now: sent ?? Date.now() };
     if (!isFreshRepeat(twin, facts)) return false;
     // A person who is asked again is told that it was just done.
     const asks = actionOf(release, twin.action).human_requests.some(isAuthorization);
@@ -172,7 +185,7 @@ export class Intake {
     const writers = release.contract.actions
       .filter(({ effect }) => effect === 'mutating')
       .map(({ id }) => id);
-    return !(await this.operations.isFollowed(twin, writers, new Date(facts.now)));
+    return !(await this.operations.isFollowed(twin, writers, sent ? new Date(sent) : undefined));
   }
 }
 

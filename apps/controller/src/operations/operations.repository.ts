@@ -270,7 +270,7 @@ export class OperationsRepository {
   async isFollowed(
     { id, workspace_id, caller_id, assistant, created_at }: Operation,
     actions: string[],
-    until: Date,
+    until?: Date,
   ): Promise<boolean> {
     const where: Prisma.OperationWhereInput = {
       ...{ workspace_id, caller_id, assistant, action: { in: actions } },

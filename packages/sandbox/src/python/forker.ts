@@ -56,7 +56,7 @@ export class Forker {
           channel,
           stop,
           park: () => pause.park(),
-          resume: () => pause.resume(),
+          resume: () => (pause.resume(), 0),
           prints: prints ? async () => prints : callForPrints,
         };
       },

@@ -7,6 +7,8 @@ import type { AttemptJob, Death, Ending, FromRunner, ToRunner } from './messages
 import type { Pool } from './pool.js';
 
 const ABANDON_MS = 1_000;
+/** Ample for putting a parked attempt back. Its process counts the Action's own time exactly. */
+const RESTORE_MS = 100;
 const CRASHED = new GuestError('action_crashed', 'The Action crashed its JavaScript engine.');
 const ENDED = new GuestError('attempt_lost', "The attempt's process was ended from outside.");
 
@@ -57,13 +59,14 @@ export class BorrowedGuest implements Guest {
     return this.#parked !== undefined;
   }
 
-  async resume(): Promise<void> {
+  async resume(): Promise<number> {
     this.#waits = false;
     await this.#asking;
-    if (!this.#parked || this.#child) return;
+    if (!this.#parked || this.#child) return 0;
     const child = await this.runners.take().catch(() => Promise.reject(ENDED));
     if (this.channel.destroyed) this.runners.giveBack(child);
     else this.#borrow(child);
+    return RESTORE_MS;
   }
 
   async stop(): Promise<GuestError> {
