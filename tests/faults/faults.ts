@@ -35,7 +35,7 @@ export const faultsOf = (stage: Stage): Fault[] =>
         ...ofSandboxes(stage, () => stage.copies.team.map(({ pid }) => pid)),
         ...ofServer(stage, 'PostgreSQL', stage.servers.postgres, stage.disks.postgres),
         ...ofServer(stage, 'Redis', stage.servers.redis, stage.disks.redis),
-        { name: 'flush Redis', seconds: DOWN_SECONDS, strike: stage.servers.flushRedis },
+        ...flushes(stage, stage.servers),
       ]
     : [...ofEmbedded(stage), ...ofSandboxes(stage, () => [stage.embedded.pid])];
 
@@ -106,6 +106,17 @@ function ofServer(stage: Stage, name: string, server: OwnServers['redis'], disk:
     },
   ];
 }
+
+const flushes = (stage: Stage, { flushRedis }: OwnServers): Fault[] => [
+  { name: 'flush Redis', seconds: DOWN_SECONDS, strike: flushRedis },
+  // Team queues a report only when no Controller has taken it for some seconds.
+  {
+    name: 'flush unread reports',
+    seconds: 4,
+    strike: () => stage.freeze(stage.copies.controller.map(({ pid }) => pid)),
+    mend: () => flushRedis().then(() => stage.thaw()),
+  },
+];
 
 function ofEmbedded(stage: Stage): Fault[] {
   const kill = (name: string, others: () => number[]): Fault => ({
