@@ -109,12 +109,12 @@ function ofServer(stage: Stage, name: string, server: OwnServers['redis'], disk:
 
 const flushes = (stage: Stage, { flushRedis }: OwnServers): Fault[] => [
   { name: 'flush Redis', seconds: DOWN_SECONDS, strike: flushRedis },
-  // Team queues a report only when no Controller has taken it for some seconds.
+  // Team queues a report only when no Controller takes it.
   {
     name: 'flush unread reports',
-    seconds: 4,
-    strike: () => stage.freeze(stage.copies.controller.map(({ pid }) => pid)),
-    mend: () => flushRedis().then(() => stage.thaw()),
+    seconds: 3,
+    strike: () => Promise.all(stage.copies.controller.map((copy) => stage.kill(copy))),
+    mend: () => flushRedis().then(() => Promise.all(COPIES.map((copy) => stage.revive('controller', copy)))),
   },
 ];
 
