@@ -21,7 +21,13 @@ onServers('two of each app', () => {
   it('keep every promise through kills, crashes, a freeze, a flush and full disks', async () => {
     await expectToSurvive('servers', [
       ...['kill Controller 1', 'kill every Team', 'kill broker 2', 'restart PostgreSQL', 'restart Redis'],
-      ...['freeze a Controller', 'flush Redis', "fill PostgreSQL's disk", "fill Redis's disk"],
+      ...[
+        'freeze a Controller',
+        'flush Redis',
+        'flush unread reports',
+        "fill PostgreSQL's disk",
+        "fill Redis's disk",
+      ],
     ]);
   }, 600_000);
 });

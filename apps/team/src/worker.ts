@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import type { EndReport, InvocationJob, Report } from '@tokenward/contracts';
 import { type Handled, Queues } from '@tokenward/queue';
@@ -16,6 +17,8 @@ import { Slots } from './slots.js';
 const COMPILERS = 2;
 /** After this, a report is also queued, for a Controller that is not stuck. It does no harm to get one twice. */
 const HAND_MS = 2_000;
+/** How a queued report is still offered, for an hour. Nothing is accepted during an outage, so few are kept. */
+const OFFERS = { count: 720, everyMs: 5_000 };
 
 const isBulky = ({ replay, outcome }: EndReport): boolean => replay !== undefined || 'files' in outcome;
 
@@ -91,8 +94,21 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
     if (!this.queues.durable) return this.report(report);
     return this.hand(report, HAND_MS).then(
       () => undefined,
-      () => this.report(report),
+      () => this.queue(report),
     );
+  }
+
+  private queue(report: EndReport): Promise<Handled> {
+    if (this.queues.durable) void this.keepOffering(report);
+    return this.report(report);
+  }
+
+  /** Redis may be flushed before a Controller is back, and with it the only other copy of a read's audit event. */
+  private async keepOffering(report: EndReport): Promise<void> {
+    for (let offers = 0; offers < OFFERS.count; offers++) {
+      await sleep(OFFERS.everyMs, undefined, { ref: false });
+      if (await this.hand(report).catch(() => false)) return;
+    }
   }
 
   private hand(report: EndReport, timeoutMs?: number): Promise<unknown> {
@@ -115,7 +131,7 @@ export class Worker implements OnModuleInit, OnModuleDestroy {
         'A record could not be handed to the Controller.',
       );
       const error = { code: 'attempt_lost', message: "The attempt's record could not be stored." } as const;
-      return this.report({ ...report, replay: undefined, outcome: { type: 'failure', error } });
+      return this.queue({ ...report, replay: undefined, outcome: { type: 'failure', error } });
     }
   }
 
