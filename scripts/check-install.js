@@ -9,6 +9,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  readFileSync,
   realpathSync,
   rmSync,
   writeFileSync,
@@ -171,7 +172,8 @@ async function useServer(work, command, url, token) {
   writeFileSync(join(work, 'notes.yaml'), DESCRIPTION);
   tokenward('import', 'openapi', 'notes.yaml', '--out', 'notes');
   tokenward('install', 'notes', '--yes');
-  assert.match(tokenward('types'), /notes\//);
+  tokenward('types', '--out', 'actions.ts');
+  assert.match(readFileSync(join(work, 'actions.ts'), 'utf8'), /notes\//);
   assert(existsSync(resolve(work, tokenward('client').trim())));
   tokenward('doctor');
 }
