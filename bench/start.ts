@@ -101,7 +101,8 @@ class Installation {
   }
 
   async #call(): Promise<void> {
-    assert.equal((await this.#agent?.call('probe/plain', { calls: [] })).status, 'succeeded');
+    assert(this.#agent);
+    assert.equal((await this.#agent.call('probe/plain', { calls: [] })).status, 'succeeded');
   }
 
   #note(name: string, value: number): void {
