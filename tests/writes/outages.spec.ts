@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { Redis } from 'ioredis';
+import { project } from '../support/client.js';
 import { forgetRedis } from '../support/platform.js';
 import { gate, until } from '../support/processes.js';
 import { onServers, roleUrl } from '../support/servers.js';
@@ -56,6 +57,24 @@ onServers("the Controller's database", () => {
       await until(() => world.platform.logs().split('A background job failed').length > 6);
     });
     expect([(await result).structuredContent, sent('/outage')]).toEqual([{ replies: ['200'] }, 1]);
+  });
+
+  it('goes down during a plan, whose caller is given the operation to look for', async () => {
+    await world.install(await project('planner'));
+    await world.owner.ok('POST', 'W/rules', {
+      effect: 'allow',
+      assistant: 'planner',
+      password: OWNER.password,
+    });
+    const held = gate();
+    world.standIn.intercept({ path: '/planned' }, (_, next) => held.opened.then(next));
+    const program = JSON.stringify([{ call: 'POST https://api.example.com/planned' }]);
+    const call = { assistant: 'planner', action: 'run', input: { program } };
+    const reply = world.agent.send('POST', 'W/operations', call, { prefer: 'wait=5' });
+    await until(() => sent('/planned'));
+    const { status, body } = await proxy.down(() => reply).finally(held.open);
+    expect([status, body.operation_id]).toEqual([503, expect.any(String)]);
+    await world.until(body.operation_id, 'succeeded');
   });
 
   it('gets a report and its events from Team itself, with no help from Redis', async () => {

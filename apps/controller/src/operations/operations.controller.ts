@@ -3,6 +3,7 @@ import { isLive } from '@tokenward/contracts';
 import { Problem } from '@tokenward/service';
 import type { FastifyReply } from 'fastify';
 import { Flow } from '../identity/sso.schema.js';
+import { Health } from '../platform/health.service.js';
 import {
   type Caller,
   From,
@@ -39,6 +40,7 @@ const Reply = Res({ passthrough: true });
 @Controller()
 export class OperationsController {
   constructor(
+    private readonly health: Health,
     private readonly intake: Intake,
     private readonly operations: Operations,
     private readonly inbox: Inbox,
@@ -60,7 +62,14 @@ export class OperationsController {
   ) {
     if (key !== undefined && !/^[ -~]{1,255}$/.test(key))
       throw new Problem('invalid_request', 'Idempotency-Key must be 1 to 255 ASCII characters.');
-    return this.#waitFor(caller, await this.intake.accept(caller, body, { idempotency_key: key }), reply);
+    const accepted = await this.intake.accept(caller, body, { idempotency_key: key });
+    return this.#waitFor(caller, accepted, reply).catch((error: unknown) => {
+      const outage = this.health.explain(error);
+      if (!outage) throw error;
+      // A bare 503 says that nothing was begun, and the caller would call again.
+      const detail = `${outage.message} The call was accepted as the operation ${accepted.id}. Read that, and do not call again.`;
+      throw new Problem(outage.code, detail, { ...outage.members, operation_id: accepted.id });
+    });
   }
 
   @Route('GET W/operations', 'operations.call', {
