@@ -148,8 +148,8 @@ describe("the operations' repository", () => {
   });
 });
 
-onServers("a call's queries, planned while the table was empty", () => {
-  it('read no history once there is some', async () => {
+onServers("a call's queries, planned while the table was small", () => {
+  it.each([0, 30])('read no history once there is more than %i rows of it', async (atFirst) => {
     const database = await freshDatabase();
     const db = new Database(database.url);
     const [repository, id] = [new OperationsRepository(db), randomUUID()];
@@ -179,6 +179,22 @@ onServers("a call's queries, planned while the table was empty", () => {
       await repository.whyWithdrawn(id);
       await repository.due(new Date(), 10);
     }
+    async function counts() {
+      const { rows } = await db.pool.query(
+        `SELECT (seq_tup_read + idx_tup_fetch)::int AS read, idx_scan::int AS scans
+         FROM pg_stat_xact_user_tables WHERE relname = 'operations'`,
+      );
+      return rows[0];
+    }
+    const addEnded = (count: number) =>
+      query(
+        database.url,
+        `INSERT INTO operations (id, workspace_id, caller_id, caller_kind, caller_name, assistant, digest, action, input,
+           status, attempt, attempt_ends_at, created_at, updated_at)
+         SELECT gen_random_uuid(), 'w', $1, 'agent', '', 'a', 'd', '', '', 'succeeded', 1, now(), now(), now()
+         FROM generate_series(1, $2)`,
+        [id, count],
+      );
     try {
       await query(
         database.url,
@@ -187,23 +203,15 @@ onServers("a call's queries, planned while the table was empty", () => {
          INSERT INTO assistants (workspace_id, id, digest) VALUES ('w', 'a', 'd');
          ALTER TABLE operations SET (autovacuum_enabled = off)`,
       );
+      await addEnded(atFirst);
       // PostgreSQL settles on a plan at the sixth run.
       for (let runs = 0; runs < 6; runs++) await queries();
-      await query(
-        database.url,
-        `INSERT INTO operations (id, workspace_id, caller_id, caller_kind, caller_name, assistant, digest, action, input,
-           status, attempt, attempt_ends_at, created_at, updated_at)
-         SELECT gen_random_uuid(), 'w', $1, 'agent', '', 'a', 'd', '', '', 'succeeded', 1, now(), now(), now()
-         FROM generate_series(1, 500)`,
-        [id],
-      );
+      await addEnded(500);
       await db.pool.query('BEGIN');
+      const before = await counts();
       await queries();
-      const { rows } = await db.pool.query(
-        `SELECT (seq_tup_read + idx_tup_fetch)::int AS read, idx_scan > 0 AS seen
-         FROM pg_stat_xact_user_tables WHERE relname = 'operations'`,
-      );
-      expect(rows).toEqual([{ read: 0, seen: true }]);
+      const after = await counts();
+      expect([after.read - before.read, after.scans > before.scans]).toEqual([0, true]);
     } finally {
       await db.$disconnect();
       await database.close();

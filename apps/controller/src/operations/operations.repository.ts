@@ -102,9 +102,13 @@ const settingOf = ({ workspace_id, assistant, person_id }: Origin): Prisma.Sql =
   SELECT ${SETTING} FROM assistants a, (SELECT ${person_id}::text AS person, ${SHARED}::text AS shared) owners
   WHERE workspace_id = ${workspace_id} AND id = ${assistant})`;
 
-/** It leaves out the workspace, or a plan made for an empty table would read the workspace's whole history. */
-const unfinishedOf = ({ caller_id }: Origin): Prisma.Sql =>
-  sql`(SELECT count(*)::int FROM operations WHERE ${UNFINISHED} AND caller_id = ${caller_id})`;
+/**
+ * A lookup for each status, and none by workspace. A plan that is made while the table is small would otherwise read the
+ * whole history.
+ */
+const unfinishedOf = ({ caller_id }: Origin): Prisma.Sql => sql`(
+  SELECT sum((SELECT count(*) FROM operations WHERE status = wanted AND caller_id = ${caller_id}))::int
+  FROM unnest('{queued,running,waiting}'::"OperationStatus"[]) wanted)`;
 
 /** The rows that are written with a change, and not read with the operation. */
 function bulkOf(
@@ -260,7 +264,8 @@ export class OperationsRepository {
   /** Those whose attempt has run out of time, whose request has expired, or whose verifier is to be asked. */
   due(now: Date, limit: number): Promise<{ id: string }[]> {
     return this.db.prepared`
-      SELECT id FROM operations WHERE status IN ('queued', 'running') AND attempt_ends_at <= ${now}
+      SELECT id FROM operations WHERE status = 'queued' AND attempt_ends_at <= ${now}
+      UNION ALL SELECT id FROM operations WHERE status = 'running' AND attempt_ends_at <= ${now}
       UNION ALL (SELECT id FROM operations WHERE expires_at <= ${now} ORDER BY expires_at LIMIT ${limit})
       UNION ALL SELECT id FROM operations WHERE status = 'uncertain' AND verify_at <= ${now}
       LIMIT ${limit}`;

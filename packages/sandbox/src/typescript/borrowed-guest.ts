@@ -5,6 +5,7 @@ import { GuestError, outOfMemory } from '../errors.js';
 import type { Guest } from '../runtime.js';
 import type { AttemptJob, Death, Ending, FromRunner, ToRunner } from './messages.js';
 import type { Pool } from './pool.js';
+import { BRIEF_MS, type Waits } from './waits.js';
 
 const ABANDON_MS = 1_000;
 /** Ample for putting a parked attempt back. Its process counts the Action's own time exactly. */
@@ -32,7 +33,9 @@ export class BorrowedGuest implements Guest {
   /** Whether that process has been given the job. */
   #isAssigned = false;
   #parked: Uint8Array | undefined;
-  #waits = false;
+  #isWaiting = false;
+  #waitsSince = 0;
+  #offering: NodeJS.Timeout | undefined;
   #isTooLarge = false;
   /** Settles once the process has answered a request to park or to stop. */
   #asking: Promise<void> | undefined;
@@ -42,25 +45,28 @@ export class BorrowedGuest implements Guest {
   private constructor(
     private readonly runners: Pool,
     private readonly job: AttemptJob,
+    private readonly waits: Waits,
     private readonly listeners: Listeners,
   ) {
     this.channel.once('end', () => this.channel.destroy());
   }
 
-  static async start(runners: Pool, job: AttemptJob, listeners: Listeners): Promise<Guest> {
-    const guest = new BorrowedGuest(runners, job, listeners);
+  static async start(runners: Pool, job: AttemptJob, waits: Waits, listeners: Listeners): Promise<Guest> {
+    const guest = new BorrowedGuest(runners, job, waits, listeners);
     guest.#borrow(await runners.take());
     return guest;
   }
 
   async park(): Promise<boolean> {
-    if (this.#waits && !this.#isTooLarge) void this.#ask('park');
+    if (this.#isWaiting && !this.#isTooLarge) void this.#ask('park');
     await this.#asking;
     return this.#parked !== undefined;
   }
 
   async resume(): Promise<number> {
-    this.#waits = false;
+    clearTimeout(this.#offering);
+    this.waits.note(performance.now() - this.#waitsSince);
+    this.#isWaiting = false;
     await this.#asking;
     if (!this.#parked || this.#child) return 0;
     const child = await this.runners.take().catch(() => Promise.reject(ENDED));
@@ -71,7 +77,7 @@ export class BorrowedGuest implements Guest {
 
   async stop(): Promise<GuestError> {
     // Planning often ends here, and a new process costs as much as a hundred attempts.
-    if (this.#waits || this.#asking) {
+    if (this.#isWaiting || this.#asking) {
       const timer = setTimeout(() => this.#release({ reusable: false }), ABANDON_MS);
       await this.#asking;
       await this.#ask('abandon');
@@ -83,9 +89,9 @@ export class BorrowedGuest implements Guest {
 
   #write(line: string): void {
     const assignment = this.#isAssigned ? undefined : { job: this.job, parked: this.#parked };
-    const parks = this.runners.isWanted && !this.#isTooLarge;
+    const parks = this.runners.isWanted && !this.#isTooLarge && !this.waits.areBrief;
     this.#child?.send({ line, ...assignment, parks } satisfies ToRunner);
-    [this.#isAssigned, this.#parked, this.#waits] = [true, undefined, false];
+    [this.#isAssigned, this.#parked, this.#isWaiting] = [true, undefined, false];
   }
 
   #ask(request: 'park' | 'abandon'): Promise<void> | undefined {
@@ -105,7 +111,8 @@ export class BorrowedGuest implements Guest {
     for (const message of messages) {
       if ('line' in message) {
         lines += `${message.line}\n`;
-        this.#waits = message.waits ?? false;
+        this.#isWaiting = message.waits ?? false;
+        this.#waitsSince = performance.now();
       } else if ('print' in message) {
         this.listeners.onPrint(message.print);
       } else if ('savedBytes' in message) {
@@ -117,11 +124,17 @@ export class BorrowedGuest implements Guest {
         hasEnded = true;
       }
     }
-    if (this.#child && this.#waits && !this.#isTooLarge)
-      this.runners.offer(this.#child, () => void this.park());
+    if (this.#child && this.#isWaiting && !this.#isTooLarge) this.#offerSoon(this.#child);
     if (lines) this.channel.push(lines);
     if (hasEnded) this.channel.push(null);
   };
+
+  #offerSoon(child: ChildProcess): void {
+    const offer = () => this.runners.offer(child, () => void this.park());
+    clearTimeout(this.#offering);
+    if (this.waits.areBrief) this.#offering = setTimeout(offer, BRIEF_MS);
+    else offer();
+  }
 
   #onParked(state: Uint8Array | undefined, reusable: boolean): void {
     this.#isTooLarge = !state;
@@ -155,7 +168,8 @@ export class BorrowedGuest implements Guest {
 
   #release({ reusable }: { reusable: boolean }): void {
     const child = this.#child?.off('message', this.#onMessages).off('close', this.#onClose);
-    [this.#child, this.#isAssigned, this.#waits] = [undefined, false, false];
+    clearTimeout(this.#offering);
+    [this.#child, this.#isAssigned, this.#isWaiting] = [undefined, false, false];
     if (child && reusable) this.runners.giveBack(child);
     else child?.kill('SIGKILL');
     this.#answered();

@@ -13,6 +13,7 @@ import { type AttemptJob, BUNDLE, EVERY_ACTION, SOURCE_MAP, type SourceMap } fro
 import type { Pool } from './pool.js';
 import type { Snapshots, SnapshotUse } from './snapshots.js';
 import { creatorFrames, type Frame, traceback } from './traceback.js';
+import { Waits } from './waits.js';
 
 /** With less bytecode, importing anew takes no longer than putting back a snapshot. */
 const SNAPSHOT_FROM_BYTES = 32 * 1024;
@@ -20,6 +21,7 @@ const SNAPSHOT_FROM_BYTES = 32 * 1024;
 /** A project as bytecode in a folder of its own, so that an idle one takes next to no memory. */
 export class TypeScriptProgram implements Program {
   readonly #running = new Set<Promise<unknown>>();
+  readonly #waits = new Waits();
   #disposed = false;
 
   constructor(
@@ -57,7 +59,7 @@ export class TypeScriptProgram implements Program {
     let stack: string | undefined;
     const snapshot = this.#snapshot(attempt);
     const outcome = await runAttempt(attempt, async () =>
-      BorrowedGuest.start(this.runners, this.#job(attempt, snapshot?.path), {
+      BorrowedGuest.start(this.runners, this.#job(attempt, snapshot?.path), this.#waits, {
         onPrint(text) {
           printed ??= forwardPrints((prints = new PassThrough()), (kept) => attempt.onPrint?.(kept));
           prints?.write(text);
