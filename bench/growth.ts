@@ -9,7 +9,8 @@ const GROWTH = 10;
 /** Ten times each usual size is close to its limit, where a cost that grows too fast shows most. */
 interface Case {
   usual: number;
-  calls: number;
+  /** Of each size. More of the usual one, so that both leave garbage enough to be collected. */
+  calls: [usual: number, large: number];
   work(rig: Rig, size: number): Promise<Call> | Call;
 }
 
@@ -29,7 +30,7 @@ async function withActions(count: number, version: number): Promise<Files> {
 const CASES: Record<string, Case> = {
   'Input, records': {
     usual: 750,
-    calls: 20,
+    calls: [100, 10],
     work({ world }, size) {
       const records = Array.from({ length: size }, (_, n) => ({
         name: `n${n}.example.com`,
@@ -41,7 +42,7 @@ const CASES: Record<string, Case> = {
   },
   'Result, records': {
     usual: 750,
-    calls: 20,
+    calls: [100, 10],
     work:
       ({ world }, count) =>
       async () =>
@@ -49,7 +50,7 @@ const CASES: Record<string, Case> = {
   },
   'Plan, writes': {
     usual: 200,
-    calls: 3,
+    calls: [5, 1],
     work:
       ({ world }, count) =>
       async () => {
@@ -60,7 +61,7 @@ const CASES: Record<string, Case> = {
   },
   'Contract, Actions': {
     usual: 200,
-    calls: 3,
+    calls: [3, 1],
     work({ world }, count) {
       let version = 0;
       return async () => {
@@ -77,7 +78,12 @@ const CASES: Record<string, Case> = {
 };
 
 /** From a fresh start and one small call, so that the memory which the work adds is its own. */
-async function measure(rig: Rig, { work, calls }: Case, size: number): Promise<{ ms: number; mb: number }> {
+async function measure(
+  rig: Rig,
+  { work }: Case,
+  size: number,
+  calls: number,
+): Promise<{ ms: number; mb: number }> {
   await rig.world.platform.restart();
   await rig.world.agent.call('sizes/give', { count: 1 });
   const call = await work(rig, size);
@@ -94,8 +100,8 @@ export async function benchGrowth(rigs: Rig[]): Promise<void> {
     const rows: Record<string, object> = {};
     for (const [name, one] of Object.entries(CASES)) {
       const [usual, large] = [
-        await measure(rig, one, one.usual),
-        await measure(rig, one, one.usual * GROWTH),
+        await measure(rig, one, one.usual, one.calls[0]),
+        await measure(rig, one, one.usual * GROWTH, one.calls[1]),
       ];
       const [time, memory] = [large.ms / usual.ms, large.mb / Math.max(1, usual.mb)];
       rows[`${name}: ${one.usual} and ${one.usual * GROWTH}`] = {
