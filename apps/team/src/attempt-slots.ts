@@ -1,4 +1,5 @@
 import type { Slot } from '@tokenward/runner';
+import { afterWaiting } from '@tokenward/sandbox';
 import { type Holder, Slots } from './slots.js';
 
 /** How many attempts may be under way for each that may work. */
@@ -53,8 +54,8 @@ class HeldSlot implements Slot {
 
   async wait<T>(event: Promise<T>, park = async () => true): Promise<T> {
     let parking: Promise<void> | undefined;
-    const timer = setTimeout(() => void (parking = this.#lend(park)), PARK_AFTER_MS);
-    const value = await event.finally(() => clearTimeout(timer));
+    const cancel = afterWaiting(PARK_AFTER_MS, () => void (parking = this.#lend(park)));
+    const value = await event.finally(cancel);
     await parking;
     await this.#retake();
     return value;

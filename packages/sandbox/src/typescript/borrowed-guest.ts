@@ -3,6 +3,7 @@ import { Duplex } from 'node:stream';
 import { outOfOwnTime } from '../clock.js';
 import { GuestError, outOfMemory } from '../errors.js';
 import type { Guest } from '../runtime.js';
+import { afterWaiting, idleMs } from '../waiting.js';
 import type { AttemptJob, Death, Ending, FromRunner, ToRunner } from './messages.js';
 import type { Pool } from './pool.js';
 import { BRIEF_MS, type Waits } from './waits.js';
@@ -35,7 +36,7 @@ export class BorrowedGuest implements Guest {
   #parked: Uint8Array | undefined;
   #isWaiting = false;
   #waitsSince = 0;
-  #offering: NodeJS.Timeout | undefined;
+  #cancelOffer: (() => void) | undefined;
   #isTooLarge = false;
   /** Settles once the process has answered a request to park or to stop. */
   #asking: Promise<void> | undefined;
@@ -64,8 +65,8 @@ export class BorrowedGuest implements Guest {
   }
 
   async resume(): Promise<number> {
-    clearTimeout(this.#offering);
-    this.waits.note(performance.now() - this.#waitsSince);
+    this.#cancelOffer?.();
+    this.waits.note(idleMs() - this.#waitsSince);
     this.#isWaiting = false;
     await this.#asking;
     if (!this.#parked || this.#child) return 0;
@@ -112,7 +113,7 @@ export class BorrowedGuest implements Guest {
       if ('line' in message) {
         lines += `${message.line}\n`;
         this.#isWaiting = message.waits ?? false;
-        this.#waitsSince = performance.now();
+        this.#waitsSince = idleMs();
       } else if ('print' in message) {
         this.listeners.onPrint(message.print);
       } else if ('savedBytes' in message) {
@@ -131,8 +132,8 @@ export class BorrowedGuest implements Guest {
 
   #offerSoon(child: ChildProcess): void {
     const offer = () => this.runners.offer(child, () => void this.park());
-    clearTimeout(this.#offering);
-    if (this.waits.areBrief) this.#offering = setTimeout(offer, BRIEF_MS);
+    this.#cancelOffer?.();
+    if (this.waits.areBrief) this.#cancelOffer = afterWaiting(BRIEF_MS, offer);
     else offer();
   }
 
@@ -168,7 +169,7 @@ export class BorrowedGuest implements Guest {
 
   #release({ reusable }: { reusable: boolean }): void {
     const child = this.#child?.off('message', this.#onMessages).off('close', this.#onClose);
-    clearTimeout(this.#offering);
+    this.#cancelOffer?.();
     [this.#child, this.#isAssigned, this.#isWaiting] = [undefined, false, false];
     if (child && reusable) this.runners.giveBack(child);
     else child?.kill('SIGKILL');

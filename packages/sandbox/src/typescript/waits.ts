@@ -2,7 +2,7 @@ export const BRIEF_MS = 20;
 const WEIGHT = 1 / 8;
 
 /**
- * How long a program's attempts have lately had to wait for a reply. Parking one costs as much as running it, so for a
+ * How long a program's attempts have lately kept this process idle for a reply. Parking one costs as much as running it, so for a
  * provider that is near it is better to let it keep its process.
  */
 export class Waits {
