@@ -7,7 +7,11 @@ export const INPUT = { domain: 'example.com' };
 export async function connect(port: number | string, headers: Record<string, string> = {}) {
   const client = new Client({ name: 'bench', version: '1' }, { versionNegotiation: { mode: 'auto' } });
   const url = new URL(`http://127.0.0.1:${port}/mcp`);
-  await client.connect(new StreamableHTTPClientTransport(url, { requestInit: { headers } }));
+  // The client gives all requests one signal, whose thousands of listeners would slow a fast contestant down.
+  const unsignalled: typeof fetch = (input, init) => fetch(input, { ...init, signal: null });
+  await client.connect(
+    new StreamableHTTPClientTransport(url, { requestInit: { headers }, fetch: unsignalled }),
+  );
   return {
     async call(name: string, input: Record<string, unknown> = INPUT): Promise<void> {
       const { structuredContent, content } = await client.callTool({ name, arguments: input });

@@ -21,7 +21,8 @@ function rig(size: number) {
       return new Promise<string>((done) => working.push({ holder, end: () => done(holder) }));
     }
     for (let n = 0; n < times; n++) results.push(slots.run({ workspace_id, caller_id }, work));
-    await settle();
+    // Ten are parked at a time.
+    for (let n = 0; n < times; n += 100) await settle();
   }
   async function replyToAll() {
     for (const { reply } of waiting.splice(0)) reply();
