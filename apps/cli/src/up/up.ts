@@ -12,7 +12,7 @@ import { dataFolder, keepOutOfGit } from './data-folder.js';
 import { withKeys } from './keys.js';
 
 const EARLIER_DATA =
-  'This installation is new. One made by Tokenward 0.1 is in `.tokenward`, wherever that was started: see CHANGELOG.md.';
+  'This installation is new. If you used Tokenward 0.1, its data is in `.tokenward`, where you ran it: see CHANGELOG.md.';
 
 export interface UpOptions {
   data?: string;
