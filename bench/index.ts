@@ -16,7 +16,7 @@ async function benchOnRigs(servers: OwnServers): Promise<void> {
   try {
     const [bare, rig] = [track(await startBare(standIn)), track(await startRig(standIn, servers))];
     const rigs = IN_BOTH_MODES.some(chosen) ? [rig, track(await startRig(standIn))] : [];
-    if (chosen('speed')) await (await import('./speed.js')).benchSpeed(rigs, bare);
+    if (chosen('speed')) await (await import('./speed.js')).benchSpeed(rigs, bare, standIn);
     if (chosen('slow')) await (await import('./slow.js')).benchSlow(rigs);
     if (chosen('growth')) await (await import('./growth.js')).benchGrowth(rigs);
     if (chosen('plans')) await (await import('./plans.js')).benchPlans(rig, bare);

@@ -1,5 +1,6 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { promisify } from 'node:util';
+import type { StandIn } from '@tokenward/stand-in';
 import { type Call, cpuMs, loadFor, median, rounded } from './measure.js';
 import { type Peer, startExecutor } from './peers.js';
 import type { Rig } from './rig.js';
@@ -50,8 +51,8 @@ function freshPython(): Work {
   return { call, parts: () => ({}), callers: 2 };
 }
 
-export async function benchSpeed(rigs: Rig[], barePeer: Peer): Promise<void> {
-  const executorPeer = await startExecutor(rigs[0]!.world.standIn);
+export async function benchSpeed(rigs: Rig[], barePeer: Peer, standIn: StandIn): Promise<void> {
+  const executorPeer = await startExecutor(standIn);
   const workOf = ({ call, pid }: Peer): Work => ({ call, parts: () => ({ 'The one process': [pid] }) });
   const [executor, bare, interpreter] = [workOf(executorPeer), workOf(barePeer), freshPython()];
   const modes = rigs.map(({ mode, parts, overMcp, overHttp }) => ({

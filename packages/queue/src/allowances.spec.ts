@@ -17,7 +17,9 @@ function sharedCount() {
 async function admitted(processes: Allowances[], bursts: [process: number, calls: number][], limit: number) {
   let count = 0;
   for (const [process, calls] of bursts) {
-    const counts = Array.from({ length: calls }, () => processes[process % processes.length]!.count('key', limit));
+    const counts = Array.from({ length: calls }, () =>
+      processes[process % processes.length]!.count('key', limit),
+    );
     count += (await Promise.all(counts)).filter(({ consumedPoints }) => consumedPoints <= limit).length;
   }
   return count;
@@ -27,10 +29,17 @@ const bursts = fc.array(fc.tuple(fc.nat(2), fc.integer({ min: 1, max: 120 })), {
 
 it('admits exactly the limit in one process, and in three never more, and at most a fiftieth less for each other', async () => {
   const property = fc.asyncProperty(bursts, fc.integer({ min: 1, max: 700 }), async (calls, limit) => {
-    const exact = Math.min(limit, calls.reduce((sum, [, count]) => sum + count, 0));
+    const exact = Math.min(
+      limit,
+      calls.reduce((sum, [, count]) => sum + count, 0),
+    );
     expect(await admitted([new Allowances(sharedCount().take)], calls, limit)).toBe(exact);
     const { take } = sharedCount();
-    const ofThree = await admitted([0, 1, 2].map(() => new Allowances(take)), calls, limit);
+    const ofThree = await admitted(
+      [0, 1, 2].map(() => new Allowances(take)),
+      calls,
+      limit,
+    );
     expect(ofThree).toBeLessThanOrEqual(exact);
     expect(ofThree).toBeGreaterThanOrEqual(exact - (2 * limit) / 50);
   });

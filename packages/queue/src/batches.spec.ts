@@ -7,7 +7,8 @@ afterEach(() => void jest.useRealTimers());
 function batches() {
   jest.useFakeTimers({ doNotFake: ['setImmediate'] });
   const sent: { items: string[]; resolve(result: number): void; reject(error: Error): void }[] = [];
-  const send = (items: string[]) => new Promise<number>((resolve, reject) => sent.push({ items, resolve, reject }));
+  const send = (items: string[]) =>
+    new Promise<number>((resolve, reject) => sent.push({ items, resolve, reject }));
   return { subject: new Batches(send), sent, items: () => sent.map(({ items }) => items.join('')) };
 }
 
@@ -21,7 +22,10 @@ it('never answers an item from a request that was sent before it came', async ()
   sent[1]!.resolve(2);
   await results[1];
   sent[2]!.resolve(3);
-  expect([await Promise.all(results), items()]).toEqual([[1, 2, 2, 3], ['a', 'bc', 'd']]);
+  expect([await Promise.all(results), items()]).toEqual([
+    [1, 2, 2, 3],
+    ['a', 'bc', 'd'],
+  ]);
 });
 
 it('keeps lanes apart', () => {
