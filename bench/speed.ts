@@ -8,7 +8,7 @@ import type { Rig } from './rig.js';
 const ROUNDS = 5;
 const CALLERS = 16;
 /** Every contestant gets the same times. In the warm-up, Node and Bun compile the hot code. */
-const MS = { warmUp: 20_000, settle: 3_000, alone: 1_500, together: 3_000 };
+const MS = { warmUp: 15_000, settle: 3_000, alone: 1_500, together: 3_000 };
 
 interface Work {
   call: Call;

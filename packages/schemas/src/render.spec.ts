@@ -1,7 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import type { Contract, MessageParam, MessageRef } from '@tokenward/contracts';
 import fc from 'fast-check';
-import { buildMessages, type Language, renderMessage, sha256 } from './index.js';
+import { buildMessages, type Language, sha256 } from './index.js';
+import { renderMessage } from './render.js';
 
 const msgid = 'Delete {it}?';
 

@@ -1,7 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { type Checked, type Format, normalized } from '@tokenward/contracts';
 import fc from 'fast-check';
-import { admit, buildMessages, legible, readManifest, renderMessage, sha256 } from './index.js';
+import { admit, buildMessages, legible, readManifest, sha256 } from './index.js';
+import { renderMessage } from './render.js';
 import { publicTextProblem } from './text.js';
 
 const SCOTLAND = '🏴\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}';
