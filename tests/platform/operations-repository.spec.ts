@@ -148,8 +148,12 @@ describe("the operations' repository", () => {
   });
 });
 
-onServers("a call's queries, planned while the table was small", () => {
-  it.each([0, 30])('read no history once there is more than %i rows of it', async (atFirst) => {
+onServers("a call's prepared queries", () => {
+  it.each([
+    [0, false],
+    [30, false],
+    [3_000, true],
+  ])('read none of a history that grew from %i rows (analysed: %s)', async (atFirst, analysed) => {
     const database = await freshDatabase();
     const db = new Database(database.url);
     const [repository, id] = [new OperationsRepository(db), randomUUID()];
@@ -204,6 +208,7 @@ onServers("a call's queries, planned while the table was small", () => {
          ALTER TABLE operations SET (autovacuum_enabled = off)`,
       );
       await addEnded(atFirst);
+      if (analysed) await query(database.url, 'ANALYZE operations');
       // PostgreSQL settles on a plan at the sixth run.
       for (let runs = 0; runs < 6; runs++) await queries();
       await addEnded(500);

@@ -103,12 +103,14 @@ const settingOf = ({ workspace_id, assistant, person_id }: Origin): Prisma.Sql =
   WHERE workspace_id = ${workspace_id} AND id = ${assistant})`;
 
 /**
- * A lookup for each status, and none by workspace. A plan that is made while the table is small would otherwise read the
- * whole history.
+ * A lookup for each status, by name, and none by workspace. Any other way, a plan that is made while the table is small,
+ * or while one caller has most of it, would read the whole history.
  */
-const unfinishedOf = ({ caller_id }: Origin): Prisma.Sql => sql`(
-  SELECT sum((SELECT count(*) FROM operations WHERE status = wanted AND caller_id = ${caller_id}))::int
-  FROM unnest('{queued,running,waiting}'::"OperationStatus"[]) wanted)`;
+function unfinishedOf({ caller_id }: Origin): Prisma.Sql {
+  const count = (status: string): Prisma.Sql =>
+    sql`(SELECT count(*)::int FROM operations WHERE status = ${raw(`'${status}'`)} AND caller_id = ${caller_id})`;
+  return join(['queued', 'running', 'waiting'].map(count), ' + ');
+}
 
 /** The rows that are written with a change, and not read with the operation. */
 function bulkOf(
